@@ -1,0 +1,1 @@
+"""Providers, models and settings: their types, where they are stored, and their secrets."""

@@ -1,0 +1,55 @@
+"""Writing files so that a crash or a second process cannot damage them."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from addi_desktop.errors import AddiError, file_errors
+from addi_desktop.i18n import Phrase
+
+LOCK_SECONDS = 30
+
+
+def write_atomic(path: Path, data: bytes) -> None:
+    """Replaces the file whole, through any symlink. It keeps its mode; a new file is owner-only."""
+    with file_errors(path):
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=".tmp")
+        temporary = Path(name)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(handle)
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def read_optional(path: Path) -> bytes | None:
+    with file_errors(path), suppress(FileNotFoundError):
+        return path.read_bytes()
+    return None
+
+
+@contextmanager
+def locked(lock_file: Path) -> Iterator[None]:
+    """Excludes other threads and processes."""
+    lock = FileLock(lock_file, timeout=LOCK_SECONDS)
+    with file_errors(lock_file):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise AddiError("busy", Phrase("Another Addi process is still saving. Try again in a moment.")) from None
+    try:
+        yield
+    finally:
+        lock.release()

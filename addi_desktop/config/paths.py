@@ -1,0 +1,30 @@
+"""Where Addi keeps its files."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Paths:
+    """`config` holds only what may be synced; `state` is this machine's own, and owner-only."""
+
+    config: Path
+    state: Path
+
+    @classmethod
+    def find(cls) -> "Paths":
+        if home := os.environ.get("ADDI_HOME", "").strip():
+            return cls.under(Path(home).expanduser().resolve())
+        folders = platformdirs.PlatformDirs("addi-desktop", appauthor=False)
+        return cls(folders.user_config_path, folders.user_state_path / "state")
+
+    @classmethod
+    def under(cls, home: Path) -> "Paths":
+        return cls(home, home / "state")
+
+    @property
+    def log_file(self) -> Path:
+        return self.state / "logs" / "addi.log"

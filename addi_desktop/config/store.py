@@ -1,0 +1,149 @@
+"""A versioned JSON file that the app and the commands share safely."""
+
+import json
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from addi_desktop.config.files import locked, read_optional, write_atomic
+from addi_desktop.errors import AddiError, file_errors
+from addi_desktop.i18n import Phrase
+
+log = logging.getLogger(__name__)
+
+
+class Record(BaseModel):
+    """Stored in camelCase. Fields that this version does not know are kept."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, extra="allow", defer_build=True
+    )
+
+
+class Document(Record):
+    version: int = 1
+
+
+D = TypeVar("D", bound=Document)
+
+
+def describe(error: ValueError | RecursionError) -> Phrase | str:
+    """Where data went wrong and why. It never quotes the data, which may hold a key."""
+    if isinstance(error, json.JSONDecodeError):
+        return Phrase("invalid JSON at line {line}, column {column}", line=error.lineno, column=error.colno)
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
+    if isinstance(error, RecursionError):
+        return Phrase("it is nested too deeply")
+    return Phrase("it is not UTF-8 text") if isinstance(error, UnicodeError) else str(error)
+
+
+class Store(Generic[D]):
+    """Holds one document. `value` is a snapshot: read it freely from any thread, and change it through `edit`.
+
+    While the file is damaged or from a newer Addi, `problem` says so, `value` is the last good copy,
+    and edits are refused. `listeners` are called after every change, on the thread that noticed it.
+    """
+
+    def __init__(self, kind: type[D], path: Path, private: Path) -> None:
+        self.path = path
+        self.last_good = private / f"{path.stem}.last-good.json"
+        self.listeners: list[Callable[[], None]] = []
+        self.problem: AddiError | None = None
+        self.value = kind()
+        self._kind = kind
+        self._lock_file = private / f"{path.stem}.lock"
+        self._mutex = threading.RLock()
+        self._stamp: object = self._stat()
+        self._load()
+
+    def refresh(self) -> None:
+        """Follows a change made from outside. When there is none, it costs one `stat`."""
+        if self._stat() != self._stamp:
+            with self._mutex:
+                self._stamp = self._stat()
+                self._load()
+            self._notify()
+
+    def check(self) -> None:
+        if self.problem:
+            raise self.problem.with_traceback(None)
+
+    @contextmanager
+    def edit(self) -> Iterator[D]:
+        """Yields a copy of the newest value, and saves it unless the block raises."""
+        with locked(self._lock_file):
+            with self._mutex:
+                self._load()
+            self.check()
+            draft = self.value.model_copy(deep=True)
+            yield draft
+            data = draft.model_dump_json(indent=2, exclude_none=True).encode() + b"\n"
+            self._parse(data)
+            if data != read_optional(self.path):
+                write_atomic(self.path, data)
+            with self._mutex:
+                self._stamp = self._stat()
+                self._load()
+        self._notify()
+
+    def restore(self) -> Path:
+        """Moves a damaged file aside, goes back to the last good copy, and returns where the damaged one is."""
+        aside = self.path.with_name(f"{self.path.stem}.damaged-{time.strftime('%Y%m%d-%H%M%S')}.json")
+        with locked(self._lock_file), file_errors(self.path):
+            write_atomic(aside, self.path.read_bytes())
+            write_atomic(self.path, self.value.model_dump_json(indent=2, exclude_none=True).encode())
+        self.refresh()
+        return aside
+
+    def _stat(self) -> object:
+        try:
+            stat = self.path.stat()
+        except OSError:
+            return None
+        return stat.st_mtime_ns, stat.st_size, stat.st_ino
+
+    def _load(self) -> None:
+        try:
+            data = read_optional(self.path)
+            self.value = self._kind() if data is None else self._parse(data)
+        except AddiError as error:
+            self.problem = error
+            with suppress(AddiError):
+                self.value = self._parse(read_optional(self.last_good) or b"")
+            return
+        self.problem = None
+        try:
+            if data and data != read_optional(self.last_good):
+                write_atomic(self.last_good, data)
+        except AddiError as error:
+            log.warning("No spare copy was kept: %s", error)
+
+    def _parse(self, data: bytes) -> D:
+        try:
+            raw = json.loads(data)
+            version = raw.get("version") if isinstance(raw, dict) else None
+            if isinstance(version, int) and version > self._kind.model_fields["version"].default:
+                phrase = Phrase("{path} was written by a newer Addi and is left as it is. Update Addi.", path=self.path)
+                raise AddiError("file_newer", phrase)
+            return self._kind.model_validate(raw)
+        except (ValueError, RecursionError) as error:
+            phrase = Phrase(
+                "{path} is damaged ({cause}) and is left as it is. Correct it, or replace it with {spare}.",
+                path=self.path,
+                cause=describe(error),
+                spare=self.last_good,
+            )
+            raise AddiError("file_damaged", phrase) from None
+
+    def _notify(self) -> None:
+        for listener in tuple(self.listeners):
+            listener()

@@ -1,0 +1,65 @@
+"""Sets up this checkout and runs it. It needs nothing but Python 3.11 or newer.
+
+python run.py              start Addi
+python run.py serve ...    any other `addi` command
+python run.py test ...     run the tests, with any pytest options
+python run.py check        lint, type-check for each platform, check the layering
+python run.py translate    update and compile the Chinese catalogue
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+CHECKS = [
+    "ruff check",
+    "ruff format --check",
+    *(f"mypy --platform {name} --cache-dir .mypy_cache/{name}" for name in ("linux", "darwin", "win32")),
+]
+
+
+def call(*command: str) -> None:
+    if code := subprocess.call(command, cwd=ROOT):
+        sys.exit(code)
+
+
+def install(requirement: str) -> None:
+    """Creates the environment, and installs again whenever the dependencies have changed."""
+    pins = (ROOT / "pyproject.toml").read_bytes() + (ROOT / "constraints.txt").read_bytes()
+    stamp = VENV / f"installed-{hashlib.sha256(requirement.encode() + pins).hexdigest()[:16]}"
+    if stamp.exists():
+        return
+    print("Setting up / 正在安装依赖…", file=sys.stderr)
+    call(sys.executable, "-m", "venv", str(VENV))
+    call(PYTHON, "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", "--editable", requirement)
+    stamp.touch()
+
+
+def main(arguments: list[str]) -> None:
+    command = arguments[0] if arguments else ""
+    install(".[dev]" if command in ("test", "check", "translate") else ".")
+    if command in ("", "test"):
+        call(PYTHON, "-m", "addi_desktop.gui.system_libraries")
+    if command == "test":
+        call(PYTHON, "-m", "pytest", *(arguments[1:] or ["--numprocesses", "auto", "--maxprocesses", "4"]))
+    elif command == "check":
+        for check in CHECKS:
+            call(PYTHON, "-m", *check.split())
+        call(str(Path(PYTHON).with_name("lint-imports")))
+    elif command == "translate":
+        call(PYTHON, "translations/update.py")
+    elif os.name == "nt":
+        sys.exit(subprocess.call([PYTHON, "-m", "addi_desktop", *arguments]))
+    else:
+        os.execv(PYTHON, [PYTHON, "-m", "addi_desktop", *arguments])
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an old Python runs first.
+        sys.exit("Addi needs Python 3.11 or newer. / Addi 需要 Python 3.11 或更高版本。")
+    main(sys.argv[1:])
