@@ -19,6 +19,13 @@ class AddiError(Exception):
         return str(self.phrase)
 
 
+class InvalidInput(AddiError, ValueError):
+    """Something typed or imported cannot be used. Being a `ValueError`, it also serves in validators."""
+
+    def __init__(self, phrase: Phrase) -> None:
+        super().__init__("invalid_input", phrase)
+
+
 @contextmanager
 def file_errors(path: Path) -> Iterator[None]:
     """Turns what the system says about a file into an error that names it."""

@@ -4,12 +4,188 @@
   <context>
     <name>Addi</name>
     <message>
+      <source>A proxy address must start with http://, https:// or socks5://.</source>
+      <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
+    </message>
+    <message>
+      <source>Addi has no model with the id {id}. Add it, or pick one that Addi lists.</source>
+      <translation>Addi 中没有 ID 为 {id} 的模型。请添加该模型，或改选 Addi 列出的模型。</translation>
+    </message>
+    <message>
+      <source>Addi is already running (process {pid}). Stop it first.</source>
+      <translation>Addi 已在运行（进程 {pid}），请先将其停止。</translation>
+    </message>
+    <message>
       <source>Another Addi process is still saving. Try again in a moment.</source>
       <translation>另一个 Addi 进程正在保存，请稍后重试。</translation>
     </message>
     <message>
       <source>Cannot use {path}: {cause}</source>
       <translation>无法使用 {path}：{cause}</translation>
+    </message>
+    <message>
+      <source>DashScope (China)</source>
+      <translation>阿里云百炼（中国）</translation>
+    </message>
+    <message>
+      <source>DashScope (international)</source>
+      <translation>阿里云百炼（国际）</translation>
+    </message>
+    <message>
+      <source>DashScope Coding Plan (China)</source>
+      <translation>阿里云百炼 Coding Plan（中国）</translation>
+    </message>
+    <message>
+      <source>DashScope Coding Plan (international)</source>
+      <translation>阿里云百炼 Coding Plan（国际）</translation>
+    </message>
+    <message>
+      <source>Enter a JSON object, in braces.</source>
+      <translation>请输入用花括号括起的 JSON 对象。</translation>
+    </message>
+    <message>
+      <source>Enter a whole number of tokens up to 100M, such as 128k, 128,000 or 1M.</source>
+      <translation>请输入不超过 100M 的整数 token 数，如 128k、128,000 或 1M。</translation>
+    </message>
+    <message>
+      <source>Enter the name of the environment variable, such as MY_API_KEY.</source>
+      <translation>请输入环境变量的名称，如 MY_API_KEY。</translation>
+    </message>
+    <message>
+      <source>Enter the provider's address, such as https://api.example.com/v1.</source>
+      <translation>请输入提供商的地址，如 https://api.example.com/v1。</translation>
+    </message>
+    <message>
+      <source>Google Gemini (OpenAI-compatible)</source>
+      <translation>Google Gemini（OpenAI 兼容）</translation>
+    </message>
+    <message>
+      <source>Kimi (China)</source>
+      <translation>Kimi（中国）</translation>
+    </message>
+    <message>
+      <source>Kimi (international)</source>
+      <translation>Kimi（国际）</translation>
+    </message>
+    <message>
+      <source>Line {line} is not in the form Name: value.</source>
+      <translation>第 {line} 行不是“名称: 值”的格式。</translation>
+    </message>
+    <message>
+      <source>MiniMax (China)</source>
+      <translation>MiniMax（中国）</translation>
+    </message>
+    <message>
+      <source>MiniMax (international)</source>
+      <translation>MiniMax（国际）</translation>
+    </message>
+    <message>
+      <source>Provider {number} ({name}) cannot be imported: {cause}</source>
+      <translation>无法导入第 {number} 个提供商（{name}）：{cause}</translation>
+    </message>
+    <message>
+      <source>SiliconFlow (China)</source>
+      <translation>硅基流动（中国）</translation>
+    </message>
+    <message>
+      <source>SiliconFlow (international)</source>
+      <translation>硅基流动（国际）</translation>
+    </message>
+    <message>
+      <source>The address has no valid host name and port. Fill in any part in braces.</source>
+      <translation>地址中没有有效的主机名和端口。花括号中的部分需要替换为实际值。</translation>
+    </message>
+    <message>
+      <source>The address holds a key or password. Put it in the key field or in a header.</source>
+      <translation>地址中含有密钥或密码。请将其填入密钥栏或请求头。</translation>
+    </message>
+    <message>
+      <source>The address must start with http:// or https://.</source>
+      <translation>地址须以 http:// 或 https:// 开头。</translation>
+    </message>
+    <message>
+      <source>The file cannot be imported: {cause}.</source>
+      <translation>无法导入该文件：{cause}。</translation>
+    </message>
+    <message>
+      <source>The file holds no list of providers.</source>
+      <translation>文件中没有提供商列表。</translation>
+    </message>
+    <message>
+      <source>The file is larger than {size} MB.</source>
+      <translation>文件超过了 {size} MB。</translation>
+    </message>
+    <message>
+      <source>The header {name} must be one line of ASCII text.</source>
+      <translation>请求头 {name} 必须是单行 ASCII 文本。</translation>
+    </message>
+    <message>
+      <source>The key file is locked. Enter its passphrase in Addi, or set ADDI_PASSPHRASE.</source>
+      <translation>密钥文件已锁定。请在 Addi 中输入口令，或设置 ADDI_PASSPHRASE。</translation>
+    </message>
+    <message>
+      <source>The key holds characters that no key has. Copy it again from the provider.</source>
+      <translation>密钥中含有不该出现的字符。请从提供商处重新复制。</translation>
+    </message>
+    <message>
+      <source>The passphrase does not open {path}.</source>
+      <translation>此口令无法打开 {path}。</translation>
+    </message>
+    <message>
+      <source>The password is wrong, or the file is damaged.</source>
+      <translation>密码错误，或文件已损坏。</translation>
+    </message>
+    <message>
+      <source>The system keyring is locked or refused access ({cause}). Saved keys are intact: unlock the keyring and try again.</source>
+      <translation>系统密钥环已锁定或拒绝访问（{cause}）。已保存的密钥完好无损，请解锁密钥环后重试。</translation>
+    </message>
+    <message>
+      <source>This cannot be empty.</source>
+      <translation>此项不能为空。</translation>
+    </message>
+    <message>
+      <source>This is a masked key. Copy the whole key from the provider.</source>
+      <translation>这是打码后的密钥。请从提供商处复制完整密钥。</translation>
+    </message>
+    <message>
+      <source>This is not usable JSON: {cause}.</source>
+      <translation>JSON 无法使用：{cause}。</translation>
+    </message>
+    <message>
+      <source>This must be one line.</source>
+      <translation>此项只能填写一行。</translation>
+    </message>
+    <message>
+      <source>This provider has been deleted in the meantime.</source>
+      <translation>此提供商已被删除。</translation>
+    </message>
+    <message>
+      <source>This system has no usable keyring. Keep keys in a passphrase-encrypted key file (set it up in Addi, or set ADDI_PASSPHRASE), or have each provider read its key from an environment variable.</source>
+      <translation>此系统没有可用的密钥环。可将密钥存入用口令加密的密钥文件（在 Addi 中设置，或设置 ADDI_PASSPHRASE），也可让各提供商从环境变量读取密钥。</translation>
+    </message>
+    <message>
+      <source>Two providers in the file have the same id.</source>
+      <translation>文件中有两个提供商的 ID 相同。</translation>
+    </message>
+    <message>
+      <source>Z.ai (international)</source>
+      <translation>Z.ai（国际）</translation>
+    </message>
+    <message>
+      <source>Z.ai Coding Plan (international)</source>
+      <translation>Z.ai Coding Plan（国际）</translation>
+    </message>
+    <message>
+      <source>Zhipu (China)</source>
+      <translation>智谱（中国）</translation>
+    </message>
+    <message>
+      <source>Zhipu Coding Plan (China)</source>
+      <translation>智谱 Coding Plan（中国）</translation>
+    </message>
+    <message>
+      <source>apiKey does not belong in this file; enter keys in the app or import them</source>
+      <translation>此文件中不应有 apiKey；请在应用中输入密钥或导入密钥</translation>
     </message>
     <message>
       <source>invalid JSON at line {line}, column {column}</source>
@@ -24,12 +200,68 @@
       <translation>不是 UTF-8 文本</translation>
     </message>
     <message>
+      <source>it is not a JSON object</source>
+      <translation>不是 JSON 对象</translation>
+    </message>
+    <message>
+      <source>model {number}: {cause}</source>
+      <translation>第 {number} 个模型：{cause}</translation>
+    </message>
+    <message>
+      <source>two providers have the same id</source>
+      <translation>有两个提供商的 ID 相同</translation>
+    </message>
+    <message>
+      <source>{field} has a wrong type or value</source>
+      <translation>{field} 的类型或取值不对</translation>
+    </message>
+    <message>
+      <source>{field} is missing</source>
+      <translation>缺少 {field}</translation>
+    </message>
+    <message>
+      <source>{name} cannot be used as a header name.</source>
+      <translation>{name} 不能用作请求头名称。</translation>
+    </message>
+    <message>
+      <source>{name} copy</source>
+      <translation>{name} 副本</translation>
+    </message>
+    <message>
+      <source>{name}: not carried over: {fields}.</source>
+      <translation>{name}：以下内容未导入：{fields}。</translation>
+    </message>
+    <message>
+      <source>{name}: the limits {input} and {output} were the extension's guess, so Addi's defaults are assumed.</source>
+      <translation>{name}：上限 {input} 和 {output} 只是扩展的猜测值，现改用 Addi 的默认值（假定）。</translation>
+    </message>
+    <message>
+      <source>{name}: the unknown type {type} is treated as OpenAI.</source>
+      <translation>{name}：未知类型 {type} 已按 OpenAI 处理。</translation>
+    </message>
+    <message>
+      <source>{name}: {field} was left out. {cause}</source>
+      <translation>{name}：已略去 {field}。{cause}</translation>
+    </message>
+    <message>
       <source>{path} is damaged ({cause}) and is left as it is. Correct it, or replace it with {spare}.</source>
       <translation>{path} 已损坏（{cause}），未作改动。请修正该文件，或用 {spare} 替换它。</translation>
     </message>
     <message>
       <source>{path} was written by a newer Addi and is left as it is. Update Addi.</source>
       <translation>{path} 由更新版本的 Addi 写入，未作改动。请升级 Addi。</translation>
+    </message>
+    <message>
+      <source>{provider} has no key or secret header saved on this computer for {origin}. Enter it in Addi; one saved for another address is never sent here.</source>
+      <translation>本机没有为 {provider} 的地址 {origin} 保存密钥或机密请求头。请在 Addi 中输入；为其他地址保存的密钥绝不会发往此处。</translation>
+    </message>
+    <message>
+      <source>{provider} reads its key from {variable}, which is not set. Set it and restart Addi.</source>
+      <translation>{provider} 从环境变量 {variable} 读取密钥，但该变量未设置。请设置后重启 Addi。</translation>
+    </message>
+    <message>
+      <source>{url} is Addi's own address. Enter the provider's address instead.</source>
+      <translation>{url} 是 Addi 自己的地址。请改填提供商的地址。</translation>
     </message>
   </context>
 </TS>

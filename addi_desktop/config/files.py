@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -53,3 +53,14 @@ def locked(lock_file: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+async def changes_in(*folders: Path) -> AsyncIterator[None]:
+    """Yields when a file directly in one of the folders has changed, and once at the start for what came before."""
+    from watchfiles import awatch
+
+    first = True
+    async for changes in awatch(*folders, recursive=False, watch_filter=None, rust_timeout=1000, yield_on_timeout=True):
+        if changes or first:
+            first = False
+            yield

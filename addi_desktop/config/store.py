@@ -40,10 +40,19 @@ def describe(error: ValueError | RecursionError) -> Phrase | str:
         return Phrase("invalid JSON at line {line}, column {column}", line=error.lineno, column=error.colno)
     if isinstance(error, ValidationError):
         first = error.errors()[0]
-        return f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
+        field = ".".join(map(str, first["loc"]))
+        if first["type"] == "value_error":
+            return f"{field}: {first['ctx']['error']}".removeprefix(": ")
+        if first["type"] == "missing":
+            return Phrase("{field} is missing", field=field)
+        return Phrase("{field} has a wrong type or value", field=field or "JSON")
     if isinstance(error, RecursionError):
         return Phrase("it is nested too deeply")
     return Phrase("it is not UTF-8 text") if isinstance(error, UnicodeError) else str(error)
+
+
+def _dump(document: Document) -> bytes:
+    return document.model_dump_json(indent=2).encode() + b"\n"
 
 
 class Store(Generic[D]):
@@ -86,8 +95,7 @@ class Store(Generic[D]):
             self.check()
             draft = self.value.model_copy(deep=True)
             yield draft
-            data = draft.model_dump_json(indent=2, exclude_none=True).encode() + b"\n"
-            self._parse(data)
+            data = _dump(self._parse(_dump(draft)))  # What is written has passed the validators.
             if data != read_optional(self.path):
                 write_atomic(self.path, data)
             with self._mutex:
@@ -100,7 +108,7 @@ class Store(Generic[D]):
         aside = self.path.with_name(f"{self.path.stem}.damaged-{time.strftime('%Y%m%d-%H%M%S')}.json")
         with locked(self._lock_file), file_errors(self.path):
             write_atomic(aside, self.path.read_bytes())
-            write_atomic(self.path, self.value.model_dump_json(indent=2, exclude_none=True).encode())
+            write_atomic(self.path, _dump(self.value))
         self.refresh()
         return aside
 

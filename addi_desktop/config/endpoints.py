@@ -1,0 +1,93 @@
+"""Addresses of providers and proxies, as people paste them."""
+
+import ipaddress
+import re
+import unicodedata
+from functools import lru_cache
+from urllib.parse import SplitResult, parse_qsl, urlsplit
+
+from addi_desktop.errors import InvalidInput
+from addi_desktop.i18n import Phrase
+
+DIRECT = "direct"
+_ROUTE = re.compile(
+    r"(/chat/completions|/responses|/messages|/models(/[^/]+:(stream)?generateContent)?)/*$|/+$", re.IGNORECASE
+)
+_KEY_PARAMETER = re.compile(r"((api|subscription)[-_]?)?key|(access[-_]?)?token|secret|password", re.IGNORECASE)
+
+
+def visible(text: str) -> str:
+    """Pasted text without the invisible characters that web pages add, or space around it."""
+    return "".join(c for c in text if unicodedata.category(c) != "Cf").strip()
+
+
+def clean_endpoint(text: str) -> str:
+    """The base URL: no route, no trailing slash, and any query string kept."""
+    text = "".join(unicodedata.normalize("NFKC", visible(text)).split())
+    if not text:
+        raise InvalidInput(Phrase("Enter the provider's address, such as https://api.example.com/v1."))
+    if "://" not in text:
+        host = _split(f"//{text}").hostname or ""
+        address = _address(host)
+        text = ("http://" if is_loopback(host) or (address and address.is_private) else "https://") + text
+    url = _split(text)
+    if url.scheme not in ("http", "https"):
+        raise InvalidInput(Phrase("The address must start with http:// or https://."))
+    query = parse_qsl(url.query)
+    if "@" in url.netloc or any(_KEY_PARAMETER.fullmatch(name) for name, _ in query):
+        raise InvalidInput(Phrase("The address holds a key or password. Put it in the key field or in a header."))
+    return url._replace(netloc=url.netloc.lower(), path=_ROUTE.sub("", url.path).rstrip("/"), fragment="").geturl()
+
+
+def clean_proxy(text: str) -> str:
+    """Blank for the system's proxy, `direct` for none, or a URL."""
+    text = visible(text)
+    if text.lower() in ("", DIRECT):
+        return text.lower()
+    url = _split(text if "://" in text else f"http://{text}")
+    if url.scheme not in ("http", "https", "socks5", "socks5h"):
+        raise InvalidInput(Phrase("A proxy address must start with http://, https:// or socks5://."))
+    return f"{url.scheme}://{url.netloc}"
+
+
+@lru_cache(maxsize=1024)
+def origin(url: str) -> str:
+    """Scheme, host and port: what a secret is bound to."""
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    port = parts.port or (443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def is_loopback(host: str) -> bool:
+    if address := _address(host):
+        return address.is_loopback or address.is_unspecified
+    return f".{host.rstrip('.')}".endswith(".localhost") or re.fullmatch(r"127(\.\d+){1,2}", host) is not None
+
+
+def refuse_own_address(url: str, own_port: int) -> None:
+    if is_loopback(host_of(url)) and origin(url).endswith(f":{own_port}"):
+        raise InvalidInput(Phrase("{url} is Addi's own address. Enter the provider's address instead.", url=url))
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def _split(text: str) -> SplitResult:
+    try:
+        url = urlsplit(text)
+        host = (url.hostname or "").encode("idna").decode()
+        if url.port != 0 and text.isprintable() and (_address(host) or re.fullmatch(r"[\w.-]+", host)):
+            return url
+    except ValueError:
+        pass
+    raise InvalidInput(Phrase("The address has no valid host name and port. Fill in any part in braces."))

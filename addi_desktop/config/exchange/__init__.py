@@ -1,0 +1,1 @@
+"""Import and export: `read` opens a file, `extension` converts its records, `merge` applies them."""

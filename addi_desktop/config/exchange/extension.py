@@ -1,0 +1,219 @@
+"""Converts the Addi extension's provider records, of every version, to ours."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from addi_desktop.config.fields import clean_headers, clean_key, parse_object, parse_tokens
+from addi_desktop.config.presets import complete_endpoint, default_endpoint
+from addi_desktop.config.store import describe
+from addi_desktop.config.types import Capabilities, Model, Provider, ProviderType, WireName
+from addi_desktop.errors import InvalidInput
+from addi_desktop.i18n import Phrase
+
+Raw = dict[str, Any]
+
+#: Input and output limits that the extension filled in or guessed, which say nothing about the model.
+GUESSED_LIMITS = {(4028, 1024), (80_000, 128_000), (256_000, 512_000)}
+_TYPES: dict[str, tuple[ProviderType, WireName | None]] = {
+    **{name: (name, None) for name in get_args(ProviderType)},
+    "openai-completions": ("generic", None),
+    "openai-responses": ("openai", "responses"),
+    "anthropic-messages": ("anthropic", None),
+    "google-generatecontent": ("google", None),
+}
+_TYPE_BY_HOST = {"openai.com": "openai", "anthropic.com": "anthropic", "googleapis.com": "google"}
+_OPTIONS = {
+    "temperature": "temperature",
+    "topP": "top_p",
+    "topK": "top_k",
+    "maxOutputTokens": "max_tokens",
+    "stopSequences": "stop",
+    "presencePenalty": "presence_penalty",
+    "frequencyPenalty": "frequency_penalty",
+    "seed": "seed",
+    "reasoningEffort": "reasoning_effort",
+}
+#: Options for what Addi always does, and fields that only served the extension's own display.
+_OBSOLETE = {
+    *("reasoningContentAdapt", "reasoningContentInject", "extractReasoningContent", "order", "tooltip", "detail"),
+    *("speedHistory", "averageSpeed"),
+}
+_PROVIDER_FIELDS = ("description", "website", "defaultModel", "hasApiKey")
+_MODEL_FIELDS = (
+    *("name", "family", "version", "publicId", "contextWindow", "origins", "reasoningEfforts", "streaming"),
+    *("rescueToolCalls", "isUserSelectable"),
+)
+
+
+@dataclass
+class Incoming:
+    """A provider from a file, still holding its secret headers; `notes` say what was changed or left behind."""
+
+    provider: Provider
+    key: str = field(default="", repr=False)
+    notes: list[Phrase] = field(default_factory=list)
+
+
+def convert(records: list[Any]) -> list[Incoming]:
+    converted = []
+    for number, record in enumerate(records, 1):
+        try:
+            converted.append(_provider(_fields(record)))
+        except ValueError as error:
+            name = record.get("name") if isinstance(record, dict) else None
+            phrase = Phrase(
+                "Provider {number} ({name}) cannot be imported: {cause}",
+                number=number,
+                name=str(name or "?")[:80],
+                cause=describe(error),
+            )
+            raise InvalidInput(phrase) from None
+    if len({incoming.provider.id for incoming in converted}) < len(converted):
+        raise InvalidInput(Phrase("Two providers in the file have the same id."))
+    return converted
+
+
+def _provider(raw: Raw) -> Incoming:
+    """Each field is taken out of `raw` as it is carried over, so what remains was not."""
+    notes: list[Phrase] = []
+    name, endpoint = _text(raw, "name"), _text(raw, "apiEndpoint")
+    guess = next((kind for host, kind in _TYPE_BY_HOST.items() if host in endpoint.lower()), "generic")
+    type_name = _text(raw, "providerType").lower() or guess
+    if type_name not in _TYPES:
+        notes.append(Phrase("{name}: the unknown type {type} is treated as OpenAI.", name=name, type=type_name))
+    provider_type, wire = _TYPES.get(type_name, ("openai", None))
+    fallback = default_endpoint("openai" if type_name == "openai-completions" else provider_type)
+    endpoint = complete_endpoint(endpoint or fallback)
+    records = raw.pop("models", None)
+    if not isinstance(records, list):
+        raise InvalidInput(Phrase("{field} is missing", field="models"))
+    options, key = _object(raw, "options", name, notes), clean_key(_text(raw, "apiKey"))
+    provider = Provider.model_validate(
+        {
+            "id": _text(raw, "id") or str(uuid.uuid5(uuid.NAMESPACE_URL, f"{name} {endpoint}")),
+            "name": name,
+            "providerType": provider_type,
+            "wire": raw.pop("wire", wire),
+            "apiEndpoint": endpoint,
+            "extraHeader": _object(raw, "extraHeader", name, notes),
+            "extraBody": _object(raw, "extraBody", name, notes),
+            **{field: raw.pop(field) for field in _PROVIDER_FIELDS if field in raw},
+        }
+    )
+    whole = any("rid" in record for record in records if isinstance(record, dict))
+    bodies = []
+    for number, record in enumerate(records, 1):
+        try:
+            model, body = _model(_fields(record), options, notes)
+        except ValueError as error:
+            raise InvalidInput(Phrase("model {number}: {cause}", number=number, cause=describe(error))) from None
+        provider.models.append(model)
+        bodies.append(body)
+    if whole:
+        _hand_down(provider, "extra_body")
+        _hand_down(provider, "extra_header")
+    for model, body in zip(provider.models, bodies, strict=True):
+        model.extra_body = {k: v for k, v in body.items() if k not in provider.extra_body} | model.extra_body
+    _note_leftovers(name, raw, notes)
+    return Incoming(provider, key, notes)
+
+
+def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model, Raw]:
+    """The model, and the request fields that its options stand for."""
+    local, upstream = _text(raw, "id"), _text(raw, "rid")
+    label = upstream or local
+    abilities: Raw = {flag: raw.pop(flag) for flag in ("imageInput", "toolCalling") if flag in raw}
+    abilities |= _fields(raw.pop("capabilities", {}))
+    if "vision" in abilities:
+        abilities["imageInput"] = abilities.pop("vision")
+    if isinstance(abilities.get("toolCalling"), int | float):
+        abilities["toolCalling"] = abilities["toolCalling"] > 0
+    capabilities = Capabilities.model_validate(abilities)
+    extras = capabilities.model_extra or {}
+    raw |= {name: value for name, value in extras.items() if value}
+    extras.clear()
+
+    limits = {name: _tokens(raw.pop(name, None)) for name in ("maxInputTokens", "maxOutputTokens")}
+    if tuple(limits.values()) in GUESSED_LIMITS and "origins" not in raw:
+        phrase = Phrase(
+            "{name}: the limits {input} and {output} were the extension's guess, so Addi's defaults are assumed.",
+            name=label,
+            input=limits["maxInputTokens"],
+            output=limits["maxOutputTokens"],
+        )
+        notes.append(phrase)
+        limits = {}
+
+    free = _object(raw, "requestAdditional", label, notes)
+    if isinstance(free.get("stream"), bool):
+        raw.setdefault("streaming", free.pop("stream"))
+    options = provider_options | _object(raw, "options", label, notes)
+    options |= {name: free.pop(name) for name in (*_OPTIONS, "maxSteps") if name in free}
+    body = free | {_OPTIONS[name]: options.pop(name) for name in _OPTIONS if name in options}
+    if options.get("toolChoice") in ("auto", "none", "required"):
+        body["tool_choice"] = options.pop("toolChoice")
+    if options.get("responseFormat") in ("json", "json_object", {"type": "json"}, {"type": "json_object"}):
+        body["response_format"] = {"type": "json_object"}
+        del options["responseFormat"]
+
+    model = Model.model_validate(
+        {
+            "id": label,
+            "sid": _text(raw, "sid") or (local if upstream else ""),
+            "capabilities": capabilities,
+            "extraBody": _object(raw, "extraBody", label, notes),
+            "extraHeader": clean_headers(_object(raw, "extraHeader", label, notes)),
+            **limits,
+            **{field: raw.pop(field) for field in _MODEL_FIELDS if field in raw},
+        }
+    )
+    model.name = model.name.strip()
+    # An export has to give the extension a number even where we have none.
+    for name, attribute in (("maxInputTokens", "max_input_tokens"), ("maxOutputTokens", "max_output_tokens")):
+        if name in model.origins and model.origins[name].source == "assumed":
+            del model.origins[name]
+            setattr(model, attribute, None)
+    _note_leftovers(label, raw | options, notes)
+    return model, body
+
+
+def _hand_down(provider: Provider, attribute: str) -> None:
+    """In the extension a model's extras replace its provider's; here they add to them. This keeps the meaning."""
+    shared = getattr(provider, attribute)
+    if any((own := getattr(model, attribute)) and not shared.keys() <= own.keys() for model in provider.models):
+        for model in provider.models:
+            setattr(model, attribute, getattr(model, attribute) or dict(shared))
+        setattr(provider, attribute, {})
+
+
+def _fields(record: object) -> Raw:
+    if not isinstance(record, dict):
+        raise InvalidInput(Phrase("it is not a JSON object"))
+    return {name: value for name, value in record.items() if value is not None}
+
+
+def _text(raw: Raw, name: str) -> str:
+    value = raw.pop(name, "")
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InvalidInput(Phrase("{field} has a wrong type or value", field=name))
+    return str(value).strip()
+
+
+def _tokens(value: object) -> object:
+    return parse_tokens(value) if isinstance(value, str) else value or None
+
+
+def _object(raw: Raw, name: str, owner: str, notes: list[Phrase]) -> Raw:
+    """The extension stores these as strings that hold JSON, and ignores them when they do not parse."""
+    value = raw.pop(name, {})
+    try:
+        return _fields(value) if name == "options" else value if isinstance(value, dict) else parse_object(str(value))
+    except InvalidInput as error:
+        notes.append(Phrase("{name}: {field} was left out. {cause}", name=owner, field=name, cause=error.phrase))
+        return {}
+
+
+def _note_leftovers(owner: str, raw: Raw, notes: list[Phrase]) -> None:
+    if names := sorted(name for name, value in raw.items() if name not in _OBSOLETE and value not in ("", {}, [])):
+        notes.append(Phrase("{name}: not carried over: {fields}.", name=owner, fields=", ".join(names)))

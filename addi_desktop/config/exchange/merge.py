@@ -1,0 +1,64 @@
+"""Applies imported providers: all of them or none."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+from addi_desktop.config.catalog import Catalog, place
+from addi_desktop.config.endpoints import refuse_own_address
+from addi_desktop.config.exchange.extension import Incoming
+from addi_desktop.config.fields import is_secret_header
+from addi_desktop.config.files import write_atomic
+from addi_desktop.config.masking import HIDDEN
+from addi_desktop.config.types import Model, Provider, new_id
+
+
+def merge(catalog: Catalog, incoming: Sequence[Incoming], replace_all: bool = False) -> None:
+    """A provider takes the place of the one with its id. The config as it was is kept beside the state."""
+    vault = catalog.vault
+    for entry in incoming:
+        refuse_own_address(entry.provider.api_endpoint, catalog.state.value.port)
+    with vault.saving() as seal, catalog.config.edit() as config:
+        write_atomic(catalog.paths.state / "config.before-import.json", config.model_dump_json(indent=2).encode())
+        ids = {entry.provider.id for entry in incoming}
+        dropped = [provider.id for provider in config.providers if replace_all and provider.id not in ids]
+        taken = {model.public_id for _, model in config.all_models()}
+        config.providers = [provider for provider in config.providers if provider.id not in dropped]
+        for entry in incoming:
+            old = config.provider(entry.provider.id)
+            new = inherit(entry.provider, old, taken)
+            access = vault.access(new)
+            if entry.key:
+                access = replace(access, key=entry.key, key_variable="")
+            place(config.providers, old, seal(new, access))
+    vault.erase(dropped)
+
+
+def inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provider:
+    """The imported provider with what a file cannot give: the ids of known models, and secrets that are saved."""
+    new = imported.model_copy(deep=True)
+    known: defaultdict[str, deque[Model]] = defaultdict(deque)
+    sids = {model.sid for model in new.models}
+    if old:
+        new.has_api_key = new.has_api_key or old.has_api_key
+        _keep_secret_headers(old.extra_header, new.extra_header)
+        for model in sorted(old.models, key=lambda model: model.sid not in sids):
+            known[model.id].append(model)
+    used = {""}
+    for model in new.models:
+        if twins := known[model.id]:
+            twin = next((other for other in twins if other.sid == model.sid), twins[0])
+            twins.remove(twin)
+            model.sid, model.public_id = twin.sid, twin.public_id
+            _keep_secret_headers(twin.extra_header, model.extra_header)
+        elif model.public_id in taken:
+            model.public_id = ""
+        if model.sid in used or " " in model.sid:
+            model.sid = new_id()
+        used.add(model.sid)
+    return new
+
+
+def _keep_secret_headers(old: dict[str, str], new: dict[str, str]) -> None:
+    given = {name.lower() for name in new}
+    new.update({n: HIDDEN for n, value in old.items() if is_secret_header(n, value) and n.lower() not in given})

@@ -1,0 +1,101 @@
+"""Reading keys, headers, bodies and token counts as people type them."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from addi_desktop.config.endpoints import visible
+from addi_desktop.config.masking import HIDDEN
+from addi_desktop.config.store import describe
+from addi_desktop.errors import InvalidInput
+from addi_desktop.i18n import Phrase
+
+MAX_TOKENS = 100_000_000
+_UNITS = {"": 1, "k": 1000, "万": 10_000, "m": 1_000_000}
+_FRAMING_HEADERS = {"host", "content-length", "transfer-encoding", "connection"}
+_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|passw|credential|signature|session|jwt", re.IGNORECASE)
+_SECRET_VALUE = re.compile(r"^(bearer|basic) |^sk-|^(?=.*\d)(?=.*[a-z])[\w+/=.-]{16,}$", re.IGNORECASE)
+_PUBLIC_HEADERS = {"anthropic-beta", "anthropic-version", "http-referer", "user-agent", "x-title"}
+
+
+def clean_key(text: str) -> str:
+    key = re.sub(r"(?i)^(authorization:\s*)?bearer\s+", "", visible(text).strip("\"'"))
+    key = "".join(line.strip() for line in key.splitlines())
+    if not (key.isascii() and key.isprintable()):
+        raise InvalidInput(Phrase("The key holds characters that no key has. Copy it again from the provider."))
+    if "***" in key and key != HIDDEN:
+        raise InvalidInput(Phrase("This is a masked key. Copy the whole key from the provider."))
+    return key
+
+
+def clean_variable(text: str) -> str:
+    name = visible(text).strip("$%{}")
+    if name and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise InvalidInput(Phrase("Enter the name of the environment variable, such as MY_API_KEY."))
+    return name
+
+
+def parse_tokens(text: str) -> int | None:
+    """`128k`, `128,000` or `1M`; None for blank or `?`."""
+    text = unicodedata.normalize("NFKC", visible(text)).lower()
+    if text in ("", "?"):
+        return None
+    match = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[, _']\d{3}){1,2})(?:(\.\d+)?\s*([km万]))?", text)
+    if match:
+        count = Decimal(re.sub(r"\D", "", match[1]) + (match[2] or "")) * _UNITS[match[3] or ""]
+        if 1 <= count <= MAX_TOKENS and count == int(count):
+            return int(count)
+    raise InvalidInput(Phrase("Enter a whole number of tokens up to 100M, such as 128k, 128,000 or 1M."))
+
+
+def format_tokens(count: int) -> str:
+    """Short and approximate, for lists."""
+    if count >= 999_500:
+        return f"{count / 1_000_000:.3g}M"
+    return f"{count / 1000:.3g}k" if count >= 1000 else str(count)
+
+
+def parse_object(text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(visible(text) or "{}")
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(Phrase("This is not usable JSON: {cause}.", cause=describe(error))) from None
+    if not isinstance(value, dict):
+        raise InvalidInput(Phrase("Enter a JSON object, in braces."))
+    return value
+
+
+def parse_headers(text: str) -> dict[str, str]:
+    """`Name: value` lines, or a JSON object."""
+    if visible(text).startswith("{"):
+        return clean_headers(parse_object(text))
+    headers = {}
+    for number, line in enumerate(text.splitlines(), 1):
+        name, colon, value = line.replace("：", ":", 1).partition(":")
+        if colon:
+            headers[name] = value
+        elif line.strip():
+            raise InvalidInput(Phrase("Line {line} is not in the form Name: value.", line=number))
+    return clean_headers(headers)
+
+
+def clean_headers(headers: Mapping[str, object]) -> dict[str, str]:
+    cleaned = {}
+    for raw_name, raw_value in headers.items():
+        name, value = visible(raw_name), visible(raw_value if isinstance(raw_value, str) else json.dumps(raw_value))
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) or name.lower() in _FRAMING_HEADERS:
+            raise InvalidInput(Phrase("{name} cannot be used as a header name.", name=name[:40]))
+        if not (value.isascii() and value.isprintable()):
+            raise InvalidInput(Phrase("The header {name} must be one line of ASCII text.", name=name))
+        cleaned[name] = value
+    return cleaned
+
+
+def is_secret_header(name: str, value: str) -> bool:
+    if value == HIDDEN:
+        return True
+    looks_secret = _SECRET_NAME.search(name) or _SECRET_VALUE.search(value)
+    return bool(value and looks_secret) and name.lower() not in _PUBLIC_HEADERS
