@@ -4,6 +4,10 @@
   <context>
     <name>Addi</name>
     <message>
+      <source>A call to {tool} was cut off by the output limit</source>
+      <translation>对 {tool} 的调用被输出上限截断</translation>
+    </message>
+    <message>
       <source>A proxy address must start with http://, https:// or socks5://.</source>
       <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
     </message>
@@ -16,12 +20,52 @@
       <translation>Addi 已在运行（进程 {pid}），请先将其停止。</translation>
     </message>
     <message>
+      <source>Addi returns one choice for each request, so n must be 1.</source>
+      <translation>Addi 每次请求只返回一个结果，因此 n 必须为 1。</translation>
+    </message>
+    <message>
+      <source>After {seconds} s: {cause}</source>
+      <translation>等待 {seconds} 秒后：{cause}</translation>
+    </message>
+    <message>
+      <source>Always send an output limit</source>
+      <translation>始终发送输出上限</translation>
+    </message>
+    <message>
+      <source>Always stream</source>
+      <translation>始终使用流式传输</translation>
+    </message>
+    <message>
       <source>Another Addi process is still saving. Try again in a moment.</source>
       <translation>另一个 Addi 进程正在保存，请稍后重试。</translation>
     </message>
     <message>
+      <source>Ask for JSON in words</source>
+      <translation>改用文字要求输出 JSON</translation>
+    </message>
+    <message>
+      <source>Ask for a tool in words instead of forcing it</source>
+      <translation>改用文字要求调用工具，而非强制调用</translation>
+    </message>
+    <message>
+      <source>Ask for thinking of type {value}</source>
+      <translation>请求 {value} 类型的思考</translation>
+    </message>
+    <message>
       <source>Cannot use {path}: {cause}</source>
       <translation>无法使用 {path}：{cause}</translation>
+    </message>
+    <message>
+      <source>Check the API key, and that it belongs to this address and region.</source>
+      <translation>请检查 API 密钥，并确认它属于此地址和地区。</translation>
+    </message>
+    <message>
+      <source>Check the model id, and that your account may use this model.</source>
+      <translation>请检查模型 ID，并确认账户有权使用该模型。</translation>
+    </message>
+    <message>
+      <source>Check the provider's address and protocol. Many addresses end in /v1.</source>
+      <translation>请检查提供商的地址和协议。许多地址以 /v1 结尾。</translation>
     </message>
     <message>
       <source>DashScope (China)</source>
@@ -40,6 +84,18 @@
       <translation>阿里云百炼 Coding Plan（国际）</translation>
     </message>
     <message>
+      <source>Describe the JSON schema in words</source>
+      <translation>改用文字描述 JSON Schema</translation>
+    </message>
+    <message>
+      <source>Do not send reasoning back</source>
+      <translation>不回传思考内容</translation>
+    </message>
+    <message>
+      <source>End with a user message</source>
+      <translation>以用户消息结尾</translation>
+    </message>
+    <message>
       <source>Enter a JSON object, in braces.</source>
       <translation>请输入用花括号括起的 JSON 对象。</translation>
     </message>
@@ -56,8 +112,20 @@
       <translation>请输入提供商的地址，如 https://api.example.com/v1。</translation>
     </message>
     <message>
+      <source>Fill empty messages</source>
+      <translation>填充空消息</translation>
+    </message>
+    <message>
+      <source>Fill empty text beside tool calls</source>
+      <translation>填充工具调用旁的空文本</translation>
+    </message>
+    <message>
       <source>Google Gemini (OpenAI-compatible)</source>
       <translation>Google Gemini（OpenAI 兼容）</translation>
+    </message>
+    <message>
+      <source>Keys do not follow redirects. If you trust that address, enter it as the endpoint.</source>
+      <translation>密钥不会随重定向发送。若信任该地址，请将其填为接口地址。</translation>
     </message>
     <message>
       <source>Kimi (China)</source>
@@ -68,8 +136,28 @@
       <translation>Kimi（国际）</translation>
     </message>
     <message>
+      <source>Leave out earlier reasoning that the provider no longer accepts</source>
+      <translation>省略提供商不再接受的早先思考内容</translation>
+    </message>
+    <message>
+      <source>Leave out {field}</source>
+      <translation>省略 {field}</translation>
+    </message>
+    <message>
+      <source>Leave out {field} when it is {values}</source>
+      <translation>当 {field} 为 {values} 时将其省略</translation>
+    </message>
+    <message>
       <source>Line {line} is not in the form Name: value.</source>
       <translation>第 {line} 行不是“名称: 值”的格式。</translation>
+    </message>
+    <message>
+      <source>Lower the output limit to {value} tokens to fit the window</source>
+      <translation>将输出上限降至 {value} token 以适应上下文窗口</translation>
+    </message>
+    <message>
+      <source>Make roles alternate</source>
+      <translation>使角色交替出现</translation>
     </message>
     <message>
       <source>MiniMax (China)</source>
@@ -80,8 +168,52 @@
       <translation>MiniMax（国际）</translation>
     </message>
     <message>
+      <source>Never stream</source>
+      <translation>不使用流式传输</translation>
+    </message>
+    <message>
+      <source>Nothing answers at this address. Start the local server, and check its port.</source>
+      <translation>此地址没有响应。请启动本地服务器并检查端口。</translation>
+    </message>
+    <message>
       <source>Provider {number} ({name}) cannot be imported: {cause}</source>
       <translation>无法导入第 {number} 个提供商（{name}）：{cause}</translation>
+    </message>
+    <message>
+      <source>Replies start with reasoning that has no opening tag</source>
+      <translation>回复以没有起始标签的思考内容开头</translation>
+    </message>
+    <message>
+      <source>Send content as plain text</source>
+      <translation>以纯文本发送内容</translation>
+    </message>
+    <message>
+      <source>Send no cache marks</source>
+      <translation>不发送缓存标记</translation>
+    </message>
+    <message>
+      <source>Send one system message, first</source>
+      <translation>只在开头发送一条系统消息</translation>
+    </message>
+    <message>
+      <source>Send reasoning back with every assistant message</source>
+      <translation>每条助手消息都回传思考内容</translation>
+    </message>
+    <message>
+      <source>Send system text as the user's</source>
+      <translation>将系统提示作为用户消息发送</translation>
+    </message>
+    <message>
+      <source>Send the output limit as {value}</source>
+      <translation>以 {value} 字段发送输出上限</translation>
+    </message>
+    <message>
+      <source>Send tool results as user messages</source>
+      <translation>将工具结果作为用户消息发送</translation>
+    </message>
+    <message>
+      <source>Sign tool calls whose signature is lost</source>
+      <translation>为丢失签名的工具调用补上签名</translation>
     </message>
     <message>
       <source>SiliconFlow (China)</source>
@@ -90,6 +222,14 @@
     <message>
       <source>SiliconFlow (international)</source>
       <translation>硅基流动（国际）</translation>
+    </message>
+    <message>
+      <source>Simplify tool schemas</source>
+      <translation>简化工具的 Schema</translation>
+    </message>
+    <message>
+      <source>TLS failed. Check http or https in the address, and that your system trusts the certificate.</source>
+      <translation>TLS 连接失败。请检查地址应为 http 还是 https，并确认系统信任该证书。</translation>
     </message>
     <message>
       <source>The address has no valid host name and port. Fill in any part in braces.</source>
@@ -102,6 +242,18 @@
     <message>
       <source>The address must start with http:// or https://.</source>
       <translation>地址须以 http:// 或 https:// 开头。</translation>
+    </message>
+    <message>
+      <source>The connection failed. Check your network, and whether it needs a proxy.</source>
+      <translation>连接失败。请检查网络，以及是否需要代理。</translation>
+    </message>
+    <message>
+      <source>The context window is {value} tokens</source>
+      <translation>上下文窗口为 {value} token</translation>
+    </message>
+    <message>
+      <source>The conversation is too long for this model. Shorten it or start a new one.</source>
+      <translation>对话超出了此模型的长度限制。请缩短对话或新建对话。</translation>
     </message>
     <message>
       <source>The file cannot be imported: {cause}.</source>
@@ -120,6 +272,14 @@
       <translation>请求头 {name} 必须是单行 ASCII 文本。</translation>
     </message>
     <message>
+      <source>The host name was not found. Check the address and your network.</source>
+      <translation>找不到该主机名。请检查地址和网络。</translation>
+    </message>
+    <message>
+      <source>The input limit is {value} tokens</source>
+      <translation>输入上限为 {value} token</translation>
+    </message>
+    <message>
       <source>The key file is locked. Enter its passphrase in Addi, or set ADDI_PASSPHRASE.</source>
       <translation>密钥文件已锁定。请在 Addi 中输入口令，或设置 ADDI_PASSPHRASE。</translation>
     </message>
@@ -128,12 +288,64 @@
       <translation>密钥中含有不该出现的字符。请从提供商处重新复制。</translation>
     </message>
     <message>
+      <source>The model wrote a tool call that is not valid JSON. Try again.</source>
+      <translation>模型生成的工具调用不是有效的 JSON。请重试。</translation>
+    </message>
+    <message>
+      <source>The network proxy failed. Check that it is running, and its address and password.</source>
+      <translation>网络代理连接失败。请确认代理正在运行，并检查其地址和密码。</translation>
+    </message>
+    <message>
+      <source>The output limit is {value} tokens</source>
+      <translation>输出上限为 {value} token</translation>
+    </message>
+    <message>
       <source>The passphrase does not open {path}.</source>
       <translation>此口令无法打开 {path}。</translation>
     </message>
     <message>
       <source>The password is wrong, or the file is damaged.</source>
       <translation>密码错误，或文件已损坏。</translation>
+    </message>
+    <message>
+      <source>The provider does not serve this region or network. Check the network proxy.</source>
+      <translation>提供商不向此地区或网络提供服务。请检查网络代理。</translation>
+    </message>
+    <message>
+      <source>The provider failed while answering. Try again.</source>
+      <translation>提供商在回复时出错。请重试。</translation>
+    </message>
+    <message>
+      <source>The provider is overloaded or down. Try again shortly, or pick another model.</source>
+      <translation>提供商过载或不可用。请稍后重试，或改用其他模型。</translation>
+    </message>
+    <message>
+      <source>The provider refused the request. Check the model's settings in Addi.</source>
+      <translation>提供商拒绝了请求。请检查 Addi 中该模型的设置。</translation>
+    </message>
+    <message>
+      <source>The provider went silent. Try again, or allow a longer silence in Addi's settings.</source>
+      <translation>提供商长时间没有响应。请重试，或在 Addi 的设置中延长等待时间。</translation>
+    </message>
+    <message>
+      <source>The provider's content filter stopped this request. Rephrase it.</source>
+      <translation>请求被提供商的内容审核拦截。请换一种说法。</translation>
+    </message>
+    <message>
+      <source>The rate limit was reached. Wait a moment and try again.</source>
+      <translation>已达到速率限制。请稍候再试。</translation>
+    </message>
+    <message>
+      <source>The reply broke off before it was complete. Try again.</source>
+      <translation>回复在完成前中断。请重试。</translation>
+    </message>
+    <message>
+      <source>The reply is not in the expected form. Check the provider's address and protocol.</source>
+      <translation>回复的格式不符合预期。请检查提供商的地址和协议。</translation>
+    </message>
+    <message>
+      <source>The request's {field} is missing or has the wrong form.</source>
+      <translation>请求中的 {field} 缺失或格式不对。</translation>
     </message>
     <message>
       <source>The system keyring is locked or refused access ({cause}). Saved keys are intact: unlock the keyring and try again.</source>
@@ -152,6 +364,14 @@
       <translation>JSON 无法使用：{cause}。</translation>
     </message>
     <message>
+      <source>This model or server takes no tools. Turn them on there, or untick Tools in Addi.</source>
+      <translation>此模型或服务器不支持工具。请在服务器上启用工具调用，或在 Addi 中取消勾选“工具”。</translation>
+    </message>
+    <message>
+      <source>This model takes no images. Start a chat without them, and untick Vision in Addi.</source>
+      <translation>此模型不支持图片。请新建不含图片的对话，并在 Addi 中取消勾选“视觉”。</translation>
+    </message>
+    <message>
       <source>This must be one line.</source>
       <translation>此项只能填写一行。</translation>
     </message>
@@ -160,12 +380,32 @@
       <translation>此提供商已被删除。</translation>
     </message>
     <message>
+      <source>This provider's protocol cannot carry content of type {type}.</source>
+      <translation>此提供商的协议无法传送 {type} 类型的内容。</translation>
+    </message>
+    <message>
       <source>This system has no usable keyring. Keep keys in a passphrase-encrypted key file (set it up in Addi, or set ADDI_PASSPHRASE), or have each provider read its key from an environment variable.</source>
       <translation>此系统没有可用的密钥环。可将密钥存入用口令加密的密钥文件（在 Addi 中设置，或设置 ADDI_PASSPHRASE），也可让各提供商从环境变量读取密钥。</translation>
     </message>
     <message>
+      <source>Top up the account or check its plan. A coding plan's key needs that plan's address.</source>
+      <translation>请为账户充值或检查套餐。Coding Plan 的密钥须搭配该套餐专用的地址。</translation>
+    </message>
+    <message>
+      <source>Turn thinking off beside tools (the Responses protocol allows both)</source>
+      <translation>使用工具时关闭思考（Responses 协议可同时使用两者）</translation>
+    </message>
+    <message>
       <source>Two providers in the file have the same id.</source>
       <translation>文件中有两个提供商的 ID 相同。</translation>
+    </message>
+    <message>
+      <source>Unknown repair {name}</source>
+      <translation>未知的修复项 {name}</translation>
+    </message>
+    <message>
+      <source>Use short tool call ids</source>
+      <translation>使用较短的工具调用 ID</translation>
     </message>
     <message>
       <source>Z.ai (international)</source>
@@ -258,6 +498,14 @@
     <message>
       <source>{provider} reads its key from {variable}, which is not set. Set it and restart Addi.</source>
       <translation>{provider} 从环境变量 {variable} 读取密钥，但该变量未设置。请设置后重启 Addi。</translation>
+    </message>
+    <message>
+      <source>{provider}: {remedy}</source>
+      <translation>{provider}：{remedy}</translation>
+    </message>
+    <message>
+      <source>{provider}: “{words}” — {remedy}</source>
+      <translation>{provider}：“{words}”——{remedy}</translation>
     </message>
     <message>
       <source>{url} is Addi's own address. Enter the provider's address instead.</source>

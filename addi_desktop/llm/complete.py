@@ -1,0 +1,53 @@
+"""Ends every reply in the same way: valid tool calls, then usage, then a finish reason."""
+
+from contextlib import aclosing
+from dataclasses import replace
+
+import orjson
+
+from addi_desktop.i18n import Phrase
+from addi_desktop.llm import jsonio
+from addi_desktop.llm.call import Call, Events, Send
+from addi_desktop.llm.events import Finish, Reasoning, Replay, Reply, Text, ToolCall, Usage
+from addi_desktop.llm.failures import Fault, ProviderError
+from addi_desktop.llm.messages import estimate_prompt, estimate_tokens
+
+
+async def complete(call: Call, send: Send) -> Events:
+    reply = Reply()
+    async with aclosing(send(call)) as events:
+        async for event in events:
+            reply.add(event)
+            if isinstance(event, Text | Reasoning) and event.text:
+                yield event
+    calls = []
+    for made in reply.calls:
+        if whole := _whole(made, at_limit=reply.finish == "length" and made is reply.calls[-1]):
+            calls.append(whole)
+        elif reply.finish == "length":
+            call.did("stopped", Phrase("A call to {tool} was cut off by the output limit", tool=made.name))
+        else:
+            raise ProviderError(call.provider, Fault("bad_tool_call", f"{made.name}({made.arguments[:200]}"))
+    for made in calls:
+        yield made
+    yield Replay(reply.replay)
+    usage = reply.usage or Usage(estimated=True)
+    if not usage.input:
+        usage = replace(usage, input=estimate_prompt(call.body), estimated=True)
+    if not reply.usage:
+        usage.output = estimate_tokens([reply.text, reply.reasoning, [made.arguments for made in calls]])
+    yield usage
+    yield Finish("length" if reply.finish == "length" else "tool_calls" if calls else "stop")
+
+
+def _whole(made: ToolCall, at_limit: bool) -> ToolCall | None:
+    """No arguments mean `{}`, except at the output limit, where they may simply not have started."""
+    if not made.name or (at_limit and not made.arguments.strip()):
+        return None
+    try:
+        if isinstance(orjson.loads(made.arguments), dict):
+            return made
+    except ValueError:
+        pass
+    arguments = jsonio.parse_arguments(made.arguments)
+    return None if arguments is None else replace(made, arguments=jsonio.dumps(arguments))

@@ -1,0 +1,75 @@
+"""Reads token limits out of providers' rejections. Adding a wording is adding a row."""
+
+import re
+import unicodedata
+from typing import Literal, NamedTuple
+
+Kind = Literal["output", "window", "input"]
+
+
+class NamedLimit(NamedTuple):
+    """`tokens` is the limit and `prompt` the size of the request's input, where the text gives them.
+
+    `counts_output` means that the requested output counted towards the excess, so asking for less may pass.
+    """
+
+    kind: Kind
+    tokens: int | None
+    prompt: int | None
+    counts_output: bool
+
+
+_OUT = r"max(?:imum)?[ _]?(?:completion|output|new)?[ _]?tokens"
+_WINDOW = r"maximum context length (?:is|of) {N}"
+# {N} is the limit, {P} the prompt's size, {X} a limit that is itself excluded, and {_} any other number.
+_ROWS: tuple[tuple[Kind, bool, str], ...] = (
+    ("window", True, _WINDOW + r".*?\({P} in (?:the|your) (?:messages|prompt).*? {_} (?:in|for) the completion"),
+    ("window", True, _WINDOW + r".*?requested about (?P<total>{_}) tokens \(.*?(?P<out>{_}) in the output"),
+    ("window", True, _WINDOW + r".*?request has {P} input tokens"),
+    ("window", True, _WINDOW + r".*?{P} tokens from the input"),
+    ("window", True, _WINDOW + r".*?requested {_} output tokens"),
+    ("window", False, _WINDOW + r".*?(?:resulted in|you requested(?: about)?) {P} tokens"),
+    ("window", True, _WINDOW),
+    ("window", True, r"exceed context limit: {P} \+ {_} > {N}"),
+    ("window", True, r"`inputs` tokens \+ `max_new_tokens` must be <= {N}\. Given: {P}"),
+    ("window", True, _OUT + r".{0,40}max_(?:seq|model)_len(?:=max_total_tokens)? ?[=(]{N}"),
+    ("window", True, r"exceeded model token limit: {N}"),
+    ("window", False, r"input tokens \({P}\) has exceeded max_seq_len \({N}\)"),
+    ("window", False, r"prompt is too long: {P} tokens > {N}"),
+    ("window", False, r"request \({P} tokens\) exceeds the available context size \({N}"),
+    ("window", False, r"context length of only {N}"),
+    ("window", False, r"n_keep: {P} ?>= ?n_ctx: {N}"),
+    ("window", False, r"maximum (?:prompt|model) length (?:is|of) {N}"),
+    ("input", False, r"input tokens exceed the configured limit of {N}"),
+    ("input", False, r"input token count.{0,20}exceeds the maximum number of tokens allowed \(?{N}"),
+    ("input", False, r"range of input length should be \[{_}, ?{N}\]"),
+    ("output", True, r"supports at most {N} (?:completion|output) tokens"),
+    ("output", True, _OUT + r": {_} > {N}"),
+    ("output", True, _OUT + r".{0,80}to {X} \(exclusive\)"),
+    ("output", True, _OUT + r".{0,80}[\[【(]{_}, ?{N}[\]】]"),
+    ("output", True, _OUT + r"(?:.{0,120}(?:<=|less than or equal to|at most|between {_} and)| >) [`']?{N}"),
+    ("output", True, _OUT + r".{0,60}(?:exceeds?|greater than|larger than|above)\D{0,50}{N}"),
+    ("window", True, r"context window exceeds limit|\[1039\]"),
+    (
+        "window",
+        False,
+        r"context_length_exceeded|context_window_exceeded|exceed_context_size|exceeds the (?:available )?context"
+        r"|prompt (?:exceeds max length|(?:is )?too long)|(?:longer|greater) than the context length"
+        r"|context size has been exceeded|\[1261\]|\[request_too_large\]",
+    ),
+)
+_NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?![\d\]】])|\d+)"
+_PATTERNS = [
+    (kind, counts, re.compile(re.sub(r"\{([NPX])\}", r"(?P<\1>{_})", row).replace("{_}", _NUMBER), re.I | re.S))
+    for kind, counts, row in _ROWS
+]
+
+
+def read_limit(text: str) -> NamedLimit | None:
+    text = unicodedata.normalize("NFKC", text[:4000]).replace("\\u003c", "<").replace("\\u003e", ">")
+    for kind, counts_output, pattern in _PATTERNS:
+        if match := pattern.search(text):
+            found = {name: int(value.replace(",", "")) for name, value in match.groupdict().items() if value}
+            prompt = found["total"] - found["out"] if "out" in found else found.get("P")
+            return NamedLimit(kind, (found["X"] - 1 if "X" in found else found.get("N")) or None, prompt, counts_output)
+    return None

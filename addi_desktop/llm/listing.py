@@ -1,0 +1,160 @@
+"""A provider's models, with the limits and capabilities that it states."""
+
+import asyncio
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
+from urllib.parse import urlsplit
+
+from addi_desktop.config.endpoints import origin
+from addi_desktop.config.fields import MAX_TOKENS
+from addi_desktop.config.limits import output_share
+from addi_desktop.config.types import Model, Origin
+from addi_desktop.llm import jsonio
+from addi_desktop.llm.call import Target
+from addi_desktop.llm.events import Json
+from addi_desktop.llm.failures import Fault, ProviderError
+from addi_desktop.llm.transport import Request, Transport
+from addi_desktop.llm.wires import chat, wire_for
+
+MAX_PAGES = 100
+LIST_SECONDS = 30
+
+#: Where lists keep each fact, best first. `path:word` means that the list at `path` holds the word.
+_FACTS = {
+    "window": "loaded_context_length meta.n_ctx context_length context_window max_model_len context_size",
+    "input": "max_input_tokens inputTokenLimit",
+    "output": "max_output_tokens max_completion_tokens top_provider.max_completion_tokens outputTokenLimit",
+    "imageInput": "capabilities.image_input.supported capabilities.vision supports_image_in modalities.vision"
+    " input_modalities:image architecture.input_modalities:image capabilities:vision",
+    "toolCalling": "capabilities.trained_for_tool_use capabilities.function_calling chat_template_caps.supports_tools"
+    " supported_parameters:tools capabilities:tools",
+    "reasoning": "capabilities.thinking.supported capabilities.thinking.types.adaptive.supported"
+    " capabilities.thinking.types.enabled.supported supports_reasoning thinking supported_parameters:reasoning"
+    " capabilities:thinking",
+}
+_EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
+
+
+async def list_models(transport: Transport, target: Target, only: str | None = None) -> list[Model]:
+    """All the provider's models, or `only` the one with that id."""
+    target = Target(target.provider, target.credentials, min(target.stall_seconds, LIST_SECONDS))
+    entries: dict[str, Json] = {}
+    page, asked = None, set[str]()
+    while (request := wire_for(target.provider).list_models(target, page)) and request.url not in asked:
+        asked.add(request.url)
+        payload = await transport.json(target, request)
+        page = {"data": payload} if isinstance(payload, list) else payload
+        listed = page.get("data", page.get("models", [] if not page or page.get("object") == "list" else None))
+        if not isinstance(listed, list | None) or (listed is None and "data" not in page) or len(asked) > MAX_PAGES:
+            raise ProviderError(target.provider, Fault("unreadable", jsonio.dumps(payload)))
+        for entry in listed or ():
+            entry = entry if isinstance(entry, dict) else {"id": entry}
+            model_id = entry.get("id") or entry.get("name")
+            chats = "generateContent" in (entry.get("supportedGenerationMethods") or ["generateContent"])
+            if isinstance(model_id, str) and model_id.strip() and model_id.isprintable() and chats:
+                entries[model_id.removeprefix("models/").strip()] = entry
+    if only is not None:
+        entries = {name: entry for name, entry in entries.items() if name in (only, f"{only}:latest")}
+    await _ask_local_server(transport, target, entries)
+    return [_model(model_id, entry) for model_id, entry in entries.items()]
+
+
+async def _ask_local_server(transport: Transport, target: Target, entries: dict[str, Json]) -> None:
+    """A local server's list leaves out what counts: the window that the model is loaded with."""
+
+    async def ask(route: str, body: Json | None = None) -> Json:
+        with suppress(ProviderError):
+            answer = await transport.json(target, Request(root + route, chat.auth(target), body))
+            return answer if isinstance(answer, dict) else {}
+        return {}
+
+    endpoint = target.provider.api_endpoint
+    root = origin(endpoint) + urlsplit(endpoint).path.removesuffix("/v1")
+    owners = {str(entry.get("owned_by")) for entry in entries.values()}
+    if not entries or not (root.startswith("http:") or owners & {"llamacpp", "library", "organization_owner"}):
+        return
+    if len(entries) == 1 and (window := _at(props := await ask("/props"), "default_generation_settings.n_ctx")):
+        next(iter(entries.values())).update(props, loaded_context_length=window)
+    elif "models" in (running := await ask("/api/ps")):
+        loaded = {m.get("name") or m.get("model"): m.get("context_length") for m in _objects(running["models"])}
+        slots = asyncio.Semaphore(4)
+
+        async def show(name: str, entry: Json) -> None:
+            async with slots:
+                shown = await ask("/api/show", {"model": name})
+            window = loaded.get(name) or loaded.get(f"{name}:latest") or _num_ctx(shown)
+            entry.update(capabilities=shown.get("capabilities"), loaded_context_length=window)
+
+        await asyncio.gather(*(show(name, entry) for name, entry in entries.items()))
+    else:
+        studio = (await ask("/api/v1/models")).get("models") or (await ask("/api/v0/models")).get("data")
+        for model in _objects(studio):
+            if entry := entries.get(str(model.get("key") or model.get("id"))):
+                instances = _objects(model.get("loaded_instances")) or [{}]
+                window = _at(instances[0], "config.context_length") or model.get("loaded_context_length")
+                abilities = model.get("capabilities")
+                entry.update(
+                    capabilities=abilities if isinstance(abilities, dict) else None, loaded_context_length=window
+                )
+
+
+def _num_ctx(shown: Json) -> int | None:
+    words = str(shown.get("parameters", "")).split()
+    return next((int(b) for a, b in pairwise(words) if a == "num_ctx" and b.isdecimal()), None)
+
+
+def _model(model_id: str, entry: Json) -> Model:
+    if "max_input_tokens" in entry:  # Elsewhere `max_tokens` may mean the window.
+        entry = {"max_output_tokens": entry.get("max_tokens")} | entry
+    facts = {name: fact for name, paths in _FACTS.items() if (fact := _first(entry, paths, name))}
+    name = entry.get("display_name") or entry.get("displayName") or ("id" in entry and entry.get("name"))
+    model = Model(id=model_id, name=name if isinstance(name, str) else "")
+    window, most_in, most_out = (facts[name][0] if name in facts else 0 for name in ("window", "input", "output"))
+    if "max_input_tokens" in entry:  # Anthropic's figure is the whole window, which the output shares.
+        window = window or most_in
+    if most_out:
+        model.max_output_tokens = output_share(window, most_out) if window else most_out
+        model.origins["maxOutputTokens"] = Origin(source="listed", evidence=facts["output"][1])
+    if window or most_in:
+        room = window - (model.max_output_tokens or output_share(window, 8192)) if window else most_in
+        model.context_window, model.max_input_tokens = window or None, max(1, min(room, most_in or room))
+        model.origins["maxInputTokens"] = Origin(source="listed", evidence=(facts.get("window") or facts["input"])[1])
+    for field, attribute in (
+        ("imageInput", "image_input"),
+        ("toolCalling", "tool_calling"),
+        ("reasoning", "reasoning"),
+    ):
+        if field in facts:
+            setattr(model.capabilities, attribute, facts[field][0])
+            model.origins[field] = Origin(source="listed", evidence=facts[field][1])
+    levels = _at(entry, "effort.supported_levels")
+    supported = [effort for effort in _EFFORTS if _at(entry, f"capabilities.effort.{effort}.supported")]
+    model.reasoning_efforts = [str(level) for level in levels] if isinstance(levels, list) else supported
+    model.capabilities.reasoning |= bool(model.reasoning_efforts)
+    return model
+
+
+def _first(entry: Json, paths: str, fact: str) -> tuple[Any, str] | None:
+    """A fact and its evidence. Among flags, any that says yes wins."""
+    found = []
+    for path, _, word in (path.partition(":") for path in paths.split()):
+        value = _at(entry, path)
+        if word and isinstance(value, list):
+            found.append((word in value, f"{path}: {word if word in value else '—'}"))
+        elif fact in ("window", "input", "output"):
+            if type(value) is int and 1 < value <= MAX_TOKENS:
+                return value, f"{path}: {value}"
+        elif isinstance(value, bool):
+            found.append((value, f"{path}: {jsonio.dumps(value)}"))
+    return max(found, key=lambda pair: pair[0], default=None)
+
+
+def _at(value: Any, path: str) -> Any:
+    for step in path.split("."):
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def _objects(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

@@ -1,0 +1,114 @@
+"""Small helpers for OpenAI Chat bodies."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from addi_desktop.errors import InvalidInput
+from addi_desktop.i18n import Phrase
+from addi_desktop.llm.events import Json
+
+#: The key under which a message carries its `Thought`, and a tool call its replay data, as far as the wire.
+THOUGHT = "addi_thought"
+EMPTY = "(empty)"
+IMAGE_TOKENS = 1000
+
+
+@dataclass
+class Thought:
+    """The reasoning behind an assistant message. `replay` is empty when only the client remembered it."""
+
+    text: str = ""
+    replay: Json = field(default_factory=dict)
+
+
+def parts_of(message: Json) -> list[Json]:
+    content = message.get("content")
+    return [text_part(content)] if isinstance(content, str) and content else list(content or ())
+
+
+def text_part(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def text_of(message: Json) -> str:
+    content = message.get("content")
+    if isinstance(content, str):
+        return content
+    return "\n".join(part["text"] for part in content or () if part.get("type") == "text")
+
+
+def content_of(parts: list[Json]) -> str | list[Json]:
+    """Plain text where that loses nothing, since every server takes it."""
+    if all(part.keys() == {"type", "text"} for part in parts):
+        return "\n\n".join(part["text"] for part in parts)
+    return parts
+
+
+def solid_parts(message: Json) -> list[Json]:
+    """The parts without blank text, which strict providers refuse."""
+    return [part for part in parts_of(message) if part.get("type") != "text" or part["text"].strip()]
+
+
+def image_url(part: Json) -> str:
+    image = part["image_url"]
+    return str(image["url"] if isinstance(image, dict) else image)
+
+
+def split_data_url(url: str) -> tuple[str, str] | None:
+    """Media type and base64 data."""
+    match = re.match(r"data:([^;,]+)[^,]*;base64,", url, re.IGNORECASE)
+    return (match[1].lower().replace("image/jpg", "image/jpeg"), url[match.end() :]) if match else None
+
+
+def unsupported_part(part: Json) -> InvalidInput:
+    return InvalidInput(Phrase("This provider's protocol cannot carry content of type {type}.", type=part.get("type")))
+
+
+def functions_of(body: Json) -> Iterator[Json]:
+    return (tool["function"] for tool in body.get("tools") or () if "function" in tool)
+
+
+def forced_name(body: Json) -> str | None:
+    choice = body.get("tool_choice")
+    return choice.get("function", {}).get("name") if isinstance(choice, dict) else None
+
+
+def stop_sequences(body: Json) -> list[str]:
+    stop = body.get("stop") or []
+    return [text for text in ([stop] if isinstance(stop, str) else stop) if text]
+
+
+def with_instruction(body: Json, instruction: str) -> Json:
+    return body | {"messages": [*body["messages"], {"role": "user", "content": instruction}]}
+
+
+def without(mapping: Json, *names: str) -> Json:
+    return {name: value for name, value in mapping.items() if name not in names}
+
+
+def merged(base: Json, extra: Json) -> Json:
+    """`extra` over `base`, object by object. A null in `extra` removes the field."""
+    result = dict(base)
+    for name, value in extra.items():
+        if value is None:
+            result.pop(name, None)
+        elif isinstance(value, dict) and isinstance(result.get(name), dict):
+            result[name] = merged(result[name], value)
+        else:
+            result[name] = value
+    return result
+
+
+def estimate_tokens(value: Any) -> int:
+    """A rough count: four bytes of text to a token, and a flat figure for an image."""
+    if isinstance(value, str):
+        return (len(value if value.isascii() else value.encode()) + 3) // 4
+    if isinstance(value, dict):
+        return IMAGE_TOKENS if "image_url" in value else sum(map(estimate_tokens, value.values())) + len(value) // 2
+    return sum(map(estimate_tokens, value)) if isinstance(value, list) else 0
+
+
+def estimate_prompt(body: Json) -> int:
+    return estimate_tokens([body["messages"], body.get("tools")])

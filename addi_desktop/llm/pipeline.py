@@ -1,0 +1,120 @@
+"""The one path to a model."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import aclosing, suppress
+from functools import partial
+
+import httpx
+
+from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.endpoints import refuse_own_address
+from addi_desktop.config.state import Lessons, lesson_key
+from addi_desktop.config.types import Model, Provider
+from addi_desktop.config.vault import Access
+from addi_desktop.errors import AddiError
+from addi_desktop.llm import lessons
+from addi_desktop.llm.call import Call, Events, Middleware, Send, Target
+from addi_desktop.llm.complete import complete
+from addi_desktop.llm.events import Json
+from addi_desktop.llm.failures import Fault
+from addi_desktop.llm.memory import ReasoningMemory
+from addi_desktop.llm.prepare import prepare
+from addi_desktop.llm.repair import repair
+from addi_desktop.llm.retry import retry
+from addi_desktop.llm.stop import honour_stops
+from addi_desktop.llm.think import split_thinking
+from addi_desktop.llm.tool_names import rename_tools
+from addi_desktop.llm.transport import Transport
+from addi_desktop.llm.wires import request_for, wire_for
+
+log = logging.getLogger(__name__)
+
+#: Keep-alive comments alone extend the allowed silence this many times.
+KEEP_ALIVE_PATIENCE = 3
+#: After its last event a reply gets this long to end, so that the connection can be used again.
+DRAIN_SECONDS = 0.2
+
+
+class Pipeline:
+    """Belongs to one event loop. `outer` middleware sees each call first and its events last."""
+
+    def __init__(self, catalog: Catalog, outer: Sequence[Middleware] = ()) -> None:
+        self.catalog = catalog
+        self.transport = Transport()
+        inner: Sequence[Middleware] = (
+            rename_tools,
+            ReasoningMemory(),
+            complete,
+            honour_stops,
+            split_thinking,
+            repair,
+            retry,
+        )
+        send: Send = self._exchange
+        for middleware in reversed((*outer, *inner)):
+            send = partial(_through, middleware, send)
+        self.run = send
+
+    async def target(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Target:
+        """`access` stands in for the saved one, for values that are still in a form."""
+        refuse_own_address(provider.api_endpoint, self.catalog.state.value.port)
+        vault = self.catalog.vault
+        if access is None and vault.is_cached(provider):
+            credentials = vault.credentials(provider, model)
+        else:
+            credentials = await asyncio.to_thread(vault.credentials, provider, model, access)
+        return Target(provider, credentials, self.catalog.config.value.settings.stall_seconds)
+
+    async def call(self, provider: Provider, model: Model, body: Json, probe: bool = False) -> Call:
+        body = prepare(body, provider, model, clamp=not probe)
+        known = lessons.BY_TYPE.get(provider.provider_type, {}) | self.catalog.state.value.learned(provider, model)
+        target, limits = await self.target(provider, model), self.catalog.limits(provider, model)
+        return Call(target, model, limits, body, known, partial(self._learn, provider, model), probe)
+
+    async def _learn(self, provider: Provider, model: Model, found: Json) -> None:
+        def save() -> None:
+            with self.catalog.state.edit() as state:
+                state.lessons.setdefault(lesson_key(provider, model), Lessons()).repairs.update(found)
+
+        known = self.catalog.state.value.learned(provider, model)
+        if known | found != known:
+            try:
+                await asyncio.to_thread(save)
+            except AddiError as error:
+                log.warning("What was learned about %s could not be kept: %s", model.id, error)
+
+    async def _exchange(self, call: Call) -> Events:
+        """One request to the provider."""
+        request, decoder, progress = request_for(call), wire_for(call.provider).decoder(), call.progress
+        progress.sent = request.body or {}
+        patience = call.target.stall_seconds * KEEP_ALIVE_PATIENCE
+        async with self.transport.open(call.target, request) as response, aclosing(response.aiter_bytes()) as chunks:  # type: ignore[type-var]
+            progress.answering = True
+            seen, heard = 0, time.monotonic()
+            try:
+                async for chunk in chunks:
+                    for event in decoder.feed(chunk):
+                        yield event
+                    if decoder.done:
+                        with suppress(TimeoutError, httpx.HTTPError):
+                            async with asyncio.timeout(DRAIN_SECONDS):
+                                await anext(chunks, None)
+                        break
+                    if decoder.payloads != seen:
+                        seen, heard = decoder.payloads, time.monotonic()
+                    elif time.monotonic() - heard > patience:
+                        raise Fault("stalled")
+            except httpx.TransportError:
+                if not (decoder.finish or decoder.failure):  # After the finish reason, only the usage can be lost.
+                    raise
+            finally:
+                progress.answered_by = decoder.model
+            for event in decoder.close():
+                yield event
+
+
+def _through(middleware: Middleware, send: Send, call: Call) -> Events:
+    return middleware(call, send)

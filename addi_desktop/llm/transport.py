@@ -1,0 +1,202 @@
+"""HTTP to providers: the pools, proxies, certificates and redirects."""
+
+import socket
+import ssl
+import urllib.request
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urljoin, urlsplit
+
+import httpx
+import orjson
+import truststore
+
+from addi_desktop import __version__
+from addi_desktop.config.endpoints import DIRECT, clean_proxy, host_of, is_loopback, origin
+from addi_desktop.llm import jsonio
+from addi_desktop.llm.call import Target
+from addi_desktop.llm.events import Json
+from addi_desktop.llm.failures import Fault, ProviderError, check_payload, from_response
+from addi_desktop.llm.framing import MAX_PAYLOAD
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+CONNECT_SECONDS = 10
+MAX_ERROR_BYTES = 64 * 1024
+MAX_REDIRECTS = 3
+
+
+@dataclass(frozen=True)
+class Request:
+    """A GET unless it has a body. `headers` are the wire's; the user's extra headers override them."""
+
+    url: str
+    headers: dict[str, str]
+    body: Json | None = None
+    via_openai: bool = False
+
+
+class _Redirected(Exception):
+    pass
+
+
+class _Pool:
+    """The connections through one proxy, or through none."""
+
+    def __init__(self, proxy: str | None) -> None:
+        self.http = httpx.AsyncClient(
+            proxy=proxy,
+            trust_env=False,
+            verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=16, keepalive_expiry=60),
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),  # Providers can share a host name.
+            event_hooks={"response": [_raise_for_status]},
+        )
+
+    @cached_property
+    def openai(self) -> "AsyncOpenAI":
+        return openai_client()(api_key="unused", base_url="http://unused", max_retries=0, http_client=self.http)  # type: ignore[arg-type]
+
+
+@cache
+def openai_client() -> "type[AsyncOpenAI]":
+    """Imports the SDK, which takes most of a second."""
+    from openai import AsyncOpenAI
+
+    class Client(AsyncOpenAI):
+        """Sends only the headers that it is given. The SDK's own would copy `OPENAI_*` from the environment."""
+
+        def _build_headers(self, options: Any, *, retries_taken: int = 0) -> Any:
+            return httpx.Headers(options.headers)
+
+    return Client
+
+
+def proxy_for(url: str, setting: str) -> str | None:
+    if setting == DIRECT or is_loopback(host_of(url)):
+        return None
+    if setting:
+        return setting
+    system = urllib.request.getproxies()
+    proxy = system.get(urlsplit(url).scheme) or system.get("all")
+    if not proxy or urllib.request.proxy_bypass(urlsplit(url).netloc):
+        return None
+    return clean_proxy(proxy.replace("socks://", "socks5://"))
+
+
+def headers_for(target: Target, request: Request) -> dict[str, str]:
+    headers = {"user-agent": f"Addi-Desktop/{__version__}", "content-type": "application/json", **request.headers}
+    return headers | {name.lower(): value for name, value in target.credentials.headers.items()}
+
+
+class Transport:
+    """Belongs to one event loop."""
+
+    def __init__(self) -> None:
+        self._pools: dict[str | None, _Pool] = {}
+
+    @asynccontextmanager
+    async def open(self, target: Target, request: Request) -> AsyncIterator[httpx.Response]:
+        """Yields a 2xx response. Any failure, also a `Fault` raised while reading it, becomes a `ProviderError`."""
+        proxy = proxy_for(request.url, target.credentials.proxy)
+        response = None
+        try:
+            response = await self._send(target, request, proxy)
+            yield response
+        except Fault as fault:
+            raise ProviderError(target.provider, fault) from None
+        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+            raise ProviderError(target.provider, _diagnose(error, request.url, proxy, bool(response))) from None
+        finally:
+            if response:
+                await response.aclose()
+
+    async def json(self, target: Target, request: Request) -> Any:
+        async with self.open(target, request) as response:
+            data = await _read(response, MAX_PAYLOAD)
+            try:
+                payload = jsonio.loads(data)
+            except ValueError:
+                raise Fault("unreadable", data[:20_000].decode(errors="replace")) from None
+            if not isinstance(payload, list):
+                check_payload(payload)
+            return payload
+
+    async def close(self) -> None:
+        while self._pools:
+            await self._pools.popitem()[1].http.aclose()
+
+    async def _send(self, target: Target, request: Request, proxy: str | None) -> httpx.Response:
+        pool = self._pools.get(proxy) or self._pools.setdefault(proxy, _Pool(proxy))
+        url, headers = request.url, headers_for(target, request)
+        content = None if request.body is None else orjson.dumps(request.body)
+        timeout = httpx.Timeout(target.stall_seconds, connect=min(CONNECT_SECONDS, target.stall_seconds))
+        for _ in range(MAX_REDIRECTS + 1):
+            if origin(url) != origin(target.provider.api_endpoint):
+                break
+            try:
+                if request.via_openai:
+                    return await _post_with_openai(pool.openai, url, headers, content, timeout)
+                method = "GET" if content is None else "POST"
+                built = pool.http.build_request(method, url, headers=headers, content=content, timeout=timeout)
+                return await pool.http.send(built, stream=True)
+            except _Redirected as redirect:
+                url = urljoin(url, str(redirect))
+        raise Fault("redirect", f"→ {url}")
+
+
+async def _post_with_openai(
+    client: "AsyncOpenAI", url: str, headers: dict[str, str], content: bytes | None, timeout: httpx.Timeout
+) -> httpx.Response:
+    from openai import APIConnectionError
+
+    options: Any = {"headers": headers, "timeout": timeout, "follow_redirects": False}
+    try:
+        response: Any = await client.post(url, cast_to=httpx.Response, content=content, options=options, stream=True)
+    except APIConnectionError as error:
+        raise (error.__cause__ or error) from None
+    assert isinstance(response, httpx.Response)
+    return response
+
+
+async def _raise_for_status(response: httpx.Response) -> None:
+    """Runs before the openai client sees a response, so that every wire fails in the same way."""
+    if response.has_redirect_location:
+        raise _Redirected(response.headers["location"])
+    if not response.is_success:
+        raise from_response(response.status_code, response.headers, await _read(response, MAX_ERROR_BYTES))
+
+
+async def _read(response: httpx.Response, most: int) -> bytes:
+    data = bytearray()
+    async for chunk in response.aiter_bytes():
+        data += chunk
+        if len(data) > most:
+            break
+    return bytes(data)
+
+
+def _diagnose(error: BaseException, url: str, proxy: str | None, answering: bool) -> Fault:
+    causes = [error]
+    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
+        causes.append(cause)
+    words = next((text for cause in reversed(causes) if (text := str(cause))), type(error).__name__)
+    connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+    if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout):
+        return Fault("stalled")
+    if answering:
+        return Fault("cut", words)
+    if not isinstance(error, httpx.TimeoutException) and any(isinstance(cause, ssl.SSLError) for cause in causes):
+        return Fault("tls", words)
+    if proxy and (connecting or isinstance(error, httpx.ProxyError)):
+        return Fault("proxy", f"{origin(proxy)} {words}")
+    if any(isinstance(cause, socket.gaierror) for cause in causes):
+        return Fault("unknown_host", host_of(url))
+    if connecting and is_loopback(host_of(url)):
+        return Fault("local_server", origin(url))
+    return Fault("connection", f"{origin(url)} {words}")
