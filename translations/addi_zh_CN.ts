@@ -444,6 +444,10 @@
       <translation>不是 JSON 对象</translation>
     </message>
     <message>
+      <source>its top level is of the wrong type</source>
+      <translation>顶层结构的类型不对</translation>
+    </message>
+    <message>
       <source>model {number}: {cause}</source>
       <translation>第 {number} 个模型：{cause}</translation>
     </message>
@@ -484,8 +488,20 @@
       <translation>{name}：已略去 {field}。{cause}</translation>
     </message>
     <message>
+      <source>{path} cannot be read ({cause}) and is left as it is. Correct it, then try again.</source>
+      <translation>无法读取 {path}（{cause}），文件未作改动。请修正后重试。</translation>
+    </message>
+    <message>
+      <source>{path} has an Addi entry from another installation; Settings Sync can bring one. It is left as it is unless you replace it (on the VS Code page, or with addi connect --replace).</source>
+      <translation>{path} 中有另一份 Addi 写入的条目，可能来自“设置同步”。除非你选择替换（在 VS Code 页面中，或用 addi connect --replace），否则不会改动它。</translation>
+    </message>
+    <message>
       <source>{path} is damaged ({cause}) and is left as it is. Correct it, or replace it with {spare}.</source>
       <translation>{path} 已损坏（{cause}），未作改动。请修正该文件，或用 {spare} 替换它。</translation>
+    </message>
+    <message>
+      <source>{path} is not a folder. Name the one that holds settings.json.</source>
+      <translation>{path} 不是文件夹。请指定 settings.json 所在的文件夹。</translation>
     </message>
     <message>
       <source>{path} was written by a newer Addi and is left as it is. Update Addi.</source>

@@ -1,0 +1,1 @@
+"""Finds VS Code installations and edits their files."""

@@ -1,0 +1,95 @@
+"""Addi's entries in VS Code's files: what they hold, and how they are found and changed in a file's text."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.state import INSTALLATION_HEADER, TOKEN_HEADER, State
+from addi_desktop.config.types import Model, Provider
+from addi_desktop.vscode import jsonc
+from addi_desktop.vscode.jsonc import Node
+
+Json = dict[str, Any]
+
+
+class Entry(ABC):
+    """One entry in one file, which is a JSON value of type `root`."""
+
+    root: type
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @abstractmethod
+    def find(self, root: Node) -> tuple[Node, Node] | None:
+        """The container, and the entry in it."""
+
+    @abstractmethod
+    def add(self, text: str, root: Node, fields: Json) -> str: ...
+
+    @abstractmethod
+    def fields(self, catalog: Catalog) -> Json:
+        """The fields that Addi maintains. Whatever else the entry has is VS Code's or the user's."""
+
+    @abstractmethod
+    def headers_in(self, value: Json) -> list[Any]:
+        """The header sets of an existing entry, which tell whose it is."""
+
+
+class ModelGroup(Entry):
+    """A `customendpoint` group. VS Code reads a group's `apiKey` only from its own secret store, and a group's `url`
+    makes it ignore the models, so each model carries the address and the token."""
+
+    root = list
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / "chatLanguageModels.json")
+
+    def find(self, root: Node) -> tuple[Node, Node] | None:
+        groups = (child for child in root.children if isinstance(child.value, dict))
+        ours = (g for g in groups if (g.value.get("name"), g.value.get("vendor")) == ("Addi", "customendpoint"))
+        return next(((root, group) for group in ours), None)
+
+    def add(self, text: str, root: Node, fields: Json) -> str:
+        return jsonc.append(text, root, {"name": "Addi", "vendor": "customendpoint", **fields})
+
+    def fields(self, catalog: Catalog) -> Json:
+        return {"models": list(_models(catalog))}
+
+    def headers_in(self, value: Json) -> list[Any]:
+        models = value.get("models") or []
+        return [model.get("requestHeaders") if isinstance(model, dict) else None for model in models]
+
+
+def access_headers(state: State) -> dict[str, str]:
+    return {"Authorization": f"Bearer {state.token}", INSTALLATION_HEADER: state.installation}
+
+
+def _models(catalog: Catalog) -> Iterator[Json]:
+    for provider in catalog.config.value.providers:
+        for model in sorted(provider.models, key=lambda model: model.id != provider.default_model):
+            if model.is_user_selectable:
+                yield _model(catalog, provider, model)
+
+
+def _model(catalog: Catalog, provider: Provider, model: Model) -> Json:
+    state, limits, abilities = catalog.state.value, catalog.limits(provider, model), model.capabilities
+    entry = {
+        "id": model.public_id,
+        "name": model.title if model.public_id == model.id else f"{model.title} ({provider.name})",
+        "url": f"{state.url}/v1/chat/completions",
+        "toolCalling": abilities.tool_calling,
+        "vision": abilities.image_input,
+        "thinking": abilities.reasoning,
+        "maxInputTokens": limits.input,
+        "maxOutputTokens": limits.output,
+        # Null keeps Copilot's own sampling values out, which many models refuse.
+        "modelOptions": {"temperature": None, "top_p": None},
+        # The first builds with custom endpoints drop `Authorization`, but pass other headers.
+        "requestHeaders": access_headers(state) | {TOKEN_HEADER: state.token},
+    }
+    if abilities.reasoning and model.reasoning_efforts:
+        entry |= {"supportsReasoningEffort": model.reasoning_efforts, "reasoningEffortFormat": "chat-completions"}
+    return entry
