@@ -1,9 +1,19 @@
+import io
+import logging
 import os
+from types import SimpleNamespace
 
+import httpx
+import keyring
 import pytest
 from hypothesis import settings
 
-from addi_desktop import i18n
+from addi_desktop import cli, i18n
+from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.paths import Paths
+from addi_desktop.service import Service
+from tests.support.keyrings import FileKeyring
+from tests.support.upstream import Upstream
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -12,7 +22,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
-    """Every test has its own home folder, speaks English, and uses no proxy."""
+    """Every test has its own home folder and keyring, speaks English, and uses no proxy."""
     home = tmp_path_factory.mktemp("user")
     for name in list(os.environ):
         if name.upper().endswith("_PROXY") or name.startswith(("XDG_", "ADDI_", "OPENAI_", "LC_", "COPILOT_")):
@@ -21,4 +31,63 @@ def isolated(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("ADDI_HOME", str(home / "addi"))
     monkeypatch.setenv("LANGUAGE", "en")
+    monkeypatch.setenv("TEST_KEYRING", str(tmp_path_factory.mktemp("keyring") / "entries.json"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "tests.support.keyrings.FileKeyring")
+    monkeypatch.setattr(logging.root, "handlers", [])
+    keyring.set_keyring(FileKeyring())
     i18n.set_language("en")
+    yield
+    for handler in logging.root.handlers:
+        if isinstance(handler, logging.FileHandler):
+            handler.close()
+
+
+@pytest.fixture
+def system_keyring():
+    return keyring.get_keyring()
+
+
+@pytest.fixture
+def no_keyring(monkeypatch):
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    keyring.core.init_backend()
+
+
+@pytest.fixture
+def catalog():
+    return Catalog(Paths.find())
+
+
+@pytest.fixture
+def upstream():
+    with Upstream() as server:
+        yield server
+
+
+@pytest.fixture
+def service():
+    """A service that serves on a free port."""
+    service = Service(Paths.find())
+    service.start(port=0)
+    yield service
+    service.stop()
+
+
+@pytest.fixture
+def client(service):
+    headers = {"authorization": f"Bearer {service.catalog.state.value.token}"}
+    with httpx.Client(base_url=service.host.url, headers=headers, timeout=30, verify=False) as client:
+        yield client
+
+
+@pytest.fixture
+def addi(capsys, monkeypatch):
+    """Runs a command in this process."""
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8"))
+        code = cli.main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=code, out=out, err=err)
+
+    return run

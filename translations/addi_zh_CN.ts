@@ -12,16 +12,44 @@
       <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
     </message>
     <message>
+      <source>Addi answers only programs on this computer.</source>
+      <translation>Addi 只响应本机上的程序。</translation>
+    </message>
+    <message>
+      <source>Addi failed unexpectedly ({cause}). The log has the details.</source>
+      <translation>Addi 遇到意外错误（{cause}），详情见日志。</translation>
+    </message>
+    <message>
       <source>Addi has no model with the id {id}. Add it, or pick one that Addi lists.</source>
       <translation>Addi 中没有 ID 为 {id} 的模型。请添加该模型，或改选 Addi 列出的模型。</translation>
+    </message>
+    <message>
+      <source>Addi has no such route. Its base URL is {url}.</source>
+      <translation>Addi 没有这个路径。它的基础 URL 是 {url}。</translation>
     </message>
     <message>
       <source>Addi is already running (process {pid}). Stop it first.</source>
       <translation>Addi 已在运行（进程 {pid}），请先将其停止。</translation>
     </message>
     <message>
+      <source>Addi is not running. It will serve at {url}.</source>
+      <translation>Addi 未运行。启动后的服务地址为 {url}。</translation>
+    </message>
+    <message>
+      <source>Addi is paused. Resume it from its tray icon or window.</source>
+      <translation>Addi 已暂停。请通过托盘图标或窗口恢复服务。</translation>
+    </message>
+    <message>
+      <source>Addi is running at {url} (process {pid}).</source>
+      <translation>Addi 正在 {url} 上运行（进程 {pid}）。</translation>
+    </message>
+    <message>
       <source>Addi returns one choice for each request, so n must be 1.</source>
       <translation>Addi 每次请求只返回一个结果，因此 n 必须为 1。</translation>
+    </message>
+    <message>
+      <source>Addi serves without a window.</source>
+      <translation>Addi 将以无窗口方式提供服务。</translation>
     </message>
     <message>
       <source>After {seconds} s: {cause}</source>
@@ -38,6 +66,10 @@
     <message>
       <source>Another Addi process is still saving. Try again in a moment.</source>
       <translation>另一个 Addi 进程正在保存，请稍后重试。</translation>
+    </message>
+    <message>
+      <source>Any model from any provider in VS Code's Copilot Chat. With no command, opens the app.</source>
+      <translation>在 VS Code 的 Copilot Chat 中使用任意提供商的任意模型。不带命令时打开应用。</translation>
     </message>
     <message>
       <source>Ask for JSON in words</source>
@@ -68,6 +100,10 @@
       <translation>请检查提供商的地址和协议。许多地址以 /v1 结尾。</translation>
     </message>
     <message>
+      <source>Connected {path}. In VS Code, run Reload Window.</source>
+      <translation>已连接 {path}。请在 VS Code 中执行“重新加载窗口”。</translation>
+    </message>
+    <message>
       <source>DashScope (China)</source>
       <translation>阿里云百炼（中国）</translation>
     </message>
@@ -86,6 +122,10 @@
     <message>
       <source>Describe the JSON schema in words</source>
       <translation>改用文字描述 JSON Schema</translation>
+    </message>
+    <message>
+      <source>Disconnected {path}.</source>
+      <translation>已断开 {path}。</translation>
     </message>
     <message>
       <source>Do not send reasoning back</source>
@@ -122,6 +162,10 @@
     <message>
       <source>Google Gemini (OpenAI-compatible)</source>
       <translation>Google Gemini（OpenAI 兼容）</translation>
+    </message>
+    <message>
+      <source>Imported. Providers: {providers}. Models: {models}.</source>
+      <translation>导入完成：{providers} 个提供商，{models} 个模型。</translation>
     </message>
     <message>
       <source>Keys do not follow redirects. If you trust that address, enter it as the endpoint.</source>
@@ -172,8 +216,24 @@
       <translation>不使用流式传输</translation>
     </message>
     <message>
+      <source>No VS Code was found. Start it once, or name its folder with --user-dir.</source>
+      <translation>未找到 VS Code。请先启动一次，或用 --user-dir 指定其文件夹。</translation>
+    </message>
+    <message>
       <source>Nothing answers at this address. Start the local server, and check its port.</source>
       <translation>此地址没有响应。请启动本地服务器并检查端口。</translation>
+    </message>
+    <message>
+      <source>Passphrase of the key file: </source>
+      <translation>密钥文件的口令：</translation>
+    </message>
+    <message>
+      <source>Port {old} is taken or reserved, so Addi moved to {new}. Connected editors were updated; run Reload Window in them.</source>
+      <translation>端口 {old} 已被占用或保留，Addi 已改用 {new}。已连接的编辑器已更新，请在其中执行“重新加载窗口”。</translation>
+    </message>
+    <message>
+      <source>Port {port} cannot be used: {cause}</source>
+      <translation>无法使用端口 {port}：{cause}</translation>
     </message>
     <message>
       <source>Provider {number} ({name}) cannot be imported: {cause}</source>
@@ -210,6 +270,10 @@
     <message>
       <source>Send tool results as user messages</source>
       <translation>将工具结果作为用户消息发送</translation>
+    </message>
+    <message>
+      <source>Serving on {url}</source>
+      <translation>正在 {url} 上提供服务</translation>
     </message>
     <message>
       <source>Sign tool calls whose signature is lost</source>
@@ -344,6 +408,14 @@
       <translation>回复的格式不符合预期。请检查提供商的地址和协议。</translation>
     </message>
     <message>
+      <source>The request cannot be read: {cause}.</source>
+      <translation>无法读取请求：{cause}。</translation>
+    </message>
+    <message>
+      <source>The request is larger than {size} MB.</source>
+      <translation>请求超过了 {size} MB。</translation>
+    </message>
+    <message>
       <source>The request's {field} is missing or has the wrong form.</source>
       <translation>请求中的 {field} 缺失或格式不对。</translation>
     </message>
@@ -352,12 +424,32 @@
       <translation>系统密钥环已锁定或拒绝访问（{cause}）。已保存的密钥完好无损，请解锁密钥环后重试。</translation>
     </message>
     <message>
+      <source>The window needs system libraries. Install them with: sudo {command}</source>
+      <translation>显示窗口需要一些系统库。请用以下命令安装：sudo {command}</translation>
+    </message>
+    <message>
+      <source>The window needs these system libraries: {names}</source>
+      <translation>显示窗口需要以下系统库：{names}</translation>
+    </message>
+    <message>
+      <source>There are no models yet. Add them in the app, or with addi import.</source>
+      <translation>还没有模型。请在应用中添加，或用 addi import 导入。</translation>
+    </message>
+    <message>
+      <source>There is no display.</source>
+      <translation>没有可用的显示器。</translation>
+    </message>
+    <message>
       <source>This cannot be empty.</source>
       <translation>此项不能为空。</translation>
     </message>
     <message>
       <source>This is a masked key. Copy the whole key from the provider.</source>
       <translation>这是打码后的密钥。请从提供商处复制完整密钥。</translation>
+    </message>
+    <message>
+      <source>This is not Addi's token. Press Connect in Addi again, or use what addi token prints.</source>
+      <translation>这不是 Addi 的本地令牌。请在 Addi 中重新点击“连接”，或使用 addi token 输出的令牌。</translation>
     </message>
     <message>
       <source>This is not usable JSON: {cause}.</source>
@@ -424,8 +516,24 @@
       <translation>智谱 Coding Plan（中国）</translation>
     </message>
     <message>
+      <source>a port is a number up to 65535</source>
+      <translation>端口须为不超过 65535 的数字</translation>
+    </message>
+    <message>
+      <source>add Addi to VS Code</source>
+      <translation>将 Addi 添加到 VS Code</translation>
+    </message>
+    <message>
       <source>apiKey does not belong in this file; enter keys in the app or import them</source>
       <translation>此文件中不应有 apiKey；请在应用中输入密钥或导入密钥</translation>
+    </message>
+    <message>
+      <source>commands</source>
+      <translation>命令</translation>
+    </message>
+    <message>
+      <source>import providers from a file</source>
+      <translation>从文件导入提供商</translation>
     </message>
     <message>
       <source>invalid JSON at line {line}, column {column}</source>
@@ -448,8 +556,52 @@
       <translation>顶层结构的类型不对</translation>
     </message>
     <message>
+      <source>list the models</source>
+      <translation>列出模型</translation>
+    </message>
+    <message>
       <source>model {number}: {cause}</source>
       <translation>第 {number} 个模型：{cause}</translation>
+    </message>
+    <message>
+      <source>print JSON</source>
+      <translation>以 JSON 格式输出</translation>
+    </message>
+    <message>
+      <source>print the local token</source>
+      <translation>输出本地令牌</translation>
+    </message>
+    <message>
+      <source>print the version</source>
+      <translation>输出版本号</translation>
+    </message>
+    <message>
+      <source>remove Addi from VS Code</source>
+      <translation>从 VS Code 中移除 Addi</translation>
+    </message>
+    <message>
+      <source>remove the providers that are not in the file</source>
+      <translation>移除文件中没有的提供商</translation>
+    </message>
+    <message>
+      <source>replace another installation's Addi entry</source>
+      <translation>替换另一份 Addi 写入的条目</translation>
+    </message>
+    <message>
+      <source>serve without a window</source>
+      <translation>以无窗口方式提供服务</translation>
+    </message>
+    <message>
+      <source>show whether Addi runs, and where</source>
+      <translation>显示 Addi 是否在运行及其地址</translation>
+    </message>
+    <message>
+      <source>the folder that holds settings.json (default: every installation found)</source>
+      <translation>settings.json 所在的文件夹（默认：找到的所有安装）</translation>
+    </message>
+    <message>
+      <source>the port to use from now on</source>
+      <translation>今后使用的端口</translation>
     </message>
     <message>
       <source>two providers have the same id</source>
@@ -470,6 +622,10 @@
     <message>
       <source>{name} copy</source>
       <translation>{name} 副本</translation>
+    </message>
+    <message>
+      <source>{name} needs its key entered on this computer.</source>
+      <translation>{name} 需要在本机输入密钥。</translation>
     </message>
     <message>
       <source>{name}: not carried over: {fields}.</source>
@@ -502,6 +658,10 @@
     <message>
       <source>{path} is not a folder. Name the one that holds settings.json.</source>
       <translation>{path} 不是文件夹。请指定 settings.json 所在的文件夹。</translation>
+    </message>
+    <message>
+      <source>{path} was not connected.</source>
+      <translation>{path} 原本就未连接。</translation>
     </message>
     <message>
       <source>{path} was written by a newer Addi and is left as it is. Update Addi.</source>

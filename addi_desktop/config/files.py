@@ -1,8 +1,10 @@
 """Writing files so that a crash or a second process cannot damage them."""
 
+import asyncio
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -57,10 +59,16 @@ def locked(lock_file: Path) -> Iterator[None]:
 
 async def changes_in(*folders: Path) -> AsyncIterator[None]:
     """Yields when a file directly in one of the folders has changed, and once at the start for what came before."""
-    from watchfiles import awatch
+    from watchfiles import watch
 
-    first = True
-    async for changes in awatch(*folders, recursive=False, watch_filter=None, rust_timeout=1000, yield_on_timeout=True):
-        if changes or first:
-            first = False
-            yield
+    stop, first = threading.Event(), True
+    batches = watch(
+        *folders, recursive=False, watch_filter=None, stop_event=stop, rust_timeout=1000, yield_on_timeout=True
+    )
+    try:
+        while (changes := await asyncio.to_thread(next, batches, None)) is not None:
+            if changes or first:
+                first = False
+                yield
+    finally:
+        stop.set()

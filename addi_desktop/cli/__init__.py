@@ -1,0 +1,53 @@
+"""The `addi` command. Each module adds its commands with `register`. Only plain `addi` loads Qt."""
+
+import argparse
+import io
+import logging
+import sys
+from collections.abc import Sequence
+
+from addi_desktop import __version__, i18n, logs
+from addi_desktop.cli import editors, providers, serving
+from addi_desktop.cli.console import warn
+from addi_desktop.config.paths import Paths
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import tr
+from addi_desktop.service import Service
+
+log = logging.getLogger(__name__)
+
+
+def parser() -> argparse.ArgumentParser:
+    description = tr("Any model from any provider in VS Code's Copilot Chat. With no command, opens the app.")
+    root = argparse.ArgumentParser("addi", description=description)
+    root.add_argument("--version", action="version", version=__version__, help=tr("print the version"))
+    root.set_defaults(run=serving.launch)
+    commands = root.add_subparsers(title=tr("commands"), metavar="COMMAND")
+    for module in (serving, providers, editors):
+        module.register(commands)
+    return root
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    i18n.set_language("system")
+    try:
+        service = Service(Paths.find())
+        logs.start_logging(service.paths.log_file)
+        try:
+            options = parser().parse_args(arguments)
+            return int(options.run(service, options) or 0)
+        finally:
+            service.stop()
+    except AddiError as error:
+        warn(error)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        sys.stdout = None
+    except Exception as error:
+        log.exception("A command failed unexpectedly")
+        warn(tr("Addi failed unexpectedly ({cause}). The log has the details.", cause=repr(error)))
+    return 1

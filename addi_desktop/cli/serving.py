@@ -1,0 +1,88 @@
+"""addi, serve, status and token."""
+
+import argparse
+import getpass
+import signal
+import sys
+import threading
+
+from addi_desktop.cli.console import Commands, command, print_json, say, warn
+from addi_desktop.gui import system_libraries
+from addi_desktop.i18n import tr
+from addi_desktop.service import Service
+
+
+def register(commands: Commands) -> None:
+    parser = command(commands, "serve", serve, tr("serve without a window"))
+    parser.add_argument("--port", type=port, metavar="N", help=tr("the port to use from now on"))
+    parser = command(commands, "status", status, tr("show whether Addi runs, and where"))
+    parser.add_argument("--json", action="store_true", help=tr("print JSON"))
+    command(commands, "token", token, tr("print the local token"))
+
+
+def port(text: str) -> int:
+    if not (text.strip().isdecimal() and int(text) <= 65535):
+        raise argparse.ArgumentTypeError(tr("a port is a number up to 65535"))
+    return int(text)
+
+
+def launch(service: Service, options: argparse.Namespace) -> int | None:
+    if (running := service.instance.running()) and running.window:
+        service.instance.knock()
+        return None
+    if obstacle := system_libraries.obstacle():
+        warn(obstacle)
+        warn(tr("Addi serves without a window."))
+        return serve(service, argparse.Namespace(port=None))
+    from addi_desktop.gui.app import run
+
+    return run(service)
+
+
+def serve(service: Service, options: argparse.Namespace) -> int | None:
+    stop, catalog = threading.Event(), service.catalog
+    catalog.state.check()
+    if catalog.config.problem and not catalog.config.last_good.exists():
+        catalog.config.check()
+    unlock_key_file(service)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    service.start(options.port)
+    reported: set[str] = set()
+
+    def report() -> None:
+        notices = (service.host.moved, catalog.config.problem, *service.connections.problems.values())
+        for notice in {str(notice) for notice in notices if notice} - reported:
+            reported.add(notice)
+            warn(notice)
+
+    service.listeners.append(report)
+    report()
+    say(tr("Serving on {url}", url=service.host.url))
+    while not stop.wait(1 if sys.platform == "win32" else None):  # On Windows only a timed wait sees Ctrl+C.
+        pass
+    return None
+
+
+def unlock_key_file(service: Service) -> None:
+    key_file = service.catalog.vault.key_file
+    if key_file.is_locked and sys.stdin and sys.stdin.isatty():
+        key_file.unlock(getpass.getpass(tr("Passphrase of the key file: ")))
+
+
+def status(service: Service, options: argparse.Namespace) -> None:
+    running, state = service.instance.running(), service.catalog.state.value
+    if problem := service.catalog.state.problem or service.catalog.config.problem:
+        warn(problem)
+    if options.json:
+        where = {"url": state.url, "port": state.port, "config": str(service.catalog.config.path)}
+        print_json({"running": bool(running), "pid": running and running.pid, **where, "editors": state.editors})
+    elif running:
+        say(tr("Addi is running at {url} (process {pid}).", url=state.url, pid=running.pid))
+    else:
+        say(tr("Addi is not running. It will serve at {url}.", url=state.url))
+
+
+def token(service: Service, _options: argparse.Namespace) -> None:
+    service.catalog.state.check()
+    say(service.catalog.state.value.token)

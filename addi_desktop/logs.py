@@ -1,0 +1,33 @@
+"""The rotating log file. Everything in it is masked, and writing it never raises."""
+
+import logging
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from addi_desktop.config.masking import scrub
+
+MAX_BYTES = 2 * 1024 * 1024
+OLD_FILES = 3
+
+
+class _Masked(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return scrub(super().format(record))
+
+
+def start_logging(path: Path) -> None:
+    """Libraries log only their warnings: below that they quote URLs and headers."""
+    logging.raiseExceptions = False
+    logging.captureWarnings(True)
+    handler: logging.Handler = logging.NullHandler()
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(path, "a", MAX_BYTES, OLD_FILES, "utf-8", delay=True, errors="backslashreplace")
+    handler.setFormatter(_Masked("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    handler.addFilter(lambda record: record.name.startswith("addi_desktop") or record.levelno >= logging.WARNING)
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+
+
+def set_level(level: str) -> None:
+    logging.getLogger("addi_desktop").setLevel(level.upper())

@@ -1,0 +1,38 @@
+"""Who may call: programs on this machine that have the token, and no web page."""
+
+import hmac
+import re
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.state import TOKEN_HEADER
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase
+from addi_desktop.server.replies import error_response
+
+#: Any port, because a forwarded one may have another number. The name is what stops DNS rebinding.
+_LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+
+
+class AccessCheck:
+    def __init__(self, app: ASGIApp, catalog: Catalog) -> None:
+        self._app, self._catalog = app, catalog
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._catalog.refresh()
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", ""), headers.get("origin")
+        own = (f"http://{name}:{scope['server'][1]}" for name in ("127.0.0.1", "localhost"))
+        scheme, _, bearer = headers.get("authorization", "").partition(" ")
+        offered = (bearer if scheme.lower() == "bearer" else "", headers.get(TOKEN_HEADER, ""))
+        app = self._app
+        if not _LOCAL_HOST.fullmatch(host) or (origin is not None and origin.lower() not in own):
+            app = error_response(AddiError("forbidden", Phrase("Addi answers only programs on this computer.")))
+        elif not any(
+            hmac.compare_digest(t.strip().encode(), self._catalog.state.value.token.encode()) for t in offered
+        ):
+            phrase = Phrase("This is not Addi's token. Press Connect in Addi again, or use what addi token prints.")
+            app = error_response(AddiError("invalid_token", phrase))
+        await app(scope, receive, send)

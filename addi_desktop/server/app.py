@@ -1,0 +1,34 @@
+"""The routes."""
+
+from collections.abc import Callable
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp
+
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase
+from addi_desktop.llm.pipeline import Pipeline
+from addi_desktop.server.access import AccessCheck
+from addi_desktop.server.chat import ChatRoute
+from addi_desktop.server.replies import error_response, json_response
+
+
+def create_app(pipeline: Pipeline, admit: Callable[[bool], None]) -> ASGIApp:
+    catalog = pipeline.catalog
+
+    async def models(_request: Request) -> Response:
+        entries = [{"object": "model", "created": 0, **entry} for entry in catalog.describe_models()]
+        return json_response({"object": "list", "data": [entry | {"owned_by": entry["provider"]} for entry in entries]})
+
+    async def elsewhere(_request: Request) -> Response:
+        phrase = Phrase("Addi has no such route. Its base URL is {url}.", url=f"{catalog.state.value.url}/v1")
+        return error_response(AddiError("not_found", phrase))
+
+    routes = [
+        Route("/v1/chat/completions", ChatRoute(pipeline, admit), methods=["POST"]),
+        Route("/v1/models", models),
+        Route("/{path:path}", elsewhere, methods=["GET", "POST"]),
+    ]
+    return AccessCheck(Router(routes), catalog)

@@ -1,0 +1,137 @@
+"""Wires the parts together for the window and the commands. Heavy parts are imported when first used."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from addi_desktop import i18n, logs
+from addi_desktop.background import Background
+from addi_desktop.config import masking
+from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.files import changes_in
+from addi_desktop.config.instance import Instance
+from addi_desktop.config.paths import Paths
+from addi_desktop.config.types import Model, Provider
+from addi_desktop.config.vault import Access
+from addi_desktop.errors import AddiError
+from addi_desktop.server.host import Host
+from addi_desktop.vscode.connections import Connections
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
+    from addi_desktop.llm.pipeline import Pipeline
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class Service:
+    """Coroutines here run on the service's loop: hand them to `submit`.
+
+    `listeners` are called after any change that a front end might show, and `knock_listeners` when the app is launched
+    a second time, both from any thread.
+    """
+
+    def __init__(self, paths: Paths) -> None:
+        self.paths = paths
+        self.listeners: list[Callable[[], None]] = []
+        self.knock_listeners: list[Callable[[], None]] = []
+        self.catalog = Catalog(paths)
+        self.connections = Connections(self.catalog)
+        self.instance = Instance(paths)
+        self.host = Host(self.catalog, self._notify)
+        self._background: Background | None = None
+        self._serving = False
+        for store in (self.catalog.config, self.catalog.state):
+            store.listeners += [self._apply_settings, self.connections.sync, self._notify]
+        self._apply_settings()
+
+    @cached_property
+    def pipeline(self) -> "Pipeline":
+        from addi_desktop.llm.pipeline import Pipeline
+
+        return Pipeline(self.catalog)
+
+    @cached_property
+    def _app(self) -> "ASGIApp":
+        from addi_desktop.server.app import create_app
+
+        return create_app(self.pipeline, self.host.admit)
+
+    def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        self._background = self._background or Background()
+        return self._background.submit(work)
+
+    def start(self, port: int | None = None, window: bool = False) -> None:
+        """Returns once the port is open. Requests wait there until the rest has loaded."""
+        self.instance.acquire(window)
+        self._serving = True
+        server = self.host.bind(self.catalog.state.value.port if port is None else port, may_move=True)
+        self.connections.sync()
+        self.submit(self._run(server)).add_done_callback(_report)
+        if self.catalog.state.value.deleted:
+            self.submit(asyncio.to_thread(self._purge))
+
+    def stop(self) -> None:
+        if self._background:
+            self.submit(self._close()).result()
+            self._background.close(seconds=3)
+            self._background = None
+        if self._serving:
+            self._serving = False
+            self._purge()
+            self.instance.release()
+
+    async def move_to(self, port: int) -> None:
+        await self.host.serve(self._app, await asyncio.to_thread(self.host.bind, port, may_move=False))
+
+    async def list_models(self, provider: Provider, access: Access | None = None) -> list[Model]:
+        from addi_desktop.llm.listing import list_models
+
+        return await list_models(self.pipeline.transport, await self.pipeline.target(provider, access=access))
+
+    async def _run(self, server: socket.socket) -> None:
+        await self.host.serve(self._app, server)
+        await asyncio.gather(self._follow(), asyncio.to_thread(self._warm_up))
+
+    async def _follow(self) -> None:
+        async for _ in changes_in(self.paths.config, self.paths.state):
+            await asyncio.to_thread(self.catalog.refresh)
+            if self.instance.was_knocked():
+                for listener in self.knock_listeners:
+                    listener()
+
+    def _warm_up(self) -> None:
+        from addi_desktop.llm.transport import openai_client
+
+        openai_client()
+
+    async def _close(self) -> None:
+        await self.host.close()
+        if "pipeline" in vars(self):
+            await self.pipeline.transport.close()
+
+    def _purge(self) -> None:
+        with suppress(AddiError):  # With the keyring locked, the next start tries again.
+            self.catalog.purge()
+
+    def _apply_settings(self) -> None:
+        settings = self.catalog.config.value.settings
+        i18n.set_language(settings.language)
+        logs.set_level(settings.log_level)
+        masking.remember(self.catalog.state.value.token)
+
+    def _notify(self) -> None:
+        for listener in tuple(self.listeners):
+            listener()
+
+
+def _report(future: Future[None]) -> None:
+    if not future.cancelled() and (error := future.exception()):
+        log.error("The service failed", exc_info=error)

@@ -1,0 +1,50 @@
+"""Setting Addi up and calling it, as tests of any part need to."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from addi_desktop.config.types import Model, Provider
+from addi_desktop.config.vault import Access
+
+ROOT = Path(__file__).parents[2]
+KEY = "sk-test-0123456789abcdef9f2e"
+EDITOR = {"user-agent": "GitHubCopilotChat/0.79.0"}
+
+
+def add_provider(catalog, url, *models, key=KEY, **fields):
+    """Saves a provider and returns it as saved. A model is an id or a `Model`; the default is one named `m`."""
+    models = [Model(id=model) if isinstance(model, str) else model for model in models or ["m"]]
+    provider = Provider(**{"name": "Acme", "api_endpoint": url, **fields})
+    catalog.save_provider(provider, Access(key))
+    catalog.save_models(provider.id, models)
+    return catalog.config.value.provider(provider.id)
+
+
+def request(text="Hi", **fields):
+    return {"model": "m", "stream": True, "messages": [{"role": "user", "content": text}], **fields}
+
+
+def payloads(response):
+    return [json.loads(line[6:]) for line in response.text.split("\n") if line.startswith("data: {")]
+
+
+def streamed(response, field="content"):
+    return "".join(c["delta"].get(field, "") for payload in payloads(response) for c in payload.get("choices", []))
+
+
+def start_addi(*arguments, **options):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    command = [sys.executable, "-m", "addi_desktop", *map(str, arguments)]
+    return subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, **pipes | options)
+
+
+def eventually(condition, seconds=15):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
+    return result
