@@ -3,6 +3,7 @@
 python run.py              start Addi
 python run.py serve ...    any other `addi` command
 python run.py test ...     run the tests, with any pytest options
+python run.py e2e ...      install real VS Code and a real model, and run the tests that use them (Linux)
 python run.py check        lint, type-check for each platform, check the layering
 python run.py translate    update and compile the Chinese catalogue
 """
@@ -42,11 +43,15 @@ def install(requirement: str) -> None:
 
 def main(arguments: list[str]) -> None:
     command = arguments[0] if arguments else ""
-    install(".[dev]" if command in ("test", "check", "translate") else ".")
+    install(".[dev]" if command in ("test", "e2e", "check", "translate") else ".")
     if command in ("", "test"):
         call(PYTHON, "-m", "addi_desktop.gui.system_libraries")
     if command == "test":
         call(PYTHON, "-m", "pytest", *(arguments[1:] or ["--numprocesses", "auto", "--maxprocesses", "4"]))
+    elif command == "e2e":
+        call("bash", "tests/e2e/rig/install.sh", os.environ.get("ADDI_E2E_DIR", str(ROOT / ".e2e")))
+        loopback_only = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+        call(*loopback_only, PYTHON, "-m", "pytest", "-m", "e2e", *arguments[1:])
     elif command == "check":
         for check in CHECKS:
             call(PYTHON, "-m", *check.split())

@@ -1,0 +1,115 @@
+"""Real VS Code and a real model. `python run.py e2e` installs both and runs these tests with loopback only."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from tests.support.client import ROOT, eventually
+
+RIG = Path(__file__).parent / "rig"
+INSTALLED = Path(os.environ.get("ADDI_E2E_DIR", ROOT / ".e2e"))
+SETTINGS = {
+    "workbench.startupEditor": "none",
+    "chat.defaultToCopilotHarness": False,
+    "chat.editor.preferCopilotHarness": False,
+}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("e2e"):
+            item.add_marker(pytest.mark.timeout(600))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(command, ready=None, **options):
+    with subprocess.Popen(list(map(str, command)), start_new_session=True, text=True, **options) as process:
+
+        def answers():
+            assert process.poll() is None, f"{command[0]} ended early"
+            with suppress(httpx.TransportError):
+                return httpx.get(ready, verify=False).is_success
+
+        try:
+            if ready:
+                eventually(answers, 120)
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGTERM)
+
+
+class VSCode:
+    """Starts with the first `ask`, so connect `user_dir` before that. Tool calls are allowed as they come up."""
+
+    def __init__(self, folder, stack):
+        self.user_dir, self.workspace, self._exchange = folder / "data/User", folder / "workspace", folder / "exchange"
+        for made in (self.user_dir, self.workspace, self._exchange):
+            made.mkdir(parents=True)
+        (self.user_dir / "settings.json").write_text(json.dumps(SETTINGS))
+        self._folder, self._stack, self._browser, self._turns = folder, stack, None, 0
+
+    def ask(self, model, prompt, plain=False, same_chat=False):
+        """One agent turn, or with `plain` a bare request. Returns `text`, `error` and `screenshot`."""
+        self._browser = self._browser or self._start()
+        turn = self._exchange / "next"
+        turn.write_text(json.dumps({"model": model, "prompt": prompt, "plain": plain, "sameChat": same_chat}))
+        turn.rename(self._exchange / f"turn-{self._turns}.json")
+        self._turns += 1
+        return SimpleNamespace(**json.loads(self._browser.stdout.readline()))
+
+    def _start(self):
+        home, address = INSTALLED / "vscode", f"127.0.0.1:{free_port()}"
+        node, extensions = home / "node/bin/node", self._folder / "extensions"
+        shutil.copytree(RIG / "driver", extensions / "addi.driver-0.0.1")
+        env = os.environ | {"ADDI_E2E_EXCHANGE": str(self._exchange), "NODE_PATH": str(home / "node_modules")}
+        server = [
+            *(node, home / "package/out/node/entry.js", "--bind-addr", address, "--auth", "none"),
+            *("--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"),
+            *("--user-data-dir", self.user_dir.parent, "--extensions-dir", extensions),
+        ]
+        log = self._stack.enter_context((self._folder / "code-server.log").open("w"))
+        self._stack.enter_context(running(server, f"http://{address}/healthz", env=env, stdout=log, stderr=log))
+        browser = [node, RIG / "browser.js", f"http://{address}/?folder={self.workspace}"]
+        return self._stack.enter_context(running(browser, env=env, stdout=subprocess.PIPE))
+
+
+@pytest.fixture
+def vscode(tmp_path):
+    addresses = subprocess.check_output(["ip", "-o", "address"], text=True).splitlines()
+    assert all(" lo " in line for line in addresses), "VS Code calls out on start: use `python run.py e2e`"
+    with ExitStack() as stack:
+        yield VSCode(tmp_path, stack)
+
+
+@pytest.fixture
+def llama(tmp_path):
+    """Starts llama.cpp with the model `smol` and this context size, and returns its base URL."""
+
+    def serve(context=4096):
+        home, port = INSTALLED / "model", free_port()
+        command = [
+            *(home / "llama/bin/llama-server", "-m", home / "smol.gguf", "--alias", "smol", "--host", "127.0.0.1"),
+            *("--port", port, "-c", context, "-np", 1, "--jinja", "--offline"),
+            *("--chat-template-file", RIG / "tools.jinja"),
+        ]
+        log = stack.enter_context((tmp_path / f"llama-{port}.log").open("w"))
+        stack.enter_context(running(command, f"http://127.0.0.1:{port}/health", stdout=log, stderr=log))
+        return f"http://127.0.0.1:{port}/v1"
+
+    with ExitStack() as stack:
+        yield serve

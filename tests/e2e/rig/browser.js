@@ -1,0 +1,30 @@
+// browser.js URL: keeps the VS Code page open, clicks what a user would click, and prints a JSON line for each turn.
+const { chromium } = require('playwright-core');
+const { execSync } = require('child_process');
+const fs = require('fs');
+const file = (name) => `${process.env.ADDI_E2E_EXCHANGE}/${name}`;
+
+(async () => {
+  const browser = await chromium.launch({
+    executablePath: execSync('command -v chromium').toString().trim(),
+    args: ['--disable-background-networking', '--disable-quic', '--disable-component-update'],
+  });
+  const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+  await page.goto(process.argv[2]);
+  for (let n = 0; ; n++) {
+    while (!fs.existsSync(file(`outcome-${n}.json`))) {
+      await page.waitForTimeout(500);
+      if (fs.existsSync(file('escape'))) {
+        await page.keyboard.press('Escape');
+        fs.unlinkSync(file('escape'));
+      }
+      const allow = page.locator('.interactive-session .monaco-button', { hasText: /^Allow/ }).first();
+      if (await allow.isVisible()) await allow.click({ timeout: 2000 }).catch(() => {});
+    }
+    await page.waitForTimeout(2000);
+    const screenshot = file(`turn-${n}.png`);
+    await page.screenshot({ path: screenshot });
+    const text = (await page.locator('.interactive-response').allInnerTexts()).join('\n');
+    console.log(JSON.stringify({ text, screenshot, error: null, ...JSON.parse(fs.readFileSync(file(`outcome-${n}.json`))) }));
+  }
+})();

@@ -1,0 +1,36 @@
+import pytest
+
+from addi_desktop.config.types import Provider
+from addi_desktop.config.vault import Access
+from tests.support.client import add_provider
+from tests.support.upstream import calls, says
+
+pytestmark = pytest.mark.e2e
+
+
+def test_vs_code_gets_an_answer_from_a_real_model(service, vscode, llama):
+    provider = Provider(name="llama.cpp", api_endpoint=llama())
+    service.catalog.save_provider(provider, Access())
+    service.catalog.save_models(provider.id, service.submit(service.list_models(provider)).result())
+    service.connections.connect(vscode.user_dir)
+    reply = vscode.ask("smol", "What is the capital of France?", plain=True)
+    assert reply.error is None
+    assert "Paris" in reply.text
+
+
+def test_vs_code_completes_an_agent_turn(service, vscode, upstream):
+    def answer(seen):
+        last = seen.body["messages"][-1]
+        if last["role"] == "tool":
+            return says("The file says: ", str(last["content"]))
+        return calls("read_file", {"filePath": str(note), "startLine": 1, "endLine": 1})
+
+    note = vscode.workspace / "note.txt"
+    note.write_text("marmalade\n")
+    upstream.answer = answer
+    add_provider(service.catalog, upstream.url)
+    service.connections.connect(vscode.user_dir)
+    reply = vscode.ask("m", "What does note.txt say?")
+    assert reply.error is None
+    assert "The file says" in reply.text and "marmalade" in reply.text
+    assert service.host.last_editor_call
