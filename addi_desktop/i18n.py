@@ -7,7 +7,7 @@ Text is written in English as the first argument of `Phrase` or `tr`, with `{nam
 import os
 import plistlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -19,6 +19,7 @@ Language = Literal["en", "zh_CN"]
 CATALOGUE = ASSETS / "translations" / "addi_zh_CN.ts"
 
 _language: Language = "en"
+_lookup: Callable[[str], str | None] | None = None
 
 
 class Phrase:
@@ -29,7 +30,7 @@ class Phrase:
         self.values = values
 
     def __str__(self) -> str:
-        template = _chinese().get(self.source, self.source) if _language == "zh_CN" else self.source
+        template = (_language == "zh_CN" and (_lookup or _chinese().get)(self.source)) or self.source
         return template.format_map(self.values)
 
     def __repr__(self) -> str:
@@ -47,6 +48,12 @@ def language() -> Language:
 def set_language(choice: Language | Literal["system"]) -> None:
     global _language
     _language = system_language(os.environ) if choice == "system" else choice
+
+
+def read_chinese_with(lookup: Callable[[str], str | None]) -> None:
+    """Lets the window supply the compiled catalogue, which needs no parsing."""
+    global _lookup
+    _lookup = lookup
 
 
 def system_language(environ: Mapping[str, str]) -> Language:

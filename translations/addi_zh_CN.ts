@@ -12,6 +12,30 @@
       <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
     </message>
     <message>
+      <source>API key</source>
+      <translation>API 密钥</translation>
+    </message>
+    <message>
+      <source>Add</source>
+      <translation>添加</translation>
+    </message>
+    <message>
+      <source>Add a provider</source>
+      <translation>添加提供商</translation>
+    </message>
+    <message>
+      <source>Add model</source>
+      <translation>添加模型</translation>
+    </message>
+    <message>
+      <source>Add models</source>
+      <translation>添加模型</translation>
+    </message>
+    <message>
+      <source>Add provider</source>
+      <translation>添加提供商</translation>
+    </message>
+    <message>
       <source>Addi answers only programs on this computer.</source>
       <translation>Addi 只响应本机上的程序。</translation>
     </message>
@@ -52,8 +76,20 @@
       <translation>Addi 将以无窗口方式提供服务。</translation>
     </message>
     <message>
+      <source>Advanced</source>
+      <translation>高级</translation>
+    </message>
+    <message>
+      <source>After connecting</source>
+      <translation>连接之后</translation>
+    </message>
+    <message>
       <source>After {seconds} s: {cause}</source>
       <translation>等待 {seconds} 秒后：{cause}</translation>
+    </message>
+    <message>
+      <source>All set. Select a provider or a model on the left to change it.</source>
+      <translation>一切就绪。在左侧选择提供商或模型即可修改。</translation>
     </message>
     <message>
       <source>Always send an output limit</source>
@@ -72,6 +108,22 @@
       <translation>在 VS Code 的 Copilot Chat 中使用任意提供商的任意模型。不带命令时打开应用。</translation>
     </message>
     <message>
+      <source>Any model in Copilot Chat</source>
+      <translation>在 Copilot Chat 中使用任意模型</translation>
+    </message>
+    <message>
+      <source>Apply sorting to</source>
+      <translation>排序范围</translation>
+    </message>
+    <message>
+      <source>As the provider spells it</source>
+      <translation>与提供商的写法一致</translation>
+    </message>
+    <message>
+      <source>As the type implies</source>
+      <translation>由类型决定</translation>
+    </message>
+    <message>
       <source>Ask for JSON in words</source>
       <translation>改用文字要求输出 JSON</translation>
     </message>
@@ -84,8 +136,36 @@
       <translation>请求 {value} 类型的思考</translation>
     </message>
     <message>
+      <source>Asking {provider} for its models…</source>
+      <translation>正在获取 {provider} 的模型…</translation>
+    </message>
+    <message>
+      <source>Assumed for a model whose own limits are not known.</source>
+      <translation>模型自身的上限未知时，假定为以下数值。</translation>
+    </message>
+    <message>
+      <source>Base URL</source>
+      <translation>基础 URL</translation>
+    </message>
+    <message>
+      <source>Blank for the system's proxy, “direct” for none, or an http:// or socks5:// address.</source>
+      <translation>留空使用系统代理，填“direct”不使用代理，也可填写 http:// 或 socks5:// 地址。</translation>
+    </message>
+    <message>
+      <source>Cancel</source>
+      <translation>取消</translation>
+    </message>
+    <message>
       <source>Cannot use {path}: {cause}</source>
       <translation>无法使用 {path}：{cause}</translation>
+    </message>
+    <message>
+      <source>Capabilities</source>
+      <translation>能力</translation>
+    </message>
+    <message>
+      <source>Change API key…</source>
+      <translation>更改 API 密钥…</translation>
     </message>
     <message>
       <source>Check the API key, and that it belongs to this address and region.</source>
@@ -100,8 +180,56 @@
       <translation>请检查提供商的地址和协议。许多地址以 /v1 结尾。</translation>
     </message>
     <message>
+      <source>Choose a folder…</source>
+      <translation>选择文件夹…</translation>
+    </message>
+    <message>
+      <source>Clients ask for it as {id}</source>
+      <translation>客户端使用的 ID 为 {id}</translation>
+    </message>
+    <message>
+      <source>Connect</source>
+      <translation>连接</translation>
+    </message>
+    <message>
+      <source>Connect VS Code</source>
+      <translation>连接 VS Code</translation>
+    </message>
+    <message>
+      <source>Connect adds your models to Copilot Chat and keeps them current. Nothing else is changed.</source>
+      <translation>“连接”会把你的模型添加到 Copilot Chat 并保持同步，不会改动其他内容。</translation>
+    </message>
+    <message>
+      <source>Connected</source>
+      <translation>已连接</translation>
+    </message>
+    <message>
+      <source>Connected editors are updated. Run Reload Window in them afterwards.</source>
+      <translation>已连接的编辑器会随之更新，之后请在其中执行“重新加载窗口”。</translation>
+    </message>
+    <message>
       <source>Connected {path}. In VS Code, run Reload Window.</source>
       <translation>已连接 {path}。请在 VS Code 中执行“重新加载窗口”。</translation>
+    </message>
+    <message>
+      <source>Connect…</source>
+      <translation>连接…</translation>
+    </message>
+    <message>
+      <source>Copy model id</source>
+      <translation>复制模型 ID</translation>
+    </message>
+    <message>
+      <source>Copy {name}</source>
+      <translation>复制{name}</translation>
+    </message>
+    <message>
+      <source>Custom</source>
+      <translation>自定义</translation>
+    </message>
+    <message>
+      <source>Dark</source>
+      <translation>深色</translation>
     </message>
     <message>
       <source>DashScope (China)</source>
@@ -120,24 +248,80 @@
       <translation>阿里云百炼 Coding Plan（国际）</translation>
     </message>
     <message>
+      <source>Debug</source>
+      <translation>调试</translation>
+    </message>
+    <message>
+      <source>Default limits</source>
+      <translation>默认上限</translation>
+    </message>
+    <message>
+      <source>Default model</source>
+      <translation>默认模型</translation>
+    </message>
+    <message>
+      <source>Delete</source>
+      <translation>删除</translation>
+    </message>
+    <message>
+      <source>Deleted {count} items.</source>
+      <translation>已删除 {count} 项。</translation>
+    </message>
+    <message>
+      <source>Deleted {name}.</source>
+      <translation>已删除 {name}。</translation>
+    </message>
+    <message>
       <source>Describe the JSON schema in words</source>
       <translation>改用文字描述 JSON Schema</translation>
+    </message>
+    <message>
+      <source>Description</source>
+      <translation>描述</translation>
+    </message>
+    <message>
+      <source>Discard</source>
+      <translation>不保存</translation>
+    </message>
+    <message>
+      <source>Disconnect</source>
+      <translation>断开连接</translation>
     </message>
     <message>
       <source>Disconnected {path}.</source>
       <translation>已断开 {path}。</translation>
     </message>
     <message>
+      <source>Dismiss</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
       <source>Do not send reasoning back</source>
       <translation>不回传思考内容</translation>
+    </message>
+    <message>
+      <source>Duplicate</source>
+      <translation>创建副本</translation>
+    </message>
+    <message>
+      <source>Edit</source>
+      <translation>编辑</translation>
     </message>
     <message>
       <source>End with a user message</source>
       <translation>以用户消息结尾</translation>
     </message>
     <message>
+      <source>Endpoint</source>
+      <translation>接口地址</translation>
+    </message>
+    <message>
       <source>Enter a JSON object, in braces.</source>
       <translation>请输入用花括号括起的 JSON 对象。</translation>
+    </message>
+    <message>
+      <source>Enter a whole number from {least} to {most}.</source>
+      <translation>请输入 {least} 到 {most} 之间的整数。</translation>
     </message>
     <message>
       <source>Enter a whole number of tokens up to 100M, such as 128k, 128,000 or 1M.</source>
@@ -148,8 +332,32 @@
       <translation>请输入环境变量的名称，如 MY_API_KEY。</translation>
     </message>
     <message>
+      <source>Enter the passphrase of Addi's key file.</source>
+      <translation>请输入 Addi 密钥文件的口令。</translation>
+    </message>
+    <message>
       <source>Enter the provider's address, such as https://api.example.com/v1.</source>
       <translation>请输入提供商的地址，如 https://api.example.com/v1。</translation>
+    </message>
+    <message>
+      <source>Error</source>
+      <translation>错误</translation>
+    </message>
+    <message>
+      <source>Extra body</source>
+      <translation>附加请求体</translation>
+    </message>
+    <message>
+      <source>Extra headers</source>
+      <translation>附加请求头</translation>
+    </message>
+    <message>
+      <source>Family</source>
+      <translation>系列</translation>
+    </message>
+    <message>
+      <source>Fetch models…</source>
+      <translation>获取模型…</translation>
     </message>
     <message>
       <source>Fill empty messages</source>
@@ -160,12 +368,56 @@
       <translation>填充工具调用旁的空文本</translation>
     </message>
     <message>
+      <source>Follow the system</source>
+      <translation>跟随系统</translation>
+    </message>
+    <message>
+      <source>Forget</source>
+      <translation>清除</translation>
+    </message>
+    <message>
       <source>Google Gemini (OpenAI-compatible)</source>
       <translation>Google Gemini（OpenAI 兼容）</translation>
     </message>
     <message>
+      <source>Hide</source>
+      <translation>隐藏</translation>
+    </message>
+    <message>
+      <source>Hide in VS Code</source>
+      <translation>在 VS Code 中隐藏</translation>
+    </message>
+    <message>
       <source>Imported. Providers: {providers}. Models: {models}.</source>
       <translation>导入完成：{providers} 个提供商，{models} 个模型。</translation>
+    </message>
+    <message>
+      <source>In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local.</source>
+      <translation>在远程窗口（SSH、WSL、容器、code-server）中，请将聊天的智能体设为“本地”（Local）。</translation>
+    </message>
+    <message>
+      <source>Info</source>
+      <translation>信息</translation>
+    </message>
+    <message>
+      <source>Input</source>
+      <translation>输入</translation>
+    </message>
+    <message>
+      <source>Input limit</source>
+      <translation>输入上限</translation>
+    </message>
+    <message>
+      <source>JSON added to each request.</source>
+      <translation>添加到每个请求中的 JSON。</translation>
+    </message>
+    <message>
+      <source>Key file</source>
+      <translation>密钥文件</translation>
+    </message>
+    <message>
+      <source>Key variable</source>
+      <translation>密钥环境变量</translation>
     </message>
     <message>
       <source>Keys do not follow redirects. If you trust that address, enter it as the endpoint.</source>
@@ -180,6 +432,14 @@
       <translation>Kimi（国际）</translation>
     </message>
     <message>
+      <source>Language</source>
+      <translation>语言</translation>
+    </message>
+    <message>
+      <source>Learned from the provider's rejections</source>
+      <translation>从提供商的报错中学到的修复</translation>
+    </message>
+    <message>
       <source>Leave out earlier reasoning that the provider no longer accepts</source>
       <translation>省略提供商不再接受的早先思考内容</translation>
     </message>
@@ -192,8 +452,16 @@
       <translation>当 {field} 为 {values} 时将其省略</translation>
     </message>
     <message>
+      <source>Light</source>
+      <translation>浅色</translation>
+    </message>
+    <message>
       <source>Line {line} is not in the form Name: value.</source>
       <translation>第 {line} 行不是“名称: 值”的格式。</translation>
+    </message>
+    <message>
+      <source>Log level</source>
+      <translation>日志级别</translation>
     </message>
     <message>
       <source>Lower the output limit to {value} tokens to fit the window</source>
@@ -212,20 +480,152 @@
       <translation>MiniMax（国际）</translation>
     </message>
     <message>
+      <source>Model id</source>
+      <translation>模型 ID</translation>
+    </message>
+    <message>
+      <source>Models</source>
+      <translation>模型</translation>
+    </message>
+    <message>
+      <source>Models of {provider}</source>
+      <translation>{provider} 的模型</translation>
+    </message>
+    <message>
+      <source>More</source>
+      <translation>更多</translation>
+    </message>
+    <message>
+      <source>Name</source>
+      <translation>名称</translation>
+    </message>
+    <message>
+      <source>Needs attention</source>
+      <translation>需要处理</translation>
+    </message>
+    <message>
+      <source>Network proxy</source>
+      <translation>网络代理</translation>
+    </message>
+    <message>
       <source>Never stream</source>
       <translation>不使用流式传输</translation>
+    </message>
+    <message>
+      <source>Never used Chat in this profile? Run “Chat: Manage Language Models” once. It needs no sign-in.</source>
+      <translation>从未在此配置文件中用过聊天？请先执行一次“聊天: 管理语言模型”（Manage Language Models），无需登录。</translation>
+    </message>
+    <message>
+      <source>New model</source>
+      <translation>新模型</translation>
+    </message>
+    <message>
+      <source>New provider</source>
+      <translation>新提供商</translation>
+    </message>
+    <message>
+      <source>No VS Code was found. Start it once, or choose the folder that holds its settings.json.</source>
+      <translation>未找到 VS Code。请先启动一次，或选择其 settings.json 所在的文件夹。</translation>
     </message>
     <message>
       <source>No VS Code was found. Start it once, or name its folder with --user-dir.</source>
       <translation>未找到 VS Code。请先启动一次，或用 --user-dir 指定其文件夹。</translation>
     </message>
     <message>
+      <source>No keyring was found. Keep keys in an encrypted key file, or in environment variables.</source>
+      <translation>未找到密钥环。可将密钥存入加密的密钥文件，或使用环境变量。</translation>
+    </message>
+    <message>
+      <source>None</source>
+      <translation>无</translation>
+    </message>
+    <message>
+      <source>Not connected</source>
+      <translation>未连接</translation>
+    </message>
+    <message>
+      <source>Not on this computer yet</source>
+      <translation>本机尚未保存</translation>
+    </message>
+    <message>
       <source>Nothing answers at this address. Start the local server, and check its port.</source>
       <translation>此地址没有响应。请启动本地服务器并检查端口。</translation>
     </message>
     <message>
+      <source>OK</source>
+      <translation>确定</translation>
+    </message>
+    <message>
+      <source>Once more</source>
+      <translation>再次输入</translation>
+    </message>
+    <message>
+      <source>One Name: value on each line. Secret values are kept with the key and shown as ****.</source>
+      <translation>每行一个“名称: 值”。机密的值会与密钥一同保存，并显示为 ****。</translation>
+    </message>
+    <message>
+      <source>Open Addi</source>
+      <translation>打开 Addi</translation>
+    </message>
+    <message>
+      <source>OpenAI-compatible</source>
+      <translation>OpenAI 兼容</translation>
+    </message>
+    <message>
+      <source>Optional. VS Code lists it first.</source>
+      <translation>可选。在 VS Code 中排在最前。</translation>
+    </message>
+    <message>
+      <source>Options</source>
+      <translation>选项</translation>
+    </message>
+    <message>
+      <source>Other OpenAI clients</source>
+      <translation>其他 OpenAI 客户端</translation>
+    </message>
+    <message>
+      <source>Output</source>
+      <translation>输出</translation>
+    </message>
+    <message>
+      <source>Output limit</source>
+      <translation>输出上限</translation>
+    </message>
+    <message>
+      <source>Pages</source>
+      <translation>页面</translation>
+    </message>
+    <message>
+      <source>Passphrase</source>
+      <translation>口令</translation>
+    </message>
+    <message>
       <source>Passphrase of the key file: </source>
       <translation>密钥文件的口令：</translation>
+    </message>
+    <message>
+      <source>Paste the key for {provider} ({url}).</source>
+      <translation>请粘贴 {provider}（{url}）的密钥。</translation>
+    </message>
+    <message>
+      <source>Paste the key; a local server needs none</source>
+      <translation>粘贴密钥；本地服务器无需填写</translation>
+    </message>
+    <message>
+      <source>Pause</source>
+      <translation>暂停</translation>
+    </message>
+    <message>
+      <source>Paused</source>
+      <translation>已暂停</translation>
+    </message>
+    <message>
+      <source>Pick a service or a local server, and paste its key.</source>
+      <translation>选择一个服务或本地服务器，并粘贴其密钥。</translation>
+    </message>
+    <message>
+      <source>Port</source>
+      <translation>端口</translation>
     </message>
     <message>
       <source>Port {old} is taken or reserved, so Addi moved to {new}. Connected editors were updated; run Reload Window in them.</source>
@@ -236,12 +636,96 @@
       <translation>无法使用端口 {port}：{cause}</translation>
     </message>
     <message>
+      <source>Preset</source>
+      <translation>预设</translation>
+    </message>
+    <message>
+      <source>Protocol</source>
+      <translation>协议</translation>
+    </message>
+    <message>
       <source>Provider {number} ({name}) cannot be imported: {cause}</source>
       <translation>无法导入第 {number} 个提供商（{name}）：{cause}</translation>
     </message>
     <message>
+      <source>Providers</source>
+      <translation>提供商</translation>
+    </message>
+    <message>
+      <source>Providers and models</source>
+      <translation>提供商和模型</translation>
+    </message>
+    <message>
+      <source>Quit</source>
+      <translation>退出</translation>
+    </message>
+    <message>
+      <source>Quit anyway</source>
+      <translation>仍然退出</translation>
+    </message>
+    <message>
+      <source>Reads the key from this environment variable instead.</source>
+      <translation>改为从此环境变量读取密钥。</translation>
+    </message>
+    <message>
+      <source>Remove</source>
+      <translation>移除</translation>
+    </message>
+    <message>
+      <source>Replace</source>
+      <translation>替换</translation>
+    </message>
+    <message>
+      <source>Replace the other installation's entry? If Settings Sync is on, that computer will get this one.</source>
+      <translation>要替换另一份 Addi 的条目吗？若开启了“设置同步”，那台电脑也会改用本机的条目。</translation>
+    </message>
+    <message>
+      <source>Replace…</source>
+      <translation>替换…</translation>
+    </message>
+    <message>
       <source>Replies start with reasoning that has no opening tag</source>
       <translation>回复以没有起始标签的思考内容开头</translation>
+    </message>
+    <message>
+      <source>Restore</source>
+      <translation>恢复</translation>
+    </message>
+    <message>
+      <source>Resume</source>
+      <translation>继续</translation>
+    </message>
+    <message>
+      <source>Revert</source>
+      <translation>还原</translation>
+    </message>
+    <message>
+      <source>Run “Developer: Reload Window” in VS Code, then pick a model from the Addi group in Chat's model list.</source>
+      <translation>在 VS Code 中执行“开发人员: 重新加载窗口”（Reload Window），然后在聊天的模型列表中选择 Addi 分组下的模型。</translation>
+    </message>
+    <message>
+      <source>Save</source>
+      <translation>保存</translation>
+    </message>
+    <message>
+      <source>Save the changes to {name}?</source>
+      <translation>要保存对“{name}”的更改吗？</translation>
+    </message>
+    <message>
+      <source>Saved</source>
+      <translation>已保存</translation>
+    </message>
+    <message>
+      <source>Search</source>
+      <translation>搜索</translation>
+    </message>
+    <message>
+      <source>Search models</source>
+      <translation>搜索模型</translation>
+    </message>
+    <message>
+      <source>Seconds that a provider may stay silent before the request fails.</source>
+      <translation>提供商超过此秒数没有响应时，请求即告失败。</translation>
     </message>
     <message>
       <source>Send content as plain text</source>
@@ -272,8 +756,32 @@
       <translation>将工具结果作为用户消息发送</translation>
     </message>
     <message>
+      <source>Serving</source>
+      <translation>服务</translation>
+    </message>
+    <message>
       <source>Serving on {url}</source>
       <translation>正在 {url} 上提供服务</translation>
+    </message>
+    <message>
+      <source>Set up key file…</source>
+      <translation>设置密钥文件…</translation>
+    </message>
+    <message>
+      <source>Settings</source>
+      <translation>设置</translation>
+    </message>
+    <message>
+      <source>Show</source>
+      <translation>显示</translation>
+    </message>
+    <message>
+      <source>Show in VS Code</source>
+      <translation>在 VS Code 中显示</translation>
+    </message>
+    <message>
+      <source>Shown in VS Code; the id if blank</source>
+      <translation>显示在 VS Code 中；留空则使用 ID</translation>
     </message>
     <message>
       <source>Sign tool calls whose signature is lost</source>
@@ -290,6 +798,18 @@
     <message>
       <source>Simplify tool schemas</source>
       <translation>简化工具的 Schema</translation>
+    </message>
+    <message>
+      <source>Sort by</source>
+      <translation>排序方式</translation>
+    </message>
+    <message>
+      <source>Still no models? A Copilot Business or Enterprise policy can block custom models: ask your administrator.</source>
+      <translation>仍然看不到模型？Copilot Business 或 Enterprise 的策略可能禁用了自定义模型，请咨询管理员。</translation>
+    </message>
+    <message>
+      <source>Streaming</source>
+      <translation>流式传输</translation>
     </message>
     <message>
       <source>TLS failed. Check http or https in the address, and that your system trusts the certificate.</source>
@@ -332,6 +852,10 @@
       <translation>文件超过了 {size} MB。</translation>
     </message>
     <message>
+      <source>The folder that holds VS Code's settings.json</source>
+      <translation>VS Code 的 settings.json 所在的文件夹</translation>
+    </message>
+    <message>
       <source>The header {name} must be one line of ASCII text.</source>
       <translation>请求头 {name} 必须是单行 ASCII 文本。</translation>
     </message>
@@ -344,12 +868,20 @@
       <translation>输入上限为 {value} token</translation>
     </message>
     <message>
+      <source>The key file is locked, so providers that need a key cannot be used yet.</source>
+      <translation>密钥文件已锁定，需要密钥的提供商暂时无法使用。</translation>
+    </message>
+    <message>
       <source>The key file is locked. Enter its passphrase in Addi, or set ADDI_PASSPHRASE.</source>
       <translation>密钥文件已锁定。请在 Addi 中输入口令，或设置 ADDI_PASSPHRASE。</translation>
     </message>
     <message>
       <source>The key holds characters that no key has. Copy it again from the provider.</source>
       <translation>密钥中含有不该出现的字符。请从提供商处重新复制。</translation>
+    </message>
+    <message>
+      <source>The last good copy is back. The damaged file is kept as {path}.</source>
+      <translation>已恢复到最近一次完好的副本。损坏的文件保留为 {path}。</translation>
     </message>
     <message>
       <source>The model wrote a tool call that is not valid JSON. Try again.</source>
@@ -382,6 +914,10 @@
     <message>
       <source>The provider is overloaded or down. Try again shortly, or pick another model.</source>
       <translation>提供商过载或不可用。请稍后重试，或改用其他模型。</translation>
+    </message>
+    <message>
+      <source>The provider lists no models. Add them by hand.</source>
+      <translation>提供商没有列出任何模型，请手动添加。</translation>
     </message>
     <message>
       <source>The provider refused the request. Check the model's settings in Addi.</source>
@@ -420,8 +956,16 @@
       <translation>请求中的 {field} 缺失或格式不对。</translation>
     </message>
     <message>
+      <source>The saved secrets belong to {origin}. Enter them for the new address, or press Show to reuse them.</source>
+      <translation>已保存的密钥属于 {origin}。请为新地址重新输入，或点击“显示”以将其用于新地址。</translation>
+    </message>
+    <message>
       <source>The system keyring is locked or refused access ({cause}). Saved keys are intact: unlock the keyring and try again.</source>
       <translation>系统密钥环已锁定或拒绝访问（{cause}）。已保存的密钥完好无损，请解锁密钥环后重试。</translation>
+    </message>
+    <message>
+      <source>The two entries differ.</source>
+      <translation>两次输入不一致。</translation>
     </message>
     <message>
       <source>The window needs system libraries. Install them with: sudo {command}</source>
@@ -432,12 +976,24 @@
       <translation>显示窗口需要以下系统库：{names}</translation>
     </message>
     <message>
+      <source>Theme</source>
+      <translation>主题</translation>
+    </message>
+    <message>
       <source>There are no models yet. Add them in the app, or with addi import.</source>
       <translation>还没有模型。请在应用中添加，或用 addi import 导入。</translation>
     </message>
     <message>
       <source>There is no display.</source>
       <translation>没有可用的显示器。</translation>
+    </message>
+    <message>
+      <source>Thinking</source>
+      <translation>思考</translation>
+    </message>
+    <message>
+      <source>Thinking efforts</source>
+      <translation>思考强度</translation>
     </message>
     <message>
       <source>This cannot be empty.</source>
@@ -468,6 +1024,10 @@
       <translation>此项只能填写一行。</translation>
     </message>
     <message>
+      <source>This page has unsaved or unfinished work.</source>
+      <translation>此页面有未保存或未完成的内容。</translation>
+    </message>
+    <message>
       <source>This provider has been deleted in the meantime.</source>
       <translation>此提供商已被删除。</translation>
     </message>
@@ -476,12 +1036,44 @@
       <translation>此提供商的协议无法传送 {type} 类型的内容。</translation>
     </message>
     <message>
+      <source>This system has no usable keyring, so Addi can keep keys in a file encrypted with a passphrase. You enter it at each start. A provider can also read its key from an environment variable instead.</source>
+      <translation>此系统没有可用的密钥环，Addi 可以把密钥存入用口令加密的文件，每次启动时需输入口令。也可以让提供商改从环境变量读取密钥。</translation>
+    </message>
+    <message>
       <source>This system has no usable keyring. Keep keys in a passphrase-encrypted key file (set it up in Addi, or set ADDI_PASSPHRASE), or have each provider read its key from an environment variable.</source>
       <translation>此系统没有可用的密钥环。可将密钥存入用口令加密的密钥文件（在 Addi 中设置，或设置 ADDI_PASSPHRASE），也可让各提供商从环境变量读取密钥。</translation>
     </message>
     <message>
+      <source>Three steps, about a minute.</source>
+      <translation>只需三步，大约一分钟。</translation>
+    </message>
+    <message>
+      <source>Tick all</source>
+      <translation>全选</translation>
+    </message>
+    <message>
+      <source>Tick none</source>
+      <translation>全不选</translation>
+    </message>
+    <message>
+      <source>Tick them in the provider's list. Limits are filled in where it gives them.</source>
+      <translation>在提供商的列表中勾选即可，列表给出的上限会自动填入。</translation>
+    </message>
+    <message>
+      <source>Time-out</source>
+      <translation>超时</translation>
+    </message>
+    <message>
+      <source>Tools</source>
+      <translation>工具</translation>
+    </message>
+    <message>
       <source>Top up the account or check its plan. A coding plan's key needs that plan's address.</source>
       <translation>请为账户充值或检查套餐。Coding Plan 的密钥须搭配该套餐专用的地址。</translation>
+    </message>
+    <message>
+      <source>Try again</source>
+      <translation>重试</translation>
     </message>
     <message>
       <source>Turn thinking off beside tools (the Responses protocol allows both)</source>
@@ -492,12 +1084,80 @@
       <translation>文件中有两个提供商的 ID 相同。</translation>
     </message>
     <message>
+      <source>Type</source>
+      <translation>类型</translation>
+    </message>
+    <message>
+      <source>Undo</source>
+      <translation>撤销</translation>
+    </message>
+    <message>
+      <source>Undo delete</source>
+      <translation>撤销删除</translation>
+    </message>
+    <message>
       <source>Unknown repair {name}</source>
       <translation>未知的修复项 {name}</translation>
     </message>
     <message>
+      <source>Unlock…</source>
+      <translation>解锁…</translation>
+    </message>
+    <message>
+      <source>Unsaved changes</source>
+      <translation>有未保存的更改</translation>
+    </message>
+    <message>
+      <source>Use at least {count} characters.</source>
+      <translation>请至少输入 {count} 个字符。</translation>
+    </message>
+    <message>
       <source>Use short tool call ids</source>
       <translation>使用较短的工具调用 ID</translation>
+    </message>
+    <message>
+      <source>Use these settings, and a model id copied from the Models page.</source>
+      <translation>使用以下设置，模型 ID 可从“模型”页面复制。</translation>
+    </message>
+    <message>
+      <source>Used by another Addi</source>
+      <translation>已被另一份 Addi 使用</translation>
+    </message>
+    <message>
+      <source>VS Code</source>
+      <translation>VS Code</translation>
+    </message>
+    <message>
+      <source>VS Code: last request {when}</source>
+      <translation>VS Code 上次请求：{when}</translation>
+    </message>
+    <message>
+      <source>VS Code: no request yet</source>
+      <translation>VS Code：尚无请求</translation>
+    </message>
+    <message>
+      <source>VS Code: not connected</source>
+      <translation>VS Code：未连接</translation>
+    </message>
+    <message>
+      <source>Version</source>
+      <translation>版本</translation>
+    </message>
+    <message>
+      <source>Vision</source>
+      <translation>视觉</translation>
+    </message>
+    <message>
+      <source>Warning</source>
+      <translation>警告</translation>
+    </message>
+    <message>
+      <source>Website</source>
+      <translation>网站</translation>
+    </message>
+    <message>
+      <source>Your models appear in Copilot Chat's model list.</source>
+      <translation>你的模型会出现在 Copilot Chat 的模型列表中。</translation>
     </message>
     <message>
       <source>Z.ai (international)</source>
@@ -506,6 +1166,10 @@
     <message>
       <source>Z.ai Coding Plan (international)</source>
       <translation>Z.ai Coding Plan（国际）</translation>
+    </message>
+    <message>
+      <source>Zhipu</source>
+      <translation>智谱</translation>
     </message>
     <message>
       <source>Zhipu (China)</source>
@@ -526,6 +1190,10 @@
     <message>
       <source>apiKey does not belong in this file; enter keys in the app or import them</source>
       <translation>此文件中不应有 apiKey；请在应用中输入密钥或导入密钥</translation>
+    </message>
+    <message>
+      <source>assumed</source>
+      <translation>假定</translation>
     </message>
     <message>
       <source>commands</source>
@@ -556,12 +1224,32 @@
       <translation>顶层结构的类型不对</translation>
     </message>
     <message>
+      <source>just now</source>
+      <translation>刚刚</translation>
+    </message>
+    <message>
+      <source>learned</source>
+      <translation>从报错得知</translation>
+    </message>
+    <message>
       <source>list the models</source>
       <translation>列出模型</translation>
     </message>
     <message>
+      <source>listed</source>
+      <translation>来自列表</translation>
+    </message>
+    <message>
+      <source>measured</source>
+      <translation>实测</translation>
+    </message>
+    <message>
       <source>model {number}: {cause}</source>
       <translation>第 {number} 个模型：{cause}</translation>
+    </message>
+    <message>
+      <source>needs key</source>
+      <translation>缺少密钥</translation>
     </message>
     <message>
       <source>print JSON</source>
@@ -608,12 +1296,46 @@
       <translation>有两个提供商的 ID 相同</translation>
     </message>
     <message>
+      <source>typed</source>
+      <translation>手动填写</translation>
+    </message>
+    <message>
+      <source>variable</source>
+      <translation>环境变量</translation>
+    </message>
+    <message>
+      <source>{cause}
+If this provider has no model list, add models by hand.</source>
+      <translation>{cause}
+如果此提供商没有模型列表，请手动添加模型。</translation>
+    </message>
+    <message>
+      <source>{count} days ago</source>
+      <translation>{count} 天前</translation>
+    </message>
+    <message>
+      <source>{count} h ago</source>
+      <translation>{count} 小时前</translation>
+    </message>
+    <message>
+      <source>{count} min ago</source>
+      <translation>{count} 分钟前</translation>
+    </message>
+    <message>
+      <source>{count} of {total} ticked</source>
+      <translation>已选 {count} 个，共 {total} 个</translation>
+    </message>
+    <message>
       <source>{field} has a wrong type or value</source>
       <translation>{field} 的类型或取值不对</translation>
     </message>
     <message>
       <source>{field} is missing</source>
       <translation>缺少 {field}</translation>
+    </message>
+    <message>
+      <source>{key} (saved; type to replace)</source>
+      <translation>{key}（已保存，输入即可替换）</translation>
     </message>
     <message>
       <source>{name} cannot be used as a header name.</source>

@@ -1,0 +1,49 @@
+"""Starts the tray app."""
+
+import asyncio
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import qasync
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication
+
+from addi_desktop.gui.context import Context
+from addi_desktop.gui.theme import icon
+from addi_desktop.gui.tray import Tray
+from addi_desktop.gui.window import Window
+from addi_desktop.service import Service
+
+
+class _Door(QObject):
+    """Carries the news of a second launch to the window's thread."""
+
+    knocked = Signal()
+
+
+def run(service: Service) -> int:
+    app = QApplication(["addi"])
+    app.setApplicationName("Addi")
+    app.setQuitOnLastWindowClosed(False)
+    app.setDesktopFileName("addi-desktop")
+    app.setWindowIcon(icon("addi"))
+    with qasync.QEventLoop(app) as loop:
+        asyncio.set_event_loop(loop)
+        loop.set_default_executor(ThreadPoolExecutor(4))
+        context, door = Context(service), _Door()
+        sys.excepthook = lambda _kind, error, _traceback: context.report(error)
+        window = Window(context)
+        window.left.connect(app.exit)
+        door.knocked.connect(window.bring_up)
+        service.knock_listeners.append(door.knocked.emit)
+        window.show()
+        service.start(window=True)
+        Tray(context, window)
+        if sys.platform != "win32":
+            for number in (signal.SIGINT, signal.SIGTERM):
+                loop.add_signal_handler(number, app.exit)
+        loop.run_forever()
+        window.hide()
+        context.close()
+    return 0

@@ -1,0 +1,137 @@
+"""What every page shares: the service, news of its changes, and a way to do slow work."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from addi_desktop.config.masking import scrub
+from addi_desktop.errors import AddiError
+from addi_desktop.gui.dialogs import ask_secret
+from addi_desktop.i18n import tr
+from addi_desktop.service import Service
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class Context(QObject):
+    """Signals: `changed` (a burst of changes gives one), `failed` (a message to show), `opened` (a page's name)."""
+
+    changed = Signal()
+    failed = Signal(str)
+    opened = Signal(str)
+    _poked = Signal()
+
+    def __init__(self, service: Service) -> None:
+        super().__init__()
+        self.service, self.catalog = service, service.catalog
+        #: Known shortly after the start: looking for a keyring is slow.
+        self.has_keyring = True
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._timer = QTimer(self, singleShot=True, interval=15)
+        self._timer.timeout.connect(self.changed)
+        self._poked.connect(self._schedule, Qt.ConnectionType.QueuedConnection)
+        service.listeners.append(self.poke)
+        self.spawn(self, self._look_for_keyring())
+
+    def poke(self) -> None:
+        """Has `changed` emitted soon. Any thread may call it."""
+        self._poked.emit()
+
+    def spawn(self, owner: QObject, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
+        """Runs a coroutine on the window's thread for as long as `owner` exists, and shows its failure."""
+
+        async def guarded() -> None:
+            try:
+                await work
+            except Exception as error:
+                self.report(error)
+
+        def ended(_task: object) -> None:
+            self._tasks.discard(task)
+            work.close()
+            QObject.disconnect(link)
+
+        task = asyncio.ensure_future(guarded())
+        link = owner.destroyed.connect(lambda: task.cancel())
+        self._tasks.add(task)
+        task.add_done_callback(ended)
+        return task
+
+    async def call(self, work: Coroutine[Any, Any, T]) -> T:
+        """Runs a coroutine on the service's loop. Cancelling this cancels that."""
+        return await asyncio.wrap_future(self.service.submit(work))
+
+    async def with_keys(self, parent: QWidget, work: Callable[[], T]) -> T:
+        """Runs blocking work that may need secrets, asking for the key file's passphrase if it turns out to."""
+        try:
+            return await asyncio.to_thread(work)
+        except AddiError as error:
+            if error.code not in ("no_keyring", "key_file_locked") or not await self.open_key_file(parent):
+                raise
+        return await asyncio.to_thread(work)
+
+    async def open_key_file(self, parent: QWidget) -> bool:
+        key_file = self.catalog.vault.key_file
+        is_new = not key_file.path.exists()
+        text = tr("Enter the passphrase of Addi's key file.")
+        if is_new:
+            text = tr(
+                "This system has no usable keyring, so Addi can keep keys in a file encrypted with a passphrase. "
+                "You enter it at each start. A provider can also read its key from an environment variable instead."
+            )
+        while passphrase := await ask_secret(parent, tr("Key file"), text, tr("Passphrase"), new=is_new):
+            try:
+                await asyncio.to_thread(key_file.unlock, passphrase)
+            except AddiError as error:
+                text = str(error)
+            else:
+                self.poke()
+                return True
+        return False
+
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, AddiError):
+            self.failed.emit(scrub(str(error)))
+        else:
+            log.error("Unexpected failure", exc_info=error)
+            self.failed.emit(
+                tr("Addi failed unexpectedly ({cause}). The log has the details.", cause=type(error).__name__)
+            )
+
+    def close(self) -> None:
+        self.service.listeners.remove(self.poke)
+        self._timer.stop()
+        for task in self._tasks:
+            task.cancel()
+
+    def _schedule(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    async def _look_for_keyring(self) -> None:
+        self.has_keyring = await asyncio.to_thread(self.catalog.vault.keyring.exists)
+        self.poke()
+
+
+class Page(QWidget):
+    """A page of the window. It is built when first shown, and built anew after a change of language."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context, self.service, self.catalog = context, context.service, context.catalog
+
+    @property
+    def is_dirty(self) -> bool:
+        """Whether it holds unsaved text or running work. Such a page is not rebuilt, and quitting asks first."""
+        return False
+
+    def refresh(self) -> None:
+        """Called when the page is shown, and after each change in the service while it is."""
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
+        return self.context.spawn(self, work)

@@ -1,0 +1,92 @@
+"""Questions to the user. They are awaited, never run with `exec`, which would hang the other coroutines."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
+from shiboken6 import isValid
+
+from addi_desktop.errors import InvalidInput
+from addi_desktop.gui.fields import Field, Rows, all_valid
+from addi_desktop.gui.widgets import Item, button, column, label, row
+from addi_desktop.i18n import Phrase, tr
+
+MIN_PASSWORD = 8
+
+
+async def shown(dialog: QDialog) -> int:
+    """Opens the dialog and returns its result. Read it at once afterwards: it is then deleted."""
+    done: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+    dialog.finished.connect(lambda result: None if done.done() else done.set_result(result))
+    dialog.destroyed.connect(lambda: done.cancel())
+    dialog.open()
+    try:
+        return await done
+    finally:
+        if isValid(dialog):
+            dialog.hide()
+            dialog.deleteLater()
+
+
+class Dialog(QDialog):
+    """Has Cancel, and a default button that accepts once `fields` are valid."""
+
+    def __init__(self, parent: QWidget, title: str, confirm: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(480)
+        self.fields: list[Field] = []
+        self.confirm = button(confirm, lambda: self.accept() if all_valid(self.fields) else None, "primary")
+        self.confirm.setDefault(True)
+
+    def arrange(self, *items: Item, others: tuple[QPushButton, ...] = ()) -> None:
+        buttons = row(None, button(tr("Cancel"), self.reject), *others, self.confirm)
+        self.setLayout(column(*items, 4, buttons, margin=20, spacing=12))
+
+
+async def ask(parent: QWidget, text: object, *answers: str) -> int:
+    """The number of the chosen answer, from 1, or 0 for Cancel. The first answer is the default."""
+    dialog = Dialog(parent, "Addi", answers[0])
+    others = (button(answer, partial(dialog.done, number)) for number, answer in enumerate(answers[1:], 2))
+    dialog.arrange(label(text), others=tuple(others))
+    dialog.confirm.setFocus()
+    return await shown(dialog)
+
+
+async def ask_secret(
+    parent: QWidget, title: str, text: object, name: str, parse: Callable[[str], str] = str, new: bool = False
+) -> str | None:
+    """A `new` password is typed twice."""
+
+    def long_enough(typed: str) -> str:
+        if len(typed) < MIN_PASSWORD:
+            raise InvalidInput(Phrase("Use at least {count} characters.", count=MIN_PASSWORD))
+        return typed
+
+    def same(typed: str) -> None:
+        if typed != first.raw:
+            raise InvalidInput(Phrase("The two entries differ."))
+
+    dialog = Dialog(parent, title, tr("OK"))
+    rows = Rows(dialog.fields)
+    first = rows.add(name, QLineEdit(echoMode=QLineEdit.EchoMode.Password), long_enough if new else parse)
+    if new:
+        rows.add(tr("Once more"), QLineEdit(echoMode=QLineEdit.EchoMode.Password), same)
+    dialog.arrange(label(text), rows)
+    return str(first.value) if await shown(dialog) else None
+
+
+async def pick_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title, fileMode=QFileDialog.FileMode.Directory)
+    return Path(dialog.selectedFiles()[0]) if await shown(dialog) else None
+
+
+async def pick_file(parent: QWidget, title: str, save_as: str = "") -> Path | None:
+    dialog = QFileDialog(parent, title, str(Path.home()), fileMode=QFileDialog.FileMode.ExistingFile)
+    if save_as:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setFileMode(QFileDialog.FileMode.AnyFile)
+        dialog.selectFile(save_as)
+    return Path(dialog.selectedFiles()[0]) if await shown(dialog) else None

@@ -1,0 +1,130 @@
+"""The VS Code page."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from addi_desktop.config.masking import mask
+from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.dialogs import ask, pick_folder
+from addi_desktop.gui.fields import Rows
+from addi_desktop.gui.status import editor_text
+from addi_desktop.gui.widgets import (
+    Elided,
+    button,
+    clear,
+    column,
+    copy_text,
+    frame,
+    icon_button,
+    label,
+    row,
+    scrolling,
+)
+from addi_desktop.i18n import Phrase, tr
+from addi_desktop.vscode.connections import Status
+
+_STEPS = (
+    Phrase("Run “Developer: Reload Window” in VS Code, then pick a model from the Addi group in Chat's model list."),
+    Phrase("Never used Chat in this profile? Run “Chat: Manage Language Models” once. It needs no sign-in."),
+    Phrase("In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local."),
+    Phrase("Still no models? A Copilot Business or Enterprise policy can block custom models: ask your administrator."),
+)
+_STATES = {
+    "connected": (Phrase("Connected"), "good"),
+    "disconnected": (Phrase("Not connected"), "muted"),
+    "foreign": (Phrase("Used by another Addi"), "warning"),
+    "error": (Phrase("Needs attention"), "error"),
+}
+
+
+class EditorsPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._cards, self._last_call = column(), label("", "muted")
+        self._shown: object = None
+        self._looking: asyncio.Task[None] | None = None
+        self._url, self._token = QLineEdit(readOnly=True), QLineEdit(readOnly=True)
+        clients = Rows([])
+        for title, box, text in (
+            (tr("Base URL"), self._url, self._url.text),
+            (tr("API key"), self._token, lambda: self.catalog.state.value.token),
+        ):
+            copy = icon_button("copy", tr("Copy {name}", name=title), partial(_copy, text))
+            clients.add(title, box, str, copy)
+        steps = [row(label("•", "muted", wrap=False), label(step)) for step in _STEPS]
+        for step in steps:
+            step.setStretch(1, 1)
+        body = column(
+            label(tr("VS Code"), "title"),
+            label(
+                tr("Connect adds your models to Copilot Chat and keeps them current. Nothing else is changed."), "muted"
+            ),
+            self._cards,
+            row(button(tr("Choose a folder…"), lambda: self.spawn(self._choose())), 8, self._last_call),
+            12,
+            label(tr("After connecting"), "heading"),
+            *steps,
+            12,
+            label(tr("Other OpenAI clients"), "heading"),
+            label(tr("Use these settings, and a model id copied from the Models page."), "muted"),
+            clients,
+            None,
+            margin=24,
+        )
+        self._last_call.setSizePolicy(Elided().sizePolicy())
+        self.setLayout(column(scrolling(body)))
+
+    def refresh(self) -> None:
+        self._url.setText(f"{self.service.host.url}/v1")
+        self._token.setText(mask(self.catalog.state.value.token))
+        self._last_call.setText(editor_text(self.service))
+        if self._looking:
+            self._looking.cancel()
+        self._looking = self.spawn(self._look())
+
+    async def _look(self) -> None:
+        connections = self.service.connections
+        found = await asyncio.to_thread(lambda: [connections.status(editor) for editor in connections.editors()])
+        if (shown := [(status.editor, status.state, str(status.problem)) for status in found]) != self._shown:
+            self._shown = shown
+            clear(self._cards)
+            for status in found:
+                self._cards.addWidget(self._card(status))
+            if not found:
+                text = tr("No VS Code was found. Start it once, or choose the folder that holds its settings.json.")
+                self._cards.addWidget(frame(column(label(text), margin=12), "card"))
+
+    def _card(self, status: Status) -> QFrame:
+        connections, (name, folder) = self.service.connections, status.editor
+        buttons = []
+        if status.state == "foreign":
+            buttons.append(button(tr("Replace…"), lambda: self.spawn(self._replace(status))))
+        elif status.state != "connected":
+            buttons.append(button(tr("Connect"), lambda: self._do(connections.connect, folder), "primary"))
+        if status.state != "disconnected" and str(folder) in self.catalog.state.value.editors:
+            buttons.append(button(tr("Disconnect"), lambda: self._do(connections.disconnect, folder)))
+        for made in buttons:
+            made.setAccessibleDescription(name)
+        names = column(Elided(name, "heading"), Elided(folder, "muted"), spacing=2)
+        top = row(names, label(*_STATES[status.state], wrap=False), 4, *buttons)
+        top.setStretch(0, 1)
+        return frame(column(top, *([label(status.problem)] if status.problem else []), margin=12), "card")
+
+    def _do(self, work: Callable[..., object], *arguments: object) -> None:
+        self.spawn(asyncio.to_thread(work, *arguments)).add_done_callback(lambda _: self.context.poke())
+
+    async def _replace(self, status: Status) -> None:
+        text = tr("Replace the other installation's entry? If Settings Sync is on, that computer will get this one.")
+        if await ask(self, text, tr("Replace")):
+            self._do(self.service.connections.connect, status.editor.folder, True)
+
+    async def _choose(self) -> None:
+        if folder := await pick_folder(self, tr("The folder that holds VS Code's settings.json")):
+            self._do(self.service.connections.connect, folder)
+
+
+def _copy(text: Callable[[], str]) -> None:
+    copy_text(text())

@@ -1,0 +1,160 @@
+"""What the provider form and the model form share."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
+
+from addi_desktop.config.catalog import Ref
+from addi_desktop.config.fields import parse_headers, parse_object
+from addi_desktop.config.masking import scrub
+from addi_desktop.errors import AddiError
+from addi_desktop.gui.context import Context
+from addi_desktop.gui.fields import Field, Rows, all_valid
+from addi_desktop.gui.widgets import (
+    Elided,
+    Item,
+    action,
+    button,
+    code_edit,
+    column,
+    frame,
+    label,
+    restyle,
+    row,
+    scrolling,
+)
+from addi_desktop.i18n import tr
+
+
+class Form(QWidget):
+    """Edits what `ref` names, or something new.
+
+    Signals: `saved` (the ref, and whether it is new), `abandoned` (something new was given up).
+    """
+
+    saved = Signal(object, bool)
+    abandoned = Signal()
+
+    def __init__(self, context: Context, ref: Ref) -> None:
+        super().__init__()
+        self.context, self.catalog, self.ref = context, context.catalog, ref
+        self.fields: list[Field] = []
+        self.title, self.message = Elided("", "title"), label()
+        self._revert_button = button(tr("Cancel") if self.stored() is None else tr("Revert"), self._revert)
+        self._save_button = button(tr("Save"), self._start_saving, "primary")
+        self._clean: list[object] = []
+        self._loaded: object = None
+        self._saving = False
+        action(self, "", self._start_saving, QKeySequence.StandardKey.Save, "Return", "Enter")
+
+    def stored(self) -> object:
+        """What is saved now, or None."""
+        raise NotImplementedError
+
+    def fill(self) -> None:
+        """Puts the saved values, or the defaults, in the fields."""
+        raise NotImplementedError
+
+    async def write(self) -> None:
+        raise NotImplementedError
+
+    @property
+    def is_dirty(self) -> bool:
+        return [field.raw for field in self.fields] != self._clean
+
+    @property
+    def is_gone(self) -> bool:
+        return self._loaded is not None and self.stored() is None
+
+    def arrange(self, *items: Item, buttons: tuple[QPushButton, ...] = ()) -> None:
+        self._area = scrolling(column(self.title, 4, *items, None, margin=20))
+        footer = row(*buttons, self.message, self._revert_button, self._save_button, margin=10)
+        footer.setStretch(len(buttons), 1)
+        self.setLayout(column(self._area, frame(footer, "footer"), spacing=0))
+        for field in self.fields:
+            field.edited.connect(self._edited)
+        self.load()
+
+    def add_extras(self, rows: Rows) -> tuple[Field, Field]:
+        hint = tr("One Name: value on each line. Secret values are kept with the key and shown as ****.")
+        return (
+            rows.add(tr("Extra headers"), code_edit("X-Team: research", 2), parse_headers, hint=hint),
+            rows.add(
+                tr("Extra body"),
+                code_edit('{"temperature": 0.7}'),
+                parse_object,
+                hint=tr("JSON added to each request."),
+            ),
+        )
+
+    def load(self) -> None:
+        self._loaded = self.stored()
+        self.fill()
+        for field in self.fields:
+            field.show_error("")
+        self.mark_clean()
+
+    def mark_clean(self) -> None:
+        self._clean = [field.raw for field in self.fields]
+        self._edited()
+
+    def refresh(self) -> None:
+        """Follows changes from elsewhere, unless that would overwrite something typed."""
+        if not (self.is_dirty or self._saving) and self.stored() not in (self._loaded, None):
+            self.load()
+
+    def is_valid(self) -> bool:
+        if all_valid(self.fields):
+            return True
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # The errors take up room.
+        self._area.ensureWidgetVisible(next(field.widget for field in self.fields if field.error), 0, 70)
+        return False
+
+    async def save(self, quietly: bool = False) -> bool:
+        if self._saving or not self.is_valid():
+            return False
+        self._saving = True
+        try:
+            written, is_new = [field.raw for field in self.fields], self.stored() is None
+            await self.write()
+        except AddiError as error:
+            self.say(scrub(str(error)), "error")
+            return False
+        finally:
+            self._saving = False
+        self._revert_button.setText(tr("Revert"))
+        self._clean = written
+        if not self.is_dirty:
+            self.load()
+            self.say(tr("Saved"), "good")
+        if not quietly:
+            self.saved.emit(self.ref, is_new)
+        return True
+
+    def say(self, text: str, role: str = "muted") -> None:
+        self.message.setText(text)
+        restyle(self.message, "role", role)
+
+    def _start_saving(self) -> None:
+        self.context.spawn(self, self.save())
+
+    def _revert(self) -> None:
+        self.abandoned.emit() if self.stored() is None else self.load()
+
+    def _edited(self) -> None:
+        dirty = self.is_dirty
+        for made in (self._revert_button, self._save_button):
+            made.setEnabled(dirty or self._loaded is None)
+        self.say(tr("Unsaved changes") if dirty else "")
+
+
+def headers_text(headers: Mapping[str, str]) -> str:
+    return "\n".join(f"{name}: {value}" for name, value in headers.items())
+
+
+def body_text(body: Mapping[str, Any]) -> str:
+    return json.dumps(body, ensure_ascii=False, indent=2 if len(body) > 1 else None) if body else ""

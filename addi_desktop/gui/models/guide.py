@@ -1,0 +1,45 @@
+"""What the Models page shows while nothing is selected: the three steps to a first chat."""
+
+from PySide6.QtWidgets import QWidget
+
+from addi_desktop.gui.context import Context
+from addi_desktop.gui.widgets import Handler, button, column, frame, label, restyle, row, scrolling
+from addi_desktop.i18n import tr
+
+
+class Guide(QWidget):
+    def __init__(self, context: Context, add_provider: Handler, fetch: Handler) -> None:
+        super().__init__()
+        self._catalog, self._intro = context.catalog, label("", "muted")
+        steps = (
+            (tr("Add a provider"), tr("Pick a service or a local server, and paste its key.")),
+            (tr("Add models"), tr("Tick them in the provider's list. Limits are filled in where it gives them.")),
+            (tr("Connect VS Code"), tr("Your models appear in Copilot Chat's model list.")),
+        )
+        self.buttons = (
+            button(tr("Add provider"), add_provider),
+            button(tr("Fetch models…"), fetch),
+            button(tr("Connect…"), lambda: context.opened.emit("editor")),
+        )
+        self._marks = [label(wrap=False) for _ in steps]
+        cards = []
+        for mark, (title, text), made in zip(self._marks, steps, self.buttons, strict=True):
+            mark.setFixedWidth(18)
+            layout = row(mark, column(label(title, "heading"), label(text, "muted"), spacing=2), made, margin=14)
+            layout.setStretch(1, 1)
+            cards.append(frame(layout, "card"))
+        body = column(
+            label(tr("Any model in Copilot Chat"), "title"), self._intro, 8, *cards, None, margin=28, spacing=10
+        )
+        self.setLayout(column(scrolling(body, 680)))
+
+    def refresh(self) -> None:
+        config = self._catalog.config.value
+        done = [bool(config.providers), any(config.all_models()), bool(self._catalog.state.value.editors)]
+        finished = tr("All set. Select a provider or a model on the left to change it.")
+        self._intro.setText(finished if all(done) else tr("Three steps, about a minute."))
+        for index, (mark, made) in enumerate(zip(self._marks, self.buttons, strict=True)):
+            mark.setText("✓" if done[index] else str(index + 1))
+            restyle(mark, "role", "good" if done[index] else "heading")
+            restyle(made, "role", "primary" if all(done[:index]) and not done[index] else "")
+        self.buttons[1].setEnabled(done[0])

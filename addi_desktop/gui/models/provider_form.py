@@ -1,0 +1,166 @@
+"""The provider form."""
+
+from contextlib import suppress
+from functools import partial
+from typing import get_args
+
+from PySide6.QtCore import Signal
+
+from addi_desktop.config.endpoints import clean_proxy, origin, refuse_own_address, visible
+from addi_desktop.config.fields import clean_key, clean_variable
+from addi_desktop.config.masking import HIDDEN
+from addi_desktop.config.presets import PRESETS, complete_endpoint
+from addi_desktop.config.types import Provider, ProviderType, new_id, required
+from addi_desktop.config.vault import Access
+from addi_desktop.errors import InvalidInput
+from addi_desktop.gui.context import Context
+from addi_desktop.gui.fields import Rows
+from addi_desktop.gui.models.form import Form, body_text, headers_text
+from addi_desktop.gui.models.key_input import KeyInput
+from addi_desktop.gui.widgets import Choice, Fold, button, line_edit
+from addi_desktop.i18n import Phrase, tr
+
+_TYPES = {
+    "generic": Phrase("OpenAI-compatible"),
+    "openai": "OpenAI",
+    "anthropic": "Anthropic",
+    "google": "Google Gemini",
+    "deepseek": "DeepSeek",
+    "zhipu-ai": Phrase("Zhipu"),
+    "minimax": "MiniMax",
+}
+_WIRES = {
+    "": Phrase("As the type implies"),
+    "chat": "OpenAI Chat Completions",
+    "responses": "OpenAI Responses",
+    "messages": "Anthropic Messages",
+    "gemini": "Gemini",
+}
+
+
+class ProviderForm(Form):
+    """`fetching` asks for the model list of the saved provider."""
+
+    fetching = Signal()
+
+    def __init__(self, context: Context, provider_id: str | None = None) -> None:
+        super().__init__(context, (provider_id or new_id(), None))
+        self._blank = Provider.model_construct(id=self.ref[0], name="", api_endpoint="")
+        main, more, self.key_input = Rows(self.fields), Rows(self.fields), KeyInput()
+        self.presets = Choice([(-1, tr("Custom")), *enumerate(preset.name for preset in PRESETS)])
+        self.presets.setAccessibleName(tr("Preset"))
+        self.presets.activated.connect(self._apply_preset)
+        main.place(tr("Preset"), self.presets)
+        self.name = main.add(tr("Name"), line_edit(), required)
+        self.endpoint = main.add(tr("Endpoint"), line_edit("https://api.example.com/v1"), self._endpoint)
+        self.key = main.add(tr("API key"), self.key_input, self._key)
+        self.type = main.add(tr("Type"), Choice((name, _TYPES[name]) for name in get_args(ProviderType)))
+        self.models = Choice()
+        self.models.setEditable(True)
+        self.default_model = main.add(
+            tr("Default model"), self.models, visible, hint=tr("Optional. VS Code lists it first.")
+        )
+        self.description = main.add(tr("Description"), line_edit(), visible)
+        self.website = main.add(tr("Website"), line_edit(), visible)
+        hint = tr("Reads the key from this environment variable instead.")
+        self.variable = more.add(tr("Key variable"), line_edit("MY_API_KEY"), clean_variable, hint=hint)
+        self.wire = more.add(tr("Protocol"), Choice(_WIRES.items()))
+        hint = tr("Blank for the system's proxy, “direct” for none, or an http:// or socks5:// address.")
+        self.proxy = more.add(tr("Network proxy"), line_edit(), clean_proxy, hint=hint)
+        self.headers, self.body = self.add_extras(more)
+        self.advanced = Fold(tr("Advanced"), more)
+        self.key_input.revealing.connect(lambda: context.spawn(self, self._reveal()))
+        self.variable.edited.connect(lambda: self.key_input.setEnabled(not self.variable.raw.strip()))
+        self.arrange(main, self.advanced, buttons=(button(tr("Fetch models…"), self.fetching.emit),))
+        self.advanced.set_open(not context.has_keyring or any(field.raw for field in self.fields[-5:]))
+        self.setFocusProxy(self.name.widget if provider_id else self.presets)
+
+    def stored(self) -> tuple[Provider, object] | None:
+        provider = self.catalog.config.value.provider(self.ref[0])
+        return (provider, self.catalog.vault.grant(provider)) if provider else None
+
+    def fill(self) -> None:
+        saved = self.catalog.config.value.provider(self.ref[0])
+        provider = saved or self._blank
+        access = self.catalog.vault.access(saved) if saved else Access()
+        self.title.setText(provider.name or tr("New provider"))
+        endpoints = [preset.endpoint for preset in PRESETS]
+        self.presets.setCurrentIndex(
+            endpoints.index(provider.api_endpoint) + 1 if provider.api_endpoint in endpoints else 0
+        )
+        self.name.raw, self.endpoint.raw, self.type.raw = provider.name, provider.api_endpoint, provider.provider_type
+        self.description.raw, self.website.raw, self.wire.raw = (
+            provider.description,
+            provider.website,
+            provider.wire or "",
+        )
+        self.models.clear()
+        self.models.addItems(list(dict.fromkeys(model.id for model in provider.models)))
+        self.default_model.raw = provider.default_model
+        self.key_input.hint = self.catalog.vault.grant(saved).key_hint if saved else ""
+        self.key_input.raw, self.variable.raw, self.proxy.raw = access.key, access.key_variable, access.proxy
+        self.key_input.set_shown(False)
+        self.headers.raw, self.body.raw = headers_text(provider.extra_header), body_text(provider.extra_body)
+
+    async def write(self) -> None:
+        values = {
+            "name": self.name.value,
+            "api_endpoint": self.endpoint.value,
+            "provider_type": self.type.value,
+            "wire": self.wire.value or None,
+            "default_model": self.default_model.value,
+            "description": self.description.value,
+            "website": self.website.value,
+            "extra_header": self.headers.value,
+            "extra_body": self.body.value,
+        }
+        base = self.catalog.config.value.provider(self.ref[0]) or self._blank
+        access = Access(self.key.value, self.variable.value, self.proxy.value)
+        await self.context.with_keys(self, partial(self.catalog.save_provider, base.model_copy(update=values), access))
+
+    def _endpoint(self, text: str) -> str:
+        refuse_own_address(endpoint := complete_endpoint(text), self.catalog.state.value.port)
+        return endpoint
+
+    def _key(self, text: str) -> str:
+        saved, moved_from = self.catalog.config.value.provider(self.ref[0]), ""
+        with suppress(InvalidInput):
+            if saved and origin(saved.api_endpoint) != origin(self.endpoint.value):
+                moved_from = origin(saved.api_endpoint)
+        key = "" if self.variable.raw.strip() else clean_key(text)
+        if (
+            saved
+            and moved_from
+            and self.catalog.vault.grant(saved).names
+            and HIDDEN in key + self.headers.raw + self.proxy.raw
+        ):
+            phrase = Phrase(
+                "The saved secrets belong to {origin}. Enter them for the new address, or press Show to reuse them.",
+                origin=moved_from,
+            )
+            raise InvalidInput(phrase)
+        return key
+
+    def _apply_preset(self) -> None:
+        """A name that the user has typed stays."""
+        if (index := self.presets.currentData()) >= 0:
+            preset = PRESETS[index]
+            if self.name.raw in ("", *(str(other.name) for other in PRESETS)):
+                self.name.raw = str(preset.name)
+            self.endpoint.raw, self.website.raw = preset.endpoint, preset.website
+            self.type.raw, self.wire.raw = preset.type, preset.wire or ""
+
+    async def _reveal(self) -> None:
+        if saved := self.catalog.config.value.provider(self.ref[0]):
+            provider, access = await self.context.with_keys(self, partial(self.catalog.vault.reveal, saved))
+            was_dirty, hidden = self.is_dirty, self.catalog.vault.access(saved)
+            for field, before, after in (
+                (self.key, hidden.key, access.key),
+                (self.proxy, hidden.proxy, access.proxy),
+                (self.headers, headers_text(saved.extra_header), headers_text(provider.extra_header)),
+            ):
+                if field.raw == before:
+                    field.raw = after
+            self.key.check()
+            if not was_dirty:
+                self.mark_clean()

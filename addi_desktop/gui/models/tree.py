@@ -1,0 +1,157 @@
+"""The tree of providers and their models."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from addi_desktop.config.catalog import Catalog, Ref
+from addi_desktop.config.fields import format_tokens
+from addi_desktop.config.types import Model, Provider
+from addi_desktop.gui.theme import colour, icon
+from addi_desktop.gui.widgets import tooltip
+from addi_desktop.i18n import tr
+
+
+class Row(NamedTuple):
+    ref: Ref
+    title: str
+    detail: str
+    tip: str
+    icon: str
+    input: int
+    output: int
+    children: tuple["Row", ...] = ()
+
+
+class _Item(QTreeWidgetItem):
+    def __init__(self, row: Row) -> None:
+        super().__init__([row.title, row.detail])
+        self.row = row
+        self.setToolTip(0, tooltip(row.tip))
+        self.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setForeground(1, colour("warning" if row.icon == "warning" else "muted"))
+        if row.icon:
+            self.setIcon(0, icon(row.icon))
+        if row.icon == "hidden":
+            self.setForeground(0, colour("muted"))
+
+
+class Tree(QTreeWidget):
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setUniformRowHeights(True)
+        self.setIndentation(18)
+        self.setAccessibleName(tr("Providers and models"))
+        self.setProperty("role", "flat")
+        self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self._catalog, self._words = catalog, list[str]()
+        self._source: object = None
+        self._rows: list[Row] = []
+        self._items: dict[Ref, _Item] = {}
+
+    @property
+    def selected(self) -> list[Ref]:
+        return [item.row.ref for item in self.selectedItems() if isinstance(item, _Item) and not item.isHidden()]
+
+    def shown_rows(self) -> Iterator[Row]:
+        return (item.row for item in self._items.values() if not item.isHidden())
+
+    def select(self, *refs: Ref) -> None:
+        """Without a signal."""
+        with QSignalBlocker(self):
+            items = [self._items[ref] for ref in refs if ref in self._items]
+            self.clearSelection()
+            if items:
+                self.setCurrentItem(items[0])
+            for item in items:
+                item.setSelected(True)
+
+    def search(self, text: str) -> None:
+        """Shows the models that have every word, in their own or their provider's name or id."""
+        self._words = text.casefold().split()
+        with QSignalBlocker(self):
+            for provider in self._rows:
+                own = f"{provider.title} {provider.tip}".casefold()
+                found = False
+                for row in provider.children:
+                    matches = self._matches(f"{own} {row.title} {row.tip}".casefold())
+                    self._items[row.ref].setHidden(not matches)
+                    found |= matches
+                self._items[provider.ref].setHidden(not (found or self._matches(own)))
+                if found and self._words:
+                    self._items[provider.ref].setExpanded(True)
+
+    def refresh(self) -> None:
+        config, state = self._catalog.config.value, self._catalog.state.value
+        source = (config, state.lessons, state.grants)
+        if source != self._source:
+            self._source = source
+            rows = self._sorted([self._provider_row(provider) for provider in config.providers], "providers")
+            if rows != self._rows:
+                self._rows = rows
+                self._build()
+
+    def _build(self) -> None:
+        selected, position = self.selected, self.verticalScrollBar().value()
+        closed = {ref for ref, item in self._items.items() if item.childCount() and not item.isExpanded()}
+        with QSignalBlocker(self):
+            self.clear()
+            self._items = {row.ref: _Item(row) for provider in self._rows for row in (provider, *provider.children)}
+            for provider in self._rows:
+                item = self._items[provider.ref]
+                item.addChildren([self._items[row.ref] for row in provider.children])
+                font = self.font()
+                font.setBold(True)
+                item.setFont(0, font)
+                self.addTopLevelItem(item)
+                item.setExpanded(provider.ref not in closed)
+        details = {item.row.detail for item in self._items.values()}
+        self.setColumnWidth(1, max(map(self.fontMetrics().horizontalAdvance, details), default=0) + 14)
+        self.search(" ".join(self._words))
+        self.select(*selected)
+        self.verticalScrollBar().setValue(position)
+
+    def _matches(self, text: str) -> bool:
+        return all(word in text for word in self._words)
+
+    def _provider_row(self, provider: Provider) -> Row:
+        vault = self._catalog.vault
+        models = self._sorted([self._model_row(provider, model) for model in provider.models], "models")
+        lacks, grant = vault.lacks_key(provider), vault.grant(provider)
+        detail = tr("needs key") if lacks else tr("variable") if grant.key_variable else grant.key_hint
+        largest = (max((row.input for row in models), default=0), max((row.output for row in models), default=0))
+        tip = f"{provider.api_endpoint}\n{provider.description}".strip()
+        return Row((provider.id, None), provider.name, detail, tip, "warning" if lacks else "", *largest, tuple(models))
+
+    def _model_row(self, provider: Provider, model: Model) -> Row:
+        limits = self._catalog.limits(provider, model)
+        detail = ("~" if limits.input_source == "assumed" else "") + format_tokens(limits.input)
+        tip = f"{model.public_id}\n{' · '.join(abilities_of(model))}".strip()
+        mark = "" if model.is_user_selectable else "hidden"
+        return Row((provider.id, model.sid), model.title, detail, tip, mark, limits.input, limits.output)
+
+    def _sorted(self, rows: list[Row], kind: str) -> list[Row]:
+        """Names go from A to Z, and limits from the largest down."""
+        settings = self._catalog.config.value.settings
+        if settings.sort_by == "none" or settings.sort_target not in (kind, "both"):
+            return rows
+        if settings.sort_by == "name":
+            return sorted(rows, key=lambda row: row.title.casefold())
+        return sorted(rows, key=lambda row: -getattr(row, settings.sort_by))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and getattr(self, "_rows", None):
+            self._build()
+
+
+def abilities_of(model: Model) -> list[str]:
+    has = model.capabilities
+    named = ((tr("Tools"), has.tool_calling), (tr("Vision"), has.image_input), (tr("Thinking"), has.reasoning))
+    return [name for name, present in named if present]

@@ -1,0 +1,92 @@
+"""The Settings page. A change applies as soon as it is made."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from addi_desktop import __version__
+from addi_desktop.config.fields import parse_tokens
+from addi_desktop.config.types import Settings
+from addi_desktop.errors import AddiError, InvalidInput
+from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.fields import Field, Rows
+from addi_desktop.gui.widgets import Choice, column, label, line_edit, scrolling
+from addi_desktop.i18n import Phrase, tr
+
+FIELD_WIDTH = 240
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.strip().isdecimal() and len(text) < 20 and least <= int(text) <= most):
+            raise InvalidInput(Phrase("Enter a whole number from {least} to {most}.", least=least, most=most))
+        return int(text)
+
+    return parse
+
+
+class SettingsPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.fields: dict[str, Field] = {}
+        self._loaded: dict[str, object] = {}
+        look, limits, serving = Rows([]), Rows([]), Rows([])
+        system = ("system", tr("Follow the system"))
+        self._add(look, "language", tr("Language"), Choice([system, ("en", "English"), ("zh_CN", "简体中文")]))
+        self._add(look, "theme", tr("Theme"), Choice([system, ("light", tr("Light")), ("dark", tr("Dark"))]))
+        self._add(limits, "default_input_tokens", tr("Input limit"), line_edit(), parse_tokens)
+        self._add(limits, "default_output_tokens", tr("Output limit"), line_edit(), parse_tokens)
+        hint = tr("Connected editors are updated. Run Reload Window in them afterwards.")
+        self._add(serving, "port", tr("Port"), line_edit(), whole_number(1024, 65535), hint)
+        hint = tr("Seconds that a provider may stay silent before the request fails.")
+        self._add(serving, "stall_seconds", tr("Time-out"), line_edit(), whole_number(1, 86_400), hint)
+        levels = [("debug", tr("Debug")), ("info", tr("Info")), ("warning", tr("Warning")), ("error", tr("Error"))]
+        self._add(serving, "log_level", tr("Log level"), Choice(levels))
+        body = column(
+            *(label(tr("Settings"), "title"), 4, look),
+            *(12, label(tr("Default limits"), "heading")),
+            *(label(tr("Assumed for a model whose own limits are not known."), "muted"), limits),
+            *(12, label(tr("Serving"), "heading"), serving),
+            *(12, label(f"Addi Desktop {__version__}", "muted"), None),
+            margin=24,
+        )
+        self.setLayout(column(scrolling(body)))
+
+    def refresh(self) -> None:
+        values = dict(self.catalog.config.value.settings) | {"port": self.service.host.port}
+        for name, field in self.fields.items():
+            raw = values[name]
+            if isinstance(field.widget, QLineEdit):
+                raw = f"{raw:,}" if name.endswith("tokens") else str(raw)
+            if raw != self._loaded.get(name):
+                field.raw = self._loaded[name] = raw
+
+    def _add(
+        self, rows: Rows, name: str, title: str, widget: QWidget, parse: Callable[[str], object] = str, hint: str = ""
+    ) -> None:
+        widget.setFixedWidth(FIELD_WIDTH)
+        field = self.fields[name] = rows.add(title, widget, parse, None, hint=hint)
+        done = widget.editingFinished if isinstance(widget, QLineEdit) else field.edited
+        done.connect(partial(self._changed, name))
+
+    def _changed(self, name: str) -> None:
+        field = self.fields[name]
+        if name in self._loaded and field.raw != self._loaded[name] and field.check():
+            self.spawn(self._save(name, field))
+
+    async def _save(self, name: str, field: Field) -> None:
+        value = field.value
+        try:
+            if name == "port":
+                if value != self.service.host.port:
+                    await self.context.call(self.service.move_to(value))
+            else:
+                value = Settings.model_fields[name].default if value is None else value
+                await asyncio.to_thread(self.catalog.set_settings, **{name: value})
+        except AddiError as error:
+            field.show_error(error)
+        else:
+            del self._loaded[name]
+            self.refresh()

@@ -1,0 +1,67 @@
+"""The state of serving in words, and the bar that shows it."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame
+
+from addi_desktop.gui.context import Context
+from addi_desktop.gui.widgets import Handler, button, label, restyle, row
+from addi_desktop.i18n import tr
+from addi_desktop.service import Service
+
+
+def ago(moment: float) -> str:
+    minutes = int(time.time() - moment) // 60
+    if minutes < 1:
+        return tr("just now")
+    if minutes < 60:
+        return tr("{count} min ago", count=minutes)
+    return (
+        tr("{count} h ago", count=minutes // 60) if minutes < 48 * 60 else tr("{count} days ago", count=minutes // 1440)
+    )
+
+
+def serving_text(service: Service) -> str:
+    return tr("Paused") if service.host.paused else tr("Serving on {url}", url=f"127.0.0.1:{service.host.port}")
+
+
+def editor_text(service: Service) -> str:
+    if moment := service.host.last_editor_call:
+        return tr("VS Code: last request {when}", when=ago(moment))
+    return tr("VS Code: no request yet") if service.catalog.state.value.editors else tr("VS Code: not connected")
+
+
+def pause_text(service: Service) -> str:
+    return tr("Resume") if service.host.paused else tr("Pause")
+
+
+class StatusBar(QFrame):
+    def __init__(self, context: Context, leave: Handler) -> None:
+        super().__init__()
+        self._service = service = context.service
+        self.dot, self.serving, self.editor = label("●", wrap=False), label(wrap=False), label("", "muted", wrap=False)
+        self.pause = button("", lambda: service.host.set_paused(not service.host.paused), "flat")
+        self.quit = button("", leave, "flat")
+        layout = row(self.dot, self.serving, 16, self.editor, None, self.pause, self.quit)
+        layout.setContentsMargins(14, 1, 10, 1)
+        self.setLayout(layout)
+        self.setProperty("role", "bar")
+        self._clock = QTimer(self, interval=30_000)
+        self._clock.timeout.connect(context.changed)
+        context.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        restyle(self.dot, "role", "warning" if self._service.host.paused else "good")
+        self.serving.setText(serving_text(self._service))
+        self.editor.setText(editor_text(self._service))
+        self.pause.setText(pause_text(self._service))
+        self.quit.setText(tr("Quit"))
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self.refresh()
+        self._clock.start()
+
+    def hideEvent(self, _event: QHideEvent) -> None:
+        self._clock.stop()

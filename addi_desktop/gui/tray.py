@@ -1,0 +1,63 @@
+"""The tray icon. A dot on it tells that Addi is paused (amber) or needs attention (red)."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPainter
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from addi_desktop.gui.context import Context
+from addi_desktop.gui.status import editor_text, pause_text, serving_text
+from addi_desktop.gui.theme import icon
+from addi_desktop.gui.window import Window
+from addi_desktop.i18n import tr
+
+_DOTS = {"paused": "#f5a800", "problem": "#e5372f"}
+
+
+class Tray(QSystemTrayIcon):
+    def __init__(self, context: Context, window: Window) -> None:
+        super().__init__(window)
+        self._service, self._window, self.state = context.service, window, ""
+        host, self.menu = context.service.host, QMenu()
+        self._serving, self._editor = self.menu.addAction(""), self.menu.addAction("")
+        for line in (self._serving, self._editor):
+            line.setEnabled(False)
+        self.menu.addSeparator()
+        self._open = self.menu.addAction("", window.bring_up)
+        self._pause = self.menu.addAction("", lambda: host.set_paused(not host.paused))
+        self.menu.addSeparator()
+        self._quit = self.menu.addAction("", window.leave)
+        self.menu.aboutToShow.connect(self.refresh)
+        self.setContextMenu(self.menu)
+        self.activated.connect(self._activated)
+        context.changed.connect(self.refresh)
+        self.refresh()
+        self.show()
+
+    def refresh(self) -> None:
+        service, catalog = self._service, self._service.catalog
+        self._serving.setText(serving_text(service))
+        self._editor.setText(editor_text(service))
+        self._open.setText(tr("Open Addi"))
+        self._pause.setText(pause_text(service))
+        self._quit.setText(tr("Quit"))
+        self.setToolTip(f"Addi · {serving_text(service)}")
+        troubled = catalog.config.problem or service.connections.problems or catalog.vault.key_file.is_locked
+        state = "paused" if service.host.paused else "problem" if troubled else "serving"
+        if state != self.state:
+            self.state = state
+            self.setIcon(_with_dot(_DOTS[state]) if state in _DOTS else icon("addi"))
+
+    def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+            self._window.bring_up()
+
+
+def _with_dot(colour: str) -> QIcon:
+    pixmap = icon("addi").pixmap(64, 64)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for fill, size in (("white", 36), (colour, 28)):
+            painter.setBrush(QColor(fill))
+            painter.drawEllipse(46 - size // 2, 46 - size // 2, size, size)
+    return QIcon(pixmap)
