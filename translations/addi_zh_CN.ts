@@ -156,6 +156,10 @@
       <translation>取消</translation>
     </message>
     <message>
+      <source>Cannot start {program}: {cause}</source>
+      <translation>无法启动 {program}：{cause}</translation>
+    </message>
+    <message>
       <source>Cannot use {path}: {cause}</source>
       <translation>无法使用 {path}：{cause}</translation>
     </message>
@@ -700,6 +704,10 @@
       <translation>还原</translation>
     </message>
     <message>
+      <source>Run the tool {name}?</source>
+      <translation>要运行工具 {name} 吗？</translation>
+    </message>
+    <message>
       <source>Run “Developer: Reload Window” in VS Code, then pick a model from the Addi group in Chat's model list.</source>
       <translation>在 VS Code 中执行“开发人员: 重新加载窗口”（Reload Window），然后在聊天的模型列表中选择 Addi 分组下的模型。</translation>
     </message>
@@ -826,6 +834,14 @@
     <message>
       <source>The address must start with http:// or https://.</source>
       <translation>地址须以 http:// 或 https:// 开头。</translation>
+    </message>
+    <message>
+      <source>The arguments are wrong. {causes}</source>
+      <translation>参数有误。{causes}</translation>
+    </message>
+    <message>
+      <source>The call was cancelled.</source>
+      <translation>调用已取消。</translation>
     </message>
     <message>
       <source>The connection failed. Check your network, and whether it needs a proxy.</source>
@@ -964,6 +980,10 @@
       <translation>系统密钥环已锁定或拒绝访问（{cause}）。已保存的密钥完好无损，请解锁密钥环后重试。</translation>
     </message>
     <message>
+      <source>The tool failed unexpectedly: {cause}</source>
+      <translation>工具意外出错：{cause}</translation>
+    </message>
+    <message>
       <source>The two entries differ.</source>
       <translation>两次输入不一致。</translation>
     </message>
@@ -1024,6 +1044,10 @@
       <translation>此项只能填写一行。</translation>
     </message>
     <message>
+      <source>This needs the user's approval, which was not given: {what}</source>
+      <translation>此操作需要用户批准，但未获批准：{what}</translation>
+    </message>
+    <message>
       <source>This page has unsaved or unfinished work.</source>
       <translation>此页面有未保存或未完成的内容。</translation>
     </message>
@@ -1042,6 +1066,10 @@
     <message>
       <source>This system has no usable keyring. Keep keys in a passphrase-encrypted key file (set it up in Addi, or set ADDI_PASSPHRASE), or have each provider read its key from an environment variable.</source>
       <translation>此系统没有可用的密钥环。可将密钥存入用口令加密的密钥文件（在 Addi 中设置，或设置 ADDI_PASSPHRASE），也可让各提供商从环境变量读取密钥。</translation>
+    </message>
+    <message>
+      <source>This tool needs a workspace, and none is chosen.</source>
+      <translation>此工具需要工作区，但尚未选择。</translation>
     </message>
     <message>
       <source>Three steps, about a minute.</source>
@@ -1388,6 +1416,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{path} was written by a newer Addi and is left as it is. Update Addi.</source>
       <translation>{path} 由更新版本的 Addi 写入，未作改动。请升级 Addi。</translation>
+    </message>
+    <message>
+      <source>{program} was not found. Install it, or add its folder to PATH.</source>
+      <translation>未找到 {program}。请安装它，或将其所在文件夹加入 PATH。</translation>
     </message>
     <message>
       <source>{provider} has no key or secret header saved on this computer for {origin}. Enter it in Addi; one saved for another address is never sent here.</source>

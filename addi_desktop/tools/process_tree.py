@@ -1,0 +1,60 @@
+"""Ends a process that Addi started, with all that it started in turn: a job on Windows, a session elsewhere."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+SPAWN_OPTIONS: dict[str, Any]
+
+if sys.platform == "win32":
+    import ctypes
+    from ctypes import wintypes
+
+    SPAWN_OPTIONS = {"creationflags": subprocess.CREATE_NO_WINDOW}
+    _kernel = ctypes.WinDLL("kernel32")
+    _kernel.CreateJobObjectW.restype = wintypes.HANDLE
+
+    class Tree:
+        def __init__(self, child: "subprocess.Popen[bytes]") -> None:
+            self._child = child
+            self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
+            _kernel.AssignProcessToJobObject(self._job, wintypes.HANDLE(int(vars(child)["_handle"])))
+
+        def end(self) -> None:
+            _kernel.TerminateJobObject(self._job, 1)
+            _kernel.CloseHandle(self._job)
+            with suppress(OSError):
+                self._child.kill()
+
+else:
+    SPAWN_OPTIONS = {"start_new_session": True}
+
+    class Tree:
+        def __init__(self, child: "subprocess.Popen[bytes]") -> None:
+            self._child = child
+
+        def end(self) -> None:
+            pid, descendants = self._child.pid, []
+            if self._child.returncode is None:
+                import psutil
+
+                with suppress(OSError, psutil.Error):
+                    os.killpg(pid, signal.SIGSTOP)  # So that nothing new starts while the tree is listed.
+                    descendants = psutil.Process(pid).children(recursive=True)
+                for descendant in descendants:  # Some have left the group, as `timeout` and `setsid` do.
+                    with suppress(psutil.Error):
+                        descendant.kill()
+            elif _exists(pid):
+                return  # The number has passed to a stranger, so our group is gone.
+            with suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
+
+    def _exists(pid: int) -> bool:
+        try:
+            os.getpgid(pid)
+        except ProcessLookupError:
+            return False
+        return True
