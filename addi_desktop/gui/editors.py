@@ -43,7 +43,7 @@ _STATES = {
 class EditorsPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._cards, self._last_call = column(), label("", "muted")
+        self._cards, self._last_call = column(), label("", "muted", wrap=False)
         self._shown: object = None
         self._looking: asyncio.Task[None] | None = None
         self._url, self._token = QLineEdit(readOnly=True), QLineEdit(readOnly=True)
@@ -63,7 +63,7 @@ class EditorsPage(Page):
                 tr("Connect adds your models to Copilot Chat and keeps them current. Nothing else is changed."), "muted"
             ),
             self._cards,
-            row(button(tr("Choose a folder…"), lambda: self.spawn(self._choose())), 8, self._last_call),
+            row(button(tr("Choose a folder…"), lambda: self.spawn(self._choose())), 8, self._last_call, None),
             12,
             label(tr("After connecting"), "heading"),
             *steps,
@@ -74,7 +74,6 @@ class EditorsPage(Page):
             None,
             margin=24,
         )
-        self._last_call.setSizePolicy(Elided().sizePolicy())
         self.setLayout(column(scrolling(body)))
 
     def refresh(self) -> None:

@@ -118,13 +118,16 @@ class Rows(QFormLayout):
 
     def ticks(self, title: str, *texts: str) -> list[Field]:
         made = [Field(QCheckBox(text)) for text in texts]
+        for field in made:
+            field.widget.setMinimumHeight(field.widget.fontMetrics().height() + 12)
         self.place(title, row(*(field.widget for field in made), None, spacing=16))
         self.fields += made
         return made
 
     def place(self, title: str, item: Item) -> None:
         caption = label(title, wrap=False)
-        caption.setMinimumSize(LABEL_WIDTH, caption.fontMetrics().height() + 10)
+        caption.setMinimumWidth(LABEL_WIDTH)
+        caption.setFixedHeight(caption.fontMetrics().height() + 12)
         self.addRow(caption, row(item))
 
 

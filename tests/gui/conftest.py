@@ -1,0 +1,87 @@
+"""The real window on a running service. Tests here are plain functions: Qt's event loop runs the coroutines."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import qasync
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QWidget
+
+from addi_desktop.gui.context import Context
+from addi_desktop.gui.window import Window
+
+
+class User:
+    """Finds widgets by what they show or are called, waiting for them to appear."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+
+    @property
+    def front(self):
+        return next((d for d in reversed(self.window.findChildren(QDialog)) if d.isVisible()), self.window)
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=20_000)
+        return condition()
+
+    def find(self, name):
+        def named(widget):
+            return name in (widget.accessibleName(), isinstance(widget, QAbstractButton) and widget.text())
+
+        usable = (w for w in self.front.findChildren(QWidget) if w.isVisible() and w.isEnabled())
+        return next(filter(named, usable), None)
+
+    def click(self, name):
+        self.until(lambda: self.find(name)).click()
+
+    def type(self, name, text):
+        widget = self.until(lambda: self.find(name))
+        widget.setFocus()
+        self.qtbot.keyClick(widget, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+        self.qtbot.keyClick(widget, Qt.Key.Key_Delete)
+        QApplication.clipboard().setText(text)
+        self.qtbot.keyClick(widget, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+
+    def choose(self, name, text):
+        box = self.until(lambda: self.find(name))
+        index = box.findText(text)
+        assert index >= 0
+        box.setCurrentIndex(index)
+        box.activated.emit(index)
+
+    def press(self, widget, keys):
+        self.window.activateWindow()
+        widget.setFocus()
+        self.until(widget.hasFocus)
+        self.qtbot.keySequence(widget, keys)
+
+    def text(self):
+        return "\n".join(label.text() for label in self.front.findChildren(QLabel) if label.isVisible())
+
+    def sees(self, text):
+        self.until(lambda: text in self.text())
+
+
+@pytest.fixture
+def window(qapp, qtbot, service):
+    loop, threads = qasync.QEventLoop(qapp, already_running=True), ThreadPoolExecutor(4)
+    loop.set_default_executor(threads)
+    context = Context(service)
+    window = Window(context)
+    window.show()
+    yield window
+    context.close()
+    threads.shutdown()
+    qtbot.waitUntil(lambda: not asyncio.all_tasks(loop))
+    window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    asyncio.events._set_running_loop(None)
+    loop._QEventLoop__is_running = False  # Its `stop` would end the application for the next tests too.
+    loop.close()
+
+
+@pytest.fixture
+def user(qtbot, window):
+    return User(qtbot, window)

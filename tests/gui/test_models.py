@@ -1,0 +1,273 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from addi_desktop.config.types import Model
+from tests.support.client import KEY, add_provider
+from tests.support.upstream import as_json, error
+
+URL = "https://api.example.test/v1"
+
+
+@pytest.fixture
+def catalog(service):
+    return service.catalog
+
+
+@pytest.fixture
+def page(window):
+    return window.open("models")
+
+
+def titles(page):
+    return [row.title for row in page.tree.shown_rows()]
+
+
+def select(user, page, title):
+    user.until(lambda: title in titles(page))
+    place = page.tree.visualItemRect(page.tree.findItems(title, Qt.MatchFlag.MatchRecursive)[0]).center()
+    user.qtbot.mouseClick(page.tree.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+
+def open_form(user, page, title):
+    select(user, page, title)
+    return user.until(lambda: page.form and page.form.title.text() == title and page.form)
+
+
+def models(catalog):
+    return [model for _, model in catalog.config.value.all_models()]
+
+
+def test_first_run_leads_from_nothing_to_a_connected_editor(user, catalog, upstream):
+    folder = Path.home() / ".config/Code/User"
+    folder.mkdir(parents=True)
+    listed = {"id": "big", "context_length": 200_000, "architecture": {"input_modalities": ["image"]}}
+    upstream.script(as_json({"data": [listed, *({"id": f"small-{n}"} for n in range(20))]}))
+    user.click("Add provider")
+    user.type("Name", " Acme ")
+    user.type("Endpoint", f"  {upstream.url}/chat/completions/ ")
+    user.type("API key", f"Bearer {KEY}\n")
+    user.click("Save")
+    user.sees("0 of 21 ticked")
+    user.type("Search models", "BIG")
+    user.click("Tick all")
+    user.click("Add")
+    user.click("Connect…")
+    user.click("Connect")
+    user.sees("Connected")
+    assert (upstream.requests[0].path, upstream.requests[0].headers["authorization"]) == ("/v1/models", f"Bearer {KEY}")
+    (entry,) = json.loads((folder / "chatLanguageModels.json").read_text())[0]["models"]
+    assert (entry["id"], entry["vision"], entry["maxInputTokens"] + entry["maxOutputTokens"]) == ("big", True, 200_000)
+
+
+def test_a_failed_fetch_says_why_and_can_be_tried_again(user, page, catalog, upstream):
+    upstream.script(error(401, f"<b>Invalid API key</b> {KEY}"), as_json({"data": [{"id": "m"}, {"id": "new"}]}))
+    add_provider(catalog, upstream.url)
+    open_form(user, page, "Acme")
+    user.click("Fetch models…")
+    user.sees("<b>Invalid API key</b> sk-t***9f2e")
+    user.click("Try again")
+    user.sees("1 of 2 ticked")
+    user.click("Add")
+    user.until(lambda: [model.id for model in models(catalog)] == ["m", "new"])
+
+
+def test_a_preset_fills_the_form_but_keeps_a_typed_name(user, page):
+    user.click("Add provider")
+    user.choose("Preset", "DeepSeek")
+    user.choose("Preset", "Zhipu (China)")
+    assert (page.form.name.raw, page.form.type.raw) == ("Zhipu (China)", "zhipu-ai")
+    user.type("Name", "Mine")
+    user.choose("Preset", "Ollama")
+    assert (page.form.name.raw, page.form.endpoint.raw) == ("Mine", "http://localhost:11434/v1")
+
+
+def test_errors_show_inline_and_nothing_is_saved(user, page, service):
+    user.click("Add provider")
+    user.type("Endpoint", f"localhost:{service.host.port}/v1")
+    user.click("Advanced")
+    user.type("Extra body", "{oops")
+    user.click("Advanced")
+    user.click("Save")
+    user.sees("This cannot be empty.")
+    assert "is Addi's own address" in user.text()
+    user.type("Name", "x")
+    user.type("Endpoint", URL)
+    user.click("Save")
+    user.sees("invalid JSON at line 1")
+    assert service.catalog.config.value.providers == []
+
+
+def test_limits_are_read_as_typed_and_unknown_ones_are_assumed(user, page, catalog):
+    add_provider(catalog, URL)
+    open_form(user, page, "Acme")
+    user.press(page.tree, "Ctrl+N")
+    user.type("Model id", "gpt-x")
+    user.type("Input limit", "1M")
+    user.type("Output limit", "?")
+    user.click("Vision")
+    assert [source.text() for source in page.form.sources.values()] == ["typed", "assumed"]
+    user.click("Save")
+    user.sees("Saved")
+    model = models(catalog)[1]
+    assert (model.max_input_tokens, model.max_output_tokens, model.capabilities.image_input) == (1_000_000, None, True)
+    assert (model.family, model.version, page.tree.selected[0][1]) == ("Addi", "1.0.0", model.sid)
+    assert page.form.figures["maxOutputTokens"].widget.placeholderText() == "8,192"
+
+
+@pytest.mark.parametrize(
+    ("answer", "name", "showing"), [("Save", "New", "b"), ("Discard", "", "b"), ("Cancel", "", "a")]
+)
+def test_typed_text_is_not_lost_without_asking(user, page, catalog, answer, name, showing):
+    add_provider(catalog, URL, "a", "b")
+    open_form(user, page, "a")
+    user.type("Name", "New")
+    select(user, page, "b")
+    user.sees("Save the changes to a?")
+    user.click(answer)
+    user.until(lambda: page.form.id.raw == showing and page.tree.selected == [page.form.ref])
+    assert models(catalog)[0].name == name
+    assert page.is_dirty == (answer == "Cancel")
+
+
+def test_a_change_from_elsewhere_reaches_a_clean_form_but_not_typed_text(user, page, catalog):
+    provider = add_provider(catalog, URL)
+    form = open_form(user, page, "m")
+    catalog.save_models(provider.id, [provider.models[0].model_copy(update={"name": "Outside"})])
+    user.until(lambda: form.name.raw == "Outside")
+    user.type("Name", "Mine")
+    catalog.save_models(provider.id, [provider.models[0].model_copy(update={"name": "Again"})])
+    user.until(lambda: "Again" in titles(page))
+    assert form.name.raw == "Mine"
+
+
+def test_the_key_is_masked_until_its_owner_asks(user, page, catalog):
+    add_provider(catalog, URL, extra_header={"X-Api-Key": "header-secret"})
+    form = open_form(user, page, "Acme")
+    assert (form.key_input.box.text(), form.headers.raw) == ("", "X-Api-Key: ****")
+    assert form.key_input.box.placeholderText().startswith("sk-t***9f2e")
+    user.click("Show")
+    user.until(lambda: form.key_input.box.displayText() == KEY)
+    assert (form.headers.raw, form.is_dirty) == ("X-Api-Key: header-secret", False)
+
+
+def test_a_saved_key_moves_to_another_host_only_on_request(user, page, catalog, system_keyring):
+    add_provider(catalog, URL)
+    form = open_form(user, page, "Acme")
+    user.type("Endpoint", "https://other.example.test/v1")
+    user.click("Save")
+    user.sees("belong to https://api.example.test:443")
+    user.click("Show")
+    user.until(lambda: form.key.raw == KEY)
+    user.click("Save")
+    user.sees("Saved")
+    assert [name.split()[-1] for name in system_keyring.entries()] == ["https://other.example.test:443"]
+
+
+def test_quick_edit_and_removal_of_the_key(user, page, catalog, system_keyring):
+    provider = add_provider(catalog, URL)
+    open_form(user, page, "Acme")
+    user.press(page.tree, "Ctrl+K")
+    user.sees("Paste the key for Acme")
+    user.type("API key", " second-key \n")
+    user.click("OK")
+    user.until(lambda: next(page.tree.shown_rows()).detail == "****-key")
+    assert catalog.vault.credentials(provider).key == "second-key"
+    user.click("Remove")
+    user.click("Save")
+    user.sees("Saved")
+    assert system_keyring.entries() == {}
+
+
+def test_delete_can_be_undone_until_it_is_final(user, page, catalog, system_keyring):
+    provider = add_provider(catalog, URL)
+    open_form(user, page, "Acme")
+    user.press(page.tree, "Del")
+    user.sees("Deleted Acme.")
+    assert titles(page) == [] and page.form is None
+    user.press(page.tree, "Ctrl+Z")
+    user.until(lambda: catalog.config.value.providers == [provider])
+    assert catalog.vault.credentials(provider).key == KEY
+    open_form(user, page, "Acme")
+    user.press(page.tree, "Del")
+    user.click("Dismiss")
+    user.until(lambda: not system_keyring.entries())
+
+
+def test_duplicate_hide_and_copy_id(user, page, catalog):
+    add_provider(catalog, URL)
+    open_form(user, page, "Acme")
+    user.press(page.tree, "Ctrl+D")
+    user.until(lambda: page.form.title.text() == "Acme copy")
+    user.press(page.tree, "Ctrl+C")
+    assert QApplication.clipboard().text() == "m@acme-copy"
+    user.press(page.tree, "Space")
+    user.until(lambda: [model.is_user_selectable for model in models(catalog)] == [True, False])
+    assert catalog.vault.credentials(catalog.config.value.providers[1]).key == KEY
+
+
+@pytest.mark.parametrize(
+    ("by", "target", "expected"),
+    [
+        ("none", "both", "z b A y c"),
+        ("name", "both", "y c z A b"),
+        ("name", "providers", "y c z b A"),
+        ("input", "models", "z A b y c"),
+        ("input", "both", "y c z A b"),
+        ("output", "both", "z b A y c"),
+    ],
+)
+def test_sorting(user, page, catalog, by, target, expected):
+    def model(name, *limits):
+        return Model(id=name, max_input_tokens=limits[0], max_output_tokens=limits[1])
+
+    add_provider(catalog, URL, model("b", 1, 9), model("A", 2, 1), name="z")
+    add_provider(catalog, URL, model("c", 3, 5), name="y")
+    catalog.set_settings(sort_by=by, sort_target=target)
+    page.refresh()
+    assert titles(page) == expected.split()
+
+
+def test_search_looks_at_providers_and_models(user, page, catalog):
+    add_provider(catalog, URL, "fast", "slow")
+    add_provider(catalog, URL, "Fastest", name="Other")
+    page.refresh()
+    user.type("Search", " FAST ")
+    assert titles(page) == ["Acme", "fast", "Other", "Fastest"]
+    user.type("Search", "acme slow")
+    assert titles(page) == ["Acme", "slow"]
+
+
+def test_lessons_are_listed_and_can_be_forgotten(user, page, service, catalog):
+    provider = add_provider(catalog, URL)
+    service.submit(
+        service.pipeline._learn(provider, provider.models[0], {"drop:top_p": True, "window": 32_000})
+    ).result()
+    form = open_form(user, page, "m")
+    user.sees("Leave out top_p")
+    assert form.sources["maxInputTokens"].text() == "learned"
+    user.click("Forget")
+    user.until(lambda: "top_p" not in user.text())
+    assert form.sources["maxInputTokens"].text() == "assumed"
+
+
+def test_without_a_keyring_a_key_file_is_offered(no_keyring, user, catalog, upstream):
+    user.sees("No keyring was found")
+    user.click("Add provider")
+    user.type("Name", "Acme")
+    user.type("Endpoint", upstream.url)
+    user.type("API key", KEY)
+    user.click("Save")
+    user.type("Passphrase", "correct horse")
+    user.type("Once more", "correct hoarse")
+    user.click("OK")
+    user.sees("The two entries differ.")
+    user.type("Once more", "correct horse")
+    user.click("OK")
+    user.until(lambda: upstream.requests)
+    assert upstream.requests[0].headers["authorization"] == f"Bearer {KEY}"
+    assert not any(KEY.encode() in f.read_bytes() for f in Path(os.environ["ADDI_HOME"]).rglob("*") if f.is_file())
