@@ -396,8 +396,8 @@
       <translation>导入完成：{providers} 个提供商，{models} 个模型。</translation>
     </message>
     <message>
-      <source>In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local.</source>
-      <translation>在远程窗口（SSH、WSL、容器、code-server）中，请将聊天的智能体设为“本地”（Local）。</translation>
+      <source>In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local. If no request arrives, forward Addi's port to that machine.</source>
+      <translation>在远程窗口（SSH、WSL、容器、code-server）中，请将聊天的智能体设为“本地”（Local）。若收不到请求，请把 Addi 的端口转发到那台机器。</translation>
     </message>
     <message>
       <source>Info</source>

@@ -10,8 +10,11 @@ from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 
 DIRECT = "direct"
+MAX_LENGTH = 2000
+#: `/models` is a route only after a version: on Azure it is part of the base.
 _ROUTE = re.compile(
-    r"(/chat/completions|/responses|/messages|/models(/[^/]+:(stream)?generateContent)?)/*$|/+$", re.IGNORECASE
+    r"(/chat/completions|/responses|/messages|(?:(?<=/v\d)|(?<=/v1beta))/models(/[^/]+:(stream)?generateContent)?|/)$",
+    re.IGNORECASE,
 )
 _KEY_PARAMETER = re.compile(r"((api|subscription)[-_]?)?key|(access[-_]?)?token|secret|password", re.IGNORECASE)
 
@@ -36,7 +39,10 @@ def clean_endpoint(text: str) -> str:
     query = parse_qsl(url.query)
     if "@" in url.netloc or any(_KEY_PARAMETER.fullmatch(name) for name, _ in query):
         raise InvalidInput(Phrase("The address holds a key or password. Put it in the key field or in a header."))
-    return url._replace(netloc=url.netloc.lower(), path=_ROUTE.sub("", url.path).rstrip("/"), fragment="").geturl()
+    path = url.path
+    while route := _ROUTE.search(path):
+        path = path[: route.start()]
+    return url._replace(netloc=url.netloc.lower(), path=path, fragment="").geturl()
 
 
 def clean_proxy(text: str) -> str:
@@ -86,7 +92,12 @@ def _split(text: str) -> SplitResult:
     try:
         url = urlsplit(text)
         host = (url.hostname or "").encode("idna").decode()
-        if url.port != 0 and text.isprintable() and (_address(host) or re.fullmatch(r"[\w.-]+", host)):
+        if (
+            url.port != 0
+            and len(text) <= MAX_LENGTH
+            and text.isprintable()
+            and (_address(host) or re.fullmatch(r"[\w.-]+", host))
+        ):
             return url
     except ValueError:
         pass

@@ -29,7 +29,10 @@ from addi_desktop.vscode.connections import Status
 _STEPS = (
     Phrase("Run “Developer: Reload Window” in VS Code, then pick a model from the Addi group in Chat's model list."),
     Phrase("Never used Chat in this profile? Run “Chat: Manage Language Models” once. It needs no sign-in."),
-    Phrase("In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local."),
+    Phrase(
+        "In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local. "
+        "If no request arrives, forward Addi's port to that machine."
+    ),
     Phrase("Still no models? A Copilot Business or Enterprise policy can block custom models: ask your administrator."),
 )
 _STATES = {

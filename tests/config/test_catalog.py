@@ -1,0 +1,165 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from addi_desktop.config import files
+from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.paths import Paths
+from addi_desktop.config.types import Model
+from addi_desktop.config.vault import Access
+from addi_desktop.errors import AddiError
+from tests.support.client import KEY, ROOT, add_provider
+
+URL = "https://api.example.test/v1"
+
+
+def failure(work, *arguments, **options):
+    with pytest.raises(AddiError) as caught:
+        work(*arguments, **options)
+    return caught.value
+
+
+def public_ids(catalog):
+    return [model["id"] for model in catalog.describe_models()]
+
+
+def test_no_secret_rests_in_a_file_and_state_is_owner_only(catalog):
+    model = Model(id="m", extra_header={"X-Token": "model-secret"})
+    provider = add_provider(catalog, URL, model, extra_header={"Authorization": "Basic provider-secret", "X-Team": "a"})
+    written = b"".join(path.read_bytes() for path in catalog.paths.config.rglob("*") if path.is_file())
+    assert not any(secret.encode() in written for secret in (KEY, "model-secret", "provider-secret"))
+    credentials = Catalog(catalog.paths).vault.credentials(provider, provider.models[0])
+    assert credentials.key == KEY
+    assert credentials.headers == {"Authorization": "Basic provider-secret", "X-Team": "a", "X-Token": "model-secret"}
+    assert catalog.state.value.token not in catalog.config.path.read_text()
+    assert os.name == "nt" or catalog.paths.state.stat().st_mode & 0o077 == 0
+
+
+def test_each_home_has_its_own_keys(catalog, tmp_path):
+    provider = add_provider(catalog, URL)
+    (tmp_path / "config.json").write_bytes(catalog.config.path.read_bytes())
+    other = Catalog(Paths.under(tmp_path))
+    assert other.vault.lacks_key(provider)
+    assert failure(other.vault.credentials, provider).code == "key_missing"
+
+
+@pytest.mark.parametrize(
+    "moved", ["http://api.example.test/v1", "https://api.example.test:8443/v1", "https://b.test/v1"]
+)
+def test_a_key_is_bound_to_scheme_host_and_port(catalog, moved):
+    provider = add_provider(catalog, URL)
+    assert failure(catalog.vault.credentials, provider.model_copy(update={"api_endpoint": moved})).code == "key_missing"
+    assert catalog.vault.credentials(provider.model_copy(update={"api_endpoint": f"{URL}/x"})).key == KEY
+
+
+def test_a_key_variable_is_bound_in_the_same_way(catalog, monkeypatch):
+    provider = add_provider(catalog, URL)
+    catalog.save_provider(provider, Access(key_variable="ACME_KEY"))
+    assert "ACME_KEY, which is not set" in str(failure(catalog.vault.credentials, provider))
+    monkeypatch.setenv("ACME_KEY", "from-env\n")
+    assert catalog.vault.credentials(provider).key == "from-env"
+    moved = provider.model_copy(update={"api_endpoint": "https://b.test"})
+    assert failure(catalog.vault.credentials, moved).code == "key_missing"
+
+
+def test_a_locked_keyring_loses_nothing(catalog, system_keyring):
+    provider = add_provider(catalog, URL)
+    fresh = Catalog(catalog.paths)
+    system_keyring.lock()
+    fresh.save_provider(provider.model_copy(update={"name": "Renamed"}), fresh.vault.access(provider))
+    assert failure(fresh.set_key, provider.id, "new").code == "keyring_locked"
+    system_keyring.lock(False)
+    assert (fresh.config.value.providers[0].name, fresh.vault.credentials(provider).key) == ("Renamed", KEY)
+
+
+def test_without_a_keyring_keys_go_to_the_key_file(no_keyring, catalog, monkeypatch):
+    assert failure(add_provider, catalog, URL).code == "no_keyring"
+    assert catalog.config.value.providers == []
+    catalog.vault.key_file.unlock("pass phrase")
+    provider = add_provider(catalog, URL)
+    again = Catalog(catalog.paths).vault
+    assert failure(again.credentials, provider).code == "key_file_locked"
+    assert failure(again.key_file.unlock, "wrong").code == "wrong_password"
+    monkeypatch.setenv("ADDI_PASSPHRASE", "pass phrase")
+    assert Catalog(catalog.paths).vault.credentials(provider).key == KEY
+
+
+def test_a_failed_save_leaves_the_old_key_and_config(catalog, monkeypatch):
+    def full_disk(path, data):
+        if path == catalog.config.path:
+            raise AddiError("file_error", "No space left on device")
+        files.write_atomic(path, data)
+
+    provider = add_provider(catalog, URL)
+    with monkeypatch.context() as patch:
+        patch.setattr("addi_desktop.config.store.write_atomic", full_disk)
+        failure(catalog.save_provider, provider.model_copy(update={"name": "New"}), Access("new-key"))
+    fresh = Catalog(catalog.paths)
+    assert (fresh.config.value.providers, fresh.vault.credentials(provider).key) == ([provider], KEY)
+
+
+def test_a_deleted_providers_key_goes_at_the_purge_even_after_a_crash(catalog, system_keyring):
+    catalog.delete([(add_provider(catalog, URL).id, None)])
+    assert system_keyring.entries()
+    Catalog(catalog.paths).purge()
+    assert system_keyring.entries() == {}
+
+
+def test_undo_puts_models_back_in_their_places(catalog):
+    provider = add_provider(catalog, URL, *"abcd")
+    removed = catalog.delete([(provider.id, provider.models[index].sid) for index in (0, 2)])
+    assert public_ids(catalog) == ["b", "d"]
+    catalog.restore(removed)
+    assert catalog.config.value.providers == [provider]
+
+
+def test_a_public_id_never_changes_once_given(catalog):
+    first, second = add_provider(catalog, URL), add_provider(catalog, URL, "m", "m", name="B")
+    assert public_ids(catalog) == ["m", "m@b", "m@b-2"]
+    catalog.delete([(first.id, None)])
+    catalog.save_provider(second.model_copy(update={"name": "C"}), Access())
+    catalog.save_models(second.id, [second.models[0].model_copy(update={"name": "Named"})])
+    assert public_ids(catalog) == ["m@b", "m@b-2"]
+
+
+@pytest.mark.parametrize(
+    ("content", "code"),
+    [
+        (b"", "file_damaged"),
+        (b'{"providers": [{"na', "file_damaged"),
+        (b'{"providers": 5}', "file_damaged"),
+        (b"\xff\xfe\xfd", "file_damaged"),
+        (b'{"version": 99}', "file_newer"),
+    ],
+)
+def test_a_damaged_or_newer_config_is_reported_and_never_overwritten(catalog, content, code):
+    provider = add_provider(catalog, URL)
+    catalog.config.path.write_bytes(content)
+    fresh = Catalog(catalog.paths)
+    assert (fresh.config.problem.code, fresh.config.value.providers) == (code, [provider])
+    assert failure(fresh.set_settings, theme="dark").code == failure(catalog.set_settings, theme="dark").code == code
+    assert catalog.config.path.read_bytes() == content
+
+
+def test_a_config_saved_by_an_editor_opens_whole_and_keeps_unknown_fields(catalog):
+    provider = add_provider(catalog, URL)
+    raw = json.loads(catalog.config.path.read_text()) | {"note": "备注"}
+    catalog.config.path.write_bytes(json.dumps(raw, indent=1).replace("\n", "\r\n").encode("utf-8-sig"))
+    catalog.set_settings(theme="dark")
+    assert catalog.config.value.providers == [provider]
+    assert json.loads(catalog.config.path.read_bytes())["note"] == "备注"
+
+
+def test_processes_that_save_at_once_lose_nothing(catalog):
+    provider = add_provider(catalog, URL)
+    script = (
+        "import sys; from addi_desktop.config.catalog import *; catalog = Catalog(Paths.find())\n"
+        "for n in range(15): catalog.save_models(sys.argv[1], [Model(id=f'{sys.argv[2]}{n}')])"
+    )
+    writers = [subprocess.Popen([sys.executable, "-c", script, provider.id, name], cwd=ROOT) for name in "abc"]
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    catalog.refresh()
+    assert len(public_ids(catalog)) == 46
