@@ -5,8 +5,9 @@ import logging
 import socket
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from addi_desktop import i18n, logs
@@ -101,11 +102,18 @@ class Service:
         await asyncio.gather(self._follow(), asyncio.to_thread(self._warm_up))
 
     async def _follow(self) -> None:
-        async for _ in changes_in(self.paths.config, self.paths.state):
-            await asyncio.to_thread(self.catalog.refresh)
-            if self.instance.was_knocked():
-                for listener in self.knock_listeners:
-                    listener()
+        def folders() -> list[Path]:
+            return [folder for folder in (self.catalog.config.path.parent, self.paths.state) if folder.is_dir()]
+
+        while watched := folders():
+            async with aclosing(changes_in(*watched)) as changes:
+                async for _ in changes:
+                    await asyncio.to_thread(self.catalog.refresh)
+                    self._notify()
+                    for listener in self.knock_listeners if self.instance.was_knocked() else ():
+                        listener()
+                    if folders() != watched:
+                        break
 
     def _warm_up(self) -> None:
         from addi_desktop.llm.transport import openai_client

@@ -92,6 +92,10 @@
       <translation>一切就绪。在左侧选择提供商或模型即可修改。</translation>
     </message>
     <message>
+      <source>Already here</source>
+      <translation>已存在</translation>
+    </message>
+    <message>
       <source>Always send an output limit</source>
       <translation>始终发送输出上限</translation>
     </message>
@@ -172,6 +176,14 @@
       <translation>更改 API 密钥…</translation>
     </message>
     <message>
+      <source>Changed models: {names}</source>
+      <translation>有变化的模型：{names}</translation>
+    </message>
+    <message>
+      <source>Check each address: your prompts and that provider's key will be sent there.</source>
+      <translation>请核对每个地址：你的提示词和该提供商的密钥都会发往那里。</translation>
+    </message>
+    <message>
       <source>Check the API key, and that it belongs to this address and region.</source>
       <translation>请检查 API 密钥，并确认它属于此地址和地区。</translation>
     </message>
@@ -188,8 +200,16 @@
       <translation>选择文件夹…</translation>
     </message>
     <message>
+      <source>Choose a password for the file. It cannot be opened without it.</source>
+      <translation>请为文件设置密码。没有密码将无法打开该文件。</translation>
+    </message>
+    <message>
       <source>Clients ask for it as {id}</source>
       <translation>客户端使用的 ID 为 {id}</translation>
+    </message>
+    <message>
+      <source>Coming from the Addi extension or another computer?</source>
+      <translation>之前用过 Addi 扩展，或刚换了电脑？</translation>
     </message>
     <message>
       <source>Connect</source>
@@ -284,6 +304,10 @@
       <translation>描述</translation>
     </message>
     <message>
+      <source>Differs from the saved provider {name}.</source>
+      <translation>与已保存的提供商“{name}”不同。</translation>
+    </message>
+    <message>
       <source>Discard</source>
       <translation>不保存</translation>
     </message>
@@ -348,6 +372,18 @@
       <translation>错误</translation>
     </message>
     <message>
+      <source>Export</source>
+      <translation>导出</translation>
+    </message>
+    <message>
+      <source>Exported to {path}.</source>
+      <translation>已导出到 {path}。</translation>
+    </message>
+    <message>
+      <source>Export…</source>
+      <translation>导出…</translation>
+    </message>
+    <message>
       <source>Extra body</source>
       <translation>附加请求体</translation>
     </message>
@@ -384,6 +420,10 @@
       <translation>Google Gemini（OpenAI 兼容）</translation>
     </message>
     <message>
+      <source>Group {number} is not in VS Code's form.</source>
+      <translation>第 {number} 个分组不是 VS Code 的格式。</translation>
+    </message>
+    <message>
       <source>Hide</source>
       <translation>隐藏</translation>
     </message>
@@ -392,8 +432,24 @@
       <translation>在 VS Code 中隐藏</translation>
     </message>
     <message>
+      <source>Import</source>
+      <translation>导入</translation>
+    </message>
+    <message>
+      <source>Import from a file…</source>
+      <translation>从文件导入…</translation>
+    </message>
+    <message>
+      <source>Import from the clipboard…</source>
+      <translation>从剪贴板导入…</translation>
+    </message>
+    <message>
       <source>Imported. Providers: {providers}. Models: {models}.</source>
       <translation>导入完成：{providers} 个提供商，{models} 个模型。</translation>
+    </message>
+    <message>
+      <source>Import…</source>
+      <translation>导入…</translation>
     </message>
     <message>
       <source>In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local. If no request arrives, forward Addi's port to that machine.</source>
@@ -412,8 +468,16 @@
       <translation>输入上限</translation>
     </message>
     <message>
+      <source>Its address was {url}.</source>
+      <translation>原地址为 {url}。</translation>
+    </message>
+    <message>
       <source>JSON added to each request.</source>
       <translation>添加到每个请求中的 JSON。</translation>
+    </message>
+    <message>
+      <source>Keep both</source>
+      <translation>两者都保留</translation>
     </message>
     <message>
       <source>Key file</source>
@@ -524,6 +588,10 @@
       <translation>新模型</translation>
     </message>
     <message>
+      <source>New models: {names}</source>
+      <translation>新增模型：{names}</translation>
+    </message>
+    <message>
       <source>New provider</source>
       <translation>新提供商</translation>
     </message>
@@ -596,6 +664,14 @@
       <translation>输出上限</translation>
     </message>
     <message>
+      <source>Overwrite</source>
+      <translation>覆盖</translation>
+    </message>
+    <message>
+      <source>Overwriting removes: {names}</source>
+      <translation>覆盖将移除：{names}</translation>
+    </message>
+    <message>
       <source>Pages</source>
       <translation>页面</translation>
     </message>
@@ -606,6 +682,14 @@
     <message>
       <source>Passphrase of the key file: </source>
       <translation>密钥文件的口令：</translation>
+    </message>
+    <message>
+      <source>Password</source>
+      <translation>密码</translation>
+    </message>
+    <message>
+      <source>Password: </source>
+      <translation>密码：</translation>
     </message>
     <message>
       <source>Paste the key for {provider} ({url}).</source>
@@ -702,6 +786,10 @@
     <message>
       <source>Revert</source>
       <translation>还原</translation>
+    </message>
+    <message>
+      <source>Review…</source>
+      <translation>查看…</translation>
     </message>
     <message>
       <source>Run the tool {name}?</source>
@@ -808,6 +896,10 @@
       <translation>简化工具的 Schema</translation>
     </message>
     <message>
+      <source>Skip</source>
+      <translation>跳过</translation>
+    </message>
+    <message>
       <source>Sort by</source>
       <translation>排序方式</translation>
     </message>
@@ -844,6 +936,10 @@
       <translation>调用已取消。</translation>
     </message>
     <message>
+      <source>The config was changed in two places at once. The other version is kept as {path}.</source>
+      <translation>配置在两处被同时修改。另一个版本保留为 {path}。</translation>
+    </message>
+    <message>
       <source>The connection failed. Check your network, and whether it needs a proxy.</source>
       <translation>连接失败。请检查网络，以及是否需要代理。</translation>
     </message>
@@ -860,8 +956,24 @@
       <translation>无法导入该文件：{cause}。</translation>
     </message>
     <message>
-      <source>The file holds no list of providers.</source>
-      <translation>文件中没有提供商列表。</translation>
+      <source>The file has its key.</source>
+      <translation>文件中含有它的密钥。</translation>
+    </message>
+    <message>
+      <source>The file has no models other than those that Addi or Copilot provides.</source>
+      <translation>除 Addi 或 Copilot 自带的模型外，文件中没有其他模型。</translation>
+    </message>
+    <message>
+      <source>The file has no providers.</source>
+      <translation>文件中没有提供商。</translation>
+    </message>
+    <message>
+      <source>The file is encrypted. Enter its password.</source>
+      <translation>文件已加密，请输入密码。</translation>
+    </message>
+    <message>
+      <source>The file is encrypted. Give its password with --password-stdin.</source>
+      <translation>文件已加密，请通过 --password-stdin 提供密码。</translation>
     </message>
     <message>
       <source>The file is larger than {size} MB.</source>
@@ -914,6 +1026,10 @@
     <message>
       <source>The passphrase does not open {path}.</source>
       <translation>此口令无法打开 {path}。</translation>
+    </message>
+    <message>
+      <source>The password is empty.</source>
+      <translation>密码为空。</translation>
     </message>
     <message>
       <source>The password is wrong, or the file is damaged.</source>
@@ -970,6 +1086,10 @@
     <message>
       <source>The request's {field} is missing or has the wrong form.</source>
       <translation>请求中的 {field} 缺失或格式不对。</translation>
+    </message>
+    <message>
+      <source>The saved key does not follow to the new address.</source>
+      <translation>已保存的密钥不会用于新地址。</translation>
     </message>
     <message>
       <source>The saved secrets belong to {origin}. Enter them for the new address, or press Show to reuse them.</source>
@@ -1184,6 +1304,18 @@
       <translation>网站</translation>
     </message>
     <message>
+      <source>With keys…</source>
+      <translation>包含密钥…</translation>
+    </message>
+    <message>
+      <source>Without keys</source>
+      <translation>不含密钥</translation>
+    </message>
+    <message>
+      <source>Without keys, the Addi extension can read the file too. With keys, it is encrypted with a password.</source>
+      <translation>不含密钥的文件也可由 Addi 扩展读取；包含密钥的文件会用密码加密。</translation>
+    </message>
+    <message>
       <source>Your models appear in Copilot Chat's model list.</source>
       <translation>你的模型会出现在 Copilot Chat 的模型列表中。</translation>
     </message>
@@ -1228,12 +1360,32 @@
       <translation>命令</translation>
     </message>
     <message>
+      <source>export the providers to a file</source>
+      <translation>将提供商导出到文件</translation>
+    </message>
+    <message>
       <source>import providers from a file</source>
       <translation>从文件导入提供商</translation>
     </message>
     <message>
+      <source>include the keys, encrypted with a password read from standard input</source>
+      <translation>包含密钥，并用从标准输入读取的密码加密</translation>
+    </message>
+    <message>
       <source>invalid JSON at line {line}, column {column}</source>
       <translation>第 {line} 行第 {column} 列的 JSON 有误</translation>
+    </message>
+    <message>
+      <source>it holds a number or character that JSON does not allow</source>
+      <translation>含有 JSON 不允许的数字或字符</translation>
+    </message>
+    <message>
+      <source>it holds no list of providers</source>
+      <translation>其中没有提供商列表</translation>
+    </message>
+    <message>
+      <source>it is from a newer Addi</source>
+      <translation>来自更新版本的 Addi</translation>
     </message>
     <message>
       <source>it is nested too deeply</source>
@@ -1276,6 +1428,10 @@
       <translation>第 {number} 个模型：{cause}</translation>
     </message>
     <message>
+      <source>needs address</source>
+      <translation>缺少地址</translation>
+    </message>
+    <message>
       <source>needs key</source>
       <translation>缺少密钥</translation>
     </message>
@@ -1290,6 +1446,10 @@
     <message>
       <source>print the version</source>
       <translation>输出版本号</translation>
+    </message>
+    <message>
+      <source>read the file's password from standard input</source>
+      <translation>从标准输入读取文件的密码</translation>
     </message>
     <message>
       <source>remove Addi from VS Code</source>
@@ -1378,8 +1538,20 @@ If this provider has no model list, add models by hand.</source>
       <translation>{name} 需要在本机输入密钥。</translation>
     </message>
     <message>
+      <source>{name}: Addi has no saved key, so the file has none.</source>
+      <translation>{name}：Addi 没有保存它的密钥，因此文件中不含该密钥。</translation>
+    </message>
+    <message>
       <source>{name}: not carried over: {fields}.</source>
       <translation>{name}：以下内容未导入：{fields}。</translation>
+    </message>
+    <message>
+      <source>{name}: the file gives no address. Enter its endpoint in Addi.</source>
+      <translation>{name}：文件中没有地址，请在 Addi 中填写接口地址。</translation>
+    </message>
+    <message>
+      <source>{name}: the key only refers to one kept elsewhere, and is not followed.</source>
+      <translation>{name}：密钥只是对别处的引用，Addi 不会读取它。</translation>
     </message>
     <message>
       <source>{name}: the limits {input} and {output} were the extension's guess, so Addi's defaults are assumed.</source>
@@ -1388,6 +1560,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{name}: the unknown type {type} is treated as OpenAI.</source>
       <translation>{name}：未知类型 {type} 已按 OpenAI 处理。</translation>
+    </message>
+    <message>
+      <source>{name}: this group has no address to import.</source>
+      <translation>{name}：此分组没有可导入的地址。</translation>
     </message>
     <message>
       <source>{name}: {field} was left out. {cause}</source>
@@ -1406,8 +1582,16 @@ If this provider has no model list, add models by hand.</source>
       <translation>{path} 已损坏（{cause}），未作改动。请修正该文件，或用 {spare} 替换它。</translation>
     </message>
     <message>
+      <source>{path} is missing, so Addi uses its last good copy. Wait for the sync, or stop syncing in Settings.</source>
+      <translation>找不到 {path}，Addi 正在使用最近一次完好的副本。请等待同步完成，或在“设置”中停止同步。</translation>
+    </message>
+    <message>
       <source>{path} is not a folder. Name the one that holds settings.json.</source>
       <translation>{path} 不是文件夹。请指定 settings.json 所在的文件夹。</translation>
+    </message>
+    <message>
+      <source>{path} is one of Addi's own files. Export to another place.</source>
+      <translation>{path} 是 Addi 自己的文件，请导出到其他位置。</translation>
     </message>
     <message>
       <source>{path} was not connected.</source>
@@ -1420,6 +1604,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{program} was not found. Install it, or add its folder to PATH.</source>
       <translation>未找到 {program}。请安装它，或将其所在文件夹加入 PATH。</translation>
+    </message>
+    <message>
+      <source>{provider} has no address yet. Enter its endpoint in Addi.</source>
+      <translation>{provider} 还没有地址，请在 Addi 中填写接口地址。</translation>
     </message>
     <message>
       <source>{provider} has no key or secret header saved on this computer for {origin}. Enter it in Addi; one saved for another address is never sent here.</source>

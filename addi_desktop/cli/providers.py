@@ -1,12 +1,15 @@
-"""models and import."""
+"""models, import and export."""
 
 import argparse
+import getpass
+import sys
 from pathlib import Path
 
 from addi_desktop.cli.console import Commands, command, print_json, say, warn
 from addi_desktop.cli.serving import unlock_key_file
 from addi_desktop.config.exchange import read
 from addi_desktop.config.exchange.merge import merge
+from addi_desktop.config.exchange.write import export
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
 
@@ -15,8 +18,31 @@ def register(commands: Commands) -> None:
     parser = command(commands, "models", models, tr("list the models"))
     parser.add_argument("--json", action="store_true", help=tr("print JSON"))
     parser = command(commands, "import", import_file, tr("import providers from a file"))
-    parser.add_argument("file", type=Path, metavar="FILE")
+    _add_file(parser, tr("read the file's password from standard input"))
     parser.add_argument("--replace", action="store_true", help=tr("remove the providers that are not in the file"))
+    parser = command(commands, "export", export_file, tr("export the providers to a file"))
+    _add_file(parser, tr("include the keys, encrypted with a password read from standard input"))
+
+
+def _add_file(parser: argparse.ArgumentParser, password: str) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--password-stdin", action="store_true", help=password)
+
+
+def _password(options: argparse.Namespace) -> str | None:
+    if not options.password_stdin:
+        return None
+    if sys.stdin.isatty():
+        return getpass.getpass(tr("Password: "))
+    return sys.stdin.buffer.readline().decode("utf-8-sig", "replace").rstrip("\r\n")
+
+
+def export_file(service: Service, options: argparse.Namespace) -> None:
+    if password := _password(options):
+        unlock_key_file(service)
+    for note in export(service.catalog, options.file, password):
+        warn(note)
+    say(tr("Exported to {path}.", path=options.file))
 
 
 def models(service: Service, options: argparse.Namespace) -> None:
@@ -33,9 +59,11 @@ def models(service: Service, options: argparse.Namespace) -> None:
 
 
 def import_file(service: Service, options: argparse.Namespace) -> None:
-    incoming = read.parse(read.read_file(options.file))
+    incoming = read.parse(read.read_file(options.file), _password(options))
     unlock_key_file(service)
     merge(service.catalog, incoming, options.replace)
+    if options.replace:
+        service.catalog.purge()
     count = sum(len(entry.provider.models) for entry in incoming)
     say(tr("Imported. Providers: {providers}. Models: {models}.", providers=len(incoming), models=count))
     for entry in incoming:

@@ -9,6 +9,7 @@ from addi_desktop.config.limits import Limits, limits_of
 from addi_desktop.config.paths import Paths
 from addi_desktop.config.state import State, lesson_key
 from addi_desktop.config.store import Store
+from addi_desktop.config.sync import ConfigStore
 from addi_desktop.config.types import Config, Model, Provider, new_id
 from addi_desktop.config.vault import Access, Vault
 from addi_desktop.errors import AddiError, file_errors
@@ -35,7 +36,7 @@ class Catalog:
         if not self.state.path.exists():
             with self.state.edit():  # Fixes the token and the installation's id.
                 pass
-        self.config = Store(Config, paths.config / "config.json", paths.state)
+        self.config = ConfigStore(paths, self.state)
         self.vault = Vault(paths, self.state)
 
     def refresh(self) -> None:
@@ -79,6 +80,11 @@ class Catalog:
         with self.config.edit() as config:
             config.settings = config.settings.model_copy(update=values)
 
+    def set_state(self, **values: object) -> None:
+        with self.state.edit() as state:
+            for name, value in values.items():
+                setattr(state, name, value)
+
     def save_provider(self, provider: Provider, access: Access) -> None:
         """Adds or updates a provider. Its saved models stay; its default model is added if it is not among them."""
         refuse_own_address(provider.api_endpoint, self.state.value.port)
@@ -90,8 +96,7 @@ class Catalog:
                 models = [*models, Model(id=provider.default_model, sid=new_id())]
             saved = seal(provider.model_copy(update={"models": models}), access)
             place(config.providers, old, saved)
-        if not self.vault.lacks_key(saved):
-            self.vault.erase([saved.id], keep=saved)
+        self.vault.tidy(saved)
 
     def set_key(self, provider_id: str, key: str) -> None:
         provider = _provider(self.config.value, provider_id)

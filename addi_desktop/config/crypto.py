@@ -1,6 +1,7 @@
 """Encryption under a passphrase: scrypt, then AES-256-GCM."""
 
 import base64
+import hashlib
 import os
 import unicodedata
 from functools import lru_cache
@@ -27,6 +28,14 @@ def decrypt(sealed: bytes, passphrase: str) -> bytes:
     try:
         raw = base64.b64decode(sealed.removeprefix(PREFIX))
         return _cipher(passphrase, raw[:16]).decrypt(raw[16:28], raw[28:], PREFIX)
+    except (InvalidTag, ValueError):
+        raise wrong_password() from None
+
+
+def decrypt_extension(salt: bytes, nonce: bytes, data: bytes, password: str, digest: str) -> bytes:
+    """The Addi extension's scheme: PBKDF2, then AES-256-GCM. `data` ends with the tag."""
+    try:
+        return AESGCM(hashlib.pbkdf2_hmac(digest, password.encode(), salt, 100_000, 32)).decrypt(nonce, data, None)
     except (InvalidTag, ValueError):
         raise wrong_password() from None
 

@@ -62,7 +62,7 @@ def origin(url: str) -> str:
     parts = urlsplit(url)
     host = parts.hostname or ""
     port = parts.port or (443 if parts.scheme == "https" else 80)
-    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
+    return url and f"{parts.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def host_of(url: str) -> str:

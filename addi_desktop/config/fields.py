@@ -14,6 +14,7 @@ from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 
 MAX_TOKENS = 100_000_000
+MAX_DEPTH = 64
 _UNITS = {"": 1, "k": 1000, "万": 10_000, "m": 1_000_000}
 _FRAMING_HEADERS = {"host", "content-length", "transfer-encoding", "connection"}
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|passw|credential|signature|session|jwt", re.IGNORECASE)
@@ -58,9 +59,24 @@ def format_tokens(count: int) -> str:
     return f"{count / 1000:.3g}k" if count >= 1000 else str(count)
 
 
+def storable(value: Any) -> Any:
+    """Returns a parsed JSON value if it can be saved and sent. Raises `ValueError` or `RecursionError`."""
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        containers = (item for item in level if isinstance(item, dict | list))
+        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+    if level:
+        raise RecursionError
+    try:
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except ValueError:
+        raise InvalidInput(Phrase("it holds a number or character that JSON does not allow")) from None
+    return value
+
+
 def parse_object(text: str) -> dict[str, Any]:
     try:
-        value = json.loads(visible(text) or "{}")
+        value = storable(json.loads(visible(text) or "{}"))
     except (ValueError, RecursionError) as error:
         raise InvalidInput(Phrase("This is not usable JSON: {cause}.", cause=describe(error))) from None
     if not isinstance(value, dict):

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -57,7 +57,7 @@ def locked(lock_file: Path) -> Iterator[None]:
         lock.release()
 
 
-async def changes_in(*folders: Path) -> AsyncIterator[None]:
+async def changes_in(*folders: Path) -> AsyncGenerator[None, None]:
     """Yields when a file directly in one of the folders has changed, and once at the start for what came before."""
     from watchfiles import watch
 

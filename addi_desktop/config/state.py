@@ -14,6 +14,10 @@ INSTALLATION_HEADER = "X-Addi-Installation"
 TOKEN_HEADER = "X-Addi-Token"
 
 
+def new_token() -> str:
+    return f"addi-{secrets.token_urlsafe(32)}"
+
+
 class Grant(Record):
     """How this machine reaches one provider at one origin. It describes the secrets and holds none."""
 
@@ -44,8 +48,10 @@ class State(Document):
     """`deleted` lists providers whose secrets are kept only for as long as the deletion can be undone."""
 
     installation: str = Field(default_factory=lambda: secrets.token_hex(8))
-    token: str = Field(default_factory=lambda: f"addi-{secrets.token_urlsafe(32)}", min_length=16)
+    token: str = Field(default_factory=new_token, min_length=16)
     port: int = Field(default=DEFAULT_PORT, ge=1, le=65535)
+    synced_folder: str = ""
+    start_hidden: bool = False
     grants: dict[str, Grant] = Field(default_factory=dict)
     deleted: list[str] = Field(default_factory=list)
     editors: list[str] = Field(default_factory=list)

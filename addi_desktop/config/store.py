@@ -62,14 +62,14 @@ class Store(Generic[D]):
     and edits are refused. `listeners` are called after every change, on the thread that noticed it.
     """
 
-    def __init__(self, kind: type[D], path: Path, private: Path) -> None:
+    def __init__(self, kind: type[D], path: Path, private: Path, name: str = "") -> None:
         self.path = path
-        self.last_good = private / f"{path.stem}.last-good.json"
+        self.last_good = private / f"{name or path.stem}.last-good.json"
         self.listeners: list[Callable[[], None]] = []
         self.problem: AddiError | None = None
         self.value = kind()
         self._kind = kind
-        self._lock_file = private / f"{path.stem}.lock"
+        self._lock_file = private / f"{name or path.stem}.lock"
         self._mutex = threading.RLock()
         self._stamp: object = self._stat()
         self._load()
@@ -95,9 +95,9 @@ class Store(Generic[D]):
             self.check()
             draft = self.value.model_copy(deep=True)
             yield draft
-            data = _dump(self._parse(_dump(draft)))  # What is written has passed the validators.
-            if data != read_optional(self.path):
-                write_atomic(self.path, data)
+            draft = self._parse(_dump(draft))  # What is written has passed the validators.
+            if draft != self.value or not self.path.exists():
+                self._write(self.path, draft)
             with self._mutex:
                 self._stamp = self._stat()
                 self._load()
@@ -107,21 +107,31 @@ class Store(Generic[D]):
         """Moves a damaged file aside, goes back to the last good copy, and returns where the damaged one is."""
         aside = self.path.with_name(f"{self.path.stem}.damaged-{time.strftime('%Y%m%d-%H%M%S')}.json")
         with locked(self._lock_file), file_errors(self.path):
-            write_atomic(aside, self.path.read_bytes())
-            write_atomic(self.path, _dump(self.value))
+            if (damaged := read_optional(self.path)) is not None:
+                write_atomic(aside, damaged)
+            self._write(self.path, self.value)
         self.refresh()
         return aside
+
+    def _read(self) -> bytes | None:
+        return read_optional(self.path)
+
+    def _write(self, path: Path, document: D) -> None:
+        write_atomic(path, _dump(document))
+
+    def _replacing(self, last_good: bytes) -> None:
+        """Called before the last good copy gives way to `value`."""
 
     def _stat(self) -> object:
         try:
             stat = self.path.stat()
         except OSError:
-            return None
-        return stat.st_mtime_ns, stat.st_size, stat.st_ino
+            return self.path
+        return self.path, stat.st_mtime_ns, stat.st_size, stat.st_ino
 
     def _load(self) -> None:
         try:
-            data = read_optional(self.path)
+            data = self._read()
             self.value = self._kind() if data is None else self._parse(data)
         except AddiError as error:
             self.problem = error
@@ -130,23 +140,26 @@ class Store(Generic[D]):
             return
         self.problem = None
         try:
-            if data and data != read_optional(self.last_good):
+            # Read once more, because another process may have saved both files in the meantime.
+            if data and data != (kept := read_optional(self.last_good)) and data == self._read():
+                self._replacing(kept or b"")
                 write_atomic(self.last_good, data)
         except AddiError as error:
             log.warning("No spare copy was kept: %s", error)
 
-    def _parse(self, data: bytes) -> D:
+    def _parse(self, data: bytes, path: Path | None = None) -> D:
+        path = path or self.path
         try:
             raw = json.loads(data)
             version = raw.get("version") if isinstance(raw, dict) else None
             if isinstance(version, int) and version > self._kind.model_fields["version"].default:
-                phrase = Phrase("{path} was written by a newer Addi and is left as it is. Update Addi.", path=self.path)
+                phrase = Phrase("{path} was written by a newer Addi and is left as it is. Update Addi.", path=path)
                 raise AddiError("file_newer", phrase)
             return self._kind.model_validate(raw)
         except (ValueError, RecursionError) as error:
             phrase = Phrase(
                 "{path} is damaged ({cause}) and is left as it is. Correct it, or replace it with {spare}.",
-                path=self.path,
+                path=path,
                 cause=describe(error),
                 spare=self.last_good,
             )

@@ -33,6 +33,7 @@ def required(text: str) -> str:
 
 Name = Annotated[str, AfterValidator(required)]
 Tokens = Annotated[int, Field(ge=1, le=MAX_TOKENS)]
+Dollars = Annotated[float, Field(ge=0, le=1_000_000)]
 #: A secret value is stored as `****`, and the vault holds the real one.
 Headers = Annotated[dict[str, str], BeforeValidator(lambda h: clean_headers(h) if isinstance(h, dict) else h)]
 
@@ -61,6 +62,14 @@ class Capabilities(Record):
     scrub_settings: ScrubSettings | None = None
 
 
+class Price(Record):
+    """US dollars for a million tokens. Cached input costs as much as other input unless it has its own price."""
+
+    input: Dollars
+    output: Dollars
+    cached: Dollars | None = None
+
+
 class Model(Record):
     """`id` goes to the provider, `public_id` is what clients ask for, and `sid` identifies it within its provider."""
 
@@ -81,6 +90,7 @@ class Model(Record):
     is_user_selectable: bool = True
     extra_header: Headers = Field(default_factory=dict)
     extra_body: dict[str, Any] = Field(default_factory=dict)
+    price: Price | None = None
 
     @property
     def title(self) -> str:
@@ -94,7 +104,8 @@ class Provider(Record):
     wire: WireName | None = None
     description: str = ""
     website: str = ""
-    api_endpoint: Annotated[str, AfterValidator(clean_endpoint)]
+    #: Empty only if an imported file gave none.
+    api_endpoint: Annotated[str, AfterValidator(lambda text: text and clean_endpoint(text))]
     has_api_key: bool = False
     default_model: str = ""
     extra_header: Headers = Field(default_factory=dict)
@@ -118,13 +129,17 @@ class Settings(Record):
     language: Literal["system", "en", "zh_CN"] = "system"
     theme: Literal["system", "light", "dark"] = "system"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    stats_days: int = Field(default=90, ge=1, le=3650)
     sort_by: Literal["none", "name", "input", "output"] = "none"
     sort_target: Literal["both", "providers", "models"] = "both"
 
 
 class Config(Document):
+    """`revisions` names the latest saves, which tells a newer version of a synced file from a conflicting one."""
+
     providers: list[Provider] = Field(default_factory=list)
     settings: Settings = Field(default_factory=Settings)
+    revisions: list[str] = Field(default_factory=list)
 
     def provider(self, provider_id: str) -> Provider | None:
         return next((provider for provider in self.providers if provider.id == provider_id), None)

@@ -73,6 +73,9 @@ class Vault:
 
     def credentials(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Credentials:
         """Works on unsaved values too: only `****` is looked up."""
+        if not provider.api_endpoint:
+            phrase = Phrase("{provider} has no address yet. Enter its endpoint in Addi.", provider=provider.name)
+            raise AddiError("no_endpoint", phrase)
         access = access or self.access(provider)
         if access.key_variable:
             key = clean_key(os.environ.get(access.key_variable, ""))
@@ -120,6 +123,11 @@ class Vault:
                     self._keychain(grant).put(slot, None)
                 self._cache.pop(slot, None)
                 self._set_grant(slot, None)
+
+    def tidy(self, provider: Provider) -> None:
+        """Once a provider has its secrets for a new address, those for earlier ones go."""
+        if not self.lacks_key(provider):
+            self.erase([provider.id], keep=provider)
 
     def _seal(self, provider: Provider, access: Access, rollback: ExitStack) -> Provider:
         slot, old = _slot(provider), self.grant(provider)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from addi_desktop.gui.context import Context
+from addi_desktop.gui.exchange import Exchange
 from addi_desktop.gui.widgets import Banner, button, clear, column
 from addi_desktop.i18n import tr
 
@@ -26,7 +27,8 @@ class Notices(QWidget):
         self._latest: Notice | None = None
         self._dismissed: set[str] = set()
         self.texts: list[str] = []
-        self.setLayout(self._layout)
+        self._exchange = Exchange(self, context, results := column(spacing=1))
+        self.setLayout(column(self._layout, results, spacing=0))
         context.changed.connect(self.refresh)
         context.failed.connect(self.show_failure)
 
@@ -54,6 +56,11 @@ class Notices(QWidget):
                 yield Notice(str(store.problem), "error", tr("Restore"), partial(self._restore, store.restore))
             elif store.problem:
                 yield Notice(str(store.problem), "error")
+        for conflict in catalog.config.conflicts()[:1]:
+            text = tr(
+                "The config was changed in two places at once. The other version is kept as {path}.", path=conflict
+            )
+            yield Notice(text, "warning", tr("Review…"), partial(self._exchange.review, conflict))
         open_key_file, key_file = partial(self._context.open_key_file, self), catalog.vault.key_file
         if key_file.is_locked:
             text = tr("The key file is locked, so providers that need a key cannot be used yet.")

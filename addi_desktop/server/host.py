@@ -86,6 +86,5 @@ class Host:
 
     def _save(self, **values: object) -> None:
         """Serving goes on even if the state cannot be written."""
-        with suppress(AddiError), self._catalog.state.edit() as state:
-            for name, value in values.items():
-                setattr(state, name, value)
+        with suppress(AddiError):
+            self._catalog.set_state(**values)

@@ -1,1 +1,1 @@
-"""Import and export: `read` opens a file, `extension` converts its records, `merge` applies them."""
+"""Import and export: `read` opens a file, `extension` and `editor` convert it, `merge` applies it, `write` exports."""

@@ -1,5 +1,6 @@
 """Converts the Addi extension's provider records, of every version, to ours."""
 
+import re
 import uuid
 from dataclasses import dataclass, field
 from typing import Any, get_args
@@ -42,7 +43,7 @@ _OBSOLETE = {
 _PROVIDER_FIELDS = ("description", "website", "defaultModel", "hasApiKey")
 _MODEL_FIELDS = (
     *("name", "family", "version", "publicId", "contextWindow", "origins", "reasoningEfforts", "streaming"),
-    *("rescueToolCalls", "isUserSelectable"),
+    *("rescueToolCalls", "isUserSelectable", "price"),
 )
 
 
@@ -84,11 +85,16 @@ def _provider(raw: Raw) -> Incoming:
         notes.append(Phrase("{name}: the unknown type {type} is treated as OpenAI.", name=name, type=type_name))
     provider_type, wire = _TYPES.get(type_name, ("openai", None))
     fallback = default_endpoint("openai" if type_name == "openai-completions" else provider_type)
-    endpoint = complete_endpoint(endpoint or fallback)
+    endpoint = complete_endpoint(endpoint or fallback) if endpoint or fallback else ""
+    if not endpoint:
+        notes.append(Phrase("{name}: the file gives no address. Enter its endpoint in Addi.", name=name))
     records = raw.pop("models", None)
     if not isinstance(records, list):
         raise InvalidInput(Phrase("{field} is missing", field="models"))
     options, key = _object(raw, "options", name, notes), clean_key(_text(raw, "apiKey"))
+    if re.fullmatch(r"\$\{.*\}|\$[A-Z_]+|%\w+%|(env:|os\.environ/)\w+", key):
+        notes.append(Phrase("{name}: the key only refers to one kept elsewhere, and is not followed.", name=name))
+        key, raw["hasApiKey"] = "", True
     provider = Provider.model_validate(
         {
             "id": _text(raw, "id") or str(uuid.uuid5(uuid.NAMESPACE_URL, f"{name} {endpoint}")),
@@ -116,6 +122,7 @@ def _provider(raw: Raw) -> Incoming:
     for model, body in zip(provider.models, bodies, strict=True):
         model.extra_body = {k: v for k, v in body.items() if k not in provider.extra_body} | model.extra_body
     _note_leftovers(name, raw, notes)
+    provider.has_api_key |= bool(key)
     return Incoming(provider, key, notes)
 
 
@@ -127,6 +134,8 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
     abilities |= _fields(raw.pop("capabilities", {}))
     if "vision" in abilities:
         abilities["imageInput"] = abilities.pop("vision")
+    if "scrubSettings" in abilities:
+        abilities["scrubSettings"] = _fields(abilities["scrubSettings"])
     if isinstance(abilities.get("toolCalling"), int | float):
         abilities["toolCalling"] = abilities["toolCalling"] > 0
     capabilities = Capabilities.model_validate(abilities)
@@ -168,7 +177,7 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
             **{field: raw.pop(field) for field in _MODEL_FIELDS if field in raw},
         }
     )
-    model.name = model.name.strip()
+    model.name = "" if model.name.strip() == model.id else model.name.strip()
     # An export has to give the extension a number even where we have none.
     for name, attribute in (("maxInputTokens", "max_input_tokens"), ("maxOutputTokens", "max_output_tokens")):
         if name in model.origins and model.origins[name].source == "assumed":

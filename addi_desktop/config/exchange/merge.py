@@ -1,16 +1,50 @@
 """Applies imported providers: all of them or none."""
 
+import uuid
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from addi_desktop.config.catalog import Catalog, place
-from addi_desktop.config.endpoints import refuse_own_address
+from addi_desktop.config.endpoints import origin, refuse_own_address
 from addi_desktop.config.exchange.extension import Incoming
 from addi_desktop.config.fields import is_secret_header
 from addi_desktop.config.files import write_atomic
 from addi_desktop.config.masking import HIDDEN
 from addi_desktop.config.types import Model, Provider, new_id
+from addi_desktop.config.vault import Access
+from addi_desktop.i18n import tr
+
+
+@dataclass(frozen=True)
+class Change:
+    """What importing one provider would do. `before` is the saved one with its secrets, which `undo` puts back."""
+
+    incoming: Incoming
+    before: tuple[Provider, Access] | None = field(default=None, repr=False)
+    is_same: bool = False
+
+    @property
+    def leaves_key_behind(self) -> bool:
+        old, access = self.before or (self.incoming.provider, Access())
+        moves = origin(old.api_endpoint) != origin(self.incoming.provider.api_endpoint)
+        return moves and bool(access.key or access.key_variable) and not self.incoming.key
+
+
+def preview(catalog: Catalog, incoming: Incoming) -> Change:
+    if not (old := catalog.config.value.provider(incoming.provider.id)):
+        return Change(incoming)
+    before = catalog.vault.reveal(old)
+    after, _ = catalog.vault.reveal(_inherit(incoming.provider, old, set()))
+    return Change(incoming, before, after == before[0] and incoming.key in ("", before[1].key))
+
+
+def as_copy(incoming: Incoming) -> Incoming:
+    """For keeping both. Its id follows from its content, so that doing this twice gives one copy."""
+    provider = incoming.provider
+    content = provider.model_dump_json(exclude={"extra_header": True, "models": {"__all__": {"extra_header"}}})
+    names = {"id": str(uuid.uuid5(uuid.NAMESPACE_OID, content)), "name": tr("{name} copy", name=provider.name)}
+    return replace(incoming, provider=provider.model_copy(update=names))
 
 
 def merge(catalog: Catalog, incoming: Sequence[Incoming], replace_all: bool = False) -> None:
@@ -19,22 +53,39 @@ def merge(catalog: Catalog, incoming: Sequence[Incoming], replace_all: bool = Fa
     for entry in incoming:
         refuse_own_address(entry.provider.api_endpoint, catalog.state.value.port)
     with vault.saving() as seal, catalog.config.edit() as config:
-        write_atomic(catalog.paths.state / "config.before-import.json", config.model_dump_json(indent=2).encode())
         ids = {entry.provider.id for entry in incoming}
         dropped = [provider.id for provider in config.providers if replace_all and provider.id not in ids]
-        taken = {model.public_id for _, model in config.all_models()}
         config.providers = [provider for provider in config.providers if provider.id not in dropped]
+        taken = {model.public_id for _, model in config.all_models()}
         for entry in incoming:
             old = config.provider(entry.provider.id)
-            new = inherit(entry.provider, old, taken)
+            new = _inherit(entry.provider, old, taken)
             access = vault.access(new)
             if entry.key:
                 access = replace(access, key=entry.key, key_variable="")
             place(config.providers, old, seal(new, access))
-    vault.erase(dropped)
+        if config.providers != catalog.config.value.providers:
+            before = catalog.config.value.model_dump_json(indent=2).encode()
+            write_atomic(catalog.paths.state / "config.before-import.json", before)
+        catalog.mark_deleted(dropped)
+    for provider in config.providers:
+        if provider.id in ids:
+            vault.tidy(provider)
 
 
-def inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provider:
+def undo(catalog: Catalog, changes: Sequence[Change]) -> None:
+    added = [change.incoming.provider.id for change in changes if not change.before]
+    with catalog.vault.saving() as seal, catalog.config.edit() as config:
+        config.providers = [provider for provider in config.providers if provider.id not in added]
+        restored = [seal(*change.before) for change in changes if change.before]
+        for provider in restored:
+            place(config.providers, config.provider(provider.id), provider)
+    catalog.vault.erase(added)
+    for provider in restored:
+        catalog.vault.erase([provider.id], keep=provider)
+
+
+def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provider:
     """The imported provider with what a file cannot give: the ids of known models, and secrets that are saved."""
     new = imported.model_copy(deep=True)
     known: defaultdict[str, deque[Model]] = defaultdict(deque)

@@ -14,6 +14,7 @@ from addi_desktop.config.fields import clean_key
 from addi_desktop.config.types import Model, Provider, required
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.dialogs import ask_secret, shown
+from addi_desktop.gui.exchange import Exchange
 from addi_desktop.gui.models.fetch import FetchDialog
 from addi_desktop.gui.widgets import Banner, action, button, clear, copy_text
 from addi_desktop.i18n import tr
@@ -58,6 +59,12 @@ class Commands:
         self._add_sorting(tr("Sort by"), "sort_by", orders)
         targets = {"both": tr("Providers and models"), "providers": tr("Providers"), "models": tr("Models")}
         self._add_sorting(tr("Apply sorting to"), "sort_target", targets)
+        self.more_menu.addSeparator()
+        exchange = Exchange(page, page.context, page.banners)
+        self.import_file = command(tr("Import from a file…"), exchange.import_file, Key.Open, anywhere=True)
+        self.import_clipboard = command(tr("Import from the clipboard…"), exchange.import_clipboard, Key.Paste)
+        self.export = command(tr("Export…"), exchange.export, "Ctrl+E", anywhere=True)
+        self.more_menu.addActions([self.import_file, self.import_clipboard, self.export])
         page.tree.customContextMenuRequested.connect(self._pop_up)
 
     @property
@@ -72,6 +79,7 @@ class Commands:
         for single in (self.add_model, self.fetch_models, self.edit, self.set_key, self.duplicate):
             single.setEnabled(count == 1)
         self.delete.setEnabled(count > 0)
+        self.export.setEnabled(bool(self._catalog.config.value.providers))
         self.undo.setEnabled(bool(self._removed))
         self.copy_id.setEnabled(bool(models))
         self.toggle.setEnabled(bool(models))

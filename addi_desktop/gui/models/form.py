@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
+from shiboken6 import isValid
 
 from addi_desktop.config.catalog import Ref
 from addi_desktop.config.fields import parse_headers, parse_object
@@ -117,20 +118,22 @@ class Form(QWidget):
     async def save(self, quietly: bool = False) -> bool:
         if self._saving or not self.is_valid():
             return False
-        self._saving = True
+        self._saving, focus = True, self.focusWidget()
+        self._area.setEnabled(False)  # A keyring can take its time, and what was typed meanwhile would be lost.
         try:
-            written, is_new = [field.raw for field in self.fields], self.stored() is None
+            is_new = self.stored() is None
             await self.write()
         except AddiError as error:
             self.say(scrub(str(error)), "error")
             return False
         finally:
             self._saving = False
+            if isValid(self):
+                self._area.setEnabled(True)
+                (focus or self).setFocus()
         self._revert_button.setText(tr("Revert"))
-        self._clean = written
-        if not self.is_dirty:
-            self.load()
-            self.say(tr("Saved"), "good")
+        self.load()
+        self.say(tr("Saved"), "good")
         if not quietly:
             self.saved.emit(self.ref, is_new)
         return True

@@ -8,7 +8,7 @@ from addi_desktop.i18n import tr
 
 
 class Guide(QWidget):
-    def __init__(self, context: Context, add_provider: Handler, fetch: Handler) -> None:
+    def __init__(self, context: Context, add_provider: Handler, fetch: Handler, bring_in: Handler) -> None:
         super().__init__()
         self._catalog, self._intro = context.catalog, label("", "muted")
         steps = (
@@ -22,6 +22,9 @@ class Guide(QWidget):
             button(tr("Connect…"), lambda: context.opened.emit("editor")),
         )
         self._marks = [label(wrap=False) for _ in steps]
+        other = row(label(tr("Coming from the Addi extension or another computer?"), "muted", wrap=False))
+        other.addWidget(button(tr("Import…"), bring_in))
+        other.addStretch(1)
         cards = []
         for mark, (title, text), made in zip(self._marks, steps, self.buttons, strict=True):
             mark.setFixedWidth(18)
@@ -29,7 +32,15 @@ class Guide(QWidget):
             layout.setStretch(1, 1)
             cards.append(frame(layout, "card"))
         body = column(
-            label(tr("Any model in Copilot Chat"), "title"), self._intro, 8, *cards, None, margin=28, spacing=10
+            label(tr("Any model in Copilot Chat"), "title"),
+            self._intro,
+            8,
+            *cards,
+            8,
+            other,
+            None,
+            margin=28,
+            spacing=10,
         )
         self.setLayout(column(scrolling(body, 680)))
 

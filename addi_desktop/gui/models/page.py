@@ -23,7 +23,12 @@ class ModelsPage(Page):
         self.tree, self.search = Tree(self.catalog), search_box(tr("Search"))
         self.banners = column(spacing=0)
         self.commands = commands = Commands(self)
-        self.guide = Guide(context, commands.add_provider.trigger, lambda: self.spawn(commands.fetch_for_newest()))
+        self.guide = Guide(
+            context,
+            commands.add_provider.trigger,
+            lambda: self.spawn(commands.fetch_for_newest()),
+            commands.import_file.trigger,
+        )
         self._stack = QStackedWidget()
         self._stack.addWidget(self.guide)
         add, more = (

@@ -103,6 +103,8 @@ class ProviderForm(Form):
         self.headers.raw, self.body.raw = headers_text(provider.extra_header), body_text(provider.extra_body)
 
     async def write(self) -> None:
+        if (saved := self.catalog.config.value.provider(self.ref[0])) and not saved.api_endpoint:
+            await self._reveal()  # Secrets imported without an address go to the first one that the user enters.
         values = {
             "name": self.name.value,
             "api_endpoint": self.endpoint.value,

@@ -123,8 +123,11 @@ class Tree(QTreeWidget):
     def _provider_row(self, provider: Provider) -> Row:
         vault = self._catalog.vault
         models = self._sorted([self._model_row(provider, model) for model in provider.models], "models")
-        lacks, grant = vault.lacks_key(provider), vault.grant(provider)
-        detail = tr("needs key") if lacks else tr("variable") if grant.key_variable else grant.key_hint
+        lacks = (
+            tr("needs address") if not provider.api_endpoint else tr("needs key") if vault.lacks_key(provider) else ""
+        )
+        grant = vault.grant(provider)
+        detail = lacks or (tr("variable") if grant.key_variable else grant.key_hint)
         largest = (max((row.input for row in models), default=0), max((row.output for row in models), default=0))
         tip = f"{provider.api_endpoint}\n{provider.description}".strip()
         return Row((provider.id, None), provider.name, detail, tip, "warning" if lacks else "", *largest, tuple(models))

@@ -1,0 +1,146 @@
+"""Import, with its preview and undo, and export."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QWidget
+
+from addi_desktop.config.exchange import merge, read
+from addi_desktop.config.exchange.extension import Incoming
+from addi_desktop.config.exchange.merge import Change
+from addi_desktop.config.exchange.write import export
+from addi_desktop.errors import AddiError
+from addi_desktop.gui.context import Context
+from addi_desktop.gui.dialogs import Dialog, ask, ask_secret, pick_file, shown
+from addi_desktop.gui.widgets import Banner, Choice, Elided, button, clear, column, frame, label, row, scrolling
+from addi_desktop.i18n import tr
+
+MOST_NAMES = 12
+
+
+class Preview(Dialog):
+    def __init__(self, parent: QWidget, changes: list[Change]) -> None:
+        super().__init__(parent, tr("Import"), tr("Import"))
+        self._choices: list[tuple[Change, Choice]] = []
+        intro = tr("Check each address: your prompts and that provider's key will be sent there.")
+        cards = [self._card(change) for change in changes] or [frame(row(label(tr("The file has no providers."))))]
+        self.arrange(label(intro, "muted"), scrolling(column(*cards, None), 2000))
+        self.resize(720, 520)
+
+    @property
+    def chosen(self) -> list[Incoming]:
+        picks = ((change.incoming, choice.currentData()) for change, choice in self._choices)
+        return [merge.as_copy(incoming) if pick == "both" else incoming for incoming, pick in picks if pick != "skip"]
+
+    def _card(self, change: Change) -> QFrame:
+        new, old = change.incoming.provider, change.before and change.before[0]
+        options, lines = [("take", tr("Add")), ("skip", tr("Skip"))], []
+        if change.is_same:
+            options = [("skip", tr("Already here"))]
+        elif old:
+            options = [("take", tr("Overwrite")), ("both", tr("Keep both")), ("skip", tr("Skip"))]
+            lines.append(label(tr("Differs from the saved provider {name}.", name=old.name)))
+            if old.api_endpoint != new.api_endpoint:
+                lines.append(label(tr("Its address was {url}.", url=old.api_endpoint), "warning"))
+        if change.leaves_key_behind:
+            lines.append(label(tr("The saved key does not follow to the new address."), "warning"))
+        elif change.incoming.key and not change.is_same:
+            lines.append(label(tr("The file has its key.")))
+        before, after = ({m.id: m for m in provider.models} if provider else {} for provider in (old, new))
+        ids = {"sid", "public_id", "extra_header"}
+        changed = [
+            n for n in after if n in before and after[n].model_dump(exclude=ids) != before[n].model_dump(exclude=ids)
+        ]
+        for names, text, role in (
+            (added := [n for n in after if n not in before], tr("New models: {names}", names=_some(added)), ""),
+            (changed, tr("Changed models: {names}", names=_some(changed)), ""),
+            (
+                gone := [n for n in before if n not in after],
+                tr("Overwriting removes: {names}", names=_some(gone)),
+                "warning",
+            ),
+        ):
+            if names:
+                lines.append(label(text, role))
+        if change.incoming.notes:
+            lines.append(label("\n".join(map(str, change.incoming.notes)), "muted"))
+        choice = Choice(options)
+        choice.setAccessibleName(new.name)
+        choice.setEnabled(len(options) > 1)
+        self._choices.append((change, choice))
+        top = row(column(Elided(new.name, "heading"), label(new.api_endpoint), spacing=2), choice)
+        top.setStretch(0, 1)
+        return frame(column(top, *lines, margin=12, spacing=4), "card")
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:MOST_NAMES]) + (f" … (+{len(names) - MOST_NAMES})" if len(names) > MOST_NAMES else "")
+
+
+class Exchange:
+    """Results show as a banner in `banners`."""
+
+    def __init__(self, parent: QWidget, context: Context, banners: QBoxLayout) -> None:
+        self._parent, self._context, self._catalog, self._banners = parent, context, context.catalog, banners
+
+    async def import_file(self) -> None:
+        if path := await pick_file(self._parent, tr("Import")):
+            await self._import(await asyncio.to_thread(read.read_file, path))
+
+    async def import_clipboard(self) -> None:
+        await self._import(QGuiApplication.clipboard().text().encode())
+
+    async def review(self, conflict: Path) -> None:
+        if await self._import(await asyncio.to_thread(read.read_file, conflict)):
+            await asyncio.to_thread(self._catalog.config.settle, conflict)
+            self._context.poke()
+
+    async def export(self) -> None:
+        text = tr("Without keys, the Addi extension can read the file too. With keys, it is encrypted with a password.")
+        answer, password = await ask(self._parent, text, tr("Without keys"), tr("With keys…")), None
+        if answer == 2:
+            text = tr("Choose a password for the file. It cannot be opened without it.")
+            password = await ask_secret(self._parent, tr("Export"), text, tr("Password"), new=True)
+        name = "addi-config.encrypted.txt" if password else "addi-config.json"
+        if (answer == 1 or password) and (path := await pick_file(self._parent, tr("Export"), name)):
+            notes = await self._context.with_keys(self._parent, partial(export, self._catalog, path, password))
+            self._announce("\n".join(map(str, (tr("Exported to {path}.", path=path), *notes))))
+
+    async def _import(self, data: bytes) -> bool:
+        if (incoming := await self._open(data)) is None:
+            return False
+        dialog = Preview(self._parent, await self._preview(incoming))
+        if not await shown(dialog):
+            return False
+        if chosen := dialog.chosen:
+            changes = await self._preview(chosen)
+            await self._context.with_keys(self._parent, partial(merge.merge, self._catalog, chosen))
+            count = sum(len(entry.provider.models) for entry in chosen)
+            text = tr("Imported. Providers: {providers}. Models: {models}.", providers=len(chosen), models=count)
+            self._announce(text, button(tr("Undo"), lambda: self._context.spawn(self._parent, self._undo(changes))))
+        return True
+
+    async def _open(self, data: bytes) -> list[Incoming] | None:
+        password = None
+        while True:
+            try:
+                return await asyncio.to_thread(read.parse, data, password)
+            except AddiError as error:
+                if error.code not in ("password_needed", "wrong_password"):
+                    raise
+                text = str(error) if password is not None else tr("The file is encrypted. Enter its password.")
+            if (password := await ask_secret(self._parent, tr("Import"), text, tr("Password"))) is None:
+                return None
+
+    async def _preview(self, incoming: list[Incoming]) -> list[Change]:
+        return await self._context.with_keys(self._parent, lambda: [merge.preview(self._catalog, i) for i in incoming])
+
+    async def _undo(self, changes: list[Change]) -> None:
+        await self._context.with_keys(self._parent, partial(merge.undo, self._catalog, changes))
+        clear(self._banners)
+
+    def _announce(self, text: str, *buttons: QPushButton) -> None:
+        clear(self._banners)
+        self._banners.addWidget(Banner(text, "info", *buttons, on_close=partial(clear, self._banners)))

@@ -1,0 +1,257 @@
+import base64
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.exchange import read
+from addi_desktop.config.paths import Paths
+from addi_desktop.config.types import Capabilities, Model, Origin, Price, ScrubSettings
+from addi_desktop.errors import AddiError
+from tests.support.client import KEY, add_provider
+
+URL = "https://api.example.test/v1"
+PASSWORD = "pässword-密码1"
+SCHEME_A = (
+    "aes:eyJ2IjoxLCJzYWx0IjoiQUFFQ0F3UUZCZ2NJQ1FvTERBME9Edz09IiwiaXYiOiJFQkVTRXhRVkZoY1lHUm9iIiwidGFnIjoiTjFhc280MG1lQU"
+    "lxdXlEQnlkMzdtUT09IiwiZGF0YSI6IjJLbmJWNFZtNWlIMzhaVTBzMjVrVlQyRzhseGxIek5WTWRvRFNNeENOZWZCeFRBWHgydGdIVFBJcE9uVkNH"
+    "YTBZOUFTaEQ0WXFBPT0ifQ=="
+)
+SCHEME_B = {
+    "version": 1,
+    "providers": [{"id": "p1", "name": "P", "apiEndpoint": URL, "models": []}],
+    "encryptionApiKey": "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaG0hKt+dT9LVjqHLdS1XBEUbhnAMYZacZrV0J5OMAZITx",
+}
+
+
+def record(*models, **fields):
+    return {"id": "p1", "name": "P", "apiEndpoint": URL, "models": list(models) or [{"id": "m"}], **fields}
+
+
+def parsed(*records):
+    return read.parse(json.dumps(records).encode())
+
+
+@pytest.fixture
+def load(addi, catalog, tmp_path):
+    def run(content, *options, password=None):
+        file = tmp_path / "in.txt"
+        file.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
+        flags = () if password is None else ("--password-stdin",)
+        result = addi("import", file, *options, *flags, stdin=f"{password}\r\n")
+        catalog.refresh()
+        return result
+
+    return run
+
+
+def key_of(catalog, provider_id="p1"):
+    return catalog.vault.reveal(catalog.config.value.provider(provider_id))[1].key
+
+
+@pytest.mark.parametrize("content", [SCHEME_A, SCHEME_B], ids="AB")
+def test_the_extensions_encrypted_exports(load, catalog, content):
+    assert "--password-stdin" in load(content).err
+    assert "password is wrong" in load(content, password="other").err
+    assert catalog.config.value.providers == []
+    assert load(content, password=PASSWORD).code == 0
+    assert key_of(catalog) == "sk-test"
+
+
+def test_an_empty_password_takes_a_1x_export_without_its_keys(load, catalog):
+    assert load(SCHEME_B, password="").code == 0
+    assert key_of(catalog) == ""
+
+
+def test_a_provider_without_an_address_sends_its_key_nowhere(load, catalog):
+    assert "gives no address" in load(SCHEME_A, password=PASSWORD).out
+    with pytest.raises(AddiError, match="no address yet"):
+        catalog.vault.credentials(catalog.config.value.providers[0])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_plain_and_base64_files_as_editors_save_them(encoding):
+    text = json.dumps([record(name="名")], indent=2, ensure_ascii=False)
+    for content in (text, f"b64:{base64.encodebytes(text.encode()).decode()}"):
+        assert read.parse(f"\n {content}\n".replace("\n", "\r\n").encode(encoding)) == parsed(record(name="名"))
+
+
+def test_the_oldest_models_and_their_request_parameters():
+    guard = {"enabled": True, "patterns": ["<x>"], "strategy": "stop", "toolNameGroup": 1}
+    old = {"id": "m", "imageInput": True, "toolCalling": 0, "maxInputTokens": 9000, "maxOutputTokens": "4k"}
+    old |= {"requestAdditional": '{"topP": 0.5, "stream": false, "x": 1}', "capabilities": {"scrubSettings": guard}}
+    (incoming,) = parsed(record(old, id=1727, apiEndpoint=f"{URL}/chat/completions", apiKey=f"Bearer {KEY}\n"))
+    (model,) = incoming.provider.models
+    assert (incoming.provider.id, incoming.provider.api_endpoint, incoming.key) == ("1727", URL, KEY)
+    assert (model.capabilities.image_input, model.capabilities.tool_calling, model.streaming) == (True, False, False)
+    assert (model.max_input_tokens, model.max_output_tokens, model.extra_body) == (9000, 4000, {"x": 1, "top_p": 0.5})
+    assert model.capabilities.scrub_settings == ScrubSettings.model_validate(guard)
+
+
+def test_1x_models_keep_their_meaning_and_what_is_left_is_listed():
+    own = {"id": "local", "rid": "up", "capabilities": {"vision": True, "audioInput": True}, "extraBody": '{"b": 2}'}
+    own |= {"options": {"temperature": 1, "providerOptions": {"x": 1}}, "extraHeader": "{oops"}
+    fields = {"providerType": "anthropic-messages", "extraBody": '{"a": 1}', "options": {"temperature": 0, "seed": 3}}
+    (incoming,) = parsed(record(own, {"id": "local2", "rid": "up"}, **fields))
+    first, second = incoming.provider.models
+    assert (first.id, first.capabilities.image_input, incoming.provider.provider_type) == ("up", True, "anthropic")
+    assert incoming.provider.extra_body | first.extra_body == {"b": 2, "temperature": 1, "seed": 3}
+    assert incoming.provider.extra_body | second.extra_body == {"a": 1, "temperature": 0, "seed": 3}
+    assert all(word in str(incoming.notes) for word in ("audioInput", "providerOptions", "extraHeader was left out"))
+
+
+@pytest.mark.parametrize("pair", [(4028, 1024), (80_000, 128_000), (256_000, 512_000)])
+def test_the_extensions_guesses_become_assumed_defaults(load, catalog, pair):
+    assert "guess" in load([record({"id": "m", "maxInputTokens": pair[0], "maxOutputTokens": pair[1]})]).out
+    (model,) = catalog.describe_models()
+    assert (model["maxInputTokens"], model["maxOutputTokens"], model["limitSources"]["input"]) == (
+        128_000,
+        8192,
+        "assumed",
+    )
+
+
+def test_vs_codes_own_file(load, catalog):
+    first = {"id": "a", "name": "A", "url": "https://a.test", "vision": True, "toolCalling": True, "thinking": True}
+    first |= {"contextWindow": 32_000, "maxOutputTokens": 2000, "modelOptions": {"temperature": 1, "top_p": None}}
+    first |= {"requestHeaders": {"Authorization": f"Bearer {KEY}", "X-Key": "${apiKey}"}, "editTools": ["apply-patch"]}
+    second = {"id": "b", "url": "https://b.test/x/messages"}
+    ours = {"id": "m", "url": "http://127.0.0.1:1/v1/chat/completions", "requestHeaders": {"X-Addi-Installation": "1"}}
+    groups = [
+        {"name": "Mine", "vendor": "customendpoint", "apiKey": "${input:chat.lm.secret.1}", "models": [first, second]},
+        {"name": "Ollama", "vendor": "ollama", "url": "http://box:11434"},
+        {"name": "Addi", "vendor": "customendpoint", "models": [ours]},
+    ]
+    out = load(groups).out
+    load(groups)
+    providers = catalog.config.value.providers
+    assert [(p.name, p.api_endpoint, p.provider_type) for p in providers] == [
+        ("Mine", "https://a.test/v1", "generic"),
+        ("Mine (b.test)", "https://b.test/x", "anthropic"),
+        ("Ollama", "http://box:11434/v1", "generic"),
+    ]
+    model = providers[0].models[0]
+    assert (model.extra_body, model.extra_header) == ({"temperature": 1}, {"Authorization": "****"})
+    assert (catalog.limits(providers[0], model)[:2], model.capabilities.reasoning) == ((30_000, 2000), True)
+    assert all(words in out for words in ("editTools, requestHeaders.X-Key", "Mine needs its key", "Addi: this group"))
+
+
+def test_importing_twice_adds_nothing(load, catalog):
+    content = [{"name": "No id", "apiEndpoint": URL, "apiKey": KEY, "models": [{"id": "m"}, {"id": "m"}]}]
+    load(content)
+    once = catalog.config.path.read_bytes()
+    load(content)
+    assert catalog.config.path.read_bytes() == once
+
+
+def test_a_file_without_keys_leaves_them_alone_but_never_moves_them(load, catalog):
+    load([record(apiKey=KEY, extraHeader={"X-Token": "header-secret"})])
+    load([record(name="Renamed")])
+    credentials = catalog.vault.credentials(catalog.config.value.providers[0])
+    assert (credentials.key, credentials.headers) == (KEY, {"X-Token": "header-secret"})
+    assert "needs its key" in load([record(apiEndpoint="https://elsewhere.test/v1")]).out
+    with pytest.raises(AddiError, match="never sent here"):
+        catalog.vault.credentials(catalog.config.value.providers[0])
+
+
+@pytest.mark.parametrize("fields", [{"keyVariable": "SECRET"}, {"apiKeyEnv": "SECRET"}, {"apiKey": "${env:SECRET}"}])
+def test_a_file_cannot_name_a_variable_as_its_key(load, catalog, monkeypatch, fields):
+    monkeypatch.setenv("SECRET", "from-the-environment")
+    assert "not " in load([record(**fields)]).out
+    access = catalog.vault.reveal(catalog.config.value.providers[0])[1]
+    assert access.key in ("", "****") and not access.key_variable
+
+
+def test_replace_removes_the_others_with_their_keys_and_keeps_a_copy(load, catalog, system_keyring):
+    old = add_provider(catalog, URL)
+    load([record()], "--replace")
+    assert ([model["id"] for model in catalog.describe_models()], system_keyring.entries()) == (["m"], {})
+    load((catalog.paths.state / "config.before-import.json").read_text(), "--replace")
+    assert catalog.config.value.providers == [old]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "invalid JSON"),
+        ("{}", "no list of providers"),
+        ('{"version": 2, "providers": []}', "newer"),
+        ("b64:A", "damaged"),
+        ("[" * 100_000, "nested too deeply"),
+        ([record(extraBody=json.loads("[" * 100 + "]" * 100))], "nested too deeply"),
+        (" " * (read.MAX_BYTES + 1), "larger than 16 MB"),
+        ('[{"name": "\\ud800", "models": []}]', "does not allow"),
+        ([record(apiKey=KEY), record(id="p2", apiEndpoint="ftp://x")], "Provider 2 (P)"),
+        ([record(apiKey=KEY), record({"id": "m", "maxInputTokens": -1}, id="p2")], "model 1: maxInputTokens"),
+        ([record(apiKey=KEY), record(id="p2", apiEndpoint="localhost:23340/v1")], "own address"),
+        ([record(), record()], "same id"),
+    ],
+    ids=range(12),
+)
+def test_a_bad_file_names_the_cause_and_changes_nothing(load, catalog, system_keyring, content, cause):
+    result = load(content)
+    assert (result.code, cause in result.err) == (1, True), result.err
+    assert (catalog.config.value.providers, system_keyring.entries()) == ([], {})
+
+
+NAMES = ["id", "rid", "name", "models", "capabilities", "options", "vendor", "url", "apiKey", "apiEndpoint", "origins"]
+NAMES += ["extraHeader", "extraBody", "requestHeaders", "requestAdditional", "toolCalling", "maxInputTokens", "apiType"]
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.sampled_from(["", "x", "{}", URL]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(NAMES), inner, max_size=3),
+    max_leaves=5,
+)
+FIELDS = st.dictionaries(st.sampled_from(NAMES), JSON, max_size=2)
+
+
+@given(FIELDS, FIELDS, st.sampled_from([{}, {"vendor": "customendpoint"}]))
+def test_any_shape_is_imported_or_refused_clearly(provider, model, kind):
+    try:
+        result = parsed(record({"id": "m", "url": URL} | model) | kind | provider)
+    except AddiError as error:
+        assert str(error)
+    else:
+        assert all(incoming.provider.name for incoming in result)
+
+
+@pytest.fixture
+def setup(catalog):
+    guard = ScrubSettings(enabled=True, patterns=["<x>"])
+    rich = Model(
+        id="m", name="模型", max_input_tokens=80_000, max_output_tokens=128_000, price=Price(input=1, output=2)
+    )
+    rich.origins, rich.capabilities = {"maxInputTokens": Origin(source="measured")}, Capabilities(scrub_settings=guard)
+    rich.extra_header, rich.extra_body, rich.is_user_selectable = {"X-Token": "model-secret"}, {"a": None}, False
+    headers = {"X-Team": "a", "X-Api-Key": "provider-secret"}
+    return add_provider(catalog, URL, rich, "m", extra_header=headers, extra_body={"b": [1]}, wire="responses")
+
+
+def test_a_plain_export_has_no_secret_and_is_what_the_extension_reads(addi, catalog, setup, tmp_path):
+    assert addi("export", tmp_path / "out.json").code == 0
+    text = (tmp_path / "out.json").read_text("utf-8")
+    assert not any(secret in text for secret in (KEY, "secret", "X-Api-Key", "apiKey"))
+    for model in json.loads(text)[0]["models"]:
+        assert all(model[name] for name in ("id", "name", "family", "version", "capabilities"))
+        assert isinstance(model["maxInputTokens"], int) and isinstance(model["maxOutputTokens"], int)
+    before = catalog.config.path.read_bytes()
+    assert addi("import", tmp_path / "out.json").out.count("\n") == 1
+    assert catalog.config.path.read_bytes() == before
+
+
+def test_an_encrypted_export_moves_everything_to_a_fresh_home(addi, catalog, setup, tmp_path, monkeypatch):
+    file = tmp_path / "out.txt"
+    assert "empty" in addi("export", file, "--password-stdin", stdin="\n").err
+    assert "own files" in addi("export", catalog.config.path).err
+    assert addi("export", file, "--password-stdin", stdin=PASSWORD).code == 0
+    sealed = file.read_bytes()
+    assert b"example" not in sealed + base64.b64decode(sealed[6:])
+    monkeypatch.setenv("ADDI_HOME", str(tmp_path / "fresh"))
+    file.write_bytes(sealed[:90] + sealed[90:110].swapcase() + sealed[110:])
+    assert "damaged" in addi("import", file, "--password-stdin", stdin=PASSWORD).err
+    file.write_bytes(sealed)
+    assert addi("import", file, "--password-stdin", stdin=PASSWORD).code == 0
+    fresh = Catalog(Paths.find())
+    assert fresh.config.value.providers == [setup]
+    assert fresh.vault.reveal(setup) == catalog.vault.reveal(setup)
