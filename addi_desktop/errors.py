@@ -26,6 +26,12 @@ class InvalidInput(AddiError, ValueError):
         super().__init__("invalid_input", phrase)
 
 
+def unexpected(error: BaseException) -> AddiError:
+    """Only its type is shown: its message could quote anything."""
+    phrase = Phrase("Addi failed unexpectedly ({cause}). The log has the details.", cause=type(error).__name__)
+    return AddiError("internal", phrase)
+
+
 @contextmanager
 def file_errors(path: Path) -> Iterator[None]:
     """Turns what the system says about a file into an error that names it."""

@@ -1,6 +1,7 @@
 """The rotating log file. Everything in it is masked, and writing it never raises."""
 
 import logging
+import re
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -9,6 +10,8 @@ from addi_desktop.config.masking import scrub
 
 MAX_BYTES = 2 * 1024 * 1024
 OLD_FILES = 3
+SHOWN_BYTES = 256 * 1024
+_ENTRY = re.compile(r"^\d{4}-\d\d-\d\d \S+ ([A-Z]+) .*\n(?:(?!\d{4}-\d\d-\d\d ).*\n)*", re.MULTILINE)
 
 
 class _Masked(logging.Formatter):
@@ -27,6 +30,16 @@ def start_logging(path: Path) -> None:
     handler.setFormatter(_Masked("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     handler.addFilter(lambda record: record.name.startswith("addi_desktop") or record.levelno >= logging.WARNING)
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+
+
+def read(path: Path, level: int, search: str = "") -> list[str]:
+    """The latest entries of at least this level that have every word of `search`. A traceback is part of its entry."""
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - SHOWN_BYTES))
+        found = _ENTRY.finditer(scrub(file.read().decode(errors="replace")))
+        levels, words = logging.getLevelNamesMapping(), search.casefold().split()
+        return [m[0] for m in found if levels.get(m[1], 0) >= level and all(w in m[0].casefold() for w in words)]
+    return []
 
 
 def set_level(level: str) -> None:

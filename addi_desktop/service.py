@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from addi_desktop import i18n, logs
+from addi_desktop import i18n, logs, removal
 from addi_desktop.background import Background
 from addi_desktop.config import masking
 from addi_desktop.config.catalog import Catalog
@@ -48,7 +48,7 @@ class Service:
         self.instance = Instance(paths)
         self.host = Host(self.catalog, self._notify)
         self._background: Background | None = None
-        self._serving = False
+        self._serving = self._removing = False
         for store in (self.catalog.config, self.catalog.state):
             store.listeners += [self._apply_settings, self.connections.sync, self._notify]
         self._apply_settings()
@@ -88,6 +88,14 @@ class Service:
             self._serving = False
             self._purge()
             self.instance.release()
+        if self._removing:
+            self._removing = False
+            removal.remove_files(self.paths)
+
+    def remove_data(self) -> None:
+        """The files follow in `stop`."""
+        removal.remove_traces(self.catalog, self.connections)
+        self._removing = True
 
     async def move_to(self, port: int) -> None:
         await self.host.serve(self._app, await asyncio.to_thread(self.host.bind, port, may_move=False))

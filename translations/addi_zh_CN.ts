@@ -212,6 +212,10 @@
       <translation>之前用过 Addi 扩展，或刚换了电脑？</translation>
     </message>
     <message>
+      <source>Config file</source>
+      <translation>配置文件</translation>
+    </message>
+    <message>
       <source>Connect</source>
       <translation>连接</translation>
     </message>
@@ -270,6 +274,10 @@
     <message>
       <source>DashScope Coding Plan (international)</source>
       <translation>阿里云百炼 Coding Plan（国际）</translation>
+    </message>
+    <message>
+      <source>Days that requests stay on the Activity page.</source>
+      <translation>请求记录在“活动”页面保留的天数。</translation>
     </message>
     <message>
       <source>Debug</source>
@@ -480,6 +488,10 @@
       <translation>两者都保留</translation>
     </message>
     <message>
+      <source>Keep statistics</source>
+      <translation>统计保留天数</translation>
+    </message>
+    <message>
       <source>Key file</source>
       <translation>密钥文件</translation>
     </message>
@@ -526,6 +538,10 @@
     <message>
       <source>Line {line} is not in the form Name: value.</source>
       <translation>第 {line} 行不是“名称: 值”的格式。</translation>
+    </message>
+    <message>
+      <source>Local token</source>
+      <translation>本地令牌</translation>
     </message>
     <message>
       <source>Log level</source>
@@ -708,6 +724,10 @@
       <translation>已暂停</translation>
     </message>
     <message>
+      <source>Pick a folder that OneDrive, iCloud, Dropbox or the like syncs. Keys stay on each computer.</source>
+      <translation>请选择由 OneDrive、iCloud、坚果云等同步的文件夹。密钥只保存在各自的电脑上。</translation>
+    </message>
+    <message>
       <source>Pick a service or a local server, and paste its key.</source>
       <translation>选择一个服务或本地服务器，并粘贴其密钥。</translation>
     </message>
@@ -758,6 +778,22 @@
     <message>
       <source>Remove</source>
       <translation>移除</translation>
+    </message>
+    <message>
+      <source>Remove and quit</source>
+      <translation>删除并退出</translation>
+    </message>
+    <message>
+      <source>Remove my data…</source>
+      <translation>删除我的数据…</translation>
+    </message>
+    <message>
+      <source>Renew</source>
+      <translation>更换</translation>
+    </message>
+    <message>
+      <source>Renew…</source>
+      <translation>更换…</translation>
     </message>
     <message>
       <source>Replace</source>
@@ -904,12 +940,32 @@
       <translation>排序方式</translation>
     </message>
     <message>
+      <source>Start at login</source>
+      <translation>登录时启动</translation>
+    </message>
+    <message>
+      <source>Start hidden in the tray</source>
+      <translation>启动时隐藏到托盘</translation>
+    </message>
+    <message>
+      <source>Start-up</source>
+      <translation>启动</translation>
+    </message>
+    <message>
       <source>Still no models? A Copilot Business or Enterprise policy can block custom models: ask your administrator.</source>
       <translation>仍然看不到模型？Copilot Business 或 Enterprise 的策略可能禁用了自定义模型，请咨询管理员。</translation>
     </message>
     <message>
+      <source>Stop syncing</source>
+      <translation>停止同步</translation>
+    </message>
+    <message>
       <source>Streaming</source>
       <translation>流式传输</translation>
+    </message>
+    <message>
+      <source>Sync through a folder…</source>
+      <translation>通过文件夹同步…</translation>
     </message>
     <message>
       <source>TLS failed. Check http or https in the address, and that your system trusts the certificate.</source>
@@ -1018,6 +1074,10 @@
     <message>
       <source>The network proxy failed. Check that it is running, and its address and password.</source>
       <translation>网络代理连接失败。请确认代理正在运行，并检查其地址和密码。</translation>
+    </message>
+    <message>
+      <source>The old token stops working at once. Connected editors are updated and need Reload Window; other clients need the new token from the VS Code page.</source>
+      <translation>旧令牌会立即失效。已连接的编辑器会自动更新，之后需要“重新加载窗口”；其他客户端需从 VS Code 页面获取新令牌。</translation>
     </message>
     <message>
       <source>The output limit is {value} tokens</source>
@@ -1138,6 +1198,10 @@
     <message>
       <source>This cannot be empty.</source>
       <translation>此项不能为空。</translation>
+    </message>
+    <message>
+      <source>This deletes your providers, keys, chats, statistics and logs from this computer, takes Addi out of VS Code, and quits. It cannot be undone. A synced config and your own tool files stay.</source>
+      <translation>这将从本机删除你的提供商、密钥、聊天记录、统计数据和日志，从 VS Code 中移除 Addi，然后退出，且无法撤销。同步的配置和你自己的工具文件会保留。</translation>
     </message>
     <message>
       <source>This is a masked key. Copy the whole key from the provider.</source>
@@ -1316,6 +1380,10 @@
       <translation>不含密钥的文件也可由 Addi 扩展读取；包含密钥的文件会用密码加密。</translation>
     </message>
     <message>
+      <source>Your data</source>
+      <translation>你的数据</translation>
+    </message>
+    <message>
       <source>Your models appear in Copilot Chat's model list.</source>
       <translation>你的模型会出现在 Copilot Chat 的模型列表中。</translation>
     </message>
@@ -1406,6 +1474,10 @@
     <message>
       <source>just now</source>
       <translation>刚刚</translation>
+    </message>
+    <message>
+      <source>keep everything in this folder, as ADDI_HOME does</source>
+      <translation>将所有数据保存在此文件夹中，作用同 ADDI_HOME</translation>
     </message>
     <message>
       <source>learned</source>

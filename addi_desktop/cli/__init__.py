@@ -3,6 +3,7 @@
 import argparse
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
 
@@ -10,16 +11,23 @@ from addi_desktop import __version__, i18n, logs
 from addi_desktop.cli import editors, providers, serving
 from addi_desktop.cli.console import warn
 from addi_desktop.config.paths import Paths
-from addi_desktop.errors import AddiError
+from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
 
 log = logging.getLogger(__name__)
 
 
+def _home_parser() -> argparse.ArgumentParser:
+    """Read first, because the home folder has the language that the other options are described in."""
+    home = argparse.ArgumentParser("addi", add_help=False, allow_abbrev=False)
+    home.add_argument("--home", metavar="DIR", help=tr("keep everything in this folder, as ADDI_HOME does"))
+    return home
+
+
 def parser() -> argparse.ArgumentParser:
     description = tr("Any model from any provider in VS Code's Copilot Chat. With no command, opens the app.")
-    root = argparse.ArgumentParser("addi", description=description)
+    root = argparse.ArgumentParser("addi", description=description, parents=[_home_parser()])
     root.add_argument("--version", action="version", version=__version__, help=tr("print the version"))
     root.set_defaults(run=serving.launch)
     commands = root.add_subparsers(title=tr("commands"), metavar="COMMAND")
@@ -33,6 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     i18n.set_language("system")
+    if home := _home_parser().parse_known_args(arguments)[0].home:
+        os.environ["ADDI_HOME"] = home
     try:
         service = Service(Paths.find())
         logs.start_logging(service.paths.log_file)
@@ -49,5 +59,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout = None
     except Exception as error:
         log.exception("A command failed unexpectedly")
-        warn(tr("Addi failed unexpectedly ({cause}). The log has the details.", cause=repr(error)))
+        warn(unexpected(error))
     return 1

@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import qasync
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop.gui.context import Context
@@ -14,6 +14,9 @@ from addi_desktop.gui.theme import icon
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
+
+#: At login the tray may come up after Addi. If there is none by then, the window goes to the task bar.
+TRAY_WAIT_MS = 5000
 
 
 class _Door(QObject):
@@ -34,10 +37,13 @@ def run(service: Service) -> int:
         context, door = Context(service), _Door()
         sys.excepthook = lambda _kind, error, _traceback: context.report(error)
         window = Window(context)
-        window.left.connect(app.exit)
+        context.ended.connect(app.exit)
         door.knocked.connect(window.bring_up)
         service.knock_listeners.append(door.knocked.emit)
-        window.show()
+        if service.catalog.state.value.start_hidden:
+            QTimer.singleShot(TRAY_WAIT_MS, window, lambda: None if window.isVisible() else window.put_away())
+        else:
+            window.show()
         service.start(window=True)
         Tray(context, window)
         if sys.platform != "win32":

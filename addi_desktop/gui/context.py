@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from addi_desktop.config.masking import scrub
-from addi_desktop.errors import AddiError
+from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.gui.dialogs import ask_secret
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
@@ -19,11 +19,14 @@ T = TypeVar("T")
 
 
 class Context(QObject):
-    """Signals: `changed` (a burst of changes gives one), `failed` (a message to show), `opened` (a page's name)."""
+    """Signals: `changed` (a burst of changes gives one), `failed` (a message to show), `opened` (a page's name),
+    `ended` (the app is to quit).
+    """
 
     changed = Signal()
     failed = Signal(str)
     opened = Signal(str)
+    ended = Signal()
     _poked = Signal()
 
     def __init__(self, service: Service) -> None:
@@ -95,13 +98,10 @@ class Context(QObject):
         return False
 
     def report(self, error: BaseException) -> None:
-        if isinstance(error, AddiError):
-            self.failed.emit(scrub(str(error)))
-        else:
+        if not isinstance(error, AddiError):
             log.error("Unexpected failure", exc_info=error)
-            self.failed.emit(
-                tr("Addi failed unexpectedly ({cause}). The log has the details.", cause=type(error).__name__)
-            )
+            error = unexpected(error)
+        self.failed.emit(scrub(str(error)))
 
     def close(self) -> None:
         self.service.listeners.remove(self.poke)

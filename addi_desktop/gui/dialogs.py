@@ -40,18 +40,20 @@ class Dialog(QDialog):
         self.fields: list[Field] = []
         self.confirm = button(confirm, lambda: self.accept() if all_valid(self.fields) else None, "primary")
         self.confirm.setDefault(True)
+        self.cancel = button(tr("Cancel"), self.reject)
 
     def arrange(self, *items: Item, others: tuple[QPushButton, ...] = ()) -> None:
-        buttons = row(None, button(tr("Cancel"), self.reject), *others, self.confirm)
+        buttons = row(None, self.cancel, *others, self.confirm)
         self.setLayout(column(*items, 4, buttons, margin=20, spacing=12))
 
 
-async def ask(parent: QWidget, text: object, *answers: str) -> int:
-    """The number of the chosen answer, from 1, or 0 for Cancel. The first answer is the default."""
+async def ask(parent: QWidget, text: object, *answers: str, risky: bool = False) -> int:
+    """The number of the chosen answer, from 1, or 0 for Cancel. The first is the default, unless `risky`."""
     dialog = Dialog(parent, "Addi", answers[0])
     others = (button(answer, partial(dialog.done, number)) for number, answer in enumerate(answers[1:], 2))
     dialog.arrange(label(text), others=tuple(others))
-    dialog.confirm.setFocus()
+    dialog.confirm.setDefault(not risky)
+    (dialog.cancel if risky else dialog.confirm).setFocus()
     return await shown(dialog)
 
 

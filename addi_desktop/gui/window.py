@@ -3,7 +3,7 @@
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QSystemTrayIcon, QWidget
 
@@ -20,15 +20,11 @@ from addi_desktop.i18n import Phrase, tr
 PAGES = {
     "models": (Phrase("Models"), "models.page", "ModelsPage"),
     "editor": (Phrase("VS Code"), "editors", "EditorsPage"),
-    "settings": (Phrase("Settings"), "settings", "SettingsPage"),
+    "settings": (Phrase("Settings"), "settings.page", "SettingsPage"),
 }
 
 
 class Window(QWidget):
-    """`left` is emitted when the user has chosen to quit."""
-
-    left = Signal()
-
     def __init__(self, context: Context) -> None:
         super().__init__(windowTitle="Addi", windowIcon=theme.icon("addi"))
         self.context = context
@@ -98,9 +94,9 @@ class Window(QWidget):
         for name, (page, _) in self._pages.items():
             if page.is_dirty:
                 self.open(name)
-                if not await ask(self, tr("This page has unsaved or unfinished work."), tr("Quit anyway")):
+                if not await ask(self, tr("This page has unsaved or unfinished work."), tr("Quit anyway"), risky=True):
                     return
-        self.left.emit()
+        self.context.ended.emit()
 
     def _follow_settings(self) -> None:
         look = (

@@ -118,10 +118,10 @@ def test_with_no_tray_the_window_stays_reachable(window):
 def test_quitting_asks_about_unsaved_text(qtbot, user, window):
     user.click("Add provider")
     user.type("Name", "Half done")
-    with qtbot.assertNotEmitted(window.left):
+    with qtbot.assertNotEmitted(window.context.ended):
         user.click("Quit")
         user.sees("unsaved")
-    with qtbot.waitSignal(window.left):
+    with qtbot.waitSignal(window.context.ended):
         user.click("Quit anyway")
 
 

@@ -3,16 +3,22 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from addi_desktop import __version__
+from addi_desktop.config import autostart
 from addi_desktop.config.fields import parse_tokens
+from addi_desktop.config.state import new_token
 from addi_desktop.config.types import Settings
 from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.fields import Field, Rows
-from addi_desktop.gui.widgets import Choice, column, label, line_edit, scrolling
+from addi_desktop.gui.settings.data import DataSection
+from addi_desktop.gui.widgets import Choice, button, column, label, line_edit, row, scrolling
 from addi_desktop.i18n import Phrase, tr
 
 FIELD_WIDTH = 240
@@ -32,6 +38,7 @@ class SettingsPage(Page):
         super().__init__(context)
         self.fields: dict[str, Field] = {}
         self._loaded: dict[str, object] = {}
+        self._saving = asyncio.Lock()
         look, limits, serving = Rows([]), Rows([]), Rows([])
         system = ("system", tr("Follow the system"))
         self._add(look, "language", tr("Language"), Choice([system, ("en", "English"), ("zh_CN", "简体中文")]))
@@ -44,24 +51,41 @@ class SettingsPage(Page):
         self._add(serving, "stall_seconds", tr("Time-out"), line_edit(), whole_number(1, 86_400), hint)
         levels = [("debug", tr("Debug")), ("info", tr("Info")), ("warning", tr("Warning")), ("error", tr("Error"))]
         self._add(serving, "log_level", tr("Log level"), Choice(levels))
+        self.fields["start_at_login"], self.fields["start_hidden"] = ticks = look.ticks(
+            tr("Start-up"), tr("Start at login"), tr("Start hidden in the tray")
+        )
+        for name, tick in zip(("start_at_login", "start_hidden"), ticks, strict=True):
+            tick.edited.connect(partial(self._changed, name))
+        renew = button(tr("Renew…"), lambda: self.spawn(self._renew_token()))
+        serving.place(tr("Local token"), row(renew, None))
+        self.data = DataSection(context)
+        hint = tr("Days that requests stay on the Activity page.")
+        self._add(self.data.rows, "stats_days", tr("Keep statistics"), line_edit(), whole_number(1, 3650), hint)
         body = column(
             *(label(tr("Settings"), "title"), 4, look),
             *(12, label(tr("Default limits"), "heading")),
             *(label(tr("Assumed for a model whose own limits are not known."), "muted"), limits),
             *(12, label(tr("Serving"), "heading"), serving),
+            *(12, label(tr("Your data"), "heading"), self.data),
             *(12, label(f"Addi Desktop {__version__}", "muted"), None),
             margin=24,
         )
         self.setLayout(column(scrolling(body)))
 
     def refresh(self) -> None:
-        values = dict(self.catalog.config.value.settings) | {"port": self.service.host.port}
+        self.data.refresh()
+        values = dict(self.catalog.config.value.settings) | {
+            "port": self.service.host.port,
+            "start_at_login": autostart.is_enabled(),
+            "start_hidden": self.catalog.state.value.start_hidden,
+        }
         for name, field in self.fields.items():
             raw = values[name]
             if isinstance(field.widget, QLineEdit):
                 raw = f"{raw:,}" if name.endswith("tokens") else str(raw)
-            if raw != self._loaded.get(name):
-                field.raw = self._loaded[name] = raw
+            if raw != self._loaded.get(name) and not self._saving.locked():
+                with QSignalBlocker(field):
+                    field.raw = self._loaded[name] = raw
 
     def _add(
         self, rows: Rows, name: str, title: str, widget: QWidget, parse: Callable[[str], object] = str, hint: str = ""
@@ -73,20 +97,37 @@ class SettingsPage(Page):
 
     def _changed(self, name: str) -> None:
         field = self.fields[name]
-        if name in self._loaded and field.raw != self._loaded[name] and field.check():
+        if field.check():
             self.spawn(self._save(name, field))
 
     async def _save(self, name: str, field: Field) -> None:
-        value = field.value
         try:
-            if name == "port":
-                if value != self.service.host.port:
-                    await self.context.call(self.service.move_to(value))
-            else:
-                value = Settings.model_fields[name].default if value is None else value
-                await asyncio.to_thread(self.catalog.set_settings, **{name: value})
+            async with self._saving:
+                await self._store(name, field.value)
         except AddiError as error:
-            field.show_error(error)
+            if isinstance(field.widget, QLineEdit):  # What was typed stays, to be corrected.
+                field.show_error(error)
+                return
+            self.context.report(error)
+        self._loaded.pop(name, None)
+        self.context.poke()
+
+    async def _store(self, name: str, value: Any) -> None:
+        if name == "port":
+            if value != self.service.host.port:
+                await self.context.call(self.service.move_to(value))
+        elif name == "start_at_login":
+            await asyncio.to_thread(autostart.set_enabled, value)
+        elif name == "start_hidden":
+            await asyncio.to_thread(self.catalog.set_state, start_hidden=value)
         else:
-            del self._loaded[name]
-            self.refresh()
+            value = Settings.model_fields[name].default if value is None else value
+            await asyncio.to_thread(self.catalog.set_settings, **{name: value})
+
+    async def _renew_token(self) -> None:
+        text = tr(
+            "The old token stops working at once. Connected editors are updated and need Reload Window; "
+            "other clients need the new token from the VS Code page."
+        )
+        if await ask(self, text, tr("Renew")):
+            await asyncio.to_thread(self.catalog.set_state, token=new_token())

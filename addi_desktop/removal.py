@@ -1,0 +1,39 @@
+"""“Remove my data”. A synced config stays, since other computers use it, and so do the user's own tool files."""
+
+import logging
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from addi_desktop.config import autostart
+from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.paths import Paths
+from addi_desktop.errors import AddiError, file_errors
+from addi_desktop.vscode.connections import Connections
+
+
+def remove_traces(catalog: Catalog, connections: Connections) -> None:
+    """What lies outside Addi's folders. This goes first, while the state still says where it is."""
+    catalog.state.check()
+    for folder in catalog.state.value.editors:
+        try:
+            connections.disconnect(Path(folder))
+        except AddiError as error:
+            if error.code != "foreign_entry":
+                raise
+    autostart.set_enabled(False)
+    for slot, grant in catalog.state.value.grants.items():
+        if grant.names and not grant.in_key_file:
+            catalog.vault.keyring.put(slot, None)
+
+
+def remove_files(paths: Paths) -> None:
+    """Once nothing writes any more. The config folder may be one that the user chose, so only our files leave it."""
+    logging.basicConfig(handlers=[logging.NullHandler()], force=True)
+    with file_errors(paths.state):
+        shutil.rmtree(paths.state)
+        for file in (paths.config / "config.json", *paths.config.glob("config.damaged-*.json")):
+            file.unlink(missing_ok=True)
+    for folder in (paths.state.parent, paths.config):
+        with suppress(OSError):
+            folder.rmdir()

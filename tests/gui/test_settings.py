@@ -1,0 +1,72 @@
+import configparser
+import plistlib
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from addi_desktop.config import autostart
+from tests.support.client import add_provider
+
+URL = "https://api.example.test/v1"
+COMMAND = ["/opt/my apps/addi", "--home", '/a "b" 100%']
+
+
+@pytest.fixture(autouse=True)
+def page(window):
+    return window.open("settings")
+
+
+def test_the_login_entry_of_each_system_keeps_its_words_apart():
+    assert plistlib.loads(autostart.entry("darwin", COMMAND))["ProgramArguments"] == COMMAND
+    assert autostart.entry("win32", COMMAND) == b'"/opt/my apps/addi" --home "/a \\"b\\" 100%"'
+    desktop = configparser.ConfigParser()  # It reads %% as a desktop entry does.
+    desktop.read_string(autostart.entry("linux", COMMAND).decode())
+    assert shlex.split(desktop["Desktop Entry"]["Exec"].replace("\\\\", "\\")) == COMMAND
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it would change the real registry")
+def test_start_at_login_and_start_hidden(user, service):
+    user.click("Start at login")
+    user.click("Start hidden in the tray")
+    user.until(lambda: autostart.is_enabled() and service.catalog.state.value.start_hidden)
+    assert str(service.paths.config) in autostart.entry_file(sys.platform).read_text()
+    user.until(lambda: user.find("Start at login").isChecked())
+    user.click("Start at login")
+    user.until(lambda: not autostart.is_enabled())
+
+
+def test_renewing_the_token_updates_vs_code_and_ends_the_old_one(user, service, client, tmp_path):
+    add_provider(service.catalog, URL)
+    service.connections.connect(tmp_path)
+    old = service.catalog.state.value.token
+    user.click("Renew…")
+    user.click("Renew")
+    user.until(lambda: not any(old in file.read_text() for file in tmp_path.iterdir()))
+    assert service.catalog.state.value.token in (tmp_path / "chatLanguageModels.json").read_text()
+    assert client.get("/v1/models").status_code == 401
+
+
+def test_choosing_and_leaving_a_synced_folder(user, service, tmp_path):
+    user.click("Sync through a folder…")
+    user.until(lambda: isinstance(user.front, QFileDialog))
+    user.front.setDirectory(str(tmp_path))
+    user.front.accept()
+    user.sees(str(tmp_path / "addi-desktop.json"))
+    user.click("Stop syncing")
+    user.sees(str(service.paths.config / "config.json"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it would change the real registry")
+def test_remove_my_data_leaves_nothing_behind(qtbot, user, window, service, system_keyring, tmp_path):
+    add_provider(service.catalog, URL)
+    service.connections.connect(tmp_path)
+    autostart.set_enabled(True)
+    user.click("Remove my data…")
+    with qtbot.waitSignal(window.context.ended):
+        user.click("Remove and quit")
+    service.stop()
+    assert system_keyring.entries() == {}
+    assert [path for folder in (tmp_path, Path.home()) for path in folder.rglob("*") if path.is_file()] == []
