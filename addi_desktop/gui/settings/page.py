@@ -97,7 +97,7 @@ class SettingsPage(Page):
 
     def _changed(self, name: str) -> None:
         field = self.fields[name]
-        if field.check():
+        if (not isinstance(field.widget, QLineEdit) or field.widget.isModified()) and field.check():
             self.spawn(self._save(name, field))
 
     async def _save(self, name: str, field: Field) -> None:
