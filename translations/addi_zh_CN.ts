@@ -140,6 +140,10 @@
       <translation>请求 {value} 类型的思考</translation>
     </message>
     <message>
+      <source>Ask in words for a tool, or for none</source>
+      <translation>用文字要求调用或不调用工具</translation>
+    </message>
+    <message>
       <source>Asking {provider} for its models…</source>
       <translation>正在获取 {provider} 的模型…</translation>
     </message>
@@ -522,6 +526,10 @@
     <message>
       <source>Leave out earlier reasoning that the provider no longer accepts</source>
       <translation>省略提供商不再接受的早先思考内容</translation>
+    </message>
+    <message>
+      <source>Leave out the optional fields of messages</source>
+      <translation>省略消息的可选字段</translation>
     </message>
     <message>
       <source>Leave out {field}</source>

@@ -19,19 +19,23 @@ def output_share(window: int, output: int) -> int:
 
 
 def limits_of(model: Model, settings: Settings, learned: Mapping[str, Any]) -> Limits:
-    """A stored limit stands. An unknown one is the default, corrected by what is known of the window."""
-    named = learned.get("window")
+    """A stored limit stands, unless it was only assumed. An assumed one gives way to what the provider has said."""
+    named, cap = learned.get("window"), learned.get("input_limit")
     window = named or model.context_window
+    stored, input_source = model.max_input_tokens, _source(model, "maxInputTokens")
+    if input_source == "assumed" and (named or cap):
+        stored = None
     output, output_source = model.max_output_tokens, _source(model, "maxOutputTokens")
-    if output is None:
-        output = min(settings.default_output_tokens, learned.get("output_limit") or settings.default_output_tokens)
+    if output is None or output_source == "assumed":
+        assumed = output or settings.default_output_tokens
+        output = min(assumed, learned.get("output_limit") or assumed)
         if window:
-            room = window - (model.max_input_tokens or 0)
+            room = window - (stored or 0)
             output = min(output_share(window, output), room if room > 0 else output)
-        output_source = "learned" if output != settings.default_output_tokens and learned else "assumed"
-    if model.max_input_tokens is not None:
-        return Limits(model.max_input_tokens, output, _source(model, "maxInputTokens"), output_source)
-    if cap := learned.get("input_limit"):
+        output_source = "learned" if output != assumed and (named or "output_limit" in learned) else "assumed"
+    if stored is not None:
+        return Limits(stored, output, input_source, output_source)
+    if cap:
         return Limits(cap, output, "learned", output_source)
     if window:
         output = output_share(window, output)

@@ -54,7 +54,8 @@ _PHRASES = [
             "billing",
             r"insufficient[ _](quota|balance|credit|fund)|credit balance|(balance|credits?) (is |are )?insufficient"
             r"|exceeded your current quota|payment required|\barrearage|please recharge|more credits|billing_"
-            r"|余额不足|欠费|请充值|\[(1113|1008|2056|2067)\]",
+            r"|billing details|exceeded_current_quota|(usage|spend(ing)?) (limit|cap)|out of credits"
+            r"|budget has been exceeded|(余额|额度|配额).{0,3}(不足|用[尽完])|欠费|请充值|\[(1113|1008|2056|2067)\]",
         ),
         ("region", r"unsupported_country|location is not supported|not available in your (country|region)"),
         (
@@ -77,7 +78,8 @@ _PHRASES = [
         (
             "no_tools",
             r"(not|n't) support (tools|tool (use|call)|function call)|enable-auto-tool-choice|requires --jinja"
-            r"|that support tool use|(^|\] )(tools?|function calling|tool (use|calling)) (is|are) not supported",
+            r"|that support tool use"
+            r"|(^|\]) (tools?|function calling|tool (use|calling)) (is|are) not (supported|enabled)",
         ),
         ("wrong_address", r"unexpected endpoint or method"),
         (
@@ -87,6 +89,12 @@ _PHRASES = [
         ),
     )
 ]
+#: These statuses leave few causes, whatever else the words mention.
+_ONLY = {
+    401: {"auth", "billing", "region", "unknown_model"},
+    402: {"billing"},
+    429: {"rate_limit", "billing", "overloaded"},
+}
 _STATUSES = {
     401: "auth",
     403: "auth",
@@ -120,6 +128,9 @@ class ProviderError(AddiError):
         self.param, self.wait = fault.param, fault.wait
         self.status = fault.status if fault.status >= 400 else KINDS[fault.kind][0]
         said = " ".join(filter(None, (f"HTTP {fault.status}" if fault.status >= 300 else "", self.words[:600])))
+        said = said.replace(
+            "](", "] ("
+        )  # VS Code shows an error as Markdown, where this would make a link or an image.
         remedy = KINDS[fault.kind][1]
         if said:
             phrase = Phrase("{provider}: “{words}” — {remedy}", provider=provider.name, words=said, remedy=remedy)
@@ -146,11 +157,16 @@ def from_payload(payload: Any, status: int = 0) -> Fault:
     # A failure inside a 200 often carries the status that it should have had.
     status = status or next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), 0)
     codes += re.findall(r"\((\d{4})\)$", words)
+    if "n_ctx" in found and found["n_ctx"] not in words:
+        words += f" (n_ctx: {found['n_ctx']})"
     text = f"{''.join(f'[{code}]' for code in codes)} {words[:4000]}"
-    kind = next((kind for kind, pattern in _PHRASES if pattern.search(text)), "")
-    if kind not in ("billing", "rate_limit") and (limit := read_limit(text)):
+    possible = _ONLY.get(status, KINDS)
+    kind = next((kind for kind, pattern in _PHRASES if kind in possible and pattern.search(text)), "")
+    if status not in _ONLY and kind not in ("billing", "rate_limit") and (limit := read_limit(text)):
         kind = "rejected" if limit.kind == "output" else "context_overflow"
-    refused = 400 <= status < 500 or (not status and re.search(r"(?i)invalid|illegal|非法|\[1210\]", text))
+    refused = 400 <= status < 500 or (
+        not status and re.search(r"(?i)invalid|illegal|unsupported|bad_?request|非法|\[(1210|2013)\]", text)
+    )
     kind = kind or _STATUSES.get(status) or ("rejected" if refused else "server_error")
     wait = float(delay[0]) if (delay := re.match(r"\d+(\.\d+)?", found.get("retryDelay", ""))) else None
     return Fault(kind, words or " ".join(codes), status, found.get("param", ""), wait)
@@ -175,7 +191,9 @@ def check_payload(payload: Any) -> None:
         or payload.get("success") is False
         or "error" in (payload.get("type"), payload.get("object"))
         or (payload.get("base_resp") or {}).get("status_code")
-        or (payload.get("code") not in (None, 0, 200) and (payload.get("message") or payload.get("msg")))
+        or (
+            payload.get("code") not in (None, "", 0, "0", 200, "200") and (payload.get("message") or payload.get("msg"))
+        )
     ):
         raise from_payload(payload)
 
@@ -196,7 +214,9 @@ def _dig(value: Any, codes: list[str], found: dict[str, str], depth: int) -> str
     for name in ("code", "status_code", "status", "type", "@type", "reason"):
         if isinstance(code := value.get(name), str | int) and code and code != "error":
             codes.append(str(code))
-    found.update({name: value[name] for name in ("param", "retryDelay") if isinstance(value.get(name), str)})
+    found.update(
+        {name: str(value[name]) for name in ("param", "retryDelay", "n_ctx") if isinstance(value.get(name), str | int)}
+    )
     inner = ("error", "errors", "base_resp", "message", "msg", "status_msg", "detail", "details", "metadata", "raw")
     parts = [_dig(value.get(name), codes, found, depth + 1) for name in inner]
     place = ".".join(map(str, value["loc"])) if isinstance(value.get("loc"), list) else ""

@@ -6,7 +6,7 @@ import string
 from collections import defaultdict, deque
 
 from addi_desktop.llm.events import Json
-from addi_desktop.llm.messages import EMPTY, content_of, parts_of, solid_parts, text_part, without
+from addi_desktop.llm.messages import EMPTY, THOUGHT, content_of, parts_of, solid_parts, text_part, without
 
 Messages = list[Json]
 
@@ -119,6 +119,12 @@ def fill_empty(messages: Messages, beside_calls: bool = False) -> Messages:
 
 def plain_content(messages: Messages) -> Messages:
     return [message | {"content": content_of(parts_of(message))} for message in messages]
+
+
+def bare_messages(messages: Messages) -> Messages:
+    """Without the optional fields, such as `name`."""
+    kept = ("role", "content", "tool_calls", "tool_call_id", THOUGHT)
+    return [{name: value for name, value in message.items() if name in kept} for message in messages]
 
 
 def _short_id(seed: str) -> str:

@@ -17,7 +17,10 @@ DROP = "drop:"
 MIN_OUTPUT = 16
 
 #: What is known of a provider type before its first rejection.
-BY_TYPE: dict[str, Json] = {"deepseek": {"needs_reasoning": True}, "zhipu-ai": {"no_forced_tool": True}}
+BY_TYPE: dict[str, Json] = {
+    "deepseek": {"needs_reasoning": True},
+    "zhipu-ai": {"no_forced_tool": True, "only_auto_tools": True},
+}
 
 _RESHAPES: dict[str, Callable[[history.Messages], history.Messages]] = {
     "results_as_user": history.results_as_user,
@@ -26,6 +29,7 @@ _RESHAPES: dict[str, Callable[[history.Messages], history.Messages]] = {
     "end_with_user": history.end_with_user,
     "alternate": history.alternate,
     "plain_content": history.plain_content,
+    "bare_messages": history.bare_messages,
     "fill_empty": history.fill_empty,
     "fill_beside_calls": partial(history.fill_empty, beside_calls=True),
 }
@@ -38,7 +42,8 @@ def apply_to_options(body: Json, lessons: Json, probe: bool) -> Json:
             body = body | {"max_tokens": max(MIN_OUTPUT, window - estimate_prompt(body) * 5 // 4 - 64)}
         caps = (lessons.get(name) for name in ("output_limit", "room"))
         body = body | {"max_tokens": min([body["max_tokens"], *filter(None, caps)])}
-    if "no_forced_tool" in lessons:
+    only_auto = "only_auto_tools" in lessons or f"{DROP}tool_choice" in lessons
+    if only_auto or ("no_forced_tool" in lessons and body.get("tool_choice") != "none"):
         body = unforced(body)
     if "no_json_schema" in lessons and body.get("response_format", {}).get("type") == "json_schema":
         body = json_by_instruction(body) | {"response_format": {"type": "json_object"}}
@@ -104,6 +109,7 @@ def describe(name: str, value: Any) -> Phrase:
         "window": Phrase("The context window is {value} tokens", value=value),
         "room": Phrase("Lower the output limit to {value} tokens to fit the window", value=value),
         "no_forced_tool": Phrase("Ask for a tool in words instead of forcing it"),
+        "only_auto_tools": Phrase("Ask in words for a tool, or for none"),
         "no_json_schema": Phrase("Describe the JSON schema in words"),
         "no_response_format": Phrase("Ask for JSON in words"),
         "no_effort_with_tools": Phrase("Turn thinking off beside tools (the Responses protocol allows both)"),
@@ -123,6 +129,7 @@ def describe(name: str, value: Any) -> Phrase:
         "end_with_user": Phrase("End with a user message"),
         "alternate": Phrase("Make roles alternate"),
         "plain_content": Phrase("Send content as plain text"),
+        "bare_messages": Phrase("Leave out the optional fields of messages"),
         "fill_empty": Phrase("Fill empty messages"),
         "fill_beside_calls": Phrase("Fill empty text beside tool calls"),
     }.get(name) or Phrase("Unknown repair {name}", name=name)

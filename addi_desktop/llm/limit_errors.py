@@ -20,7 +20,13 @@ class NamedLimit(NamedTuple):
 
 
 _OUT = r"max(?:imum)?[ _]?(?:completion|output|new)?[ _]?tokens"
+_AT_MOST = (
+    r"(?:<=|≤|less than or equal to|at most|no more than|up to|between {_} and|(?:maximum|limit)(?: \w+)?(?: is| of|:)"
+    r"|不能超过|不得超过|不能大于|最大值?为)"
+)
+_ABOVE = r"(?<!must be )(?<!should be )(?:greater than|larger than|above)"
 _WINDOW = r"maximum context length (?:is|of) {N}"
+_FIGURE = r"(?: of| is|:)? \(?{N}"
 # {N} is the limit, {P} the prompt's size, {X} a limit that is itself excluded, and {_} any other number.
 _ROWS: tuple[tuple[Kind, bool, str], ...] = (
     ("window", True, _WINDOW + r".*?\({P} in (?:the|your) (?:messages|prompt).*? {_} (?:in|for) the completion"),
@@ -40,6 +46,13 @@ _ROWS: tuple[tuple[Kind, bool, str], ...] = (
     ("window", False, r"context length of only {N}"),
     ("window", False, r"n_keep: {P} ?>= ?n_ctx: {N}"),
     ("window", False, r"maximum (?:prompt|model) length (?:is|of) {N}"),
+    ("window", False, r"\(n_ctx: {N}\)"),
+    ("window", False, r"with {N} maximum context length"),
+    ("window", False, r"current length is {P} while limit is {N}"),
+    ("window", True, _OUT + r".{0,60}(?:exceeds?|than).{0,30}context (?:length|window|size|limit)" + _FIGURE),
+    ("window", False, r"(?:exceeds?|exceeded|than) .{0,30}context (?:length|window|size|limit)" + _FIGURE),
+    ("window", True, r"context (?:length|window|size|limit) (?:is|of) (?:only )?{N}"),
+    ("input", False, r"(?:prompt|input) (?:token count|tokens|length).{0,30}exceeds.{0,30}(?:limit|length)" + _FIGURE),
     ("input", False, r"input tokens exceed the configured limit of {N}"),
     ("input", False, r"input token count.{0,20}exceeds the maximum number of tokens allowed \(?{N}"),
     ("input", False, r"range of input length should be \[{_}, ?{N}\]"),
@@ -47,14 +60,15 @@ _ROWS: tuple[tuple[Kind, bool, str], ...] = (
     ("output", True, _OUT + r": {_} > {N}"),
     ("output", True, _OUT + r".{0,80}to {X} \(exclusive\)"),
     ("output", True, _OUT + r".{0,80}[\[【(]{_}, ?{N}[\]】]"),
-    ("output", True, _OUT + r"(?:.{0,120}(?:<=|less than or equal to|at most|between {_} and)| >) [`']?{N}"),
-    ("output", True, _OUT + r".{0,60}(?:exceeds?|greater than|larger than|above)\D{0,50}{N}"),
+    ("output", True, _OUT + r"(?:.{0,120}" + _AT_MOST + r"| >) ?[`']?{N}"),
+    ("output", True, _OUT + r".{0,60}(?:exceeds?|" + _ABOVE + r")\D{0,50}{N}"),
     ("window", True, r"context window exceeds limit|\[1039\]"),
     (
         "window",
         False,
         r"context_length_exceeded|context_window_exceeded|exceed_context_size|exceeds the (?:available )?context"
         r"|prompt (?:exceeds max length|(?:is )?too long)|(?:longer|greater) than the context length"
+        r"|input (?:is )?too long|reduce the length of the messages|context (?:length|window) exceeded"
         r"|context size has been exceeded|\[1261\]|\[request_too_large\]",
     ),
 )
