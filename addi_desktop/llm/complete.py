@@ -20,6 +20,8 @@ async def complete(call: Call, send: Send) -> Events:
             reply.add(event)
             if isinstance(event, Text | Reasoning) and event.text:
                 yield event
+    if _ran_out(call, reply):
+        reply.finish = "length"
     calls = []
     for made in reply.calls:
         if whole := _whole(made, at_limit=reply.finish == "length" and made is reply.calls[-1]):
@@ -34,10 +36,17 @@ async def complete(call: Call, send: Send) -> Events:
     usage = reply.usage or Usage(estimated=True)
     if not usage.input:
         usage = replace(usage, input=estimate_prompt(call.body), estimated=True)
-    if not reply.usage:
-        usage.output = estimate_tokens([reply.text, reply.reasoning, [made.arguments for made in calls]])
+    if not usage.output and (written := estimate_tokens([reply.text, reply.reasoning, [c.arguments for c in calls]])):
+        usage = replace(usage, output=written, estimated=True)
     yield usage
     yield Finish("length" if reply.finish == "length" else "tool_calls" if calls else "stop")
+
+
+def _ran_out(call: Call, reply: Reply) -> bool:
+    """Some servers report an ordinary end at the output limit. Their count of tokens gives them away."""
+    limits = [call.progress.sent.get(name) for name in ("max_tokens", "max_completion_tokens", "max_output_tokens")]
+    at_limit = reply.usage is not None and reply.usage.output in limits
+    return at_limit and not (reply.calls and _whole(reply.calls[-1], at_limit=True))
 
 
 def _whole(made: ToolCall, at_limit: bool) -> ToolCall | None:

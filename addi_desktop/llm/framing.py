@@ -21,7 +21,7 @@ class Framer:
         self._unfinished = bytearray()
         self._after_cr = False
         self._other = b""
-        self._seen_data = False
+        self._seen_data = self._in_error = False
 
     def feed(self, chunk: bytes) -> list[Any]:
         if self.is_document is None:
@@ -66,7 +66,9 @@ class Framer:
             if line.startswith(b"data:"):
                 self._seen_data = True
                 data = line[5:].strip()
-                if data == b"[DONE]" and not self._unfinished:
+                if self._in_error and data:
+                    payloads.append({"error": _excerpt(data)})
+                elif data == b"[DONE]" and not self._unfinished:
                     payloads.append(DONE)
                 elif self._unfinished:
                     self._unfinished += b"\n" + data
@@ -77,7 +79,10 @@ class Framer:
                         payloads.append(jsonio.loads(data))
                     except ValueError:
                         self._unfinished += data
+            elif line.startswith(b"event:"):
+                self._in_error = line[6:].strip() == b"error"
             elif not line:
+                self._in_error = False
                 if self._unfinished:
                     payloads.append(_parsed(bytes(self._unfinished)))
                     self._unfinished.clear()
@@ -85,7 +90,7 @@ class Framer:
                 payloads.append({"error": line[6:].decode(errors="replace")})
             elif line.startswith(b"{"):
                 payloads.append(_parsed(line))
-            elif not line.startswith((b":", b"event:", b"id:", b"retry:")) and len(self._other) < 2000:
+            elif not line.startswith((b":", b"id:", b"retry:")) and len(self._other) < 2000:
                 self._other += line[:2000] + b" "
         return payloads
 

@@ -13,10 +13,11 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.call import Call, Events, Send
 from addi_desktop.llm.events import Finish, Json, Replay, Reply, Text, ToolCall, Usage
-from addi_desktop.llm.messages import THOUGHT, Thought, without
+from addi_desktop.llm.messages import THOUGHT, Thought, parts_of, without
 
 MAX_BYTES = 32 * 1024 * 1024
 _ENTRY_OVERHEAD = 600
+_OWN_ID = "call_addi"
 _ECHOED_TEXT = ("reasoning_content", "reasoning", "cot_summary", "reasoning_text")
 _ECHOED = (*_ECHOED_TEXT, "cot_id", "reasoning_opaque", "reasoning_details")
 
@@ -36,10 +37,11 @@ def author_of(provider: Provider, model: Model) -> str:
 
 
 class ReasoningMemory:
-    """An entry is found by the call's id together with a digest of what the system and the user said before it.
+    """An entry is found by the call's id together with a digest of what the user said before it.
 
     An id alone would not do, since some servers call everything `call_0`. When even the digest is the same, the later
-    call is given a new id. The oldest entries go first.
+    call is given a new id, and such an id is enough by itself. The system prompt is left out, since VS Code rewrites it
+    whenever the tools change. The oldest entries go first.
     """
 
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
@@ -54,8 +56,8 @@ class ReasoningMemory:
             if message["role"] == "assistant":
                 taken.update(c["id"] for c in message.get("tool_calls", ()))
                 message = self._recall(message, said.digest(), author)
-            elif message["role"] != "tool":
-                said.update(orjson.dumps(message.get("content")))
+            elif message["role"] == "user":
+                said.update(orjson.dumps(parts_of(message)))
             messages.append(message)
         reply = Reply()
         async with aclosing(send(replace(call, body=call.body | {"messages": messages}))) as events:
@@ -78,7 +80,7 @@ class ReasoningMemory:
         thought = Thought(echo) if own and echo else None
         calls = []
         for made in message.get("tool_calls", ()):
-            entry = self._entries.get(key := (said, made["id"]))
+            entry = self._entries.get(key := _key(said, made["id"]))
             if entry and entry.function == _digest(made["function"]["name"], made["function"]["arguments"]):
                 self._entries.move_to_end(key)
                 if entry.author != author:
@@ -94,15 +96,19 @@ class ReasoningMemory:
         size = _ENTRY_OVERHEAD + len(orjson.dumps([thought, made.replay, made.id]))
         entry = _Entry(author, _digest(made.name, made.arguments), thought, made.replay, size)
         call_id = made.id
-        if call_id in taken or self._entries.get((said, call_id), entry) != entry:
-            call_id = f"call_{secrets.token_hex(12)}"
+        if call_id in taken or self._entries.get(_key(said, call_id), entry) != entry:
+            call_id = _OWN_ID + secrets.token_hex(12)
         taken.add(call_id)
-        if (said, call_id) not in self._entries:
-            self._entries[said, call_id] = entry
+        if (key := _key(said, call_id)) not in self._entries:
+            self._entries[key] = entry
             self.size += size
         while self.size > self._max_bytes:
             self.size -= self._entries.popitem(last=False)[1].size
         return ToolCall(call_id, made.name, made.arguments)
+
+
+def _key(said: bytes, call_id: str) -> tuple[bytes, str]:
+    return b"" if call_id.startswith(_OWN_ID) else said, call_id
 
 
 def _digest(name: str, arguments: str) -> bytes:

@@ -25,13 +25,19 @@ _TYPES: dict[str, Any] = {
 
 
 def prepare(body: Json, provider: Provider, model: Model, clamp: bool) -> Json:
-    body = _one_limit({name: value for name, value in body.items() if value is not None})
+    body = _one_limit(_present(body))
     for extra in (provider.extra_body, model.extra_body):
         body = merged(body, without(_one_limit(extra), "model", "messages", "stream"))
     for name, kind in _TYPES.items():
         _need(name not in body or isinstance(body[name], kind), name)
     _need(isinstance(body.get("messages"), list) and body["messages"], "messages")
     _need(all(isinstance(text, str) for text in body.get("stop", ())), "stop")
+    _need(
+        not isinstance(choice := body.get("tool_choice"), dict) or "function" not in choice or _is_function(choice),
+        "tool_choice",
+    )
+    wanted = body.get("response_format", {}).get("json_schema", {})
+    _need(isinstance(wanted, dict) and isinstance(wanted.get("schema", {}), dict), "response_format")
     if body.get("n", 1) != 1:
         raise InvalidInput(Phrase("Addi returns one choice for each request, so n must be 1."))
     body["model"] = model.id
@@ -76,6 +82,8 @@ def _is_part(part: Any) -> bool:
     if part["type"] == "image_url":
         image = part.get("image_url")
         return isinstance(image.get("url") if isinstance(image, dict) else image, str)
+    if part["type"] == "file":
+        return isinstance(file := part.get("file"), dict) and isinstance(file.get("file_data", ""), str)
     return part["type"] != "text" or isinstance(part.get("text"), str)
 
 
@@ -90,9 +98,12 @@ def _tool(tool: Any, place: str) -> Json:
     if isinstance(tool, dict) and "function" not in tool and tool.get("type") != "function":
         return tool  # One of the provider's own, such as web search.
     _need(_is_function(tool) and isinstance(schema := tool["function"].get("parameters") or {}, dict), place)
-    if "type" in schema and "properties" in schema:
-        return dict(tool)
-    return {**tool, "function": tool["function"] | {"parameters": {"type": "object", "properties": {}} | schema}}
+    schema = {"type": "object", "properties": {}} | _present(schema) | {"type": "object"}
+    return {**tool, "type": "function", "function": _present(tool["function"]) | {"parameters": schema}}
+
+
+def _present(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _is_function(value: Any) -> bool:

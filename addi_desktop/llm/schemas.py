@@ -16,14 +16,16 @@ _MAX_INLINED = 500
 
 def flat_top(schema: Json) -> Json:
     """An object at the top with no alternatives: their properties are all offered, and only `allOf`'s required."""
-    if not any(name in schema for name in _COMBINERS):
+    if not any(name in schema for name in ("$ref", *_COMBINERS)):
         return schema
-    flat = without(schema, *_COMBINERS)
-    for name in _COMBINERS:
-        for branch in _objects(schema.get(name)):
-            flat["properties"] = branch.get("properties", {}) | flat.get("properties", {})
-            if name == "allOf" and "required" in branch:
-                flat["required"] = list(dict.fromkeys([*flat.get("required", ()), *branch["required"]]))
+    flat = without(schema, "$ref", *_COMBINERS)
+    branches = [(name, branch) for name in _COMBINERS for branch in _objects(schema.get(name))]
+    for name, branch in (("allOf", schema), *branches):
+        if isinstance(ref := branch.get("$ref"), str):
+            branch = _resolve(schema, ref)
+        flat["properties"] = _properties(branch) | _properties(flat)
+        if name == "allOf" and _required(branch):
+            flat["required"] = list(dict.fromkeys([*_required(flat), *_required(branch)]))
     return flat
 
 
@@ -44,12 +46,13 @@ def simplify(root: Json) -> Json:
         if isinstance(node.get("properties"), dict):
             simple["properties"] = {name: walk(value, trail) for name, value in node["properties"].items()}
         for branch in (walk(branch, trail) for branch in _objects(node.get("allOf"))):
-            properties = branch.get("properties", {}) | simple.get("properties", {})
-            simple = branch | simple | ({"properties": properties} if properties else {})
+            properties, required = _properties(branch) | _properties(simple), _required(branch) + _required(simple)
+            simple = branch | simple | {"required": required} | ({"properties": properties} if properties else {})
         options = _objects(node.get("anyOf") or node.get("oneOf"))
         if isinstance(types := simple.get("type"), list):
             shape = without(node, "type", "description", "title", "default", *_COMBINERS)
-            options, simple = [shape | {"type": name} for name in types], without(simple, *shape, "type")
+            names = dict.fromkeys(name for name in types if isinstance(name, str))
+            options, simple = [shape | {"type": name} for name in names], without(simple, *shape, "type")
         if options:
             real = [walk(option, trail) for option in options if option.get("type") != "null"]
             simple |= {"nullable": True} if len(real) < len(options) else {}
@@ -63,10 +66,8 @@ def simplify(root: Json) -> Json:
         if simple.get("type") == "array" and "items" not in simple:
             items = node.get("items")
             simple["items"] = walk((items[0] if isinstance(items, list) else items) if items else None, trail)
-        if isinstance(required := simple.pop("required", None), list):
-            known = [name for name in required if name in simple.get("properties", ())]
-            simple |= {"required": known} if known else {}
-        return simple
+        known = [name for name in dict.fromkeys(_required(simple)) if name in _properties(simple)]
+        return without(simple, "required") | ({"required": known} if known else {})
 
     return walk(flat_top(root), ("#",))
 
@@ -77,8 +78,23 @@ def closed(schema: Any) -> Any:
         return [closed(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    result = {name: value if name in ("enum", "const", "default") else closed(value) for name, value in schema.items()}
-    return {"additionalProperties": False} | result if schema.get("type") == "object" else result
+    result = dict(schema)
+    for name, value in schema.items():
+        if name in ("properties", "$defs", "definitions") and isinstance(value, dict):
+            result[name] = {key: closed(inner) for key, inner in value.items()}
+        elif name in ("items", "prefixItems", *_COMBINERS):
+            result[name] = closed(value)
+    is_object = schema.get("type") == "object" or "properties" in schema
+    return {"additionalProperties": False} | result if is_object else result
+
+
+def _properties(schema: Json) -> Json:
+    return properties if isinstance(properties := schema.get("properties"), dict) else {}
+
+
+def _required(schema: Json) -> list[str]:
+    required = schema.get("required")
+    return [name for name in required if isinstance(name, str)] if isinstance(required, list) else []
 
 
 def _objects(value: Any) -> list[Json]:

@@ -62,7 +62,7 @@ class _Exchange:
                 await self._supervise(asyncio.create_task(self._answer(body)))
         except AddiError as error:
             await self._fail(error)
-        except orjson.JSONEncodeError:
+        except (orjson.JSONEncodeError, RecursionError):
             await self._fail(
                 InvalidInput(Phrase("The request cannot be read: {cause}.", cause=describe(RecursionError())))
             )

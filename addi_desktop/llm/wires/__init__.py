@@ -27,6 +27,8 @@ def request_for(call: Call) -> Request:
         body.setdefault("max_tokens", call.limits.output)
     body = lessons.apply_to_options(body, call.lessons, call.probe)
     paired = history.pair_tool_results(body["messages"], _SHORT_ID if "short_ids" in call.lessons else wire.VALID_ID)
+    if wire in (chat, gemini):
+        paired = history.lift_tool_images(paired)
     request = wire.encode(call, body | {"messages": lessons.apply_to_messages(paired, call.lessons)})
     return Request(
         request.url, request.headers, lessons.apply_drops(request.body or {}, call.lessons), request.via_openai

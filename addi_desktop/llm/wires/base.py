@@ -51,9 +51,12 @@ class Decoder(ABC):
         self.model = ""
         #: The provider has marked the end of the reply.
         self.done = False
+        #: How many payloads have come that were more than keep-alives.
         self.payloads = 0
+        #: Text or reasoning has come out.
+        self.spoke = False
         self._framer = Framer()
-        self._spoke = False
+        self._last: Json = {}
 
     @abstractmethod
     def read(self, payload: Json) -> Iterator[Event]:
@@ -67,10 +70,11 @@ class Decoder(ABC):
             yield from self._events(self._framer.close())
         if self.failure:
             raise self.failure
-        if not self.finish and not (self.done and (self._spoke or self.calls)):
-            raise Fault("unreadable" if self.done else "cut")
+        if not self.finish and not (self.done and (self.spoke or self.calls)):
+            raise Fault("unreadable", jsonio.dumps(self._last) if self._last else "") if self.done else Fault("cut")
         for call in self.calls:
-            yield ToolCall(call.id, call.name, "".join(call.fragments), call.replay)
+            if call.name or call.fragments:
+                yield ToolCall(call.id, call.name, "".join(call.fragments), call.replay)
         if replay := self.to_replay():
             yield Replay(replay)
         if self.usage:
@@ -87,15 +91,19 @@ class Decoder(ABC):
             if payload is DONE:
                 self.done = True
                 return
-            self.payloads += 1
             for item in payload if isinstance(payload, list) else (payload,):
                 try:
                     check_payload(item)
-                    wrapped = item.get("data")
-                    for event in self.read(wrapped if isinstance(wrapped, dict) else item):
-                        self._spoke = True
+                    if isinstance(item.get("data"), dict):
+                        check_payload(item := item["data"])
+                    if item.get("type") in ("ping", "keepalive"):
+                        continue
+                    self.payloads += 1
+                    self._last = item
+                    for event in self.read(item):
+                        self.spoke = True
                         yield event
-                except (AttributeError, LookupError, TypeError, ValueError):
+                except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
                     raise Fault("unreadable", jsonio.dumps(item)) from None
 
 

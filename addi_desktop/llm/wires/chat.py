@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+
+import orjson
 
 from addi_desktop.config.endpoints import host_of
 from addi_desktop.config.presets import AZURE_HOSTS, is_openai_host
-from addi_desktop.llm import history, jsonio
 from addi_desktop.llm.call import Call, Target
 from addi_desktop.llm.events import Event, Json, Reasoning, Text, Usage
 from addi_desktop.llm.failures import from_finish, from_payload
@@ -34,7 +36,7 @@ def auth(target: Target) -> dict[str, str]:
 
 def encode(call: Call, body: Json) -> Request:
     endpoint, lessons = call.provider.api_endpoint, call.lessons
-    messages = [_message(message, lessons) for message in history.lift_tool_images(body["messages"])]
+    messages = [_message(message, lessons) for message in body["messages"]]
     if "claude" in call.model.id.lower() and "no_cache" not in lessons:
         messages = mark_for_cache(messages, solid_parts)
     sent = without(body, "max_tokens", "stream_options") | {"messages": messages}
@@ -49,7 +51,9 @@ def encode(call: Call, body: Json) -> Request:
 def list_models(target: Target, previous_page: Json | None) -> Request | None:
     if previous_page and not (previous_page.get("has_more") and previous_page.get("data")):
         return None
-    after = {"after": str(previous_page.get("last_id") or previous_page["data"][-1]["id"])} if previous_page else {}
+    last = previous_page["data"][-1] if previous_page else None
+    last_id = (previous_page or {}).get("last_id") or (last.get("id") if isinstance(last, dict) else last)
+    after = {"after": str(last_id)} if last_id else {}
     return Request(base.url_of(target.provider.api_endpoint, "/models", **after), auth(target))
 
 
@@ -97,7 +101,8 @@ class ChatDecoder(base.Decoder):
         choice: Json = (payload.get("choices") or ({},))[0]
         if choice.get("error"):
             raise from_payload(choice)
-        if delta := choice.get("delta") or choice.get("message"):
+        # Some servers repeat the whole message in the last chunk of a stream.
+        if delta := choice.get("delta") or (not (self.spoke or self.calls) and choice.get("message")):
             if len(delta) > 1 or "content" not in delta:
                 yield from self._read_extras(delta)
             if isinstance(content := delta.get("content"), list):
@@ -154,14 +159,19 @@ class ChatDecoder(base.Decoder):
         function, index = fragment.get("function") or {}, fragment.get("index")
         call_id, name = str(fragment.get("id") or ""), base.text(function.get("name"))
         piece = base.arguments_text(function.get("arguments"))
-        call = self._by_index.get(index)
+        call = self.calls[-1] if index is None and self.calls else self._by_index.get(index)
         if call and call_id and call.id not in ("", call_id):
             earlier = next((other for other in self.calls if other.id == call_id), None)
             call = earlier or (None if name else call)
-        if call and name and call.name and call.fragments and _starts_another(call, name, piece):
-            call = None
-        if call is None and not name and not call_id and not piece and self.calls:
-            call = self.calls[-1]
+        if call is None and not name and self.calls:
+            call = next((other for other in self.calls if other.id == call_id), None) if call_id else self.calls[-1]
+        if call and call.name and call.fragments:
+            if name not in ("", call.name):
+                call = None
+            elif (name or piece.startswith('{"')) and _opens_again(call, piece):
+                if call.id and index is not None and piece == "".join(call.fragments):
+                    return  # The finished call, sent once more.
+                name, call = call.name, None
         if call is None:
             call = base.PartialCall()
             self.calls.append(call)
@@ -174,11 +184,12 @@ class ChatDecoder(base.Decoder):
             call.replay = {"extra_content": extra}
 
 
-def _starts_another(call: base.PartialCall, name: str, piece: str) -> bool:
-    if name != call.name:
-        return True
-    opens_after_end = piece.startswith("{") and call.fragments[-1].rstrip().endswith("}")
-    return opens_after_end and bool(jsonio.parse_arguments("".join(call.fragments)))
+def _opens_again(call: base.PartialCall, piece: str) -> bool:
+    """Whether an object starts after arguments that are already whole."""
+    with suppress(ValueError):
+        if piece.startswith("{") and call.fragments[-1].rstrip().endswith("}"):
+            return bool(orjson.loads("".join(call.fragments)))
+    return False
 
 
 def _text_key(detail: Json) -> str:

@@ -27,6 +27,7 @@ from addi_desktop.llm.wires import base
 
 VALID_ID = re.compile(r".+")
 _MAX_STOPS = 5
+_LEVELS = {"none": "minimal", "xhigh": "high", "max": "high"}
 
 
 def encode(call: Call, body: Json) -> Request:
@@ -87,7 +88,7 @@ def _generation_config(call: Call, body: Json) -> Json:
         if call.lessons.get("thinking_type", "budget" if "gemini-2" in call.model.id else "level") == "budget":
             thinking["thinkingBudget"] = base.THINKING_BUDGETS.get(effort, 0 if effort == "none" else -1)
         else:
-            thinking["thinkingLevel"] = {"none": "minimal", "max": "high"}.get(effort, str(effort)).upper()
+            thinking["thinkingLevel"] = _LEVELS.get(effort, str(effort)).upper()
     return config | ({"thinkingConfig": thinking} if thinking else {})
 
 
@@ -95,7 +96,7 @@ def _contents(messages: list[Json]) -> list[Json]:
     turns: list[Json] = []
     asked: dict[str, Json] = {}
     parts: list[Json]
-    for message in history.fill_empty(history.lift_tool_images(messages)):
+    for message in history.fill_empty(messages):
         if message["role"] == "tool":
             answer = base.picked(asked[message["tool_call_id"]], "id", "name")
             parts = [{"functionResponse": answer | {"response": {"output": text_of(message)}}}]
@@ -143,7 +144,8 @@ class GeminiDecoder(base.Decoder):
             if function := part.get("functionCall"):
                 replay = base.picked(part, "thoughtSignature") | base.picked(function, "id")
                 arguments = [base.arguments_text(function.get("args") or {})]
-                self.calls.append(base.PartialCall(base.text(function.get("id")), function["name"], arguments, replay))
+                name = base.text(function["name"])
+                self.calls.append(base.PartialCall(base.text(function.get("id")), name, arguments, replay))
                 continue
             if "thoughtSignature" in part:
                 self.replay["thoughtSignature"] = part["thoughtSignature"]
@@ -153,9 +155,9 @@ class GeminiDecoder(base.Decoder):
             thoughts, cached = base.count(usage, "thoughtsTokenCount"), base.count(usage, "cachedContentTokenCount")
             self.usage = Usage(prompt, base.count(usage, "candidatesTokenCount") + thoughts, cached, 0, thoughts)
         if (reason := candidate.get("finishReason")) and reason != "FINISH_REASON_UNSPECIFIED":
-            if reason not in ("STOP", "MAX_TOKENS"):
+            if reason not in ("STOP", "MAX_TOKENS", "CONTINUATION"):
                 raise from_finish(reason, base.text(candidate.get("finishMessage")))
-            self.finish = "length" if reason == "MAX_TOKENS" else "stop"
+            self.finish = "stop" if reason == "STOP" else "length"
 
 
 def decoder() -> base.Decoder:

@@ -29,7 +29,8 @@ VALID_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 MIN_BUDGET = 1024
 #: Only a first guess: a rejection switches the type.
 _TAKES_A_BUDGET = re.compile(r"^(?!.*claude)|claude-3|-4([-.][015])?(-\d{8}|$|-latest)", re.IGNORECASE)
-_FINISHES = {"end_turn", "stop_sequence", "tool_use", "pause_turn", "max_tokens"}
+#: Gateways let Chat's reasons through.
+_FINISHES = {"end_turn", "stop_sequence", "tool_use", "pause_turn", "max_tokens", "stop", "tool_calls", "length"}
 
 
 def encode(call: Call, body: Json) -> Request:
@@ -173,6 +174,8 @@ class MessagesDecoder(base.Decoder):
             for index, block in enumerate(message.get("content") or ()):
                 yield from self._start(index, block)
             self._note(message)
+            if self.finish == "length" and self.calls and message["content"][-1]["type"] == "tool_use":
+                self.calls[-1].fragments = []  # A whole reply closes the input of a call that was cut off.
 
     def to_replay(self) -> Json:
         """Blocks without a signature would be refused."""
@@ -198,7 +201,7 @@ class MessagesDecoder(base.Decoder):
         if text := delta.get("text"):
             yield Text(base.text(text))
         elif thinking := delta.get("thinking"):
-            self._thoughts[index][1].append(base.text(thinking))
+            self._thoughts.setdefault(index, ({"type": "thinking"}, []))[1].append(base.text(thinking))
             yield Reasoning(thinking)
         elif signature := delta.get("signature"):
             block = self._thoughts[index][0]
@@ -213,11 +216,12 @@ class MessagesDecoder(base.Decoder):
         if counts := self._counts:
             read, written = (base.count(counts, f"cache_{name}_input_tokens") for name in ("read", "creation"))
             prompt = base.count(counts, "input_tokens") + read + written
-            self.usage = Usage(prompt, base.count(counts, "output_tokens"), read, written)
+            thinking = base.count(counts.get("output_tokens_details"), "thinking_tokens")
+            self.usage = Usage(prompt, base.count(counts, "output_tokens"), read, written, thinking)
         if reason := message.get("stop_reason"):
             if reason not in _FINISHES:
                 raise from_finish(reason, base.text((message.get("stop_details") or {}).get("explanation")))
-            self.finish = "length" if reason == "max_tokens" else "stop"
+            self.finish = "length" if reason in ("max_tokens", "length") else "stop"
 
 
 def decoder() -> base.Decoder:

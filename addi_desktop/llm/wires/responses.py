@@ -91,7 +91,7 @@ class ResponsesDecoder(base.Decoder):
         super().__init__()
         self._streamed: set[type] = set()
         self._finished: set[str] = set()
-        self._open: dict[object, base.PartialCall] = {}
+        self._known: dict[tuple[str, object], base.PartialCall] = {}
 
     def read(self, payload: Json) -> Iterator[Event]:
         kind = payload.get("type", "").removeprefix("response.")
@@ -104,11 +104,12 @@ class ResponsesDecoder(base.Decoder):
         elif kind == "reasoning_summary_part.added" and payload.get("summary_index"):
             yield Reasoning("\n\n")
         elif kind == "output_item.added" and payload["item"]["type"] == "function_call":
-            self._open[payload.get("output_index")] = self._call(payload["item"])
+            call = self._call(payload["item"])
+            self._known |= dict.fromkeys(_call_keys(payload), call)
         elif kind == "function_call_arguments.delta" and self.calls:
-            self._open.get(payload.get("output_index"), self.calls[-1]).fragments.append(base.text(payload["delta"]))
+            (self._find(payload) or self.calls[-1]).fragments.append(base.text(payload["delta"]))
         elif kind == "output_item.done":
-            yield from self._item(payload["item"], self._open.pop(payload.get("output_index"), None))
+            yield from self._item(payload["item"], self._find(payload))
         elif kind in ("completed", "incomplete", "failed", "done"):
             yield from self._end({"status": kind} | payload["response"])
         elif not kind and "output" in payload:
@@ -120,10 +121,12 @@ class ResponsesDecoder(base.Decoder):
             raise from_payload(response["error"])
         if reason not in ("completed", "done", "max_output_tokens", "max_tokens", None):
             raise from_finish(reason)
-        unfinished = {call.id: call for call in self._open.values()}
+        streamed = iter(self.calls.copy())
         for item in response.get("output") or ():
-            if item["type"] not in self._finished or item.get("call_id") in unfinished:
-                yield from self._item(item, unfinished.get(item.get("call_id")), final=True)
+            if item["type"] == "function_call":
+                yield from self._item(item, next(streamed, None), final=True)
+            elif item["type"] not in self._finished:
+                yield from self._item(item, None, final=True)
         self.model = str(response.get("model") or "")
         self.usage = chat.read_usage(response.get("usage") or {})
         self.finish, self.done = "length" if str(reason).startswith("max_") else "stop", True
@@ -146,9 +149,23 @@ class ResponsesDecoder(base.Decoder):
             if Reasoning not in self._streamed and (parts := item.get("summary") or item.get("content")):
                 yield Reasoning("\n\n".join(part["text"] for part in parts))
 
+    def _find(self, payload: Json) -> base.PartialCall | None:
+        return next((self._known.get(key) for key in _call_keys(payload)), None)
+
     def _call(self, item: Json) -> base.PartialCall:
         self.calls.append(base.PartialCall(base.text(item.get("call_id")), base.text(item["name"])))
         return self.calls[-1]
+
+
+def _call_keys(payload: Json) -> list[tuple[str, object]]:
+    """What ties an event to its call, best first. llama.cpp gives no index, and some gateways change the item's id."""
+    item = payload.get("item") or {}
+    keys = {
+        "index": payload.get("output_index"),
+        "call": item.get("call_id"),
+        "item": payload.get("item_id") or item.get("id"),
+    }
+    return [(name, value) for name, value in keys.items() if value is not None]
 
 
 def decoder() -> base.Decoder:
