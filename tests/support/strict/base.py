@@ -42,7 +42,7 @@ class Strict:
     """
 
     model, provider_type, wire, base, route = "m", "generic", None, "/v1", ""
-    key_header, key_prefix = "authorization", "Bearer "
+    keys = (("authorization", f"Bearer {KEY}"),)
     bad_key = Refusal("Incorrect API key provided.", 401, code="invalid_api_key")
     shows_reasoning = True
     max_output = 16_384
@@ -62,7 +62,7 @@ class Strict:
     def __call__(self, seen):
         try:
             need(re.fullmatch(self.base + self.route, urlsplit(seen.path).path), "Not Found", 404)
-            if seen.headers.get(self.key_header) != self.key_prefix + KEY:
+            if not any(seen.headers.get(name) == value for name, value in self.keys):
                 raise self.bad_key
             self.check(seen, body := seen.body)
         except Refusal as refusal:
@@ -81,7 +81,9 @@ class Strict:
         text = f"The tools said: {' | '.join(results)}" if results else "Let me look." if calls else "Hello 世界"
         signature = base64.b64encode(f"{self.model} signed {number}".encode()).decode()
         self.turns.append(
-            Turn(number, f"Plan {number}: 想一想.", signature, JSON_ANSWER if wants_json else text, calls)
+            Turn(
+                number, f"Plan {number} of {self.model}: 想一想.", signature, JSON_ANSWER if wants_json else text, calls
+            )
         )
         return self.turns[-1]
 

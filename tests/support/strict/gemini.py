@@ -4,6 +4,7 @@ import base64
 import json
 import re
 
+from tests.support.client import KEY
 from tests.support.strict.base import CACHED, OUTPUT, PROMPT, REASONING, Refusal, Strict, need, pieces, schemas_in
 from tests.support.upstream import Answer, as_json
 
@@ -32,7 +33,7 @@ def having(name, content):
 class Gemini(Strict):
     model, provider_type, base = "gemini-3-flash", "google", "/v1beta"
     route = r"/models/[^/:]+:(streamG|g)enerateContent"
-    key_header, key_prefix = "x-goog-api-key", ""
+    keys = (("x-goog-api-key", KEY),)
     bad_key = Refusal("API key not valid. Please pass a valid API key.")
     schema_fields = frozenset({"parameters", "parametersJsonSchema"})
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+from tests.support.client import KEY
 from tests.support.strict.base import (
     CACHED,
     OUTPUT,
@@ -40,7 +41,7 @@ class Claude(Strict):
     """A model that thinks on a budget."""
 
     model, provider_type, base, route = "claude-sonnet-4-5", "anthropic", "", "/v1/messages"
-    key_header, key_prefix = "x-api-key", ""
+    keys = (("x-api-key", KEY), *Strict.keys)
     bad_key = Refusal("invalid x-api-key", 401)
 
     def error(self, refusal):

@@ -85,7 +85,9 @@ class Responses(Strict):
         ]
         for index, (name, arguments) in enumerate(turn.calls):
             ids = {"id": f"fc_{turn.number}_{index}", "call_id": f"call_{turn.number:020}_{index}"}
-            output.append({"type": "function_call", **ids, "name": name, "arguments": json.dumps(arguments)})
+            output.append(
+                {"type": "function_call", **ids, "name": name, "arguments": json.dumps(arguments, ensure_ascii=False)}
+            )
         usage = {
             "input_tokens": PROMPT,
             "input_tokens_details": {"cached_tokens": CACHED, "cache_write_tokens": 0},
