@@ -26,7 +26,7 @@ _UNKNOWN = (
 _REFUSED = (
     rf"(?:{_UNKNOWN}|unsupported|unavailable|deprecated|incompatible|cannot|only\b|fixed|disallowed|no longer"
     r"|(?:not|n't) (?:be |yet |currently )?(?:support|allow|permit|enable|accept|availab|recogni|compatib|used|set)"
-    r"|must be (?:exactly |set to |equal to )?\d|不支持|不允许|[仅只](?:支持|允许|能))"
+    r"|not be (?:modified|changed)|must be (?:exactly |set to |equal to )?\d|不支持|不允许|[仅只](?:支持|允许|能))"
 )
 _WRONG_VALUE = r"(?:invalid|not valid|illegal|must|should|range|expected|非法|不合法|错误|无效|必须)"
 _LIMIT = r"max.?(completion|output|new)?.?tokens"
@@ -35,6 +35,12 @@ _STALE = Lesson("no_thoughts", lasting=False)
 
 def _both(first: str, second: str) -> str:
     return rf"^(?=.*(?:{first}))(?=.*(?:{second}))"
+
+
+def _near(first: str, second: str) -> str:
+    """In one sentence, in either order."""
+    gap = r"(?:(?!\. ).){0,80}"
+    return f"(?:{first}){gap}(?:{second})|(?:{second}){gap}(?:{first})"
 
 
 #: Words of a rejection, and the lessons to try for it, mildest first.
@@ -62,17 +68,19 @@ _ROWS: dict[str, list[str | Lesson]] = {
     r"|unknown name \W*(\$\w+|additionalProperties|propertyNames|const|examples|parametersJson)": ["simple_schemas"],
     r"tool.?(call|use).?id.{0,80}(must|too long|pattern|length)|tool_calls\S*\.id\b": ["short_ids"],
     r"end with a user|prefill|last (role|message).{0,30}user|final assistant content": ["end_with_user"],
-    r"alternat(e|ing)|successive|consecutive.{0,30}(message|role|turn)|unexpected role|first message must": [
+    r"alternat(e|ing)|successive|consecutive.{0,30}(message|role|turn)|unexpected role|first message must"
+    r"|messages in a row|交替": [
         "alternate",
         "results_as_user",
         "no_system",
     ],
-    r"(system|developer)\W{1,2}(role|message|instruction|prompt)|role.{0,30}\bsystem\b|system.{0,6}(消息|角色)": [
+    r"(system|developer)\W{1,2}(role|message|instruction|prompt)|role.{0,30}\bsystem\b|system.{0,6}(消息|角色)"
+    r"|\bsystem\b.{0,60}\b(first|beginning|start|position)\b": [
         "single_system",
         "no_system",
     ],
     r"non-?empty|(not|n't|cannot) be (empty|blank|null)|is (empty|blank)|empty (\w+ )?(content|message|text|string)"
-    r"|不能为空|non-whitespace|content.{0,40}(required|at least 1|too short)|must have (either |non.)?content": [
+    r"|不能为空|non-whitespace|content.{0,40}(required|at least 1|too short)|must have content|content or tool_calls": [
         "fill_empty",
         "fill_beside_calls",
     ],
@@ -89,7 +97,8 @@ _ROWS: dict[str, list[str | Lesson]] = {
     ],
     r"top_p.{0,20}(cannot|can't) both|(both|only one of).{0,30}top_p": ["drop:top_p"],
     _LIMIT + r".{0,30}(is required|field required|must be provided)": ["needs_limit"],
-    _both(_LIMIT, _UNKNOWN + r"|unsupported|not (support|allow|permit)|deprecated|use\W+max|不支持"): [
+    _near(_LIMIT, _UNKNOWN + r"|unsupported|not (support|allow|permit)|deprecated|不支持")
+    + r"|(use|send|requires?|使用)\W*max_(completion_)?tokens": [
         Lesson("limit_field", "max_completion_tokens"),
         Lesson("limit_field", "max_tokens"),
     ],
@@ -107,6 +116,7 @@ _ESSENTIAL = {
 }
 _SECTIONS = {"generationConfig", "thinkingConfig", "reasoning", "output_config", "text", "thinking", "stream_options"}
 _ALSO_CALLED = {
+    **dict.fromkeys(("temperature", "top_p", "topP", "top_k", "topK"), "sampling"),
     "include": "encrypted content",
     "summary": "reasoning summaries",
     "thinkingLevel": "thinking level",
@@ -130,7 +140,7 @@ def candidates(error: ProviderError, call: Call, sent: Json) -> Iterator[Lesson]
     for pattern, cures in _CURES:
         if pattern.search(words):
             yield from (Lesson(cure) if isinstance(cure, str) else cure for cure in cures)
-    if _LIMIT_TOO_HIGH.search(f"{error.param} {words}"):
+    if _LIMIT_TOO_HIGH.search(words):
         yield from _halved(asked)
     if error.code == "rejected" or re.search(f"(?i){_REFUSED}|{_WRONG_VALUE}", words):
         yield from _drops(error, call, sent)
@@ -182,7 +192,7 @@ def _drops(error: ProviderError, call: Call, sent: Json) -> Iterator[Lesson]:
 
 
 def _mention(name: str) -> str:
-    spelled = "_?".join(map(re.escape, re.split(r"_|(?=[A-Z])", name)))
+    spelled = "[_ -]?".join(map(re.escape, re.split(r"_|(?=[A-Z])", name)))
     if len(name) < 5 and name.isalpha() and name.islower():  # Ordinary words, such as `user` or `n`.
         before = r"(?:^|(?<=['\"`.数])|(?<=[:,] )|(?<=parameter )|(?<=support ))"
         spelled = rf"{before}{spelled}|{spelled}(?= ?(?:param|field|arg|seq|is not|参数))"

@@ -157,6 +157,8 @@ def from_payload(payload: Any, status: int = 0) -> Fault:
     # A failure inside a 200 often carries the status that it should have had.
     status = status or next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), 0)
     codes += re.findall(r"\((\d{4})\)$", words)
+    if (param := found.get("param", "")) not in words:
+        words = f"{'Unsupported parameter ' * ('unsupported_parameter' in codes)}{param}: {words}"
     if "n_ctx" in found and found["n_ctx"] not in words:
         words += f" (n_ctx: {found['n_ctx']})"
     text = f"{''.join(f'[{code}]' for code in codes)} {words[:4000]}"
@@ -169,7 +171,7 @@ def from_payload(payload: Any, status: int = 0) -> Fault:
     )
     kind = kind or _STATUSES.get(status) or ("rejected" if refused else "server_error")
     wait = float(delay[0]) if (delay := re.match(r"\d+(\.\d+)?", found.get("retryDelay", ""))) else None
-    return Fault(kind, words or " ".join(codes), status, found.get("param", ""), wait)
+    return Fault(kind, words or " ".join(codes), status, param, wait)
 
 
 def from_finish(reason: str, detail: str = "") -> Fault:

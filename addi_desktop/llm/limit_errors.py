@@ -57,6 +57,8 @@ _ROWS: tuple[tuple[Kind, bool, str], ...] = (
     ("input", False, r"input token count.{0,20}exceeds the maximum number of tokens allowed \(?{N}"),
     ("input", False, r"range of input length should be \[{_}, ?{N}\]"),
     ("output", True, r"supports at most {N} (?:completion|output) tokens"),
+    ("output", True, r"(?:maximum|limit) (?:is |of )?{N} (?:completion|output) tokens"),
+    ("output", True, _OUT + r".{0,60}(?:must|should) be (?:less than|<) ?{X}"),
     ("output", True, _OUT + r": {_} > {N}"),
     ("output", True, _OUT + r".{0,80}to {X} \(exclusive\)"),
     ("output", True, _OUT + r".{0,80}[\[【(]{_}, ?{N}[\]】]"),

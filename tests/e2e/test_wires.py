@@ -12,6 +12,7 @@ from tests.support.upstream import CUT, Answer, Upstream, chunk, error
 
 pytestmark = pytest.mark.e2e
 CHAT = "/v1/chat/completions"
+SIGNING = (strict.Claude, strict.OpenRouter, strict.Responses, strict.Gemini, strict.GeminiLayer)
 WEATHER = {
     "name": "get_weather",
     "description": "The weather in a city",
@@ -32,11 +33,13 @@ def test_each_provider_completes_a_tool_turn_from_vs_code(service, vscode):
             assert reply.error is None, mock.model
             assert all(word in reply.text for word in ("The tools said", *notes.values())), mock.model
             assert "think>" not in reply.text
-            # Only Addi's memory holds these, so it has recognised the conversation in its second round.
+            # VS Code never sees a signature, so its return shows that Addi recognised the conversation.
             asked = next(turn for turn in mock.turns if turn.calls)
             second = json.dumps(mock.accepted[-1], ensure_ascii=False)
-            if not isinstance(mock, strict.OpenAIChat):
-                assert asked.signature in second or asked.reasoning in second, mock.model
+            if isinstance(mock, SIGNING):
+                assert asked.signature in second, mock.model
+            elif mock.shows_reasoning:
+                assert asked.reasoning in second, mock.model
         # The same chat goes on with the same model, and then with others.
         for mock in (mocks[-1], *(m for m in mocks if type(m) in (strict.DeepSeek, strict.Claude, strict.Responses))):
             before = len(mock.turns)

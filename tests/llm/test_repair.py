@@ -36,6 +36,9 @@ def roles(body):
         ("frequency_penalty", (1, 2), "Penalty is not enabled for this model"),
         ("presence_penalty", (1, 2), "Argument not supported on this model: presencePenalty"),
         ("seed", (1, 2), "Unrecognized request arguments supplied: seed, other"),
+        ("top_p", (0.5, 0.9), "Top-p may not be modified"),
+        ("temperature", (0.1, 0.7), "Sampling parameters are not supported for this model"),
+        ("temperature", (0.1, 0.7), "Unsupported parameter: temperature. Supported: max_tokens, tools"),
         ("seed", (1, 2), "This model does not support the seed parameter"),
         ("n", (1, 1), 'Invalid JSON payload received. Unknown name "n": Cannot find field.'),
         ("store", (True, False), 'Invalid JSON payload received. Unknown name "store": Cannot find field.'),
@@ -49,7 +52,7 @@ def roles(body):
 def test_a_refused_field_is_left_out_from_then_on(upstream, ask, learned, field, values, words):
     refuse(upstream, lambda body: field in body, words)
     for value in values:
-        assert ask(tools=[TOOL], **{"temperature": 1, "user": "me", field: value}).text == "fine"
+        assert ask(tools=[TOOL], **{"temperature": 1, "max_tokens": 9000, "user": "me", field: value}).text == "fine"
     assert (len(upstream.requests), learned()) == (3, {f"drop:{field}": True})
 
 
@@ -74,6 +77,13 @@ def test_a_refused_value_leaves_the_other_values_alone(upstream, ask, field, bad
     [
         ("System message must be at the beginning.", lambda b: "s" in roles(b)[1:], "single_system"),
         ("Only one system message is allowed", lambda b: roles(b).count("s") > 1, "single_system"),
+        ("messages[5]: 'system' is only allowed at position 0", lambda b: "s" in roles(b)[1:], "single_system"),
+        ("user和assistant必须交替出现", lambda b: "uu" in roles(b), "alternate"),
+        (
+            "Invalid assistant message: content or tool_calls must be set",
+            lambda b: BLANK in b["messages"],
+            "fill_empty",
+        ),
         ("System role not supported", lambda b: "s" in roles(b), "no_system"),
         (
             "Conversation roles must alternate user/assistant/user/assistant/...",
@@ -156,6 +166,8 @@ def test_a_server_that_only_streams_serves_a_client_that_does_not(upstream, prox
     ("words", "limit"),
     [
         ("max_tokens: 64000 > 5000, which is the maximum allowed", 5000),
+        ("max_tokens must be less than 5001", 5000),
+        ("Requested output length 64000 exceeds the maximum of 5000 output tokens", 5000),
         ("max_tokens is too large", 4096),
         ("the valid range of max_tokens is [1, 262144]", 4096),
     ],
@@ -164,6 +176,20 @@ def test_an_output_limit_is_found_whether_or_not_it_is_named(upstream, ask, lear
     refuse(upstream, lambda body: body["max_tokens"] > 5000, words)
     assert ask(max_tokens=64_000).text == "fine"
     assert learned() == {"output_limit": limit}
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(400, "This model requires max_completion_tokens instead of max_tokens"),
+        error(400, "max_tokens is invalid for this model; send max_completion_tokens"),
+        error(400, "Invalid parameter", param="max_tokens", code="unsupported_parameter"),
+    ],
+)
+def test_the_limit_gets_its_other_name(upstream, ask, learned, refusal):
+    upstream.script(refusal, says("fine"))
+    ask(max_tokens=9000)
+    assert (upstream.requests[1].body["max_completion_tokens"], list(learned())) == (9000, ["limit_field"])
 
 
 def test_a_gateways_own_default_limit_is_replaced(upstream, ask):
