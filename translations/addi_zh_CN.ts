@@ -8,8 +8,20 @@
       <translation>对 {tool} 的调用被输出上限截断</translation>
     </message>
     <message>
+      <source>A call to {tool} was printed as text</source>
+      <translation>对 {tool} 的调用被输出成了文本</translation>
+    </message>
+    <message>
+      <source>A function tag (Qwen3-Coder, Llama)</source>
+      <translation>function 标签（Qwen3-Coder、Llama）</translation>
+    </message>
+    <message>
       <source>A proxy address must start with http://, https:// or socks5://.</source>
       <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
+    </message>
+    <message>
+      <source>A tool call in tags (Hermes, Qwen)</source>
+      <translation>标签中的工具调用（Hermes、Qwen）</translation>
     </message>
     <message>
       <source>API key</source>
@@ -104,6 +116,14 @@
       <translation>始终使用流式传输</translation>
     </message>
     <message>
+      <source>An API key</source>
+      <translation>API 密钥</translation>
+    </message>
+    <message>
+      <source>An invoke tag (DeepSeek, MiniMax)</source>
+      <translation>invoke 标签（DeepSeek、MiniMax）</translation>
+    </message>
+    <message>
       <source>Another Addi process is still saving. Try again in a moment.</source>
       <translation>另一个 Addi 进程正在保存，请稍后重试。</translation>
     </message>
@@ -114,6 +134,10 @@
     <message>
       <source>Any model in Copilot Chat</source>
       <translation>在 Copilot Chat 中使用任意模型</translation>
+    </message>
+    <message>
+      <source>Any tool call tag</source>
+      <translation>任意工具调用标签</translation>
     </message>
     <message>
       <source>Apply sorting to</source>
@@ -488,6 +512,10 @@
       <translation>添加到每个请求中的 JSON。</translation>
     </message>
     <message>
+      <source>JavaScript has no such group; flags have their own field</source>
+      <translation>JavaScript 没有这种分组，标志请填在“标志”栏</translation>
+    </message>
+    <message>
       <source>Keep both</source>
       <translation>两者都保留</translation>
     </message>
@@ -648,6 +676,10 @@
       <translation>此地址没有响应。请启动本地服务器并检查端口。</translation>
     </message>
     <message>
+      <source>Nothing matches, so the reply passes unchanged.</source>
+      <translation>没有匹配，回复将原样通过。</translation>
+    </message>
+    <message>
       <source>OK</source>
       <translation>确定</translation>
     </message>
@@ -682,6 +714,18 @@
     <message>
       <source>Output</source>
       <translation>输出</translation>
+    </message>
+    <message>
+      <source>Output guard pattern {number} has an error at character {column}: {cause}.</source>
+      <translation>输出防护的第 {number} 条正则在第 {column} 个字符处有误：{cause}。</translation>
+    </message>
+    <message>
+      <source>Output guard pattern {number} matched</source>
+      <translation>匹配了输出防护的第 {number} 条正则</translation>
+    </message>
+    <message>
+      <source>Output guard pattern {number} takes too long: {pattern} — Simplify it, or limit its repeats.</source>
+      <translation>输出防护的第 {number} 条正则耗时过长：{pattern} — 请简化它，或限制重复次数。</translation>
     </message>
     <message>
       <source>Output limit</source>
@@ -722,6 +766,18 @@
     <message>
       <source>Paste the key; a local server needs none</source>
       <translation>粘贴密钥；本地服务器无需填写</translation>
+    </message>
+    <message>
+      <source>Pattern {number} matches. Addi asks again, up to {count} times, forcing the tool {tool} if it is offered.</source>
+      <translation>第 {number} 条正则匹配。Addi 将重新请求（最多 {count} 次）；若请求提供了工具 {tool}，则强制调用它。</translation>
+    </message>
+    <message>
+      <source>Pattern {number} matches. Addi asks again, up to {count} times, requiring a call if tools are offered.</source>
+      <translation>第 {number} 条正则匹配。Addi 将重新请求（最多 {count} 次）；若请求提供了工具，则要求必须调用。</translation>
+    </message>
+    <message>
+      <source>Pattern {number} matches. The reply ends there.</source>
+      <translation>第 {number} 条正则匹配。回复到此结束。</translation>
     </message>
     <message>
       <source>Pause</source>
@@ -818,6 +874,10 @@
     <message>
       <source>Replies start with reasoning that has no opening tag</source>
       <translation>回复以没有起始标签的思考内容开头</translation>
+    </message>
+    <message>
+      <source>Requests to this model fail until this is corrected.</source>
+      <translation>改正之前，对此模型的请求都会失败。</translation>
     </message>
     <message>
       <source>Restore</source>
@@ -1088,6 +1148,10 @@
       <translation>旧令牌会立即失效。已连接的编辑器会自动更新，之后需要“重新加载窗口”；其他客户端需从 VS Code 页面获取新令牌。</translation>
     </message>
     <message>
+      <source>The output guard's flags may only be the letters d, g, i, m, s, u, v and y.</source>
+      <translation>输出防护的标志只能是字母 d、g、i、m、s、u、v 和 y。</translation>
+    </message>
+    <message>
       <source>The output limit is {value} tokens</source>
       <translation>输出上限为 {value} token</translation>
     </message>
@@ -1142,6 +1206,10 @@
     <message>
       <source>The reply is not in the expected form. Check the provider's address and protocol.</source>
       <translation>回复的格式不符合预期。请检查提供商的地址和协议。</translation>
+    </message>
+    <message>
+      <source>The reply still matched output guard pattern {number} after {count} retries. Try again, or change the guard in Addi.</source>
+      <translation>重试 {count} 次后，回复仍匹配输出防护的第 {number} 条正则。请重试，或在 Addi 中修改输出防护。</translation>
     </message>
     <message>
       <source>The request cannot be read: {cause}.</source>
@@ -1316,6 +1384,10 @@
       <translation>撤销删除</translation>
     </message>
     <message>
+      <source>Unicode has no such property</source>
+      <translation>Unicode 没有这个属性</translation>
+    </message>
+    <message>
       <source>Unknown repair {name}</source>
       <translation>未知的修复项 {name}</translation>
     </message>
@@ -1416,6 +1488,10 @@
       <translation>智谱 Coding Plan（中国）</translation>
     </message>
     <message>
+      <source>[Addi's output guard stopped this reply.]</source>
+      <translation>[Addi 的输出防护已终止此回复。]</translation>
+    </message>
+    <message>
       <source>a port is a number up to 65535</source>
       <translation>端口须为不超过 65535 的数字</translation>
     </message>
@@ -1464,6 +1540,10 @@
       <translation>来自更新版本的 Addi</translation>
     </message>
     <message>
+      <source>it is longer than {count} characters</source>
+      <translation>长度超过 {count} 个字符</translation>
+    </message>
+    <message>
       <source>it is nested too deeply</source>
       <translation>嵌套层级过深</translation>
     </message>
@@ -1474,6 +1554,10 @@
     <message>
       <source>it is not a JSON object</source>
       <translation>不是 JSON 对象</translation>
+    </message>
+    <message>
+      <source>it repeats too many times</source>
+      <translation>重复次数过多</translation>
     </message>
     <message>
       <source>its top level is of the wrong type</source>
@@ -1514,6 +1598,14 @@
     <message>
       <source>needs key</source>
       <translation>缺少密钥</translation>
+    </message>
+    <message>
+      <source>no group has this name</source>
+      <translation>没有叫这个名字的分组</translation>
+    </message>
+    <message>
+      <source>nothing follows this backslash</source>
+      <translation>这个反斜杠后面没有内容</translation>
     </message>
     <message>
       <source>print JSON</source>
@@ -1558,6 +1650,22 @@
     <message>
       <source>the port to use from now on</source>
       <translation>今后使用的端口</translation>
+    </message>
+    <message>
+      <source>there is nothing to repeat</source>
+      <translation>没有可重复的内容</translation>
+    </message>
+    <message>
+      <source>this bracket closes nothing</source>
+      <translation>这个右括号没有对应的左括号</translation>
+    </message>
+    <message>
+      <source>this bracket is never closed</source>
+      <translation>这个括号没有闭合</translation>
+    </message>
+    <message>
+      <source>this range is out of order</source>
+      <translation>这个范围的顺序颠倒了</translation>
     </message>
     <message>
       <source>two providers have the same id</source>

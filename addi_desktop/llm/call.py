@@ -50,7 +50,8 @@ class Call:
 
     `body` is an OpenAI Chat body; middleware passes on a changed copy and never changes it in place.
     `lessons` are the repairs in force, and `learn` keeps more for later requests.
-    A `probe` measures the model, so its output limit goes out as it is.
+    A `probe` measures the model, so its output limit goes out as it is. A `glance` only asks whether the provider
+    accepts it, and hangs up at the first event.
     """
 
     target: Target
@@ -61,6 +62,7 @@ class Call:
     learn: Callable[[Json], Awaitable[None]]
     probe: bool = False
     progress: Progress = field(default_factory=Progress)
+    glance: bool = False
 
     @property
     def provider(self) -> Provider:

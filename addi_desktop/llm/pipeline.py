@@ -18,11 +18,13 @@ from addi_desktop.errors import AddiError
 from addi_desktop.llm import lessons
 from addi_desktop.llm.call import Call, Events, Middleware, Send, Target
 from addi_desktop.llm.complete import complete
-from addi_desktop.llm.events import Json
+from addi_desktop.llm.events import Finish, Json
 from addi_desktop.llm.failures import Fault
+from addi_desktop.llm.guard.middleware import guard, screen, screen_again
 from addi_desktop.llm.memory import ReasoningMemory
 from addi_desktop.llm.prepare import prepare
 from addi_desktop.llm.repair import repair
+from addi_desktop.llm.rescue.middleware import rescue
 from addi_desktop.llm.retry import retry
 from addi_desktop.llm.stop import honour_stops
 from addi_desktop.llm.think import split_thinking
@@ -48,10 +50,15 @@ class Pipeline:
             rename_tools,
             ReasoningMemory(),
             complete,
+            guard,
+            rescue,
             honour_stops,
+            screen_again,
             split_thinking,
+            screen,
             repair,
             retry,
+            _glance,
         )
         send: Send = self._exchange
         for middleware in reversed((*outer, *inner)):
@@ -68,13 +75,15 @@ class Pipeline:
             credentials = await asyncio.to_thread(vault.credentials, provider, model, access)
         return Target(provider, credentials, self.catalog.config.value.settings.stall_seconds)
 
-    async def call(self, provider: Provider, model: Model, body: Json, probe: bool = False) -> Call:
+    async def call(
+        self, provider: Provider, model: Model, body: Json, probe: bool = False, access: Access | None = None
+    ) -> Call:
         body = prepare(body, provider, model, clamp=not probe)
         known = lessons.BY_TYPE.get(provider.provider_type, {}) | self.catalog.state.value.learned(provider, model)
-        target, limits = await self.target(provider, model), self.catalog.limits(provider, model)
-        return Call(target, model, limits, body, known, partial(self._learn, provider, model), probe)
+        target, limits = await self.target(provider, model, access), self.catalog.limits(provider, model)
+        return Call(target, model, limits, body, known, partial(self.learn, provider, model), probe)
 
-    async def _learn(self, provider: Provider, model: Model, found: Json) -> None:
+    async def learn(self, provider: Provider, model: Model, found: Json) -> None:
         def save() -> None:
             with self.catalog.state.edit() as state:
                 state.lessons.setdefault(lesson_key(provider, model), Lessons()).repairs.update(found)
@@ -114,6 +123,17 @@ class Pipeline:
                 progress.answered_by = decoder.model
             for event in decoder.close():
                 yield event
+
+
+def _glance(call: Call, send: Send) -> Events:
+    return _first_event(send(call)) if call.glance else send(call)
+
+
+async def _first_event(events: Events) -> Events:
+    async with aclosing(events):
+        first = await anext(events)
+    yield first
+    yield Finish("length")
 
 
 def _through(middleware: Middleware, send: Send, call: Call) -> Events:

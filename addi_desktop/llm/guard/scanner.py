@@ -1,0 +1,72 @@
+"""Finds the first match in text that arrives in pieces, and releases only what can be no part of one."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from addi_desktop.llm.events import Finish
+from addi_desktop.llm.guard.rules import Deadline, Match, Rule, Rules
+
+#: Past this much held text, a scan waits until the text has grown by a sixteenth, which keeps the total time linear.
+_LONG_HOLD = 2048
+
+
+class Hit(NamedTuple):
+    rule: Rule
+    match: Match
+
+    def captured(self, group: int | None) -> str:
+        return (self.match[group] or "").strip() if group is not None and group <= self.match.re.groups else ""
+
+
+@dataclass(slots=True)
+class Matched(Finish):
+    """Ends a reply that the guard has cut short."""
+
+    hit: Hit
+
+
+class Scanner:
+    """Once there is a `hit`, everything before it has been released and the scanner has finished."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.hit: Hit | None = None
+        #: The held text has a match already, though more text could still lengthen or undo it.
+        self.holds_match = False
+        self._rules = rules
+        #: The held text starts at `_at`. What comes before has been released, and is there to look behind at.
+        self._text, self._at = "", 0
+        self._waiting: list[str] = []
+        self._due = 0
+
+    def add(self, text: str) -> bool:
+        """Whether a scan is due."""
+        self._waiting.append(text)
+        self._due -= len(text)
+        return self._due <= 0
+
+    def scan(self, final: bool, deadline: Deadline) -> str:
+        """The text that has become safe. After `SlowPattern` it may be tried again with more time."""
+        text, at = self._text + "".join(self._waiting), self._at
+        safe, hit, matched = len(text), None, False
+        for rule in self._rules.rules:
+            if not final:
+                # With no whole match anywhere, which is the common case, one search finds the unfinished one.
+                unsettled = rule.search(rule.compiled, text, at, True, deadline)
+                whole = unsettled is not None and not unsettled.partial
+                if whole:
+                    unsettled = rule.search(rule.twin, text, at, True, deadline)
+                if unsettled and unsettled.start() < safe:
+                    safe, hit = unsettled.start(), None
+                if not whole:
+                    continue
+            if found := next(rule.matches(text, at, deadline), None):
+                matched = True
+                if found.start() < safe:
+                    safe, hit = found.start(), Hit(rule, found)
+        behind = self._rules.behind
+        cut = safe - behind if behind is not None and safe > behind else 0
+        held = len(text) - safe
+        self._text, self._at, self._waiting = text[cut:], safe - cut, []
+        self.hit, self.holds_match = hit, matched
+        self._due = held // 16 if held > _LONG_HOLD else 0
+        return text[at:safe]
