@@ -20,6 +20,10 @@
       <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
     </message>
     <message>
+      <source>A request with the output limit of {limit:,} is accepted.</source>
+      <translation>输出上限为 {limit:,} 的请求已被接受。</translation>
+    </message>
+    <message>
       <source>A tool call in tags (Hermes, Qwen)</source>
       <translation>标签中的工具调用（Hermes、Qwen）</translation>
     </message>
@@ -124,8 +128,16 @@
       <translation>invoke 标签（DeepSeek、MiniMax）</translation>
     </message>
     <message>
+      <source>An output limit of {low:,} was accepted, and one of {high:,} refused.</source>
+      <translation>输出上限 {low:,} 被接受，{high:,} 被拒绝。</translation>
+    </message>
+    <message>
       <source>Another Addi process is still saving. Try again in a moment.</source>
       <translation>另一个 Addi 进程正在保存，请稍后重试。</translation>
+    </message>
+    <message>
+      <source>Answered in {ms:,} ms.</source>
+      <translation>{ms:,} 毫秒内得到回应。</translation>
     </message>
     <message>
       <source>Any model from any provider in VS Code's Copilot Chat. With no command, opens the app.</source>
@@ -166,6 +178,14 @@
     <message>
       <source>Ask in words for a tool, or for none</source>
       <translation>用文字要求调用或不调用工具</translation>
+    </message>
+    <message>
+      <source>Asked to think, the model did not.</source>
+      <translation>已要求思考，但模型没有思考。</translation>
+    </message>
+    <message>
+      <source>Asked twice to call a tool, the model answered “{words}”.</source>
+      <translation>两次要求调用工具，模型的回答是“{words}”。</translation>
     </message>
     <message>
       <source>Asking {provider} for its models…</source>
@@ -268,8 +288,20 @@
       <translation>已连接 {path}。请在 VS Code 中执行“重新加载窗口”。</translation>
     </message>
     <message>
+      <source>Connection</source>
+      <translation>连接</translation>
+    </message>
+    <message>
       <source>Connect…</source>
       <translation>连接…</translation>
+    </message>
+    <message>
+      <source>Context window</source>
+      <translation>上下文窗口</translation>
+    </message>
+    <message>
+      <source>Copilot's agent prompt alone takes about {needed:,} tokens, and this model has room for {room:,}. Give it a larger context window, or use it without tools.</source>
+      <translation>仅 Copilot 的智能体提示词就约占 {needed:,} 个 token，而此模型只能容纳 {room:,} 个。请加大上下文窗口，或不带工具使用。</translation>
     </message>
     <message>
       <source>Copy model id</source>
@@ -444,6 +476,14 @@
       <translation>填充工具调用旁的空文本</translation>
     </message>
     <message>
+      <source>Final check</source>
+      <translation>最终确认</translation>
+    </message>
+    <message>
+      <source>First token after {ms:,} ms, then {rate:,.0f} tokens a second.</source>
+      <translation>首个 token 用时 {ms:,} 毫秒，之后每秒 {rate:,.0f} 个 token。</translation>
+    </message>
+    <message>
       <source>Follow the system</source>
       <translation>跟随系统</translation>
     </message>
@@ -502,6 +542,10 @@
     <message>
       <source>Input limit</source>
       <translation>输入上限</translation>
+    </message>
+    <message>
+      <source>Input {input:,}, output {output:,}.</source>
+      <translation>输入 {input:,}，输出 {output:,}。</translation>
     </message>
     <message>
       <source>Its address was {url}.</source>
@@ -570,6 +614,10 @@
     <message>
       <source>Light</source>
       <translation>浅色</translation>
+    </message>
+    <message>
+      <source>Limits</source>
+      <translation>上限</translation>
     </message>
     <message>
       <source>Line {line} is not in the form Name: value.</source>
@@ -658,6 +706,10 @@
     <message>
       <source>No keyring was found. Keep keys in an encrypted key file, or in environment variables.</source>
       <translation>未找到密钥环。可将密钥存入加密的密钥文件，或使用环境变量。</translation>
+    </message>
+    <message>
+      <source>No output limit of its own was found, so this much of the window is set aside.</source>
+      <translation>未发现单独的输出上限，因此从窗口中预留这些。</translation>
     </message>
     <message>
       <source>None</source>
@@ -880,6 +932,14 @@
       <translation>改正之前，对此模型的请求都会失败。</translation>
     </message>
     <message>
+      <source>Requests: {requests}. Tokens used: about {tokens:,}.</source>
+      <translation>请求 {requests} 次，约用 {tokens:,} 个 token。</translation>
+    </message>
+    <message>
+      <source>Requests: {requests}. Tokens used: {tokens:,}.</source>
+      <translation>请求 {requests} 次，共用 {tokens:,} 个 token。</translation>
+    </message>
+    <message>
       <source>Restore</source>
       <translation>恢复</translation>
     </message>
@@ -914,6 +974,10 @@
     <message>
       <source>Saved</source>
       <translation>已保存</translation>
+    </message>
+    <message>
+      <source>Saved.</source>
+      <translation>已保存。</translation>
     </message>
     <message>
       <source>Search</source>
@@ -1008,6 +1072,10 @@
       <translation>排序方式</translation>
     </message>
     <message>
+      <source>Speed</source>
+      <translation>速度</translation>
+    </message>
+    <message>
       <source>Start at login</source>
       <translation>登录时启动</translation>
     </message>
@@ -1050,6 +1118,10 @@
     <message>
       <source>The address must start with http:// or https://.</source>
       <translation>地址须以 http:// 或 https:// 开头。</translation>
+    </message>
+    <message>
+      <source>The answer came from {other}, not from {model}. Check the model id, unless it is an alias.</source>
+      <translation>回答来自 {other}，而不是 {model}。如果这不是别名，请检查模型 ID。</translation>
     </message>
     <message>
       <source>The arguments are wrong. {causes}</source>
@@ -1136,8 +1208,40 @@
       <translation>已恢复到最近一次完好的副本。损坏的文件保留为 {path}。</translation>
     </message>
     <message>
+      <source>The model called the test tool.</source>
+      <translation>模型调用了测试工具。</translation>
+    </message>
+    <message>
+      <source>The model did not name the image's color: “{words}”.</source>
+      <translation>模型没有说对图片的颜色：“{words}”。</translation>
+    </message>
+    <message>
+      <source>The model named the colors of two images: “{a}”, “{b}”.</source>
+      <translation>模型说对了两张图片的颜色：“{a}”、“{b}”。</translation>
+    </message>
+    <message>
+      <source>The model printed its call as text, and Addi rescued it.</source>
+      <translation>模型把调用输出成了文本，Addi 已将其转为真正的调用。</translation>
+    </message>
+    <message>
+      <source>The model printed its call as text. Turn on rescue, and verify again.</source>
+      <translation>模型把调用输出成了文本。请开启“调用补救”后再次验证。</translation>
+    </message>
+    <message>
+      <source>The model reasoned before it answered.</source>
+      <translation>模型在回答前进行了思考。</translation>
+    </message>
+    <message>
+      <source>The model used up its output on thinking before it answered.</source>
+      <translation>模型尚未回答，输出额度就已被思考用完。</translation>
+    </message>
+    <message>
       <source>The model wrote a tool call that is not valid JSON. Try again.</source>
       <translation>模型生成的工具调用不是有效的 JSON。请重试。</translation>
+    </message>
+    <message>
+      <source>The model wrote nothing to time.</source>
+      <translation>模型没有输出，无法计时。</translation>
     </message>
     <message>
       <source>The network proxy failed. Check that it is running, and its address and password.</source>
@@ -1168,8 +1272,16 @@
       <translation>密码错误，或文件已损坏。</translation>
     </message>
     <message>
+      <source>The provider answered “{words}”.</source>
+      <translation>提供商的回应是“{words}”。</translation>
+    </message>
+    <message>
       <source>The provider does not serve this region or network. Check the network proxy.</source>
       <translation>提供商不向此地区或网络提供服务。请检查网络代理。</translation>
+    </message>
+    <message>
+      <source>The provider does not state the context window, and measuring it would bill a full prompt.</source>
+      <translation>提供商没有给出上下文窗口，而实测需要为一整段超长提示词付费。</translation>
     </message>
     <message>
       <source>The provider failed while answering. Try again.</source>
@@ -1184,8 +1296,20 @@
       <translation>提供商没有列出任何模型，请手动添加。</translation>
     </message>
     <message>
+      <source>The provider lists similar ids: {ids}</source>
+      <translation>提供商列出了相近的 ID：{ids}</translation>
+    </message>
+    <message>
       <source>The provider refused the request. Check the model's settings in Addi.</source>
       <translation>提供商拒绝了请求。请检查 Addi 中该模型的设置。</translation>
+    </message>
+    <message>
+      <source>The provider refuses the typed output limit of {limit:,}.</source>
+      <translation>提供商拒绝手动填写的输出上限 {limit:,}。</translation>
+    </message>
+    <message>
+      <source>The provider states “{words}”.</source>
+      <translation>提供商给出的信息是“{words}”。</translation>
     </message>
     <message>
       <source>The provider went silent. Try again, or allow a longer silence in Addi's settings.</source>
@@ -1232,6 +1356,10 @@
       <translation>已保存的密钥属于 {origin}。请为新地址重新输入，或点击“显示”以将其用于新地址。</translation>
     </message>
     <message>
+      <source>The server accepts any output limit, so its real one cannot be measured.</source>
+      <translation>服务器接受任意输出上限，因此测不出真实值。</translation>
+    </message>
+    <message>
       <source>The system keyring is locked or refused access ({cause}). Saved keys are intact: unlock the keyring and try again.</source>
       <translation>系统密钥环已锁定或拒绝访问（{cause}）。已保存的密钥完好无损，请解锁密钥环后重试。</translation>
     </message>
@@ -1244,12 +1372,20 @@
       <translation>两次输入不一致。</translation>
     </message>
     <message>
+      <source>The typed limits do not fit the window of {window:,} tokens.</source>
+      <translation>手动填写的上限超出了 {window:,} 个 token 的窗口。</translation>
+    </message>
+    <message>
       <source>The window needs system libraries. Install them with: sudo {command}</source>
       <translation>显示窗口需要一些系统库。请用以下命令安装：sudo {command}</translation>
     </message>
     <message>
       <source>The window needs these system libraries: {names}</source>
       <translation>显示窗口需要以下系统库：{names}</translation>
+    </message>
+    <message>
+      <source>The window of {window:,} tokens, less the output limit.</source>
+      <translation>窗口的 {window:,} 个 token 减去输出上限。</translation>
     </message>
     <message>
       <source>Theme</source>
@@ -1636,12 +1772,20 @@
       <translation>替换另一份 Addi 写入的条目</translation>
     </message>
     <message>
+      <source>save what is found, also in place of typed limits</source>
+      <translation>保存检测结果，手动填写的上限也会被替换</translation>
+    </message>
+    <message>
       <source>serve without a window</source>
       <translation>以无窗口方式提供服务</translation>
     </message>
     <message>
       <source>show whether Addi runs, and where</source>
       <translation>显示 Addi 是否在运行及其地址</translation>
+    </message>
+    <message>
+      <source>test a model, and measure its limits and capabilities</source>
+      <translation>测试模型，并测量其上限和能力</translation>
     </message>
     <message>
       <source>the folder that holds settings.json (default: every installation found)</source>
@@ -1680,6 +1824,10 @@
       <translation>环境变量</translation>
     </message>
     <message>
+      <source>with --save, leave typed limits as they are</source>
+      <translation>与 --save 同用时，保留手动填写的上限</translation>
+    </message>
+    <message>
       <source>{cause}
 If this provider has no model list, add models by hand.</source>
       <translation>{cause}
@@ -1702,6 +1850,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>已选 {count} 个，共 {total} 个</translation>
     </message>
     <message>
+      <source>{evidence} A quarter of the window is used, to leave room for the prompt.</source>
+      <translation>{evidence}这里只取窗口的四分之一，以便给提示词留出空间。</translation>
+    </message>
+    <message>
       <source>{field} has a wrong type or value</source>
       <translation>{field} 的类型或取值不对</translation>
     </message>
@@ -1712,6 +1864,14 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{key} (saved; type to replace)</source>
       <translation>{key}（已保存，输入即可替换）</translation>
+    </message>
+    <message>
+      <source>{limit}: kept the typed {typed:,}, though {found:,} was found.</source>
+      <translation>{limit}：检测到 {found:,}，但保留了手动填写的 {typed:,}。</translation>
+    </message>
+    <message>
+      <source>{limit}: replaced the typed {typed:,} with {found:,}.</source>
+      <translation>{limit}：已将手动填写的 {typed:,} 替换为 {found:,}。</translation>
     </message>
     <message>
       <source>{name} cannot be used as a header name.</source>
