@@ -81,9 +81,9 @@ class Pipeline:
         body = prepare(body, provider, model, clamp=not probe)
         known = lessons.BY_TYPE.get(provider.provider_type, {}) | self.catalog.state.value.learned(provider, model)
         target, limits = await self.target(provider, model, access), self.catalog.limits(provider, model)
-        return Call(target, model, limits, body, known, partial(self.learn, provider, model), probe)
+        return Call(target, model, limits, body, known, partial(self._learn, provider, model), probe)
 
-    async def learn(self, provider: Provider, model: Model, found: Json) -> None:
+    async def _learn(self, provider: Provider, model: Model, found: Json) -> None:
         def save() -> None:
             with self.catalog.state.edit() as state:
                 state.lessons.setdefault(lesson_key(provider, model), Lessons()).repairs.update(found)

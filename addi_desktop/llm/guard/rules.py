@@ -21,9 +21,9 @@ Match = regex.Match[str]
 
 
 class BadPattern(AddiError):
-    """`number` counts from 1, and is 0 for the flags. `at` is where in the pattern the fault is."""
+    """`number` counts from 1, and is 0 for the flags. `at` is where in the pattern the fault is, if anywhere."""
 
-    def __init__(self, phrase: Phrase, number: int, at: int = 0) -> None:
+    def __init__(self, phrase: Phrase, number: int, at: int | None = None) -> None:
         super().__init__("guard_failed", phrase)
         self.number, self.at = number, at
 
@@ -61,15 +61,15 @@ class Rule:
 
     def search(self, using: regex.Pattern[str], text: str, at: int, partial: bool, deadline: Deadline) -> Match | None:
         try:
-            return using.search(text, at, None, deadline.shares, partial, max(deadline.end - time.perf_counter(), 1e-5))
+            if (left := deadline.end - time.perf_counter()) > 0:
+                return using.search(text, at, None, deadline.shares, partial, left)
         except (TimeoutError, MemoryError):
-            raise SlowPattern(self) from None
+            pass
+        raise SlowPattern(self)
 
     def matches(self, text: str, at: int, deadline: Deadline) -> Iterator[Match]:
         """An empty match has nothing to keep from the client, and does not count."""
         while at < len(text) and (found := self.search(self.compiled, text, at, False, deadline)):
-            if time.perf_counter() > deadline.end:
-                raise SlowPattern(self)
             if found.end() > found.start():
                 yield found
             at = max(found.end(), found.start() + 1)

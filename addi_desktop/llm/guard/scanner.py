@@ -8,6 +8,8 @@ from addi_desktop.llm.guard.rules import Deadline, Match, Rule, Rules
 
 #: Past this much held text, a scan waits until the text has grown by a sixteenth, which keeps the total time linear.
 _LONG_HOLD = 2048
+#: WORKAROUND: a partial search of plain prose can take quadratic time, so a long piece is read a slice at a time.
+_SLICE = 128
 
 
 class Hit(NamedTuple):
@@ -35,19 +37,29 @@ class Scanner:
         self._rules = rules
         #: The held text starts at `_at`. What comes before has been released, and is there to look behind at.
         self._text, self._at = "", 0
-        self._waiting: list[str] = []
+        #: What has not been looked at yet starts at `_next`.
+        self._waiting, self._next = "", 0
         self._due = 0
+        self._safe: list[str] = []
 
     def add(self, text: str) -> bool:
         """Whether a scan is due."""
-        self._waiting.append(text)
-        self._due -= len(text)
-        return self._due <= 0
+        self._waiting, self._next = self._waiting[self._next :] + text, 0
+        return len(self._waiting) >= self._due
 
     def scan(self, final: bool, deadline: Deadline) -> str:
         """The text that has become safe. After `SlowPattern` it may be tried again with more time."""
-        text, at = self._text + "".join(self._waiting), self._at
-        safe, hit, matched = len(text), None, False
+        while not self.hit:
+            end = len(self._waiting) if final else self._next + max(_SLICE, self._due)
+            self._step(self._text + self._waiting[self._next : end], final, deadline)
+            self._next = end
+            if end >= len(self._waiting):
+                break
+        safe, self._safe = "".join(self._safe), []
+        return safe
+
+    def _step(self, text: str, final: bool, deadline: Deadline) -> None:
+        at, safe, hit, matched = self._at, len(text), None, False
         for rule in self._rules.rules:
             if not final:
                 # With no whole match anywhere, which is the common case, one search finds the unfinished one.
@@ -66,7 +78,6 @@ class Scanner:
         behind = self._rules.behind
         cut = safe - behind if behind is not None and safe > behind else 0
         held = len(text) - safe
-        self._text, self._at, self._waiting = text[cut:], safe - cut, []
-        self.hit, self.holds_match = hit, matched
+        self._text, self._at, self.hit, self.holds_match = text[cut:], safe - cut, hit, matched
         self._due = held // 16 if held > _LONG_HOLD else 0
-        return text[at:safe]
+        self._safe.append(text[at:safe])

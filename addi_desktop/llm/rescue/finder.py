@@ -23,6 +23,12 @@ _EXAMPLE = re.compile(
     r"|(?:示例|例子|格式)(?:如下|是|为)?)[\s:：*]*$",
     re.IGNORECASE,
 )
+#: "Let me see what it looks like:" ends like the introduction of an example, and is none.
+_INTENT = re.compile(
+    r"(?:\blet(?: me|'s)|\bI(?:'ll| will| need to))\s+(?!show|give|demonstrate|illustrate)[^.!?。！？]*$"
+    r"|(?:让我|我来|我先)(?![举演展给])[^。！？]*$",
+    re.IGNORECASE,
+)
 _OPEN_QUOTE = re.compile(r"“[^”]*$|「[^」]*$|(?<!\w)['‘]$")
 #: Values that Python or JSON cannot hold fail with these.
 _UNUSABLE = (NotACall, ValueError, TypeError, RecursionError)
@@ -94,7 +100,6 @@ class Finder:
     def _try(self, parser: Leaks) -> Parser[None]:
         """A quoted call is read to its end too, so that no marker inside it is taken for a call of its own."""
         reader, before = self._reader, self._position.tail.rstrip()[-1:]
-        quoted = self._is_quoted()
         try:
             calls = [self._call(leak) for leak in (yield from parser)]
         except _UNUSABLE:
@@ -105,7 +110,7 @@ class Finder:
         gap = yield from reader.space()
         follows = bool((yield from reader.peek(_MARKER)))
         mid_sentence = (before.isalnum() or before in tuple(",，(（")) and "\n" not in gap and not follows
-        if quoted or (mid_sentence and not reader.exhausted):
+        if self._is_quoted() or (mid_sentence and not reader.exhausted):
             self._say(markup)
             self._after_example = True
         else:
@@ -131,13 +136,14 @@ class Finder:
     def _is_quoted(self) -> bool:
         position = self._position
         line, indented = position.tail, position.head.isspace() and len(position.head.expandtabs(4)) >= 4
+        lead = line.strip() or position.previous
         return bool(
             self._after_example
             or position.in_code
             or (indented and position.previous)
             or line.count('"') % 2
             or _OPEN_QUOTE.search(line)
-            or _EXAMPLE.search(line.strip() or position.previous)
+            or (_EXAMPLE.search(lead) and not _INTENT.search(lead))
         )
 
     def _call(self, leak: Leak) -> ToolCall:

@@ -119,8 +119,20 @@ class Reader:
             if not found:
                 yield
             elif (mark := self.take(found.end())) in "\"'":
-                while (yield from self.until(rf"\\.|{mark}"))[1] != mark:
-                    pass
+                yield from self._string(mark)
             else:
                 depth += 1 if mark in "[{(" else -1
         return "".join(self.taken[start:])
+
+    def _string(self, quote: str) -> Parser[None]:
+        inside = compiled(rf"(?:[^{quote}\\]++|\\.){{0,1000}}+")
+        while True:
+            run = inside.match(self.text, self.at, concurrent=False)
+            progress = self.take(run.end() if run else self.at)
+            if self.text.startswith(quote, self.at):
+                self.take(self.at + 1)
+                return
+            if not progress or self.exhausted:
+                if self.ended:
+                    raise NotACall
+                yield

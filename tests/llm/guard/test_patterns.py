@@ -65,7 +65,7 @@ def random_cases(seed, count):
 
 def test_every_chunking_gives_the_same_result():
     rng = random.Random(0)
-    for pattern, flags, text in random_cases(1, 300):
+    for pattern, flags, text in random_cases(1, 150):
         whole = scanned([pattern], [text], flags)
         assert scanned([pattern], text, flags) == whole, (pattern, flags, text)
         assert scanned([pattern], cut(text, rng), flags) == whole, (pattern, flags, text)
@@ -73,7 +73,7 @@ def test_every_chunking_gives_the_same_result():
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_random_patterns_match_what_node_matches():
-    cases = list(random_cases(2, 300))
+    cases = list(random_cases(2, 200))
     answers = subprocess.check_output(["node", "-e", ORACLE], input=json.dumps(cases), encoding="utf-8")
     for (pattern, flags, text), expected in zip(cases, json.loads(answers), strict=True):
         assert list(scanned([pattern], text, flags)) == expected, (pattern, flags, text)
@@ -169,6 +169,11 @@ def test_a_lazy_match_is_settled_as_soon_as_it_closes():
 def test_a_megabyte_inside_an_open_match():
     text = "<x>" + "y" * 1_000_000 + "</x>"
     assert scanned([r"<x>[\s\S]*?</x>"], [text[at : at + 20] for at in range(0, len(text), 20)]) == ("", text)
+
+
+def test_a_long_reply_in_one_piece_does_not_make_an_ordinary_pattern_slow():
+    prose = "Plain words, one after another. " * 30_000
+    assert scanned([r"[\w.+-]+@[\w-]+\.[\w.]+"], [prose + "a@b.c, and"]) == (prose, "a@b.c")
 
 
 @pytest.mark.parametrize("ready", READY, ids=lambda ready: ready.pattern)

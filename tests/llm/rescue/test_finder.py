@@ -102,13 +102,16 @@ def test_prose_around_calls_is_kept(markup):
         "```\nx\n```\nLet me look.\n\nDone.",
         [CALL] * 2,
     )
-    assert both(f"I'll read example.py: {markup}") == ("I'll read example.py: ", [CALL])
+    for lead in ("I'll read example.py: ", "Let me see what it looks like:\n", "我先看一下格式：", 'Reading "a.py"'):
+        assert both(lead + markup) == (lead, [CALL])
 
 
 @pytest.mark.parametrize(
     "text",
     [
         f"Models write {HERMES} to call a tool.",
+        f"Let me show you an example:\n{HERMES}",
+        f"调用的格式如下：\n{HERMES}",
         f"Indented code:\n\n    {MARKED[5]}",
         "Use the <tool_call> tag, a[0] < b[1] and <|end|>.",
         f"{BARE[0]} is what a call looks like.",
