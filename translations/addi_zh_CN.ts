@@ -1300,6 +1300,10 @@
       <translation>提供商列出了相近的 ID：{ids}</translation>
     </message>
     <message>
+      <source>The provider named it when it refused an earlier request.</source>
+      <translation>提供商在拒绝之前的请求时给出了这个数值。</translation>
+    </message>
+    <message>
       <source>The provider refused the request. Check the model's settings in Addi.</source>
       <translation>提供商拒绝了请求。请检查 Addi 中该模型的设置。</translation>
     </message>

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -62,6 +63,7 @@ class Prober:
         self.most_output: int | None = None
         self._access = access
         self._lessons: Json = {}
+        self._keep: Callable[[Json], Awaitable[None]] | None = None
 
     async def accepts(self, limit: int) -> Outcome:
         return await self.ask("Say OK", limit, glance=True)
@@ -85,6 +87,7 @@ class Prober:
         outcome, progress = Outcome(), Progress(retry_seconds=BUDGET_SECONDS - RETRY_SECONDS)
         try:
             call = await self.pipeline.call(self.provider, model, body, probe=True, access=self._access)
+            self._keep = call.learn
             limit = limit if glance else min(limit, self.most_output or limit)
             call = replace(call, body=call.body | {"max_tokens": limit}, lessons=call.lessons | self._lessons)
             call = replace(call, learn=self.learn, progress=progress, glance=glance)
@@ -119,8 +122,8 @@ class Prober:
 
     async def learn(self, found: Json) -> None:
         self._lessons |= found
-        if self._is_saved():
-            await self.pipeline.learn(self.provider, self.model, found)
+        if self._keep and self._is_saved():
+            await self._keep(found)
 
     def _is_saved(self) -> bool:
         catalog = self.pipeline.catalog

@@ -100,7 +100,9 @@ class Report:
                 model.origins[name] = Origin(source=finding.source, evidence=str(finding.evidence))
         found = {name: self.findings[name] for name in (INPUT, OUTPUT) if name in self.findings}
         kept = {name: value for name, value in typed.items() if not (replace_typed and name in found)}
-        if window := self.value("contextWindow"):
+        if INPUT not in found and model.max_input_tokens:
+            kept[INPUT] = model.max_input_tokens
+        if window := self.value("contextWindow") or model.context_window:
             model.context_window = window
             if OUTPUT in found and found[OUTPUT].source == "assumed" and typed.get(OUTPUT, window) <= window // 2:
                 kept[OUTPUT] = typed[OUTPUT]  # A guess is no reason to replace it.

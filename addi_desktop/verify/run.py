@@ -102,9 +102,12 @@ class _Run:
         self._listed = entries[0] if entries else None
         known = limits.from_list(self._listed)
         await limits.measure(prober, known)
+        learned = self._catalog.state.value.learned(prober.provider, self._model)
+        if "window" in learned and not known.window:
+            why = Phrase("The provider named it when it refused an earlier request.")
+            known.window = Finding(learned["window"], "learned", why)
         report.findings |= known.findings(self._catalog.config.value.settings.default_output_tokens)
         report.input_cap, prober.most_output = known.input.value if known.input else None, report.value(OUTPUT)
-        learned = self._catalog.state.value.learned(prober.provider, self._model)
         fresh = {"window": known.window, "output_limit": known.output, "input_limit": known.input}
         await prober.learn({name: found.value for name, found in fresh.items() if found and name in learned})
         if (room := report.value(INPUT)) and room < AGENT_INPUT_TOKENS:

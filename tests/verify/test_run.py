@@ -5,8 +5,11 @@ from concurrent.futures import CancelledError
 
 import pytest
 
+from addi_desktop.config.paths import Paths
+from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model, Origin, Provider
 from addi_desktop.config.vault import Access
+from addi_desktop.service import Service
 from addi_desktop.verify import prober
 from tests.support.client import KEY, add_provider, eventually, request
 from tests.support.upstream import Answer, as_json, chunk, data, ending, error, says
@@ -22,8 +25,9 @@ def no_retries(monkeypatch):
 
 
 @pytest.fixture
-def run(service, upstream):
+def run(upstream):
     """Verifies values that have not been saved."""
+    service = Service(Paths.find())
 
     def verify(answer, url=None, access=None, **fields):
         upstream.answer = answer
@@ -31,7 +35,8 @@ def run(service, upstream):
         model = Model(**{"id": "m", **fields})
         return service.submit(service.verify(provider, model, access or Access(KEY), lambda report: None)).result()
 
-    return verify
+    yield verify
+    service.stop()
 
 
 def limits(report):
@@ -276,6 +281,24 @@ def test_typed_limits_change_only_with_consent_and_the_rest_makes_room(run):
     assert saved(True, max_input_tokens=99_000, max_output_tokens=2000) == (91_808, 8192)
     assert saved(max_output_tokens=2000, origins={"maxOutputTokens": Origin(source="listed")}) == (91_808, 8192)
     assert report.conflicts(Model(id="m", max_output_tokens=2000)) == [("maxOutputTokens", 2000, 8192)]
+
+
+def test_a_window_that_was_known_before_still_has_to_hold_both_limits(run):
+    known = Model(
+        id="m", context_window=20_000, max_input_tokens=15_000, origins={"maxInputTokens": {"source": "listed"}}
+    )
+    assert run(Fake()).applied(known).max_output_tokens == 5000
+
+
+@pytest.mark.parametrize(("listed", "window"), [({}, 50_000), ({"context_length": 90_000}, 90_000)])
+def test_a_learned_window_serves_until_the_provider_states_another(service, upstream, listed, window):
+    upstream.answer = Fake(listed=listed)
+    provider = add_provider(service.catalog, upstream.url)
+    with service.catalog.state.edit() as state:
+        state.lessons[lesson_key(provider, provider.models[0])] = Lessons(repairs={"window": 50_000})
+    report = service.submit(service.verify(provider, provider.models[0], None, lambda report: None)).result()
+    assert limits(report) == (window, window - 8192, 8192)
+    assert service.catalog.state.value.learned(provider, provider.models[0]) == {"window": window}
 
 
 def test_typed_limits_that_cannot_work_are_pointed_out(run):
