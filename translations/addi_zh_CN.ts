@@ -32,12 +32,20 @@
       <translation>API 密钥</translation>
     </message>
     <message>
+      <source>Action</source>
+      <translation>处理方式</translation>
+    </message>
+    <message>
       <source>Add</source>
       <translation>添加</translation>
     </message>
     <message>
       <source>Add a provider</source>
       <translation>添加提供商</translation>
+    </message>
+    <message>
+      <source>Add a ready pattern</source>
+      <translation>添加现成的正则</translation>
     </message>
     <message>
       <source>Add model</source>
@@ -110,6 +118,10 @@
     <message>
       <source>Already here</source>
       <translation>已存在</translation>
+    </message>
+    <message>
+      <source>Also replace the typed limits that differ ({count})</source>
+      <translation>同时替换与检测结果不同的手动填写上限（{count} 项）</translation>
     </message>
     <message>
       <source>Always send an output limit</source>
@@ -204,8 +216,16 @@
       <translation>留空使用系统代理，填“direct”不使用代理，也可填写 http:// 或 socks5:// 地址。</translation>
     </message>
     <message>
+      <source>Blank: tool_call and function_call tags</source>
+      <translation>留空则匹配 tool_call 和 function_call 标签</translation>
+    </message>
+    <message>
       <source>Cancel</source>
       <translation>取消</translation>
+    </message>
+    <message>
+      <source>Cancelled</source>
+      <translation>已取消</translation>
     </message>
     <message>
       <source>Cannot start {program}: {cause}</source>
@@ -250,6 +270,10 @@
     <message>
       <source>Choose a password for the file. It cannot be opened without it.</source>
       <translation>请为文件设置密码。没有密码将无法打开该文件。</translation>
+    </message>
+    <message>
+      <source>Client receives</source>
+      <translation>客户端收到</translation>
     </message>
     <message>
       <source>Clients ask for it as {id}</source>
@@ -396,6 +420,14 @@
       <translation>不回传思考内容</translation>
     </message>
     <message>
+      <source>Done</source>
+      <translation>完成</translation>
+    </message>
+    <message>
+      <source>Drop it and ask again</source>
+      <translation>丢弃并重新请求</translation>
+    </message>
+    <message>
       <source>Duplicate</source>
       <translation>创建副本</translation>
     </message>
@@ -414,6 +446,10 @@
     <message>
       <source>Enter a JSON object, in braces.</source>
       <translation>请输入用花括号括起的 JSON 对象。</translation>
+    </message>
+    <message>
+      <source>Enter a group's number, such as 1, or leave this blank.</source>
+      <translation>请输入分组的序号（如 1），或留空。</translation>
     </message>
     <message>
       <source>Enter a whole number from {least} to {most}.</source>
@@ -440,6 +476,10 @@
       <translation>错误</translation>
     </message>
     <message>
+      <source>Evidence</source>
+      <translation>依据</translation>
+    </message>
+    <message>
       <source>Export</source>
       <translation>导出</translation>
     </message>
@@ -460,6 +500,10 @@
       <translation>附加请求头</translation>
     </message>
     <message>
+      <source>Failed</source>
+      <translation>失败</translation>
+    </message>
+    <message>
       <source>Family</source>
       <translation>系列</translation>
     </message>
@@ -476,12 +520,20 @@
       <translation>填充工具调用旁的空文本</translation>
     </message>
     <message>
+      <source>Fill in</source>
+      <translation>填入</translation>
+    </message>
+    <message>
       <source>Final check</source>
       <translation>最终确认</translation>
     </message>
     <message>
       <source>First token after {ms:,} ms, then {rate:,.0f} tokens a second.</source>
       <translation>首个 token 用时 {ms:,} 毫秒，之后每秒 {rate:,.0f} 个 token。</translation>
+    </message>
+    <message>
+      <source>Flags</source>
+      <translation>标志</translation>
     </message>
     <message>
       <source>Follow the system</source>
@@ -564,8 +616,16 @@
       <translation>两者都保留</translation>
     </message>
     <message>
+      <source>Keep mine</source>
+      <translation>保留我的</translation>
+    </message>
+    <message>
       <source>Keep statistics</source>
       <translation>统计保留天数</translation>
+    </message>
+    <message>
+      <source>Keep text that matches a pattern out of replies</source>
+      <translation>拦截回复中与正则匹配的文本</translation>
     </message>
     <message>
       <source>Key file</source>
@@ -638,6 +698,10 @@
     <message>
       <source>Make roles alternate</source>
       <translation>使角色交替出现</translation>
+    </message>
+    <message>
+      <source>Matches: {count}</source>
+      <translation>匹配 {count} 处</translation>
     </message>
     <message>
       <source>MiniMax (China)</source>
@@ -724,6 +788,10 @@
       <translation>本机尚未保存</translation>
     </message>
     <message>
+      <source>Not supported</source>
+      <translation>不支持</translation>
+    </message>
+    <message>
       <source>Nothing answers at this address. Start the local server, and check its port.</source>
       <translation>此地址没有响应。请启动本地服务器并检查端口。</translation>
     </message>
@@ -736,12 +804,24 @@
       <translation>确定</translation>
     </message>
     <message>
+      <source>On a match</source>
+      <translation>匹配时</translation>
+    </message>
+    <message>
       <source>Once more</source>
       <translation>再次输入</translation>
     </message>
     <message>
+      <source>One JavaScript regular expression on each line, without slashes around it.</source>
+      <translation>每行一条 JavaScript 正则表达式，两侧不加斜杠。</translation>
+    </message>
+    <message>
       <source>One Name: value on each line. Secret values are kept with the key and shown as ****.</source>
       <translation>每行一个“名称: 值”。机密的值会与密钥一同保存，并显示为 ****。</translation>
+    </message>
+    <message>
+      <source>Only the first {count:,} characters are tried.</source>
+      <translation>只测试前 {count:,} 个字符。</translation>
     </message>
     <message>
       <source>Open Addi</source>
@@ -766,6 +846,10 @@
     <message>
       <source>Output</source>
       <translation>输出</translation>
+    </message>
+    <message>
+      <source>Output guard</source>
+      <translation>输出防护</translation>
     </message>
     <message>
       <source>Output guard pattern {number} has an error at character {column}: {cause}.</source>
@@ -794,6 +878,10 @@
     <message>
       <source>Pages</source>
       <translation>页面</translation>
+    </message>
+    <message>
+      <source>Passed</source>
+      <translation>通过</translation>
     </message>
     <message>
       <source>Passphrase</source>
@@ -830,6 +918,10 @@
     <message>
       <source>Pattern {number} matches. The reply ends there.</source>
       <translation>第 {number} 条正则匹配。回复到此结束。</translation>
+    </message>
+    <message>
+      <source>Patterns</source>
+      <translation>正则</translation>
     </message>
     <message>
       <source>Pause</source>
@@ -940,6 +1032,10 @@
       <translation>请求 {requests} 次，共用 {tokens:,} 个 token。</translation>
     </message>
     <message>
+      <source>Rescue</source>
+      <translation>调用补救</translation>
+    </message>
+    <message>
       <source>Restore</source>
       <translation>恢复</translation>
     </message>
@@ -962,6 +1058,14 @@
     <message>
       <source>Run “Developer: Reload Window” in VS Code, then pick a model from the Addi group in Chat's model list.</source>
       <translation>在 VS Code 中执行“开发人员: 重新加载窗口”（Reload Window），然后在聊天的模型列表中选择 Addi 分组下的模型。</translation>
+    </message>
+    <message>
+      <source>Running…</source>
+      <translation>进行中…</translation>
+    </message>
+    <message>
+      <source>Sample reply</source>
+      <translation>示例回复</translation>
     </message>
     <message>
       <source>Save</source>
@@ -1076,6 +1180,10 @@
       <translation>速度</translation>
     </message>
     <message>
+      <source>Start</source>
+      <translation>开始</translation>
+    </message>
+    <message>
       <source>Start at login</source>
       <translation>登录时启动</translation>
     </message>
@@ -1088,12 +1196,24 @@
       <translation>启动</translation>
     </message>
     <message>
+      <source>Status</source>
+      <translation>状态</translation>
+    </message>
+    <message>
       <source>Still no models? A Copilot Business or Enterprise policy can block custom models: ask your administrator.</source>
       <translation>仍然看不到模型？Copilot Business 或 Enterprise 的策略可能禁用了自定义模型，请咨询管理员。</translation>
     </message>
     <message>
+      <source>Stop</source>
+      <translation>停止</translation>
+    </message>
+    <message>
       <source>Stop syncing</source>
       <translation>停止同步</translation>
+    </message>
+    <message>
+      <source>Stop the reply</source>
+      <translation>终止回复</translation>
     </message>
     <message>
       <source>Streaming</source>
@@ -1106,6 +1226,10 @@
     <message>
       <source>TLS failed. Check http or https in the address, and that your system trusts the certificate.</source>
       <translation>TLS 连接失败。请检查地址应为 http 还是 https，并确认系统信任该证书。</translation>
+    </message>
+    <message>
+      <source>Tests the values above and fills in the form. Uses about 1,000 tokens.</source>
+      <translation>用上面的值进行测试并填写表单，约消耗 1,000 个 token。</translation>
     </message>
     <message>
       <source>The address has no valid host name and port. Fill in any part in braces.</source>
@@ -1180,6 +1304,10 @@
       <translation>VS Code 的 settings.json 所在的文件夹</translation>
     </message>
     <message>
+      <source>The form has an error, or no longer names {model}, so it was not filled in.</source>
+      <translation>表单有错误，或模型已不是 {model}，因此没有填入。</translation>
+    </message>
+    <message>
       <source>The header {name} must be one line of ASCII text.</source>
       <translation>请求头 {name} 必须是单行 ASCII 文本。</translation>
     </message>
@@ -1246,6 +1374,10 @@
     <message>
       <source>The network proxy failed. Check that it is running, and its address and password.</source>
       <translation>网络代理连接失败。请确认代理正在运行，并检查其地址和密码。</translation>
+    </message>
+    <message>
+      <source>The number of the group that captures the tool to force</source>
+      <translation>捕获工具名的分组序号，该工具将被强制调用</translation>
     </message>
     <message>
       <source>The old token stops working at once. Connected editors are updated and need Reload Window; other clients need the new token from the VS Code page.</source>
@@ -1488,8 +1620,20 @@
       <translation>在提供商的列表中勾选即可，列表给出的上限会自动填入。</translation>
     </message>
     <message>
+      <source>Ticked: {count}, at about 1,000 tokens each. Used so far: {used:,}.</source>
+      <translation>已勾选 {count} 个，每个约消耗 1,000 个 token。目前已用 {used:,} 个。</translation>
+    </message>
+    <message>
       <source>Time-out</source>
       <translation>超时</translation>
+    </message>
+    <message>
+      <source>Tool name group</source>
+      <translation>工具名分组</translation>
+    </message>
+    <message>
+      <source>Tool name: {name}</source>
+      <translation>工具名：{name}</translation>
     </message>
     <message>
       <source>Tools</source>
@@ -1508,12 +1652,24 @@
       <translation>使用工具时关闭思考（Responses 协议可同时使用两者）</translation>
     </message>
     <message>
+      <source>Turn tool calls printed as text into real calls</source>
+      <translation>把输出成文本的工具调用转为真正的调用</translation>
+    </message>
+    <message>
       <source>Two providers in the file have the same id.</source>
       <translation>文件中有两个提供商的 ID 相同。</translation>
     </message>
     <message>
       <source>Type</source>
       <translation>类型</translation>
+    </message>
+    <message>
+      <source>Type or paste a reply to try the patterns on</source>
+      <translation>输入或粘贴一段回复来测试正则</translation>
+    </message>
+    <message>
+      <source>Undecided</source>
+      <translation>无法判定</translation>
     </message>
     <message>
       <source>Undo</source>
@@ -1570,6 +1726,14 @@
     <message>
       <source>VS Code: not connected</source>
       <translation>VS Code：未连接</translation>
+    </message>
+    <message>
+      <source>Verify &amp; Detect</source>
+      <translation>验证与检测</translation>
+    </message>
+    <message>
+      <source>Verify &amp; Detect: {provider}</source>
+      <translation>验证与检测：{provider}</translation>
     </message>
     <message>
       <source>Version</source>
@@ -1654,6 +1818,10 @@
     <message>
       <source>export the providers to a file</source>
       <translation>将提供商导出到文件</translation>
+    </message>
+    <message>
+      <source>i: ignore case · m: ^ and $ by line · s: . takes line ends</source>
+      <translation>i：忽略大小写 · m：^ 和 $ 按行匹配 · s：. 可匹配换行</translation>
     </message>
     <message>
       <source>import providers from a file</source>
@@ -1878,6 +2046,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>{limit}：已将手动填写的 {typed:,} 替换为 {found:,}。</translation>
     </message>
     <message>
+      <source>{limit}: you typed {typed:,}, and {found:,} was found.</source>
+      <translation>{limit}：你填写的是 {typed:,}，检测到的是 {found:,}。</translation>
+    </message>
+    <message>
       <source>{name} cannot be used as a header name.</source>
       <translation>{name} 不能用作请求头名称。</translation>
     </message>
@@ -1976,6 +2148,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{provider}: “{words}” — {remedy}</source>
       <translation>{provider}：“{words}”——{remedy}</translation>
+    </message>
+    <message>
+      <source>{title} {value:,} ({source}). {why}</source>
+      <translation>{title} {value:,}（{source}）。{why}</translation>
     </message>
     <message>
       <source>{url} is Addi's own address. Enter the provider's address instead.</source>

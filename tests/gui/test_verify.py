@@ -1,0 +1,124 @@
+import threading
+
+import pytest
+
+from addi_desktop.config.types import Model
+from addi_desktop.verify import prober
+from tests.support.client import add_provider
+from tests.support.upstream import Answer, error, says
+from tests.verify.provider import Fake
+
+VERIFY = "Verify && Detect"
+
+
+@pytest.fixture
+def edit(user, window, service, upstream, monkeypatch):
+    """Saves models, and opens the form of the first."""
+    monkeypatch.setattr(prober, "RETRY_SECONDS", 0)
+
+    def open_form(answer, *models):
+        upstream.answer = answer
+        provider, page = add_provider(service.catalog, upstream.url, *models), window.open("models")
+        page.refresh()
+        page.spawn(page.edit((provider.id, provider.models[0].sid)))
+        return user.until(lambda: page.form)
+
+    return open_form
+
+
+def stored(service):
+    return [model for _, model in service.catalog.config.value.all_models()]
+
+
+def test_unsaved_values_are_verified_and_the_form_is_filled_in(user, edit, service, upstream):
+    form = edit(Fake(listed={"id": "new", "context_length": 100_000}, tools=says("<b>No</b>")))
+    user.type("Model id", "new")
+    user.click(VERIFY)
+    user.sees("Unsaved changes")
+    user.until(lambda: form.figures["maxInputTokens"].raw == "91,808")
+    user.sees("Output limit 8,192 (measured). The provider answered")
+    assert "<b>No</b>" in user.text() and "Tokens used" in user.text()
+    assert [source.text() for source in form.sources.values()] == ["listed", "measured"]
+    assert (upstream.requests[0].body["model"], stored(service)[0].id) == ("new", "m")
+    user.click("Save")
+    (model,) = user.until(lambda: [model for model in stored(service) if model.id == "new"])
+    assert (model.context_window, model.capabilities.image_input, model.capabilities.tool_calling) == (
+        100_000,
+        True,
+        False,
+    )
+    assert model.origins["imageInput"].source == "measured"
+
+
+def test_a_run_that_only_confirms_the_values_can_still_be_saved(user, edit, service):
+    edit(Fake(None), Model(id="m", capabilities={"imageInput": True}))
+    user.click(VERIFY)
+    user.sees("is accepted")
+    user.click("Save")
+    user.until(lambda: "toolCalling" in stored(service)[0].origins)
+
+
+@pytest.mark.parametrize(("answer", "limits"), [("Replace", ["91,808", "8,192"]), ("Keep mine", ["98,000", "2,000"])])
+def test_a_typed_limit_is_replaced_only_with_consent(user, edit, answer, limits):
+    form = edit(Fake(listed={"context_length": 100_000}))
+    user.type("Output limit", "2k")
+    user.click(VERIFY)
+    user.sees("Output limit: you typed 2,000, and 8,192 was found.")
+    user.click(answer)
+    assert [form.figures[name].raw for name in form.sources] == limits
+    assert "you typed" not in user.text()
+
+
+def test_stopping_hangs_up_and_changes_nothing(user, edit, upstream):
+    form = edit(Fake(tools=Answer([threading.Event()])))
+    user.click(VERIFY)
+    user.until(lambda: upstream.requests and b"get_weather" in upstream.requests[-1].raw)
+    user.sees("Running…")
+    user.click("Stop")
+    user.sees("Cancelled")
+    user.until(upstream.requests[-1].hung_up.is_set)
+    assert user.find(VERIFY) and not form.is_dirty
+
+
+def test_leaving_the_form_hangs_up(user, edit, upstream, window):
+    edit(Fake(plain=Answer([threading.Event()])))
+    user.click(VERIFY)
+    user.until(lambda: upstream.requests)
+    window.page.spawn(window.page.edit(None))
+    user.until(upstream.requests[0].hung_up.is_set)
+
+
+def test_findings_are_not_given_to_another_model(user, edit):
+    go_on = threading.Event()
+    form = edit(Fake(thinking=Answer([go_on, *says("No").parts])))
+    user.click(VERIFY)
+    user.type("Model id", "other")
+    go_on.set()
+    user.sees("no longer names m")
+    assert form.figures["maxOutputTokens"].raw == ""
+
+
+def test_a_failure_shows_its_remedy(user, edit):
+    form = edit(lambda seen: error(401, "Incorrect API key"))
+    user.click(VERIFY)
+    user.sees("Check the API key")
+    user.until(lambda: user.find(VERIFY))
+    assert not form.is_dirty
+
+
+@pytest.mark.parametrize("consent", [False, True])
+def test_a_whole_provider(user, edit, service, upstream, window, consent):
+    fake, gone = Fake(), error(404, "The model does not exist")
+    models = Model(id="m", max_output_tokens=100), "gone", "b", Model(id="hidden", is_user_selectable=False)
+    edit(lambda seen: gone if b'"gone"' in seen.raw else fake(seen), *models)
+    window.page.commands.verify.trigger()
+    user.sees("Ticked: 3")
+    assert not upstream.requests
+    user.click("Start")
+    user.until(lambda: user.find("Save"))
+    assert [user.front.list.topLevelItem(index).text(1) for index in range(4)] == ["Done", "Failed", "Done", ""]
+    if consent:
+        user.click("Also replace the typed limits that differ (1)")
+    user.click("Save")
+    user.until(lambda: stored(service)[2].max_output_tokens)
+    assert [model.max_output_tokens for model in stored(service)] == [8192 if consent else 100, None, 8192, None]
