@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -96,6 +97,21 @@ def test_findings_are_not_given_to_another_model(user, edit):
     go_on.set()
     user.sees("no longer names m")
     assert form.figures["maxOutputTokens"].raw == ""
+
+
+def test_garbage_is_collected_on_the_windows_thread_alone(user, edit):
+    """A run allocates on the service's thread while the window discards widgets, and freeing those there deadlocks."""
+    edit(Fake())
+    threads = []
+    gc.callbacks.append(lambda phase, info: threads.append(threading.current_thread()))
+    try:
+        user.click(VERIFY)
+        user.sees("is accepted")
+        kept = [[] for _ in range(10_000)]
+        user.until(lambda: threads and kept)
+    finally:
+        gc.callbacks.pop()
+    assert set(threads) == {threading.main_thread()}
 
 
 def test_a_failure_shows_its_remedy(user, edit):

@@ -20,7 +20,13 @@ class GuardEditor(QWidget):
 
     def __init__(self, context: Context, fields: list[Field]) -> None:
         super().__init__()
-        switches, rows = Rows(fields), Rows(fields)
+        switches, body = Rows(fields), column(spacing=10)
+
+        def new_row() -> Rows:
+            """WORKAROUND: one form layout with several wrapping labels gives their room to the wrong rows."""
+            body.addLayout(rows := Rows(fields))
+            return rows
+
         (self.rescue,) = switches.ticks(tr("Rescue"), tr("Turn tool calls printed as text into real calls"))
         (self.enabled,) = switches.ticks(tr("Output guard"), tr("Keep text that matches a pattern out of replies"))
         self._ready = QMenu(self)
@@ -32,17 +38,17 @@ class GuardEditor(QWidget):
         beside = column(add)
         beside.setAlignment(Qt.AlignmentFlag.AlignTop)
         hint = tr("One JavaScript regular expression on each line, without slashes around it.")
-        self.patterns = rows.add(tr("Patterns"), editor, self._parse_patterns, beside, hint=hint)
+        self.patterns = new_row().add(tr("Patterns"), editor, self._parse_patterns, beside, hint=hint)
         flags_hint = label(tr("i: ignore case · m: ^ and $ by line · s: . takes line ends"), "muted")
-        self.flags = rows.add(tr("Flags"), line_edit("g"), self._parse_flags, flags_hint)
+        self.flags = new_row().add(tr("Flags"), line_edit("g"), self._parse_flags, flags_hint)
         strategies = Choice([("retry", tr("Drop it and ask again")), ("stop", tr("Stop the reply"))])
-        self.strategy = rows.add(tr("On a match"), strategies)
+        self.strategy = new_row().add(tr("On a match"), strategies)
         group_hint = label(tr("The number of the group that captures the tool to force"), "muted")
-        self.group = rows.add(tr("Tool name group"), line_edit(), self._parse_group, group_hint)
+        self.group = new_row().add(tr("Tool name group"), line_edit(), self._parse_group, group_hint)
         for short in (self.flags, self.group):
             short.widget.setFixedWidth(64)
-        self.trial = Trial(context, rows, self.patterns, self._typed)
-        self._body = frame(rows)
+        self.trial = Trial(context, new_row, self.patterns, self._typed)
+        self._body = frame(body)
         self.setLayout(column(switches, self._body, spacing=10))
         for field in (self.enabled, self.patterns, self.flags, self.strategy, self.group):
             field.edited.connect(self._edited)

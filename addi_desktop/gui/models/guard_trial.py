@@ -23,9 +23,11 @@ MAX_SAMPLE = 100_000
 
 
 class Trial(QObject):
-    """Adds its rows to `rows`. The sample is not saved, so it is no field of the form."""
+    """The sample is not saved, so it is no field of the form."""
 
-    def __init__(self, context: Context, rows: Rows, patterns: Field, settings: Callable[[], ScrubSettings]) -> None:
+    def __init__(
+        self, context: Context, new_row: Callable[[], Rows], patterns: Field, settings: Callable[[], ScrubSettings]
+    ) -> None:
         super().__init__(patterns)
         self._context, self._patterns, self._settings = context, patterns, settings
         self._suggested, self._busy = SAMPLE, False
@@ -41,8 +43,8 @@ class Trial(QObject):
             (tr("Client receives"), self.received, self.received),
         ):
             box.setAccessibleName(title)
-            rows.place(title, item)
-        rows.place(tr("Action"), self._action)
+            new_row().place(title, item)
+        new_row().place(tr("Action"), self._action)
         self._timer = QTimer(self, singleShot=True, interval=80)
         self._timer.timeout.connect(self._start)
         self.sample.textChanged.connect(self.run_soon)

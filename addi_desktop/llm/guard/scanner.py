@@ -45,6 +45,7 @@ class Scanner:
     def add(self, text: str) -> bool:
         """Whether a scan is due."""
         self._waiting, self._next = self._waiting[self._next :] + text, 0
+        self.holds_match = False
         return len(self._waiting) >= self._due
 
     def scan(self, final: bool, deadline: Deadline) -> str:
