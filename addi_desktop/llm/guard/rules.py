@@ -110,8 +110,11 @@ def _compile(patterns: tuple[str, ...], flags: str) -> Rules:
             continue
         try:
             source, needs, looks = translate(pattern, flags)
+            # WORKAROUND: `regex` misses that a repeated group reached the end, unless a character must follow.
+            one_more = "(?s:.)" if regex.search(r"\)[*+?{]", pattern) else ""
             compiled, twin = (
-                regex.compile(f"(?-f:{form})", options, cache_pattern=False) for form in (source, f"(?>{source})(?!)")
+                regex.compile(f"(?-f:{form})", options, cache_pattern=False)
+                for form in (source, f"(?>{source}){one_more}(?!)")
             )
         except PatternSyntaxError as error:
             raise _unusable(number, error.cause, error.at) from None

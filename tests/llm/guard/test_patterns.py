@@ -111,6 +111,7 @@ def test_of_several_patterns_the_earliest_match_wins(patterns, text, rng):
         (r"a(?i:b)", "g", "Ab aB", "aB"),
         (r"(?<=key: *)\d+", "g", "1 key:        42", "42"),
         (r"b", "gy", "ab", None),
+        (r"(?:ab*?)+", "g", "baaab", "aaa"),
         (r"x*", "g", "abxx", "xx"),
     ],
 )
