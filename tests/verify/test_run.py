@@ -11,6 +11,7 @@ from addi_desktop.config.types import Model, Origin, Provider
 from addi_desktop.config.vault import Access
 from addi_desktop.service import Service
 from addi_desktop.verify import prober
+from tests.support import strict
 from tests.support.client import KEY, add_provider, eventually, request
 from tests.support.upstream import Answer, as_json, chunk, data, ending, error, says
 from tests.verify.provider import RANGE, Fake
@@ -118,6 +119,16 @@ def test_a_named_or_listed_limit_that_is_not_kept_is_not_believed(run):
     assert limits(run(Fake(32_768, RANGE.format(N=262_144))))[2] == 32_768
     report = run(Fake(4096, listed={"context_length": 128_000, "max_output_tokens": 16_000}))
     assert limits(report) == (128_000, 123_904, 4096)
+
+
+@pytest.mark.parametrize("kind", [strict.OpenAIChat, strict.Zhipu, strict.Responses, strict.Claude, strict.Gemini])
+def test_each_protocol_takes_the_probes(service, upstream, kind):
+    mock = kind(calls=[("get_weather", {"city": "Paris"})]).install(service.catalog, upstream, thinking=False)
+    provider, model = service.catalog.find(mock.model)
+    report = service.submit(service.verify(provider, model, None, lambda report: None)).result()
+    assert [report.value(name) for name in ("toolCalling", "reasoning", "imageInput")] == [True, True, False]
+    assert report.value("maxOutputTokens") == (None if kind is strict.Responses else mock.max_output)
+    assert report.steps["confirmation"].status == "yes"
 
 
 def test_listed_limits_need_no_oversized_request(run):
