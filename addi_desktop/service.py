@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
     from addi_desktop.llm.pipeline import Pipeline
+    from addi_desktop.verify.report import Report
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -104,6 +105,13 @@ class Service:
         from addi_desktop.llm.listing import list_models
 
         return await list_models(self.pipeline.transport, await self.pipeline.target(provider, access=access))
+
+    async def verify(
+        self, provider: Provider, model: Model, access: Access | None, on_progress: "Callable[[Report], None]"
+    ) -> "Report":
+        from addi_desktop.verify.run import verify
+
+        return await verify(self.pipeline, provider, model, access, on_progress)
 
     async def _run(self, server: socket.socket) -> None:
         await self.host.serve(self._app, server)

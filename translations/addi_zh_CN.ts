@@ -1736,6 +1736,10 @@
       <translation>验证与检测：{provider}</translation>
     </message>
     <message>
+      <source>Verify all models…</source>
+      <translation>验证所有模型…</translation>
+    </message>
+    <message>
       <source>Version</source>
       <translation>版本</translation>
     </message>

@@ -1,6 +1,7 @@
 """What every page shares: the service, news of its changes, and a way to do slow work."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -38,6 +39,12 @@ class Context(QObject):
         self._timer = QTimer(self, singleShot=True, interval=15)
         self._timer.timeout.connect(self.changed)
         self._poked.connect(self._schedule, Qt.ConnectionType.QueuedConnection)
+        # WORKAROUND: Python collects garbage on whichever thread allocates. Freeing a Qt object on another thread than
+        # the window's can deadlock, each thread holding one of Qt's lock and the GIL. So only this thread collects.
+        gc.disable()
+        self._collector = QTimer(self, interval=1000)
+        self._collector.timeout.connect(_collect)
+        self._collector.start()
         service.listeners.append(self.poke)
         self.spawn(self, self._look_for_keyring())
 
@@ -106,6 +113,8 @@ class Context(QObject):
     def close(self) -> None:
         self.service.listeners.remove(self.poke)
         self._timer.stop()
+        self._collector.stop()
+        gc.enable()
         for task in self._tasks:
             task.cancel()
 
@@ -116,6 +125,12 @@ class Context(QObject):
     async def _look_for_keyring(self) -> None:
         self.has_keyring = await asyncio.to_thread(self.catalog.vault.keyring.exists)
         self.poke()
+
+
+def _collect() -> None:
+    due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(2 if due[2] else int(due[1]))
 
 
 class Page(QWidget):

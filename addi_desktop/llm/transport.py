@@ -159,9 +159,11 @@ async def _post_with_openai(
     try:
         response: Any = await client.post(url, cast_to=httpx.Response, content=content, options=options, stream=True)
     except APIConnectionError as error:
-        raise (error.__cause__ or error) from None
-    assert isinstance(response, httpx.Response)
-    return response
+        cause = error.__cause__ or error
+    else:
+        assert isinstance(response, httpx.Response)
+        return response
+    raise cause  # Outside the handler, so that it keeps its own causes, which tell TLS from a stopped server.
 
 
 async def _raise_for_status(response: httpx.Response) -> None:

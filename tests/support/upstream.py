@@ -3,6 +3,7 @@
 import json
 import select
 import socket
+import sys
 import threading
 import time
 from collections.abc import Iterable
@@ -88,6 +89,10 @@ class Upstream(ThreadingHTTPServer):
         """Gives these answers in turn, and the last one from then on."""
         queue = list(answers)
         self.answer = lambda seen: queue.pop(0) if len(queue) > 1 else queue[0]
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):  # Addi hangs up on purpose.
+            super().handle_error(request, client_address)
 
     def server_close(self):
         self.shutdown()

@@ -16,6 +16,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.gui.dialogs import ask_secret, shown
 from addi_desktop.gui.exchange import Exchange
 from addi_desktop.gui.models.fetch import FetchDialog
+from addi_desktop.gui.models.verify_all import verify_all
 from addi_desktop.gui.widgets import Banner, action, button, clear, copy_text
 from addi_desktop.i18n import tr
 
@@ -39,6 +40,7 @@ class Commands:
         self.add_provider = command(tr("Add provider"), page.start_new, "Ctrl+Shift+N", anywhere=True)
         self.add_model = command(tr("Add model"), lambda: page.start_new(self.provider.id), Key.New, anywhere=True)
         self.fetch_models = command(tr("Fetch models…"), lambda: self.fetch(self.provider.id), "F5", anywhere=True)
+        self.verify = command(tr("Verify all models…"), self._verify, "F6", anywhere=True)
         self.edit = command(tr("Edit"), lambda: page.edit(page.tree.selected[0], focus=True), "F2", "Return")
         self.set_key = command(tr("Change API key…"), self._set_key, "Ctrl+K", anywhere=True)
         self.duplicate = command(tr("Duplicate"), self._duplicate, "Ctrl+D")
@@ -49,12 +51,13 @@ class Commands:
         self.add_menu, self.context_menu, self.more_menu = QMenu(page), QMenu(page), QMenu(page)
         self.add_menu.addActions([self.add_provider, self.add_model, self.fetch_models])
         for group in (
-            [self.edit, self.set_key, self.toggle, self.copy_id],
+            [self.edit, self.set_key, self.toggle, self.copy_id, self.verify],
             self.add_menu.actions(),
             [self.duplicate, self.delete, self.undo],
         ):
             self.context_menu.addActions(group)
             self.context_menu.addSeparator()
+        self.more_menu.addAction(self.verify)
         orders = {"none": tr("None"), "name": tr("Name"), "input": tr("Input limit"), "output": tr("Output limit")}
         self._add_sorting(tr("Sort by"), "sort_by", orders)
         targets = {"both": tr("Providers and models"), "providers": tr("Providers"), "models": tr("Models")}
@@ -76,7 +79,7 @@ class Commands:
 
     def refresh(self) -> None:
         count, models = len(self._tree.selected), self._models()
-        for single in (self.add_model, self.fetch_models, self.edit, self.set_key, self.duplicate):
+        for single in (self.add_model, self.fetch_models, self.verify, self.edit, self.set_key, self.duplicate):
             single.setEnabled(count == 1)
         self.delete.setEnabled(count > 0)
         self.export.setEnabled(bool(self._catalog.config.value.providers))
@@ -121,6 +124,10 @@ class Commands:
 
     def _copy_ids(self) -> None:
         copy_text("\n".join(model.public_id for model in self._models()))
+
+    async def _verify(self) -> None:
+        if await self._page.may_leave_form() and self._tree.selected:
+            await verify_all(self._page, self._page.context, self.provider)
 
     async def _toggle(self) -> None:
         await asyncio.to_thread(self._catalog.set_visible, self._tree.selected, not self._any_shown())

@@ -12,17 +12,12 @@ from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.models.form import Form, body_text, headers_text
+from addi_desktop.gui.models.guard import GuardEditor
+from addi_desktop.gui.models.verify import VerifyPanel
 from addi_desktop.gui.widgets import Fold, button, column, frame, label, line_edit, row, tooltip
-from addi_desktop.i18n import Phrase, tr
+from addi_desktop.i18n import tr
 from addi_desktop.llm.lessons import describe
-
-SOURCES = {
-    "listed": Phrase("listed"),
-    "measured": Phrase("measured"),
-    "assumed": Phrase("assumed"),
-    "typed": Phrase("typed"),
-    "learned": Phrase("learned"),
-}
+from addi_desktop.verify.report import SOURCES
 
 
 def parse_efforts(text: str) -> list[str]:
@@ -38,6 +33,8 @@ class ModelForm(Form):
         self._base = Model.model_construct(id="", sid=self.ref[1] or "")
         #: For each figure, a value and where it came from. Any other value was typed.
         self._origins: dict[str, tuple[object, Origin | None]] = {}
+        #: A model id, and the context window that is known for it.
+        self._window: tuple[str, int | None] = ("", None)
         main, more = Rows(self.fields), Rows(self.fields)
         self.id = main.add(tr("Model id"), line_edit(tr("As the provider spells it")), required)
         self.name = main.add(tr("Name"), line_edit(tr("Shown in VS Code; the id if blank")), visible)
@@ -50,6 +47,11 @@ class ModelForm(Form):
         self.figures.update(zip(("toolCalling", "imageInput", "reasoning"), ticks, strict=True))
         self.efforts = main.add(tr("Thinking efforts"), line_edit("low, medium, high"), parse_efforts)
         self.shown, self.streaming = main.ticks(tr("Options"), tr("Show in VS Code"), tr("Streaming"))
+        self.verify = VerifyPanel(
+            context, lambda: (self.provider, self.draft()) if self.is_valid() else None, self._adopt
+        )
+        self.fields.append(Field(self.verify))
+        self.guard = GuardEditor(context, self.fields)
         self.family = more.add(tr("Family"), line_edit("Addi"), lambda text: visible(text) or "Addi")
         self.version = more.add(tr("Version"), line_edit("1.0.0"), lambda text: visible(text) or "1.0.0")
         self.headers, self.body = self.add_extras(more)
@@ -61,7 +63,7 @@ class ModelForm(Form):
         self._lessons_card = frame(column(heading, self.lessons, margin=12), "card")
         for field in self.figures.values():
             field.edited.connect(self._show_sources)
-        self.arrange(main, self._lessons_card, self.advanced)
+        self.arrange(main, self.verify, self.guard, self._lessons_card, self.advanced)
         self.advanced.set_open(bool(self.headers.raw or self.body.raw))
         self.setFocusProxy(self.id.widget)
 
@@ -86,16 +88,22 @@ class ModelForm(Form):
             model.version,
         )
         self.id.set_hint(tr("Clients ask for it as {id}", id=model.public_id) if model.public_id != model.id else "")
-        values = model.model_dump() | model.capabilities.model_dump()
-        for name in self.figures:
-            self.set_figure(name, values[name], model.origins.get(name))
+        self._adopt(model)
+        self.guard.fill(model)
         self.efforts.raw = ", ".join(model.reasoning_efforts)
         self.shown.raw, self.streaming.raw = model.is_user_selectable, model.streaming
         self.headers.raw, self.body.raw = headers_text(model.extra_header), body_text(model.extra_body)
         self._show_lessons()
 
+    def _adopt(self, model: Model) -> None:
+        values, self._window = model.model_dump() | model.capabilities.model_dump(), (model.id, model.context_window)
+        for name in self.figures:
+            self.set_figure(name, values[name], model.origins.get(name))
+
     def set_figure(self, name: str, value: int | bool | None, origin: Origin | None) -> None:
         self._origins[name] = value, origin
+        if isinstance(value, bool):
+            self.figures[name].widget.setToolTip(tooltip(origin and f"{SOURCES[origin.source]}: {origin.evidence}"))
         self.figures[name].raw = value if isinstance(value, bool) else f"{value:,}" if value else ""
         self._show_sources()
 
@@ -118,7 +126,7 @@ class ModelForm(Form):
             "version": self.version.value,
             "max_input_tokens": figures["maxInputTokens"],
             "max_output_tokens": figures["maxOutputTokens"],
-            "context_window": base.context_window if base.id == self.id.value else None,
+            "context_window": self._window[1] if self._window[0] == self.id.value else None,
             "capabilities": base.capabilities.model_copy(update=abilities),
             "origins": origins,
             "reasoning_efforts": self.efforts.value,
@@ -127,7 +135,7 @@ class ModelForm(Form):
             "extra_header": self.headers.value,
             "extra_body": self.body.value,
         }
-        return base.model_copy(update=values)
+        return self.guard.applied(base.model_copy(update=values))
 
     async def write(self) -> None:
         await self.context.with_keys(self, partial(self.catalog.save_models, self.ref[0], [self.draft()]))
@@ -145,7 +153,7 @@ class ModelForm(Form):
             values = {"max_input_tokens": typed["maxInputTokens"], "max_output_tokens": typed["maxOutputTokens"]}
             limits = self.catalog.limits(self.provider, self._base.model_copy(update={**values, "origins": known}))
             for index, (name, source) in enumerate(self.sources.items()):
-                source.setText(str(SOURCES[str(limits[index + 2])]))
+                source.setText(str(SOURCES[(limits.input_source, limits.output_source)[index]]))
                 source.setToolTip(tooltip(known[name].evidence if name in known else ""))
                 self.figures[name].widget.setProperty("placeholderText", f"{limits[index]:,}")
 
