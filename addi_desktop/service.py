@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from addi_desktop import i18n, logs, removal
+from addi_desktop.activity.recorder import Recorder
 from addi_desktop.background import Background
 from addi_desktop.config import masking
 from addi_desktop.config.catalog import Catalog
@@ -21,6 +22,7 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.config.vault import Access
 from addi_desktop.errors import AddiError
 from addi_desktop.server.host import Host
+from addi_desktop.usage.journal import Journal
 from addi_desktop.vscode.connections import Connections
 
 if TYPE_CHECKING:
@@ -48,6 +50,8 @@ class Service:
         self.connections = Connections(self.catalog)
         self.instance = Instance(paths)
         self.host = Host(self.catalog, self._notify)
+        self.journal = Journal(self.catalog, self._notify)
+        self.recorder = Recorder(self.journal)
         self._background: Background | None = None
         self._serving = self._removing = False
         for store in (self.catalog.config, self.catalog.state):
@@ -58,13 +62,13 @@ class Service:
     def pipeline(self) -> "Pipeline":
         from addi_desktop.llm.pipeline import Pipeline
 
-        return Pipeline(self.catalog)
+        return Pipeline(self.catalog, [self.recorder])
 
     @cached_property
     def _app(self) -> "ASGIApp":
         from addi_desktop.server.app import create_app
 
-        return create_app(self.pipeline, self.host.admit)
+        return create_app(self.pipeline, self.host.admit, self.recorder)
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         self._background = self._background or Background()
@@ -85,6 +89,7 @@ class Service:
             self.submit(self._close()).result()
             self._background.close(seconds=3)
             self._background = None
+        self.journal.close()
         if self._serving:
             self._serving = False
             self._purge()
@@ -134,6 +139,7 @@ class Service:
     def _warm_up(self) -> None:
         from addi_desktop.llm.transport import openai_client
 
+        self.journal.flush()
         openai_client()
 
     async def _close(self) -> None:

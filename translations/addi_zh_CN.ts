@@ -36,6 +36,10 @@
       <translation>处理方式</translation>
     </message>
     <message>
+      <source>Activity</source>
+      <translation>活动</translation>
+    </message>
+    <message>
       <source>Add</source>
       <translation>添加</translation>
     </message>
@@ -58,6 +62,10 @@
     <message>
       <source>Add provider</source>
       <translation>添加提供商</translation>
+    </message>
+    <message>
+      <source>Addi</source>
+      <translation>Addi</translation>
     </message>
     <message>
       <source>Addi answers only programs on this computer.</source>
@@ -114,6 +122,10 @@
     <message>
       <source>All set. Select a provider or a model on the left to change it.</source>
       <translation>一切就绪。在左侧选择提供商或模型即可修改。</translation>
+    </message>
+    <message>
+      <source>All that is kept</source>
+      <translation>全部保留的记录</translation>
     </message>
     <message>
       <source>Already here</source>
@@ -208,6 +220,10 @@
       <translation>模型自身的上限未知时，假定为以下数值。</translation>
     </message>
     <message>
+      <source>Average seconds</source>
+      <translation>平均耗时（秒）</translation>
+    </message>
+    <message>
       <source>Base URL</source>
       <translation>基础 URL</translation>
     </message>
@@ -218,6 +234,26 @@
     <message>
       <source>Blank: tool_call and function_call tags</source>
       <translation>留空则匹配 tool_call 和 function_call 标签</translation>
+    </message>
+    <message>
+      <source>By hand</source>
+      <translation>手动</translation>
+    </message>
+    <message>
+      <source>Cache hit rate</source>
+      <translation>缓存命中率</translation>
+    </message>
+    <message>
+      <source>Cache hits</source>
+      <translation>缓存命中</translation>
+    </message>
+    <message>
+      <source>Cached</source>
+      <translation>缓存</translation>
+    </message>
+    <message>
+      <source>Cached tokens</source>
+      <translation>缓存 token</translation>
     </message>
     <message>
       <source>Cancel</source>
@@ -240,12 +276,20 @@
       <translation>能力</translation>
     </message>
     <message>
+      <source>Capture bodies</source>
+      <translation>捕获请求内容</translation>
+    </message>
+    <message>
       <source>Change API key…</source>
       <translation>更改 API 密钥…</translation>
     </message>
     <message>
       <source>Changed models: {names}</source>
       <translation>有变化的模型：{names}</translation>
+    </message>
+    <message>
+      <source>Chat</source>
+      <translation>聊天</translation>
     </message>
     <message>
       <source>Check each address: your prompts and that provider's key will be sent there.</source>
@@ -270,6 +314,22 @@
     <message>
       <source>Choose a password for the file. It cannot be opened without it.</source>
       <translation>请为文件设置密码。没有密码将无法打开该文件。</translation>
+    </message>
+    <message>
+      <source>Clear</source>
+      <translation>清空</translation>
+    </message>
+    <message>
+      <source>Clear all statistics? Providers, keys and chats stay.</source>
+      <translation>要清空所有统计数据吗？提供商、密钥和聊天记录不受影响。</translation>
+    </message>
+    <message>
+      <source>Clear…</source>
+      <translation>清空…</translation>
+    </message>
+    <message>
+      <source>Client</source>
+      <translation>客户端</translation>
     </message>
     <message>
       <source>Client receives</source>
@@ -328,12 +388,24 @@
       <translation>仅 Copilot 的智能体提示词就约占 {needed:,} 个 token，而此模型只能容纳 {room:,} 个。请加大上下文窗口，或不带工具使用。</translation>
     </message>
     <message>
+      <source>Copy as curl</source>
+      <translation>复制为 curl 命令</translation>
+    </message>
+    <message>
+      <source>Copy diagnostics</source>
+      <translation>复制诊断信息</translation>
+    </message>
+    <message>
       <source>Copy model id</source>
       <translation>复制模型 ID</translation>
     </message>
     <message>
       <source>Copy {name}</source>
       <translation>复制{name}</translation>
+    </message>
+    <message>
+      <source>Cost</source>
+      <translation>费用</translation>
     </message>
     <message>
       <source>Custom</source>
@@ -472,8 +544,36 @@
       <translation>请输入提供商的地址，如 https://api.example.com/v1。</translation>
     </message>
     <message>
+      <source>Enter two or three amounts, such as 3 / 15 / 0.3.</source>
+      <translation>请输入两到三个金额，如 3 / 15 / 0.3。</translation>
+    </message>
+    <message>
       <source>Error</source>
       <translation>错误</translation>
+    </message>
+    <message>
+      <source>Error rate</source>
+      <translation>错误率</translation>
+    </message>
+    <message>
+      <source>Errors</source>
+      <translation>错误</translation>
+    </message>
+    <message>
+      <source>Estimated cost (USD)</source>
+      <translation>估算费用（美元）</translation>
+    </message>
+    <message>
+      <source>Estimated input tokens</source>
+      <translation>估算的输入 token</translation>
+    </message>
+    <message>
+      <source>Estimated output tokens</source>
+      <translation>估算的输出 token</translation>
+    </message>
+    <message>
+      <source>Everything</source>
+      <translation>全部</translation>
     </message>
     <message>
       <source>Evidence</source>
@@ -482,6 +582,10 @@
     <message>
       <source>Export</source>
       <translation>导出</translation>
+    </message>
+    <message>
+      <source>Export CSV…</source>
+      <translation>导出 CSV…</translation>
     </message>
     <message>
       <source>Exported to {path}.</source>
@@ -504,6 +608,10 @@
       <translation>失败</translation>
     </message>
     <message>
+      <source>Failures</source>
+      <translation>失败的请求</translation>
+    </message>
+    <message>
       <source>Family</source>
       <translation>系列</translation>
     </message>
@@ -524,8 +632,16 @@
       <translation>填入</translation>
     </message>
     <message>
+      <source>Filter</source>
+      <translation>筛选</translation>
+    </message>
+    <message>
       <source>Final check</source>
       <translation>最终确认</translation>
+    </message>
+    <message>
+      <source>First token</source>
+      <translation>首 token</translation>
     </message>
     <message>
       <source>First token after {ms:,} ms, then {rate:,.0f} tokens a second.</source>
@@ -596,6 +712,10 @@
       <translation>输入上限</translation>
     </message>
     <message>
+      <source>Input tokens</source>
+      <translation>输入 token</translation>
+    </message>
+    <message>
       <source>Input {input:,}, output {output:,}.</source>
       <translation>输入 {input:,}，输出 {output:,}。</translation>
     </message>
@@ -628,6 +748,10 @@
       <translation>拦截回复中与正则匹配的文本</translation>
     </message>
     <message>
+      <source>Keeps the latest requests and replies in memory, masked, until you turn this off.</source>
+      <translation>在内存中保留最近的请求和回复（密钥已打码），关闭此项即清除。</translation>
+    </message>
+    <message>
       <source>Key file</source>
       <translation>密钥文件</translation>
     </message>
@@ -650,6 +774,22 @@
     <message>
       <source>Language</source>
       <translation>语言</translation>
+    </message>
+    <message>
+      <source>Last 30 days</source>
+      <translation>最近 30 天</translation>
+    </message>
+    <message>
+      <source>Last 7 days</source>
+      <translation>最近 7 天</translation>
+    </message>
+    <message>
+      <source>Last used</source>
+      <translation>最近使用</translation>
+    </message>
+    <message>
+      <source>Latency</source>
+      <translation>平均耗时</translation>
     </message>
     <message>
       <source>Learned from the provider's rejections</source>
@@ -688,6 +828,10 @@
       <translation>本地令牌</translation>
     </message>
     <message>
+      <source>Log</source>
+      <translation>日志</translation>
+    </message>
+    <message>
       <source>Log level</source>
       <translation>日志级别</translation>
     </message>
@@ -712,8 +856,16 @@
       <translation>MiniMax（国际）</translation>
     </message>
     <message>
+      <source>Model</source>
+      <translation>模型</translation>
+    </message>
+    <message>
       <source>Model id</source>
       <translation>模型 ID</translation>
+    </message>
+    <message>
+      <source>Model or tool</source>
+      <translation>模型或工具</translation>
     </message>
     <message>
       <source>Models</source>
@@ -800,6 +952,14 @@
       <translation>没有匹配，回复将原样通过。</translation>
     </message>
     <message>
+      <source>Nothing matches.</source>
+      <translation>没有匹配的内容。</translation>
+    </message>
+    <message>
+      <source>Nothing yet. Send a message in VS Code or on the Chat page, and it appears here.</source>
+      <translation>还没有记录。在 VS Code 或“聊天”页面发送消息后，就会显示在这里。</translation>
+    </message>
+    <message>
       <source>OK</source>
       <translation>确定</translation>
     </message>
@@ -844,6 +1004,10 @@
       <translation>其他 OpenAI 客户端</translation>
     </message>
     <message>
+      <source>Outcome</source>
+      <translation>结果</translation>
+    </message>
+    <message>
       <source>Output</source>
       <translation>输出</translation>
     </message>
@@ -866,6 +1030,10 @@
     <message>
       <source>Output limit</source>
       <translation>输出上限</translation>
+    </message>
+    <message>
+      <source>Output tokens</source>
+      <translation>输出 token</translation>
     </message>
     <message>
       <source>Overwrite</source>
@@ -932,6 +1100,10 @@
       <translation>已暂停</translation>
     </message>
     <message>
+      <source>Period</source>
+      <translation>时间范围</translation>
+    </message>
+    <message>
       <source>Pick a folder that OneDrive, iCloud, Dropbox or the like syncs. Keys stay on each computer.</source>
       <translation>请选择由 OneDrive、iCloud、坚果云等同步的文件夹。密钥只保存在各自的电脑上。</translation>
     </message>
@@ -956,8 +1128,16 @@
       <translation>预设</translation>
     </message>
     <message>
+      <source>Price</source>
+      <translation>价格</translation>
+    </message>
+    <message>
       <source>Protocol</source>
       <translation>协议</translation>
+    </message>
+    <message>
+      <source>Provider</source>
+      <translation>提供商</translation>
     </message>
     <message>
       <source>Provider {number} ({name}) cannot be imported: {cause}</source>
@@ -1020,8 +1200,24 @@
       <translation>回复以没有起始标签的思考内容开头</translation>
     </message>
     <message>
+      <source>Reply</source>
+      <translation>回复</translation>
+    </message>
+    <message>
+      <source>Requests</source>
+      <translation>请求</translation>
+    </message>
+    <message>
       <source>Requests to this model fail until this is corrected.</source>
       <translation>改正之前，对此模型的请求都会失败。</translation>
+    </message>
+    <message>
+      <source>Requests today: {count}, tokens: {tokens}</source>
+      <translation>今日 {count} 次请求，{tokens} token</translation>
+    </message>
+    <message>
+      <source>Requests without reported usage</source>
+      <translation>未报告用量的请求</translation>
     </message>
     <message>
       <source>Requests: {requests}. Tokens used: about {tokens:,}.</source>
@@ -1096,6 +1292,10 @@
       <translation>提供商超过此秒数没有响应时，请求即告失败。</translation>
     </message>
     <message>
+      <source>Select a line to see what Addi did, or why it failed.</source>
+      <translation>选择一行，查看 Addi 做了什么或失败的原因。</translation>
+    </message>
+    <message>
       <source>Send content as plain text</source>
       <translation>以纯文本发送内容</translation>
     </message>
@@ -1148,6 +1348,10 @@
       <translation>在 VS Code 中显示</translation>
     </message>
     <message>
+      <source>Show log</source>
+      <translation>查看日志</translation>
+    </message>
+    <message>
       <source>Shown in VS Code; the id if blank</source>
       <translation>显示在 VS Code 中；留空则使用 ID</translation>
     </message>
@@ -1196,6 +1400,10 @@
       <translation>启动</translation>
     </message>
     <message>
+      <source>Statistics cannot be kept ({cause}). Requests are not affected. Free some disk space, or clear them.</source>
+      <translation>无法保存统计数据（{cause}），请求不受影响。请释放磁盘空间，或清空统计数据。</translation>
+    </message>
+    <message>
       <source>Status</source>
       <translation>状态</translation>
     </message>
@@ -1218,6 +1426,14 @@
     <message>
       <source>Streaming</source>
       <translation>流式传输</translation>
+    </message>
+    <message>
+      <source>Succeeded</source>
+      <translation>成功</translation>
+    </message>
+    <message>
+      <source>Successes</source>
+      <translation>成功</translation>
     </message>
     <message>
       <source>Sync through a folder…</source>
@@ -1254,6 +1470,10 @@
     <message>
       <source>The call was cancelled.</source>
       <translation>调用已取消。</translation>
+    </message>
+    <message>
+      <source>The client sent</source>
+      <translation>客户端发出的内容</translation>
     </message>
     <message>
       <source>The config was changed in two places at once. The other version is kept as {path}.</source>
@@ -1418,6 +1638,10 @@
     <message>
       <source>The provider failed while answering. Try again.</source>
       <translation>提供商在回复时出错。请重试。</translation>
+    </message>
+    <message>
+      <source>The provider got</source>
+      <translation>提供商收到的内容</translation>
     </message>
     <message>
       <source>The provider is overloaded or down. Try again shortly, or pick another model.</source>
@@ -1624,8 +1848,28 @@
       <translation>已勾选 {count} 个，每个约消耗 1,000 个 token。目前已用 {used:,} 个。</translation>
     </message>
     <message>
+      <source>Time</source>
+      <translation>时间</translation>
+    </message>
+    <message>
       <source>Time-out</source>
       <translation>超时</translation>
+    </message>
+    <message>
+      <source>Today</source>
+      <translation>今天</translation>
+    </message>
+    <message>
+      <source>Tokens by day</source>
+      <translation>每日 token 用量</translation>
+    </message>
+    <message>
+      <source>Tokens/s</source>
+      <translation>token/秒</translation>
+    </message>
+    <message>
+      <source>Tool calls</source>
+      <translation>工具调用</translation>
     </message>
     <message>
       <source>Tool name group</source>
@@ -1636,12 +1880,20 @@
       <translation>工具名：{name}</translation>
     </message>
     <message>
+      <source>Tool: {name}</source>
+      <translation>工具：{name}</translation>
+    </message>
+    <message>
       <source>Tools</source>
       <translation>工具</translation>
     </message>
     <message>
       <source>Top up the account or check its plan. A coding plan's key needs that plan's address.</source>
       <translation>请为账户充值或检查套餐。Coding Plan 的密钥须搭配该套餐专用的地址。</translation>
+    </message>
+    <message>
+      <source>Totals</source>
+      <translation>汇总</translation>
     </message>
     <message>
       <source>Try again</source>
@@ -1668,6 +1920,10 @@
       <translation>输入或粘贴一段回复来测试正则</translation>
     </message>
     <message>
+      <source>US dollars for a million tokens: input / output / cached input. Blank uses the price list.</source>
+      <translation>每百万 token 的美元价格：输入 / 输出 / 缓存输入。留空则使用内置价目表。</translation>
+    </message>
+    <message>
       <source>Undecided</source>
       <translation>无法判定</translation>
     </message>
@@ -1682,6 +1938,10 @@
     <message>
       <source>Unicode has no such property</source>
       <translation>Unicode 没有这个属性</translation>
+    </message>
+    <message>
+      <source>Unknown models</source>
+      <translation>未知模型</translation>
     </message>
     <message>
       <source>Unknown repair {name}</source>
@@ -1728,6 +1988,10 @@
       <translation>VS Code：未连接</translation>
     </message>
     <message>
+      <source>Verify</source>
+      <translation>验证</translation>
+    </message>
+    <message>
       <source>Verify &amp; Detect</source>
       <translation>验证与检测</translation>
     </message>
@@ -1754,6 +2018,10 @@
     <message>
       <source>Website</source>
       <translation>网站</translation>
+    </message>
+    <message>
+      <source>Where Addi stepped in</source>
+      <translation>Addi 介入过的请求</translation>
     </message>
     <message>
       <source>With keys…</source>
@@ -1944,8 +2212,20 @@
       <translation>移除文件中没有的提供商</translation>
     </message>
     <message>
+      <source>repaired</source>
+      <translation>已修复</translation>
+    </message>
+    <message>
       <source>replace another installation's Addi entry</source>
       <translation>替换另一份 Addi 写入的条目</translation>
+    </message>
+    <message>
+      <source>rescued</source>
+      <translation>已还原调用</translation>
+    </message>
+    <message>
+      <source>retried</source>
+      <translation>已重试</translation>
     </message>
     <message>
       <source>save what is found, also in place of typed limits</source>
@@ -1958,6 +2238,10 @@
     <message>
       <source>show whether Addi runs, and where</source>
       <translation>显示 Addi 是否在运行及其地址</translation>
+    </message>
+    <message>
+      <source>stopped</source>
+      <translation>已中止</translation>
     </message>
     <message>
       <source>test a model, and measure its limits and capabilities</source>
@@ -2024,6 +2308,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{count} of {total} ticked</source>
       <translation>已选 {count} 个，共 {total} 个</translation>
+    </message>
+    <message>
+      <source>{day}. Requests: {requests}. Tokens: {input} in, {output} out.</source>
+      <translation>{day}：{requests} 次请求，输入 {input} token，输出 {output} token。</translation>
     </message>
     <message>
       <source>{evidence} A quarter of the window is used, to leave room for the prompt.</source>
@@ -2160,6 +2448,14 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{url} is Addi's own address. Enter the provider's address instead.</source>
       <translation>{url} 是 Addi 自己的地址。请改填提供商的地址。</translation>
+    </message>
+    <message>
+      <source>~ includes estimates for usage that the provider did not report. Costs are estimates; ? means that no price is known. You can enter your own in the model's form.</source>
+      <translation>~ 表示包含对提供商未报告用量的估算。费用均为估算值，? 表示价格未知，可在模型表单中自行填写价格。</translation>
+    </message>
+    <message>
+      <source>~ marks an estimate: the provider did not report its usage.</source>
+      <translation>~ 表示估算值：提供商没有报告用量。</translation>
     </message>
   </context>
 </TS>

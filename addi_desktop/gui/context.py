@@ -42,9 +42,9 @@ class Context(QObject):
         # WORKAROUND: Python collects garbage on whichever thread allocates. Freeing a Qt object on another thread than
         # the window's can deadlock, each thread holding one of Qt's lock and the GIL. So only this thread collects.
         gc.disable()
-        self._collector = QTimer(self, interval=1000)
-        self._collector.timeout.connect(_collect)
-        self._collector.start()
+        self._collector = QTimer(self, singleShot=True)
+        self._collector.timeout.connect(self._collect)
+        self._collector.start(1000)
         service.listeners.append(self.poke)
         self.spawn(self, self._look_for_keyring())
 
@@ -121,16 +121,19 @@ class Context(QObject):
     def _schedule(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
+        if self._collector.remainingTime() > 1000:
+            self._collector.start(1000)
+
+    def _collect(self) -> None:
+        """Each second while there is garbage, and rarely once the app is idle."""
+        due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(2 if due[2] else int(due[1]))
+        self._collector.start(1000 if due[0] else 60_000)
 
     async def _look_for_keyring(self) -> None:
         self.has_keyring = await asyncio.to_thread(self.catalog.vault.keyring.exists)
         self.poke()
-
-
-def _collect() -> None:
-    due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    if due[0]:
-        gc.collect(2 if due[2] else int(due[1]))
 
 
 class Page(QWidget):

@@ -68,7 +68,9 @@ class Notices(QWidget):
         elif not (self._context.has_keyring or key_file.passphrase):
             text = tr("No keyring was found. Keep keys in an encrypted key file, or in environment variables.")
             yield Notice(text, "warning", tr("Set up key file…"), open_key_file)
-        for problem in filter(None, (service.host.moved, *service.connections.problems.values())):
+        for problem in filter(
+            None, (service.host.moved, service.journal.problem, *service.connections.problems.values())
+        ):
             yield Notice(str(problem), "warning")
         if self._latest:
             yield self._latest

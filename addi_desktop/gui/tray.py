@@ -1,9 +1,10 @@
 """The tray icon. A dot on it tells that Addi is paused (amber) or needs attention (red)."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
+from addi_desktop.config.fields import format_tokens
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.status import editor_text, pause_text, serving_text
 from addi_desktop.gui.theme import icon
@@ -14,21 +15,27 @@ _DOTS = {"paused": "#f5a800", "problem": "#e5372f"}
 
 
 class Tray(QSystemTrayIcon):
+    _alerted = Signal(str)
+
     def __init__(self, context: Context, window: Window) -> None:
         super().__init__(window)
         self._service, self._window, self.state = context.service, window, ""
         host, self.menu = context.service.host, QMenu()
-        self._serving, self._editor = self.menu.addAction(""), self.menu.addAction("")
-        for line in (self._serving, self._editor):
+        self._serving, self._editor, self._today = lines = [self.menu.addAction("") for _ in range(3)]
+        for line in lines:
             line.setEnabled(False)
         self.menu.addSeparator()
         self._open = self.menu.addAction("", window.bring_up)
+        self._log = self.menu.addAction("", self._show_log)
         self._pause = self.menu.addAction("", lambda: host.set_paused(not host.paused))
         self.menu.addSeparator()
         self._quit = self.menu.addAction("", window.leave)
         self.menu.aboutToShow.connect(self.refresh)
         self.setContextMenu(self.menu)
         self.activated.connect(self._activated)
+        self.messageClicked.connect(lambda: window.open("activity"))
+        self._alerted.connect(self._alert)
+        context.service.recorder.alert_listeners.append(self._alerted.emit)
         context.changed.connect(self.refresh)
         self.refresh()
         self.show()
@@ -40,12 +47,26 @@ class Tray(QSystemTrayIcon):
         self._open.setText(tr("Open Addi"))
         self._pause.setText(pause_text(service))
         self._quit.setText(tr("Quit"))
-        self.setToolTip(f"Addi · {serving_text(service)}")
+        self._log.setText(tr("Show log"))
+        today = service.journal.today
+        tokens = format_tokens(today.all_input + today.all_output)
+        self._today.setText(tr("Requests today: {count}, tokens: {tokens}", count=today.requests, tokens=tokens))
+        self.setToolTip(f"Addi · {serving_text(service)}\n{self._today.text()}")
         troubled = catalog.config.problem or service.connections.problems or catalog.vault.key_file.is_locked
         state = "paused" if service.host.paused else "problem" if troubled else "serving"
         if state != self.state:
             self.state = state
             self.setIcon(_with_dot(_DOTS[state]) if state in _DOTS else icon("addi"))
+
+    def _alert(self, message: str) -> None:
+        """Some desktops read a notification as markup, and the provider wrote part of this one."""
+        self.showMessage("Addi", message.translate(str.maketrans("<>&", "‹›＆")), QSystemTrayIcon.MessageIcon.Warning)
+
+    def _show_log(self) -> None:
+        from addi_desktop.gui.activity.page import ActivityPage
+
+        if isinstance(page := self._window.open("activity"), ActivityPage):
+            page.show_log()
 
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason == QSystemTrayIcon.ActivationReason.Trigger:

@@ -63,6 +63,9 @@ class Call:
     probe: bool = False
     progress: Progress = field(default_factory=Progress)
     glance: bool = False
+    #: Who asked, if not Addi itself, and the body as they sent it.
+    client: str = ""
+    asked: Json = field(default_factory=dict)
 
     @property
     def provider(self) -> Provider:

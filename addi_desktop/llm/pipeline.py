@@ -78,10 +78,10 @@ class Pipeline:
     async def call(
         self, provider: Provider, model: Model, body: Json, probe: bool = False, access: Access | None = None
     ) -> Call:
-        body = prepare(body, provider, model, clamp=not probe)
+        prepared = prepare(body, provider, model, clamp=not probe)
         known = lessons.BY_TYPE.get(provider.provider_type, {}) | self.catalog.state.value.learned(provider, model)
         target, limits = await self.target(provider, model, access), self.catalog.limits(provider, model)
-        return Call(target, model, limits, body, known, partial(self._learn, provider, model), probe)
+        return Call(target, model, limits, prepared, known, partial(self._learn, provider, model), probe, asked=body)
 
     async def _learn(self, provider: Provider, model: Model, found: Json) -> None:
         def save() -> None:

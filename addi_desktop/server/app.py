@@ -7,6 +7,7 @@ from starlette.responses import Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp
 
+from addi_desktop.activity.recorder import Recorder
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.pipeline import Pipeline
@@ -15,7 +16,7 @@ from addi_desktop.server.chat import ChatRoute
 from addi_desktop.server.replies import error_response, json_response
 
 
-def create_app(pipeline: Pipeline, admit: Callable[[bool], None]) -> ASGIApp:
+def create_app(pipeline: Pipeline, admit: Callable[[bool], None], recorder: Recorder) -> ASGIApp:
     catalog = pipeline.catalog
 
     async def models(_request: Request) -> Response:
@@ -27,7 +28,7 @@ def create_app(pipeline: Pipeline, admit: Callable[[bool], None]) -> ASGIApp:
         return error_response(AddiError("not_found", phrase))
 
     routes = [
-        Route("/v1/chat/completions", ChatRoute(pipeline, admit), methods=["POST"]),
+        Route("/v1/chat/completions", ChatRoute(pipeline, admit, recorder), methods=["POST"]),
         Route("/v1/models", models),
         Route("/{path:path}", elsewhere, methods=["GET", "POST"]),
     ]

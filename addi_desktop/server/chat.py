@@ -10,9 +10,10 @@ import orjson
 from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
+from addi_desktop.activity.recorder import Recorder
 from addi_desktop.config.state import INSTALLATION_HEADER
 from addi_desktop.config.store import describe
-from addi_desktop.errors import AddiError, InvalidInput
+from addi_desktop.errors import AddiError, InvalidInput, unexpected
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.call import Progress
@@ -24,20 +25,24 @@ from addi_desktop.server import replies
 
 log = logging.getLogger(__name__)
 
+EDITOR = "VS Code"
 MAX_BODY = 64 * 1024 * 1024
 KEEP_ALIVE_SECONDS = 4.0
 _STREAM_HEADERS = [(b"content-type", b"text/event-stream; charset=utf-8"), (b"cache-control", b"no-cache")]
 
 
-def is_editor(headers: Headers) -> bool:
-    return INSTALLATION_HEADER in headers or headers.get("user-agent", "").startswith("GitHubCopilot")
+def client_of(headers: Headers) -> str:
+    agent = headers.get("user-agent", "")
+    if INSTALLATION_HEADER in headers or agent.startswith("GitHubCopilot"):
+        return EDITOR
+    return agent.partition("/")[0][:40] or "?"
 
 
 class ChatRoute:
     """`admit` is called for each request, with whether VS Code sent it, and may refuse it by raising."""
 
-    def __init__(self, pipeline: Pipeline, admit: Callable[[bool], None]) -> None:
-        self.pipeline, self.admit = pipeline, admit
+    def __init__(self, pipeline: Pipeline, admit: Callable[[bool], None], recorder: Recorder) -> None:
+        self.pipeline, self.admit, self.recorder = pipeline, admit, recorder
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await _Exchange(self, scope, receive, send).run()
@@ -49,7 +54,8 @@ class _Exchange:
     def __init__(self, route: ChatRoute, scope: Scope, receive: Receive, send: Send) -> None:
         self._route, self._scope, self._receive, self._send = route, scope, receive, send
         self._headers = Headers(scope=scope)
-        self._editor = is_editor(self._headers)
+        self._client = client_of(self._headers)
+        self._editor = self._client == EDITOR
         self._streams = self._started = self._wrote = False
         self._encoder = replies.Encoder("")
         self._progress = Progress()
@@ -58,7 +64,6 @@ class _Exchange:
         try:
             if (body := await self._read()) is not None:
                 self._streams = body.get("stream") is True
-                self._route.admit(self._editor)
                 await self._supervise(asyncio.create_task(self._answer(body)))
         except AddiError as error:
             await self._fail(error)
@@ -68,8 +73,7 @@ class _Exchange:
             )
         except Exception as error:
             log.exception("A request failed unexpectedly")
-            phrase = Phrase("Addi failed unexpectedly ({cause}). The log has the details.", cause=type(error).__name__)
-            await self._fail(AddiError("internal", phrase))
+            await self._fail(unexpected(error))
 
     async def _read(self) -> Json | None:
         """None if the client has hung up."""
@@ -108,8 +112,15 @@ class _Exchange:
 
     async def _answer(self, body: Json) -> None:
         pipeline = self._route.pipeline
-        provider, model = pipeline.catalog.find(body["model"])
-        call = await pipeline.call(provider, model, body)
+        try:
+            self._route.admit(self._editor)
+            provider, model = pipeline.catalog.find(body["model"])
+            call = await pipeline.call(provider, model, body)
+        except AddiError as error:
+            found = pipeline.catalog.config.value.find(body["model"])
+            self._route.recorder.refused(self._client, body["model"], found, error)
+            raise
+        call.client = self._client
         options = body.get("stream_options")
         with_usage = isinstance(options, dict) and bool(options.get("include_usage"))
         self._encoder = encoder = replies.Encoder(model.public_id, author_of(provider, model), with_usage)

@@ -2,26 +2,37 @@
 
 import asyncio
 import re
+import unicodedata
 from contextlib import suppress
+from decimal import Decimal
 from functools import partial
 
 from addi_desktop.config.endpoints import visible
 from addi_desktop.config.fields import parse_tokens
-from addi_desktop.config.types import Model, Origin, Provider, new_id, required
-from addi_desktop.errors import AddiError
+from addi_desktop.config.types import Model, Origin, Price, Provider, new_id, required
+from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.models.form import Form, body_text, headers_text
 from addi_desktop.gui.models.guard import GuardEditor
 from addi_desktop.gui.models.verify import VerifyPanel
 from addi_desktop.gui.widgets import Fold, button, column, frame, label, line_edit, row, tooltip
-from addi_desktop.i18n import tr
+from addi_desktop.i18n import Phrase, tr
 from addi_desktop.llm.lessons import describe
 from addi_desktop.verify.report import SOURCES
 
 
 def parse_efforts(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"[\w-]+", text.lower())))
+
+
+def parse_price(text: str) -> Price | None:
+    parts = [part.strip(" $") for part in unicodedata.normalize("NFKC", visible(text)).split("/")]
+    if parts == [""]:
+        return None
+    if len(parts) not in (2, 3) or not all(re.fullmatch(r"\d{1,6}(\.\d*)?|\.\d+", part) for part in parts):
+        raise InvalidInput(Phrase("Enter two or three amounts, such as 3 / 15 / 0.3."))
+    return Price(**dict(zip(("input", "output", "cached"), map(float, parts), strict=False)))
 
 
 class ModelForm(Form):
@@ -54,6 +65,8 @@ class ModelForm(Form):
         self.guard = GuardEditor(context, self.fields)
         self.family = more.add(tr("Family"), line_edit("Addi"), lambda text: visible(text) or "Addi")
         self.version = more.add(tr("Version"), line_edit("1.0.0"), lambda text: visible(text) or "1.0.0")
+        hint = tr("US dollars for a million tokens: input / output / cached input. Blank uses the price list.")
+        self.price = more.add(tr("Price"), line_edit("3 / 15 / 0.3"), parse_price, hint=hint)
         self.headers, self.body = self.add_extras(more)
         self.advanced, self.lessons = Fold(tr("Advanced"), more), label()
         heading = row(
@@ -90,6 +103,8 @@ class ModelForm(Form):
         self.id.set_hint(tr("Clients ask for it as {id}", id=model.public_id) if model.public_id != model.id else "")
         self._adopt(model)
         self.guard.fill(model)
+        prices = (model.price.input, model.price.output, model.price.cached) if model.price else ()
+        self.price.raw = " / ".join(f"{Decimal(str(price)).normalize():f}" for price in prices if price is not None)
         self.efforts.raw = ", ".join(model.reasoning_efforts)
         self.shown.raw, self.streaming.raw = model.is_user_selectable, model.streaming
         self.headers.raw, self.body.raw = headers_text(model.extra_header), body_text(model.extra_body)
@@ -132,6 +147,7 @@ class ModelForm(Form):
             "reasoning_efforts": self.efforts.value,
             "is_user_selectable": self.shown.value,
             "streaming": self.streaming.value,
+            "price": self.price.value,
             "extra_header": self.headers.value,
             "extra_body": self.body.value,
         }

@@ -1,0 +1,1 @@
+"""Watches requests and tool calls, for the journal and for the Activity page."""

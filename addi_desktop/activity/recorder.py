@@ -1,0 +1,140 @@
+"""The pipeline's outermost middleware: it makes a record of each request, however it ends."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from typing import TYPE_CHECKING, Any
+
+from addi_desktop.config.masking import scrub
+from addi_desktop.config.types import Model, Provider
+from addi_desktop.errors import AddiError, unexpected
+from addi_desktop.i18n import Phrase
+from addi_desktop.llm.call import Call, Events, Send
+from addi_desktop.llm.events import Finish, Reply, Usage
+from addi_desktop.llm.messages import estimate_prompt, estimate_tokens
+from addi_desktop.usage.journal import Journal
+from addi_desktop.usage.records import Outcome, Record, pack, unpack
+
+if TYPE_CHECKING:
+    from addi_desktop.activity.capture import Capture
+    from addi_desktop.tools.protocol import Call as ToolCall
+
+log = logging.getLogger(__name__)
+
+#: How many of the latest records keep, in memory, their providers' own words, and how many their bodies.
+KEPT_NOTES, KEPT_CAPTURES = 500, 20
+
+
+class Recorder:
+    """`alert_listeners` get the error when a provider first rejects its key or runs out of balance."""
+
+    def __init__(self, journal: Journal) -> None:
+        self.capturing = False
+        self.alert_listeners: list[Callable[[str], None]] = []
+        self._journal = journal
+        self._notes: dict[float, Sequence[object]] = {}
+        self._captures: dict[float, Capture] = {}
+        self._alerted: dict[str, set[str]] = {}
+
+    async def __call__(self, call: Call, send: Send) -> Events:
+        began, clock = time.time(), time.perf_counter()
+        reply, first, failure, finished = Reply(), None, None, False
+        try:
+            async with aclosing(send(call)) as events:
+                async for event in events:
+                    if first is None:
+                        first = time.perf_counter() - clock
+                    reply.add(event)
+                    finished = isinstance(event, Finish)
+                    yield event
+        except Exception as error:
+            failure = error
+            raise
+        finally:
+            outcome: Outcome = "error" if failure else "ok" if finished else "cancelled"
+            record = Record(
+                began,
+                "verify" if call.probe else call.client,
+                call.model.id,
+                outcome,
+                seconds=time.perf_counter() - clock,
+            )
+            try:
+                self._finish(record._replace(first_token=first), call, reply, failure)
+            except Exception:
+                log.exception("A request could not be recorded")
+
+    def refused(self, client: str, asked: str, found: tuple[Provider, Model] | None, error: AddiError) -> None:
+        """For a request that failed before it could be sent."""
+        record = Record(time.time(), client, found[1].id if found else scrub(asked[:100]), "error", code=error.code)
+        self._add(record, found[0] if found else None, [error.phrase])
+
+    def tool_called(self, call: "ToolCall") -> None:
+        outcome: Outcome = "cancelled" if call.cancelled else "error" if call.result.is_error else "ok"
+        if outcome == "error":
+            _keep(self._notes, call.started, [call.result.text[-2000:]], KEPT_NOTES)
+        self._journal.add(Record(call.started, call.mode, call.tool, outcome, is_tool=True, seconds=call.seconds))
+
+    def notes(self, record: Record) -> list[str]:
+        """What Addi did, and the cause and remedy of a failure."""
+        return [scrub(str(note)) for note in self._notes.get(record.time) or unpack(record.notes)]
+
+    def captured(self, record: Record) -> "Capture | None":
+        return self._captures.get(record.time)
+
+    def set_capturing(self, capturing: bool) -> None:
+        self.capturing = capturing
+        self._captures.clear()
+
+    def clear(self) -> None:
+        self._notes.clear()
+        self._captures.clear()
+        self._journal.clear()
+
+    def _finish(self, record: Record, call: Call, reply: Reply, failure: Exception | None) -> None:
+        usage, actions = reply.usage or Usage(), call.progress.actions
+        if not reply.usage and (record.first_token is not None or (call.progress.answering and not failure)):
+            # Broken off: the provider may bill it, but never said how much.
+            usage = Usage(estimate_prompt(call.body), estimate_tokens([reply.text, reply.reasoning]), estimated=True)
+        notes = [action.detail for action in actions]
+        if failure:
+            known = failure if isinstance(failure, AddiError) else unexpected(failure)
+            notes.append(known.phrase)
+            record = record._replace(code=known.code, status=getattr(failure, "status", 0))
+        if self.capturing:
+            from addi_desktop.activity.capture import capture
+
+            _keep(self._captures, record.time, capture(call, reply), KEPT_CAPTURES)
+        record = record._replace(
+            input=usage.input,
+            output=usage.output,
+            cached=usage.cached,
+            cache_write=usage.cache_write,
+            estimated=usage.estimated,
+            actions=" ".join(dict.fromkeys(action.kind for action in actions)),
+        )
+        self._add(record, call.provider, notes)
+        if record.outcome == "ok":
+            self._alerted.pop(call.provider.id, None)
+        elif record.code in ("auth", "billing") and not call.probe:
+            self._alert(call.provider, record.code, str(failure))
+
+    def _add(self, record: Record, provider: Provider | None, notes: list[Phrase]) -> None:
+        if provider:
+            record = record._replace(provider_id=provider.id, provider=provider.name)
+        if notes:
+            _keep(self._notes, record.time, notes, KEPT_NOTES)
+        self._journal.add(record._replace(notes=scrub(pack(notes)) if notes else ""))
+
+    def _alert(self, provider: Provider, code: str, message: str) -> None:
+        if code not in (told := self._alerted.setdefault(provider.id, set())):
+            told.add(code)
+            for listener in self.alert_listeners:
+                listener(message)
+
+
+def _keep(entries: dict[float, Any], key: float, value: object, most: int) -> None:
+    entries[key] = value
+    if len(entries) > most:
+        del entries[next(iter(entries))]

@@ -1,0 +1,113 @@
+"""What is kept of one request or tool call, and the sums over many."""
+
+import json
+from typing import Any, Literal, NamedTuple
+
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase
+
+Outcome = Literal["ok", "error", "cancelled"]
+#: The values of a phrase that are Addi's or the config's. Any other text could quote a prompt or a reply.
+_STORABLE = {"provider", "origin", "url", "variable", "field", "value", "seconds", "tool", "name"}
+
+
+class Record(NamedTuple):
+    """A request to `model`, or with `is_tool` a call of the tool of that name. Times are in seconds.
+
+    `actions` are the kinds of what Addi did, and `notes` is that and any error as `pack` writes them.
+    `estimated` means that the provider did not report the tokens.
+    """
+
+    time: float
+    client: str
+    model: str
+    outcome: Outcome
+    is_tool: bool = False
+    provider_id: str = ""
+    provider: str = ""
+    code: str = ""
+    status: int = 0
+    seconds: float = 0
+    first_token: float | None = None
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    cache_write: int = 0
+    estimated: bool = False
+    actions: str = ""
+    notes: str = ""
+    id: int | None = None
+
+    @property
+    def speed(self) -> float | None:
+        """Output tokens a second, where the reply took long enough to tell."""
+        writing = self.seconds - (self.first_token or self.seconds)
+        return self.output / writing if writing > 0.05 and self.output > 1 else None
+
+
+class Totals(NamedTuple):
+    """Sums over requests. The token counts are those reported; estimates for the `unreported` requests are apart."""
+
+    requests: int = 0
+    successes: int = 0
+    errors: int = 0
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    cache_write: int = 0
+    unreported: int = 0
+    estimated_input: int = 0
+    estimated_output: int = 0
+    success_seconds: float = 0
+
+    @classmethod
+    def of(cls, record: Record) -> "Totals":
+        ok = record.outcome == "ok"
+        counts = cls(1, ok, record.outcome == "error", success_seconds=record.seconds * ok)
+        if record.estimated:
+            return counts._replace(unreported=1, estimated_input=record.input, estimated_output=record.output)
+        return counts._replace(
+            input=record.input, output=record.output, cached=record.cached, cache_write=record.cache_write
+        )
+
+    def plus(self, other: "Totals") -> "Totals":
+        return Totals._make(a + b for a, b in zip(self, other, strict=True))
+
+    @property
+    def all_input(self) -> int:
+        return self.input + self.estimated_input
+
+    @property
+    def all_output(self) -> int:
+        return self.output + self.estimated_output
+
+    @property
+    def error_rate(self) -> float | None:
+        return self.errors / self.requests if self.requests else None
+
+    @property
+    def hit_rate(self) -> float | None:
+        return self.cached / self.input if self.input else None
+
+    @property
+    def latency(self) -> float | None:
+        return self.success_seconds / self.successes if self.successes else None
+
+
+def pack(phrases: list[Phrase]) -> str:
+    """As JSON, so that they can be worded in whatever language the user has later."""
+
+    def plain(value: Any, name: str = "") -> Any:
+        if isinstance(value, Phrase | AddiError):
+            phrase = value.phrase if isinstance(value, AddiError) else value
+            return [phrase.source, {key: plain(inner, key) for key, inner in phrase.values.items()}]
+        return value if isinstance(value, int | float) else str(value)[:200] if name in _STORABLE else "…"
+
+    return json.dumps([plain(phrase) for phrase in phrases]) if phrases else ""
+
+
+def unpack(notes: str) -> list[Phrase]:
+    def revived(value: Any) -> Any:
+        return Phrase(value[0], **{k: revived(v) for k, v in value[1].items()}) if isinstance(value, list) else value
+
+    return [revived(entry) for entry in json.loads(notes or "[]")]
