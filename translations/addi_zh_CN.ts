@@ -148,6 +148,30 @@
       <translation>API 密钥</translation>
     </message>
     <message>
+      <source>An expression builds over {limit} characters.</source>
+      <translation>表达式生成的文本超过了 {limit} 个字符。</translation>
+    </message>
+    <message>
+      <source>An expression ends too early.</source>
+      <translation>表达式不完整。</translation>
+    </message>
+    <message>
+      <source>An expression has over {limit} characters.</source>
+      <translation>表达式超过了 {limit} 个字符。</translation>
+    </message>
+    <message>
+      <source>An expression has the unexpected symbol {symbol}</source>
+      <translation>表达式中有意外的符号 {symbol}</translation>
+    </message>
+    <message>
+      <source>An expression is nested over {limit} levels deep.</source>
+      <translation>表达式的嵌套超过了 {limit} 层。</translation>
+    </message>
+    <message>
+      <source>An expression is not closed: {text}</source>
+      <translation>表达式没有闭合：{text}</translation>
+    </message>
+    <message>
       <source>An invoke tag (DeepSeek, MiniMax)</source>
       <translation>invoke 标签（DeepSeek、MiniMax）</translation>
     </message>
@@ -1448,6 +1472,10 @@
       <translation>用上面的值进行测试并填写表单，约消耗 1,000 个 token。</translation>
     </message>
     <message>
+      <source>The JSON is nested too deeply.</source>
+      <translation>JSON 嵌套过深。</translation>
+    </message>
+    <message>
       <source>The address has no valid host name and port. Fill in any part in braces.</source>
       <translation>地址中没有有效的主机名和端口。花括号中的部分需要替换为实际值。</translation>
     </message>
@@ -1724,6 +1752,10 @@
       <translation>系统密钥环已锁定或拒绝访问（{cause}）。已保存的密钥完好无损，请解锁密钥环后重试。</translation>
     </message>
     <message>
+      <source>The tests of case() must be true or false.</source>
+      <translation>case() 的条件必须是 true 或 false。</translation>
+    </message>
+    <message>
       <source>The tool failed unexpectedly: {cause}</source>
       <translation>工具意外出错：{cause}</translation>
     </message>
@@ -1758,6 +1790,10 @@
     <message>
       <source>There is no display.</source>
       <translation>没有可用的显示器。</translation>
+    </message>
+    <message>
+      <source>There is no function {name}.</source>
+      <translation>没有名为 {name} 的函数。</translation>
     </message>
     <message>
       <source>Thinking</source>
@@ -2092,6 +2128,14 @@
       <translation>将提供商导出到文件</translation>
     </message>
     <message>
+      <source>format() has a stray brace or too few arguments: {text}</source>
+      <translation>format() 中有多余的花括号，或参数不足：{text}</translation>
+    </message>
+    <message>
+      <source>fromJSON() got invalid JSON: {cause}</source>
+      <translation>fromJSON() 收到了无效的 JSON：{cause}</translation>
+    </message>
+    <message>
       <source>i: ignore case · m: ^ and $ by line · s: . takes line ends</source>
       <translation>i：忽略大小写 · m：^ 和 $ 按行匹配 · s：. 可匹配换行</translation>
     </message>
@@ -2350,8 +2394,20 @@ If this provider has no model list, add models by hand.</source>
       <translation>{name} 副本</translation>
     </message>
     <message>
+      <source>{name} is unknown here. Put text in single quotes, or use: {known}</source>
+      <translation>此处无法识别 {name}。文本请用单引号括起来，或使用：{known}</translation>
+    </message>
+    <message>
       <source>{name} needs its key entered on this computer.</source>
       <translation>{name} 需要在本机输入密钥。</translation>
+    </message>
+    <message>
+      <source>{name}() can be used only in if.</source>
+      <translation>{name}() 只能用在 if 中。</translation>
+    </message>
+    <message>
+      <source>{name}() does not take {count} arguments.</source>
+      <translation>{name}() 不接受 {count} 个参数。</translation>
     </message>
     <message>
       <source>{name}: Addi has no saved key, so the file has none.</source>

@@ -1,0 +1,1 @@
+"""YAML tools: GitHub composite actions, read, checked and run."""
