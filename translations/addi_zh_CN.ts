@@ -12,8 +12,16 @@
       <translation>对 {tool} 的调用被输出成了文本</translation>
     </message>
     <message>
+      <source>A file holds one tool. Move this one to a file of its own.</source>
+      <translation>一个文件只能定义一个工具。请把这个工具移到单独的文件中。</translation>
+    </message>
+    <message>
       <source>A function tag (Qwen3-Coder, Llama)</source>
       <translation>function 标签（Qwen3-Coder、Llama）</translation>
+    </message>
+    <message>
+      <source>A key must be text.</source>
+      <translation>键必须是文本。</translation>
     </message>
     <message>
       <source>A proxy address must start with http://, https:// or socks5://.</source>
@@ -24,8 +32,28 @@
       <translation>输出上限为 {limit:,} 的请求已被接受。</translation>
     </message>
     <message>
+      <source>A required input is missing: {names}</source>
+      <translation>缺少必填输入：{names}</translation>
+    </message>
+    <message>
+      <source>A shell with arguments needs {{0}} where the script's path goes.</source>
+      <translation>带参数的 shell 需要用 {{0}} 标明脚本路径的位置。</translation>
+    </message>
+    <message>
+      <source>A step has either run or uses.</source>
+      <translation>每个步骤必须有 run 或 uses，且只能有其一。</translation>
+    </message>
+    <message>
       <source>A tool call in tags (Hermes, Qwen)</source>
       <translation>标签中的工具调用（Hermes、Qwen）</translation>
+    </message>
+    <message>
+      <source>A tool file may have up to {limit} KB.</source>
+      <translation>工具文件不能超过 {limit} KB。</translation>
+    </message>
+    <message>
+      <source>A tool needs runs, with using: composite and a list of steps under it.</source>
+      <translation>工具需要 runs，其下要有 using: composite 和 steps 列表。</translation>
     </message>
     <message>
       <source>API key</source>
@@ -36,12 +64,20 @@
       <translation>处理方式</translation>
     </message>
     <message>
+      <source>Actions are nested over {limit} levels deep.</source>
+      <translation>action 的嵌套超过了 {limit} 层。</translation>
+    </message>
+    <message>
       <source>Activity</source>
       <translation>活动</translation>
     </message>
     <message>
       <source>Add</source>
       <translation>添加</translation>
+    </message>
+    <message>
+      <source>Add a description: it is how a model knows when to use this tool.</source>
+      <translation>请添加 description：模型靠它判断何时使用此工具。</translation>
     </message>
     <message>
       <source>Add a provider</source>
@@ -70,6 +106,10 @@
     <message>
       <source>Addi answers only programs on this computer.</source>
       <translation>Addi 只响应本机上的程序。</translation>
+    </message>
+    <message>
+      <source>Addi does not fetch remote actions or Docker images. Copy {name} into the workspace, and name it as ./folder.</source>
+      <translation>Addi 不会下载远程 action 或 Docker 镜像。请把 {name} 复制到工作区，再以 ./folder 的形式引用。</translation>
     </message>
     <message>
       <source>Addi failed unexpectedly ({cause}). The log has the details.</source>
@@ -102,6 +142,10 @@
     <message>
       <source>Addi returns one choice for each request, so n must be 1.</source>
       <translation>Addi 每次请求只返回一个结果，因此 n 必须为 1。</translation>
+    </message>
+    <message>
+      <source>Addi runs only using: composite, not Docker or Node actions. This file has: {using}</source>
+      <translation>Addi 只运行 using: composite，不运行 Docker 或 Node action。此文件写的是：{using}</translation>
     </message>
     <message>
       <source>Addi serves without a window.</source>
@@ -148,6 +192,10 @@
       <translation>API 密钥</translation>
     </message>
     <message>
+      <source>An argument cannot name the shell. Give that input the type choice.</source>
+      <translation>不能用参数指定 shell。请把该输入的类型设为 choice。</translation>
+    </message>
+    <message>
       <source>An expression builds over {limit} characters.</source>
       <translation>表达式生成的文本超过了 {limit} 个字符。</translation>
     </message>
@@ -170,6 +218,10 @@
     <message>
       <source>An expression is not closed: {text}</source>
       <translation>表达式没有闭合：{text}</translation>
+    </message>
+    <message>
+      <source>An input of type choice, and no other, has a list of options.</source>
+      <translation>choice 类型的输入必须有 options 列表，其他类型则不能有。</translation>
     </message>
     <message>
       <source>An invoke tag (DeepSeek, MiniMax)</source>
@@ -684,6 +736,10 @@
       <translation>清除</translation>
     </message>
     <message>
+      <source>Give either content or path.</source>
+      <translation>请提供 content 或 path 中的一个。</translation>
+    </message>
+    <message>
       <source>Google Gemini (OpenAI-compatible)</source>
       <translation>Google Gemini（OpenAI 兼容）</translation>
     </message>
@@ -724,6 +780,14 @@
       <translation>在远程窗口（SSH、WSL、容器、code-server）中，请将聊天的智能体设为“本地”（Local）。若收不到请求，请把 Addi 的端口转发到那台机器。</translation>
     </message>
     <message>
+      <source>In {file}, this is neither name=value nor name&lt;&lt;END: {line}</source>
+      <translation>{file} 中的这一行既不是 name=value，也不是 name&lt;&lt;END：{line}</translation>
+    </message>
+    <message>
+      <source>In {file}, {name} lacks its closing line {delimiter}</source>
+      <translation>{file} 中的 {name} 缺少结束行 {delimiter}</translation>
+    </message>
+    <message>
       <source>Info</source>
       <translation>信息</translation>
     </message>
@@ -742,6 +806,10 @@
     <message>
       <source>Input {input:,}, output {output:,}.</source>
       <translation>输入 {input:,}，输出 {output:,}。</translation>
+    </message>
+    <message>
+      <source>It ended with exit code {code}.</source>
+      <translation>退出码为 {code}。</translation>
     </message>
     <message>
       <source>Its address was {url}.</source>
@@ -848,6 +916,10 @@
       <translation>第 {line} 行不是“名称: 值”的格式。</translation>
     </message>
     <message>
+      <source>Lines of the form name: value are expected here.</source>
+      <translation>此处应为 name: value 形式的行。</translation>
+    </message>
+    <message>
       <source>Local token</source>
       <translation>本地令牌</translation>
     </message>
@@ -944,6 +1016,14 @@
       <translation>未找到 VS Code。请先启动一次，或用 --user-dir 指定其文件夹。</translation>
     </message>
     <message>
+      <source>No earlier step has the id {name}, so this is empty.</source>
+      <translation>前面没有 id 为 {name} 的步骤，因此这里为空。</translation>
+    </message>
+    <message>
+      <source>No input is called {name}, so this is empty.</source>
+      <translation>没有名为 {name} 的输入，因此这里为空。</translation>
+    </message>
+    <message>
       <source>No keyring was found. Keep keys in an encrypted key file, or in environment variables.</source>
       <translation>未找到密钥环。可将密钥存入加密的密钥文件，或使用环境变量。</translation>
     </message>
@@ -962,6 +1042,14 @@
     <message>
       <source>Not on this computer yet</source>
       <translation>本机尚未保存</translation>
+    </message>
+    <message>
+      <source>Not served: the workspace is not trusted.</source>
+      <translation>未提供：工作区不受信任。</translation>
+    </message>
+    <message>
+      <source>Not served: {winner} has the same name.</source>
+      <translation>未提供：与 {winner} 重名。</translation>
     </message>
     <message>
       <source>Not supported</source>
@@ -1058,6 +1146,10 @@
     <message>
       <source>Output tokens</source>
       <translation>输出 token</translation>
+    </message>
+    <message>
+      <source>Outputs:</source>
+      <translation>输出值：</translation>
     </message>
     <message>
       <source>Overwrite</source>
@@ -1432,6 +1524,14 @@
       <translation>状态</translation>
     </message>
     <message>
+      <source>Step {number}</source>
+      <translation>第 {number} 步</translation>
+    </message>
+    <message>
+      <source>Step {number} ({name})</source>
+      <translation>第 {number} 步（{name}）</translation>
+    </message>
+    <message>
       <source>Still no models? A Copilot Business or Enterprise policy can block custom models: ask your administrator.</source>
       <translation>仍然看不到模型？Copilot Business 或 Enterprise 的策略可能禁用了自定义模型，请咨询管理员。</translation>
     </message>
@@ -1472,8 +1572,20 @@
       <translation>用上面的值进行测试并填写表单，约消耗 1,000 个 token。</translation>
     </message>
     <message>
+      <source>Text is expected here. Put it in quotes if it starts with a bracket.</source>
+      <translation>此处应为文本。如果以括号开头，请加上引号。</translation>
+    </message>
+    <message>
       <source>The JSON is nested too deeply.</source>
       <translation>JSON 嵌套过深。</translation>
+    </message>
+    <message>
+      <source>The YAML is nested over {limit} levels deep.</source>
+      <translation>YAML 的嵌套超过了 {limit} 层。</translation>
+    </message>
+    <message>
+      <source>The actions use each other in a cycle: {chain}</source>
+      <translation>这些 action 循环引用：{chain}</translation>
     </message>
     <message>
       <source>The address has no valid host name and port. Fill in any part in braces.</source>
@@ -1518,6 +1630,10 @@
     <message>
       <source>The conversation is too long for this model. Shorten it or start a new one.</source>
       <translation>对话超出了此模型的长度限制。请缩短对话或新建对话。</translation>
+    </message>
+    <message>
+      <source>The editor has no folder open on this computer.</source>
+      <translation>编辑器没有打开本机上的任何文件夹。</translation>
     </message>
     <message>
       <source>The file cannot be imported: {cause}.</source>
@@ -1756,8 +1872,18 @@
       <translation>case() 的条件必须是 true 或 false。</translation>
     </message>
     <message>
+      <source>The tool cannot be run.
+{causes}</source>
+      <translation>无法运行此工具。
+{causes}</translation>
+    </message>
+    <message>
       <source>The tool failed unexpectedly: {cause}</source>
       <translation>工具意外出错：{cause}</translation>
+    </message>
+    <message>
+      <source>The tool succeeded and printed nothing.</source>
+      <translation>工具运行成功，没有输出。</translation>
     </message>
     <message>
       <source>The two entries differ.</source>
@@ -1766,6 +1892,10 @@
     <message>
       <source>The typed limits do not fit the window of {window:,} tokens.</source>
       <translation>手动填写的上限超出了 {window:,} 个 token 的窗口。</translation>
+    </message>
+    <message>
+      <source>The value for {name} is over the limit of {limit} bytes. Pass it in a file.</source>
+      <translation>{name} 的值超过了 {limit} 字节的上限。请改用文件传递。</translation>
     </message>
     <message>
       <source>The window needs system libraries. Install them with: sudo {command}</source>
@@ -1780,6 +1910,10 @@
       <translation>窗口的 {window:,} 个 token 减去输出上限。</translation>
     </message>
     <message>
+      <source>The working directory {path} does not exist.</source>
+      <translation>工作目录 {path} 不存在。</translation>
+    </message>
+    <message>
       <source>Theme</source>
       <translation>主题</translation>
     </message>
@@ -1788,12 +1922,20 @@
       <translation>还没有模型。请在应用中添加，或用 addi import 导入。</translation>
     </message>
     <message>
+      <source>There is no action.yml in {path}.</source>
+      <translation>{path} 中没有 action.yml。</translation>
+    </message>
+    <message>
       <source>There is no display.</source>
       <translation>没有可用的显示器。</translation>
     </message>
     <message>
       <source>There is no function {name}.</source>
       <translation>没有名为 {name} 的函数。</translation>
+    </message>
+    <message>
+      <source>There is no input {name}. The inputs are: {known}</source>
+      <translation>没有名为 {name} 的输入。可用的输入有：{known}</translation>
     </message>
     <message>
       <source>Thinking</source>
@@ -1808,8 +1950,24 @@
       <translation>此项不能为空。</translation>
     </message>
     <message>
+      <source>This client does not tell its workspace, and {count} are trusted, so only global tools are served. Trust one on Addi's Tools page, or name a trusted one in the URL: /mcp?workspace=PATH</source>
+      <translation>此客户端没有告知其工作区，而受信任的工作区有 {count} 个，因此只提供全局工具。请在 Addi 的工具页面信任一个工作区，或在 URL 中指定一个受信任的工作区：/mcp?workspace=PATH</translation>
+    </message>
+    <message>
       <source>This deletes your providers, keys, chats, statistics and logs from this computer, takes Addi out of VS Code, and quits. It cannot be undone. A synced config and your own tool files stay.</source>
       <translation>这将从本机删除你的提供商、密钥、聊天记录、统计数据和日志，从 VS Code 中移除 Addi，然后退出，且无法撤销。同步的配置和你自己的工具文件会保留。</translation>
+    </message>
+    <message>
+      <source>This folder has over {limit} entries; the rest are not read.</source>
+      <translation>此文件夹中的条目超过 {limit} 个，其余的不会读取。</translation>
+    </message>
+    <message>
+      <source>This if mixes text with ${{{{ }}}}, so it is text and nearly always passes. Put all of it inside.</source>
+      <translation>这个 if 混用了文本和 ${{{{ }}}}，结果是文本，几乎总会成立。请把整个条件写在花括号内。</translation>
+    </message>
+    <message>
+      <source>This is a command line, but the shell expects JavaScript. Use shell: bash.</source>
+      <translation>这是一条命令行，但该 shell 需要 JavaScript。请改用 shell: bash。</translation>
     </message>
     <message>
       <source>This is a masked key. Copy the whole key from the provider.</source>
@@ -1820,8 +1978,16 @@
       <translation>这不是 Addi 的本地令牌。请在 Addi 中重新点击“连接”，或使用 addi token 输出的令牌。</translation>
     </message>
     <message>
+      <source>This is not UTF-8 text, or it has a control character. Save the file as UTF-8.</source>
+      <translation>这不是 UTF-8 文本，或含有控制字符。请以 UTF-8 保存文件。</translation>
+    </message>
+    <message>
       <source>This is not usable JSON: {cause}.</source>
       <translation>JSON 无法使用：{cause}。</translation>
+    </message>
+    <message>
+      <source>This is not valid YAML: {cause}</source>
+      <translation>不是有效的 YAML：{cause}</translation>
     </message>
     <message>
       <source>This model or server takes no tools. Turn them on there, or untick Tools in Addi.</source>
@@ -1850,6 +2016,10 @@
     <message>
       <source>This provider's protocol cannot carry content of type {type}.</source>
       <translation>此提供商的协议无法传送 {type} 类型的内容。</translation>
+    </message>
+    <message>
+      <source>This ran in an empty temporary folder, since removed. {reason}</source>
+      <translation>此次运行在一个空的临时文件夹中进行，该文件夹已删除。{reason}</translation>
     </message>
     <message>
       <source>This system has no usable keyring, so Addi can keep keys in a file encrypted with a passphrase. You enter it at each start. A provider can also read its key from an environment variable instead.</source>
@@ -2060,6 +2230,10 @@
       <translation>Addi 介入过的请求</translation>
     </message>
     <message>
+      <source>With its aliases filled in, this file is too large.</source>
+      <translation>展开别名后，此文件过大。</translation>
+    </message>
+    <message>
       <source>With keys…</source>
       <translation>包含密钥…</translation>
     </message>
@@ -2070,6 +2244,14 @@
     <message>
       <source>Without keys, the Addi extension can read the file too. With keys, it is encrypted with a password.</source>
       <translation>不含密钥的文件也可由 Addi 扩展读取；包含密钥的文件会用密码加密。</translation>
+    </message>
+    <message>
+      <source>YAML takes *{name} for an alias. Put it in quotes.</source>
+      <translation>YAML 会把 *{name} 当作别名。请加上引号。</translation>
+    </message>
+    <message>
+      <source>YAML takes {tag} for a tag. Put the value in quotes, or inside ${{{{ }}}}.</source>
+      <translation>YAML 会把 {tag} 当作标签。请给值加上引号，或写在 ${{{{ }}}} 内。</translation>
     </message>
     <message>
       <source>Your data</source>
@@ -2200,6 +2382,14 @@
       <translation>从报错得知</translation>
     </message>
     <message>
+      <source>line {line}: error: {cause}</source>
+      <translation>第 {line} 行：错误：{cause}</translation>
+    </message>
+    <message>
+      <source>line {line}: warning: {cause}</source>
+      <translation>第 {line} 行：警告：{cause}</translation>
+    </message>
+    <message>
       <source>list the models</source>
       <translation>列出模型</translation>
     </message>
@@ -2248,6 +2438,10 @@
       <translation>从标准输入读取文件的密码</translation>
     </message>
     <message>
+      <source>read-only has no effect on a tool with uses, since the other file could change unseen.</source>
+      <translation>read-only 对含有 uses 的工具无效，因为被引用的文件可能在你不知情时改变。</translation>
+    </message>
+    <message>
       <source>remove Addi from VS Code</source>
       <translation>从 VS Code 中移除 Addi</translation>
     </message>
@@ -2272,6 +2466,10 @@
       <translation>已重试</translation>
     </message>
     <message>
+      <source>runner.{field} is never {old}. As on GitHub, it is {new}.</source>
+      <translation>runner.{field} 不会是 {old}。与 GitHub 一致，它的值是 {new}。</translation>
+    </message>
+    <message>
       <source>save what is found, also in place of typed limits</source>
       <translation>保存检测结果，手动填写的上限也会被替换</translation>
     </message>
@@ -2282,6 +2480,10 @@
     <message>
       <source>show whether Addi runs, and where</source>
       <translation>显示 Addi 是否在运行及其地址</translation>
+    </message>
+    <message>
+      <source>steps must be a list of one step or more.</source>
+      <translation>steps 必须是至少含一个步骤的列表。</translation>
     </message>
     <message>
       <source>stopped</source>
@@ -2314,6 +2516,10 @@
     <message>
       <source>this range is out of order</source>
       <translation>这个范围的顺序颠倒了</translation>
+    </message>
+    <message>
+      <source>timeout-minutes must be a number above 0, up to {limit}.</source>
+      <translation>timeout-minutes 必须是大于 0 且不超过 {limit} 的数字。</translation>
     </message>
     <message>
       <source>two providers have the same id</source>
@@ -2362,12 +2568,24 @@ If this provider has no model list, add models by hand.</source>
       <translation>{evidence}这里只取窗口的四分之一，以便给提示词留出空间。</translation>
     </message>
     <message>
+      <source>{expression} stands where its text could run as code, so it may only be a number, true or false. For other text, add this to the step and read {variable} in the script:
+env:
+  VALUE: {expression}</source>
+      <translation>{expression} 所在的位置可能使其文本被当作代码运行，因此只接受数字、true 或 false。要传入其他文本，请在该步骤中加入以下内容，并在脚本中读取 {variable}：
+env:
+  VALUE: {expression}</translation>
+    </message>
+    <message>
       <source>{field} has a wrong type or value</source>
       <translation>{field} 的类型或取值不对</translation>
     </message>
     <message>
       <source>{field} is missing</source>
       <translation>缺少 {field}</translation>
+    </message>
+    <message>
+      <source>{file} may hold up to 1 MB.</source>
+      <translation>{file} 不能超过 1 MB。</translation>
     </message>
     <message>
       <source>{key} (saved; type to replace)</source>
@@ -2386,16 +2604,48 @@ If this provider has no model list, add models by hand.</source>
       <translation>{limit}：你填写的是 {typed:,}，检测到的是 {found:,}。</translation>
     </message>
     <message>
+      <source>{name} belongs to {path}, which is not trusted.</source>
+      <translation>{name} 属于不受信任的 {path}。</translation>
+    </message>
+    <message>
       <source>{name} cannot be used as a header name.</source>
       <translation>{name} 不能用作请求头名称。</translation>
+    </message>
+    <message>
+      <source>{name} cannot be used as a name.</source>
+      <translation>{name} 不能用作名称。</translation>
     </message>
     <message>
       <source>{name} copy</source>
       <translation>{name} 副本</translation>
     </message>
     <message>
+      <source>{name} has a null character or half of a surrogate pair.</source>
+      <translation>{name} 含有空字符或不完整的代理对。</translation>
+    </message>
+    <message>
+      <source>{name} is given twice.</source>
+      <translation>{name} 重复出现。</translation>
+    </message>
+    <message>
+      <source>{name} is not a key here. Did you mean: {known}</source>
+      <translation>此处不能使用键 {name}。你是否想写：{known}</translation>
+    </message>
+    <message>
       <source>{name} is unknown here. Put text in single quotes, or use: {known}</source>
       <translation>此处无法识别 {name}。文本请用单引号括起来，或使用：{known}</translation>
+    </message>
+    <message>
+      <source>{name} must be a number.</source>
+      <translation>{name} 必须是数字。</translation>
+    </message>
+    <message>
+      <source>{name} must be one of: {options}</source>
+      <translation>{name} 必须是以下之一：{options}</translation>
+    </message>
+    <message>
+      <source>{name} must be true or false.</source>
+      <translation>{name} 必须是 true 或 false。</translation>
     </message>
     <message>
       <source>{name} needs its key entered on this computer.</source>
@@ -2458,8 +2708,24 @@ If this provider has no model list, add models by hand.</source>
       <translation>找不到 {path}，Addi 正在使用最近一次完好的副本。请等待同步完成，或在“设置”中停止同步。</translation>
     </message>
     <message>
+      <source>{path} is not a YAML file in the workspace or in ~/.addi.</source>
+      <translation>{path} 不是工作区或 ~/.addi 中的 YAML 文件。</translation>
+    </message>
+    <message>
+      <source>{path} is not a file.</source>
+      <translation>{path} 不是文件。</translation>
+    </message>
+    <message>
+      <source>{path} is not a folder.</source>
+      <translation>{path} 不是文件夹。</translation>
+    </message>
+    <message>
       <source>{path} is not a folder. Name the one that holds settings.json.</source>
       <translation>{path} 不是文件夹。请指定 settings.json 所在的文件夹。</translation>
+    </message>
+    <message>
+      <source>{path} is not a trusted workspace, so its tools are not served. Trust it on Addi's Tools page, or with addi tools trust.</source>
+      <translation>{path} 不是受信任的工作区，因此不提供其工具。请在 Addi 的工具页面信任它，或运行 addi tools trust。</translation>
     </message>
     <message>
       <source>{path} is one of Addi's own files. Export to another place.</source>
@@ -2496,6 +2762,14 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{provider}: “{words}” — {remedy}</source>
       <translation>{provider}：“{words}”——{remedy}</translation>
+    </message>
+    <message>
+      <source>{step} failed. {cause}</source>
+      <translation>{step}失败。{cause}</translation>
+    </message>
+    <message>
+      <source>{step} timed out: the tool's limit is {seconds:g} seconds.</source>
+      <translation>{step}超时：此工具的时限为 {seconds:g} 秒。</translation>
     </message>
     <message>
       <source>{title} {value:,} ({source}). {why}</source>

@@ -64,6 +64,8 @@ class Context:
     session: dict[str, Any] = field(default_factory=dict)
     #: Why there is no workspace.
     reason: Phrase | None = None
+    #: Every folder that the client has open, where it can have several.
+    roots: tuple[Path, ...] = ()
     #: The variables for child processes. The registry fills this in.
     environment: Callable[[], dict[str, str]] = clean_environment
     cancelled: threading.Event = field(default_factory=threading.Event, init=False)

@@ -3,9 +3,11 @@
 import asyncio
 import json
 import logging
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +15,39 @@ from addi_desktop.config.paths import Paths
 from addi_desktop.config.store import Store
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.tools import authoring
+from addi_desktop.tools.actions.runner import run_action
+from addi_desktop.tools.discovery import Folder, Source, ToolFile, sources_of
 from addi_desktop.tools.environment import clean_environment
-from addi_desktop.tools.protocol import Approval, Call, Context, Mode, Result, Tool
+from addi_desktop.tools.protocol import MODES, Approval, Call, Context, Mode, Result, Tool
 from addi_desktop.tools.state import ToolState
+from addi_desktop.tools.workspaces import Workspaces, untrusted
 
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Listing:
+    """A file, and whether it is served. `winner` is the file or built-in tool that has taken its name."""
+
+    file: ToolFile
+    trusted: bool
+    winner: str = ""
+
+    @property
+    def obstacle(self) -> str:
+        if self.file.errors:
+            return str(self.file.errors[0])
+        if not self.trusted:
+            return tr("Not served: the workspace is not trusted.")
+        return tr("Not served: {winner} has the same name.", winner=self.winner) if self.winner else ""
+
+
 class Registry:
     """`listeners` are called, from any thread, when tools or switches change; `call_listeners` after each call.
+
+    Of two files with one name, private wins over public and public over global; then the earlier workspace, and then
+    the earlier path. A file also wins over a built-in tool, except the two that help to write tools.
 
     `key_variables` names the environment variables that hold provider keys.
     """
@@ -30,16 +56,80 @@ class Registry:
         self, paths: Paths, builtins: Iterable[Tool] = (), key_variables: Callable[[], Iterable[str]] = tuple
     ) -> None:
         self.state = Store(ToolState, paths.state / "tools.json", paths.state)
-        self.builtins = list(builtins)
+        self.workspaces = Workspaces(self.state, self._notify)
+        self.builtins = [authoring.server_info(self), authoring.tool_yaml_verify]
+        self._reserved = {tool.name: tool.name for tool in self.builtins}
+        self.builtins += builtins
         self.listeners: list[Callable[[], None]] = []
         self.call_listeners: list[Callable[[Call], None]] = []
         self.recent: deque[Call] = deque(maxlen=50)
+        self.watcher: asyncio.Task[None] | None = None
         self._key_variables = key_variables
+        self._folders: dict[Source, Folder] = {}
+        self._scanning = threading.Lock()
+        self._announced: object = None
         self.state.listeners.append(self._notify)
 
     def tools(self, mode: Mode, workspaces: Sequence[Path] = ()) -> list[Tool]:
-        """Those that are on in this mode, in a stable order."""
-        return [tool for tool in self.builtins if self.is_on(tool, mode)]
+        """Those that are on in this mode, in a stable order. Only trusted workspaces add theirs."""
+        self.state.refresh()
+        trusted = [folder for workspace in workspaces if self.workspaces.is_trusted(folder := workspace.resolve())]
+        served = (item.file for item in self.listings(trusted) if item.file.action and not item.winner)
+        tools = (*self.builtins, *map(self.tool_of, served))
+        return list({tool.name: tool for tool in tools if self.is_on(tool, mode)}.values())
+
+    def listings(self, workspaces: Sequence[Path] = ()) -> list[Listing]:
+        """Every tool file of these workspaces and of the global folder, as it is on disk now."""
+        listings: dict[Path, Listing] = {}
+        winners = dict(self._reserved)
+        for source in sources_of(list(workspaces)):
+            trusted = source.workspace is None or self.workspaces.is_trusted(source.workspace)
+            with self._scanning:
+                files = self._folders.setdefault(source, Folder(source)).scan()
+            if trusted and files:
+                source.keep_out_of_git()
+            for file in files:
+                if file.path not in listings or not listings[file.path].trusted:  # A workspace can be the home folder.
+                    listings[file.path] = Listing(file, trusted, winners.get(file.name, ""))
+                    if trusted and file.action:
+                        winners.setdefault(file.name, str(file.path))
+        return list(listings.values())
+
+    def refresh(self) -> set[str]:
+        """Tells the listeners if any file has changed, and returns the folders to watch."""
+        self.state.refresh()
+        workspaces = self.workspaces.all()
+        files = [(listing.file.path, listing.file.digest) for listing in self.listings(workspaces)]
+        if files != self._announced:
+            self._announced = files
+            self._notify()
+        self.state.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        return {str(self.state.path.parent)}.union(
+            *(self._folders[source].watched for source in sources_of(workspaces))
+        )
+
+    def tool_of(self, file: ToolFile) -> Tool:
+        """It runs the content that was read, so that an approval never covers a later edit."""
+        action = file.require()
+
+        async def run(arguments: Mapping[str, Any], context: Context) -> Result:
+            context.workspace = file.source.workspace or context.workspace
+            if file.source.workspace and not trusts(file.source.workspace):
+                raise AddiError("untrusted", untrusted(file.source.workspace))
+            return await run_action(action, file.path, arguments, context, trusts)
+
+        trusts, description = self.workspaces.is_trusted, action.description or action.name
+        read_only = action.read_only and self.state.value.read_only.get(file.real_path) == file.digest
+        return Tool(
+            file.name, description, file.schema, run, read_only, frozenset(MODES), file.path, file.source.workspace
+        )
+
+    def approve_read_only(self, file: ToolFile, approved: bool = True) -> None:
+        """Holds for exactly this content."""
+        with self.state.edit() as state:
+            state.read_only.pop(file.real_path, None)
+            if approved:
+                state.read_only[file.real_path] = file.digest
 
     def is_on(self, tool: Tool, mode: Mode) -> bool:
         if mode == "ask" and not tool.read_only:

@@ -1,0 +1,143 @@
+"""Finds tool files and reads those that have changed."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase
+from addi_desktop.tools.actions.action import Action
+from addi_desktop.tools.actions.document import Problem, read_bytes
+from addi_desktop.tools.actions.inputs import schema_of
+from addi_desktop.tools.actions.reader import read_action, refusal
+
+#: VS Code puts a prefix before a tool's name and cuts the whole at 64 characters.
+MAX_NAME = 46
+MAX_ENTRIES = 20_000
+_SKIPPED = ("node_modules", "__pycache__")
+
+
+class Source(NamedTuple):
+    """A folder of tools."""
+
+    kind: Literal["private", "public", "global"]
+    workspace: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace / ".addi" / self.kind if self.workspace else Path.home().resolve() / ".addi"
+
+    def keep_out_of_git(self) -> None:
+        if self.kind == "private" and not self.folder.is_symlink():
+            with suppress(OSError), (self.folder / ".gitignore").open("x") as file:
+                file.write("*\n")
+
+
+def sources_of(workspaces: list[Path]) -> list[Source]:
+    """In the order in which they win a name."""
+    return [*(Source("private", w) for w in workspaces), *(Source("public", w) for w in workspaces), Source("global")]
+
+
+@dataclass(frozen=True, eq=False)
+class ToolFile:
+    """A file as it was when read. It has an `action`, or else `errors`."""
+
+    path: Path
+    source: Source
+    digest: str = ""
+    action: Action | None = None
+    errors: tuple[Problem, ...] = ()
+
+    @classmethod
+    def read(cls, path: Path, source: Source) -> "ToolFile":
+        try:
+            return cls.parse(path, source, read_bytes(path))
+        except AddiError as error:
+            return cls(path, source, errors=(Problem(1, error.phrase),))
+
+    @classmethod
+    def parse(cls, path: Path, source: Source, data: bytes) -> "ToolFile":
+        action, problems = read_action(data)
+        return cls(path, source, hashlib.sha256(data).hexdigest(), action, tuple(p for p in problems if p.is_error))
+
+    def require(self) -> Action:
+        if self.action is None:
+            raise refusal(self.path, self.errors)
+        return self.action
+
+    @cached_property
+    def real_path(self) -> str:
+        return os.path.realpath(self.path)
+
+    @cached_property
+    def name(self) -> str:
+        """What models call it: its `name`, or its file's, in the characters that every provider takes."""
+        stem = self.path.parent.name if self.path.stem.lower() == "action" else self.path.stem
+        titles = (self.action.name if self.action else "", stem)
+        title = next((title for title in titles if title and title.isascii()), titles[0] or stem)
+        name = re.sub(r"[^A-Za-z0-9_-]+", "_", title).strip("_")
+        if name and title.isascii() and len(name) <= MAX_NAME:
+            return title if re.fullmatch(r"[\w-]+", title) else name
+        return f"{name[: MAX_NAME - 7] or 'tool'}_{hashlib.sha256(title.encode(errors='replace')).hexdigest()[:6]}"
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        return schema_of(self.action.inputs if self.action else {})
+
+
+@dataclass
+class Folder:
+    """One source's files. `watched` are the folders in which a change could alter them."""
+
+    source: Source
+    watched: set[str] = field(default_factory=set)
+    _known: dict[str, tuple[object, ToolFile]] = field(default_factory=dict)
+
+    def scan(self) -> list[ToolFile]:
+        """Costs one `stat` for each file that has not changed."""
+        root = self.source.folder
+        known: dict[str, tuple[object, ToolFile]] = {}
+        watched = {str(folder) for folder in (root.parent, self.source.workspace) if folder and folder.is_dir()}
+        for count, entry in enumerate(_walk(str(root), watched)):
+            if count == MAX_ENTRIES:
+                phrase = Phrase("This folder has over {limit} entries; the rest are not read.", limit=MAX_ENTRIES)
+                known[""] = None, ToolFile(root, self.source, errors=(Problem(1, phrase),))
+                break
+            if entry.name.lower().endswith((".yml", ".yaml")):
+                with suppress(OSError):
+                    stat = entry.stat()
+                    stamp = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)
+                    old = self._known.get(entry.path)
+                    if not entry.is_dir():
+                        known[entry.path] = (
+                            old if old and old[0] == stamp else (stamp, ToolFile.read(Path(entry.path), self.source))
+                        )
+                    if entry.is_symlink():
+                        watched.add(str(Path(entry.path).resolve().parent))
+        self._known, self.watched = known, watched
+        return [file for _, file in known.values()]
+
+
+def _walk(root: str, watched: set[str]) -> Iterator[os.DirEntry[str]]:
+    """A folder's own files come before those of its folders, each in the order of their names."""
+    waiting, visited = [root], set()
+    for folder in waiting:
+        with suppress(OSError):
+            if (real := os.path.realpath(folder)) in visited:
+                continue
+            with os.scandir(folder) as listing:
+                entries = sorted(
+                    (e for e in listing if e.name[0] != "." and e.name not in _SKIPPED), key=lambda e: e.name
+                )
+            visited.add(real)
+            watched.add(real)
+            for entry in entries:
+                yield entry
+                with suppress(OSError):
+                    waiting += [entry.path] if entry.is_dir() else []

@@ -1,0 +1,58 @@
+"""Writing and running tool files in tests."""
+
+import asyncio
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from addi_desktop.tools.actions.reader import read_action
+from addi_desktop.tools.actions.runner import run_action
+from addi_desktop.tools.protocol import Context
+
+
+def needs(program):
+    return pytest.mark.skipif(sys.platform == "win32" or not shutil.which(program), reason=f"needs {program}")
+
+
+def source(*steps, **top):
+    """A tool's text. A step may be just its script."""
+    listed = [{"run": step} if isinstance(step, str) else step for step in steps]
+    fields = {"description": "A tool."} | {key.replace("_", "-"): value for key, value in top.items()}
+    return json.dumps(fields | {"runs": {"using": "composite", "steps": listed}}, indent=1, ensure_ascii=False)
+
+
+def write(path, *steps, **top):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(source(*steps, **top), "utf-8")
+    return path
+
+
+def global_folder():
+    return Path.home().resolve() / ".addi"
+
+
+async def run(text, workspace, context=None, /, **arguments):
+    action, problems = read_action(text.encode())
+    assert action, problems
+    return await run_action(action, workspace / "tool.yml", arguments, context or Context(workspace), lambda _: True)
+
+
+async def until(condition, seconds=10):
+    async with asyncio.timeout(seconds):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+def has_ended(pid_file):
+    try:
+        return psutil.Process(int(pid_file.read_text())).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def has_line(path):
+    return path.exists() and path.read_text().endswith("\n")

@@ -1,0 +1,271 @@
+"""Arguments reach real interpreters byte for byte, or are refused."""
+
+import asyncio
+import json
+import os
+import re
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from addi_desktop.tools.actions.checker import check
+from addi_desktop.tools.actions.command_files import format_entries, parse_entries
+from tests.tools.support import needs, run, source, write
+
+#: In these scripts `§` is the argument. Each line shows what the script prints, and then a separator.
+SHELL = [
+    ("show §", "§"),
+    ("show a§b", "a§b"),
+    ("show '§'", "§"),
+    ("show 'a $b \"§\" c'", 'a $b "§" c'),
+    ('show "§"', "§"),
+    ('show "it\'s $§ \\§"', "it's $§ \\§"),
+    ('v=§; show "$v"', "§"),
+    ('show "${unset_name:-§}"', "§"),
+    ('show "$(printf %s. "§")"', "§."),
+    ('show "`printf %s. §`"', "§."),
+    ("show \"$(case § in *) printf %s. '§';; esac)\"", "§."),
+    ("# it's § here\nshow x # \"§", "x"),
+    ('if [ § = "§" ]; then show same; fi', "same"),
+    ("cat <<EOF\n'§' \"§\" \\$a\nEOF\nshow ''", "'§' \"§\" $a\n"),
+    ("cat <<'EOF'\n$a `b` \\ \\§ é\nEOF\nshow ''", "$a `b` \\ \\§ é\n"),
+    ('cat <<-"E F" | cat\n\t§\n\tE F\nshow ""', "§\n"),
+    ("show \"$(sh -c 'printf %s. \"$1\"' _ '§')\"", "§."),
+]
+BASH = [
+    ("show $'\\t§\\''", "\t§'"),
+    ('a=(x § "§"); show "${a[2]}"', "§"),
+    ("[[ § == '§' && -n x§ ]] && show same", "same"),
+    ("cat <<< §; show ''", "§\n"),
+    ("cat <(printf %s §); show ''", "§"),
+]
+POWERSHELL = [
+    ("show §", "§"),
+    ("show a/§.txt", "a/§.txt"),
+    ("show -text:§", "§"),
+    ("show '§'", "§"),
+    ("show 'it''s $a `n \"§\"'", 'it\'s $a `n "§"'),
+    ('show "$§ ""§"" `§"', '$§ "§" `§'),
+    ("show \"$('§' + '.')\"", "§."),
+    ("$v = §\nshow $v", "§"),
+    ("<# it's § #> show x # §", "x"),
+    ("show @'\n$a \"§\" '\n'@", '$a "§" \''),
+    ('show @"\n\'§\' "\n"@', "'§' \""),
+    ("if ('§' -ceq \"§\") { show (@{ k = '§' }).k }", "§"),
+]
+PYTHON = [
+    ('show("§")', "§"),
+    ("show('a§§b')", "a§§b"),
+    ('show("""say "§" ""§""")', 'say "§" ""§'),
+    ("show('''\n§''')", "\n§"),
+    ('show(r"\\d\\§\\d")', "\\d\\§\\d"),
+    ("show(f\"{1:'>2}{{§}}{'b'}§\")", "'1{§}b§"),
+    ('show(b"§".decode())', "§"),
+    ('show("§""a")  # it\'s §', "§a"),
+    ('show("\\1§"[1:])', "§"),
+]
+JAVASCRIPT = [
+    ('show("§")', "§"),
+    ("show('a§§b')", "a§§b"),
+    ("show(`$§ ${'§' + `§`}`)", "$§ §§"),
+    ("show(String.raw`\\d\\§`);", "\\d\\§"),
+    ("/['\"]/.test(''); show(4 / 2 + '§' + 6 / 3) // it's §", "2§2"),
+    ("/* ` § */ if (1) /'/.test(''); show(/x/.exec('x§').input)", "x§"),
+]
+SHOW = "show() { printf '%s<end>' \"$1\"; }"
+LANGUAGES = {
+    "bash": (SHOW, SHELL + BASH),
+    "sh": (SHOW, SHELL),
+    "pwsh": ('function show($text) { [Console]::Out.Write("$text<end>") }', POWERSHELL),
+    "python": ('def show(text): print(text, end="<end>")', PYTHON),
+    "node": ('const show = (text) => process.stdout.write(text + "<end>")', JAVASCRIPT),
+}
+AWKWARD = [
+    *"'\"`\\$\n\r\t ;&|<>(){}[]*?~#!%@-’”\u2028\x01\x7f",
+    *("$(touch ran)", "`touch ran`", "${x}", "${{ 1 }}", "\nEOF\n", "\n'@\n", '\n"@\n', "'''", '"""', "*/", "中", "😀"),
+]
+texts = st.lists(st.sampled_from(AWKWARD) | st.text(st.characters(codec="utf-8", exclude_characters="\0§"), max_size=3))
+#: Each example starts an interpreter and tries four texts in every place. Raise it for a longer search.
+EXAMPLES = int(os.environ.get("ADDI_SAFETY_EXAMPLES", "2"))
+
+
+def tool(script, shell="bash", **step):
+    return source({"shell": shell, "run": script.replace("§", "${{ inputs.x }}"), **step}, inputs={"x": {}})
+
+
+@pytest.mark.parametrize("shell", [pytest.param(s, marks=needs(s.replace("python", "python3"))) for s in LANGUAGES])
+@settings(max_examples=EXAMPLES)
+@given(st.lists(texts.map("".join), min_size=4, max_size=4))
+@example(["", "".join(AWKWARD), "007", "-n"])
+def test_any_text_arrives_byte_for_byte(shell, values):
+    prelude, cases = LANGUAGES[shell]
+    arguments = {f"x{n}": value for n, value in enumerate(values)}
+    lines = [line.replace("§", f"${{{{ inputs.{name} }}}}") for name in arguments for line, _ in cases]
+    text = source({"shell": shell, "run": "\n".join([prelude, *lines])}, inputs={name: {} for name in arguments})
+    assert check(text.encode()) == []
+    with tempfile.TemporaryDirectory() as folder:
+        result = asyncio.run(run(text, Path(folder), **arguments))
+        assert list(Path(folder).iterdir()) == []
+    assert result.text.split("<end>")[:-1] == [shown.replace("§", value) for value in values for _, shown in cases]
+
+
+UNSAFE = {
+    "bash": [
+        *("§", '"§" a', "A=1 §", "./§.sh", "if §; then :; fi", "echo $(§)", "echo `§`", "a | §", "{ §; }", "(§)"),
+        *("sudo -u root §", "env A=1 §", "timeout 5 §", "xargs -n 1 §", "find . -exec § {} +", "case a in a) §;; esac"),
+        *("eval 'echo §'", 'eval "$(echo §)"', "trap 'echo §' EXIT", ". §", "ssh box 'ls §'", "function f { §; }"),
+        *("sh -c 'echo §'", 'bash -euo pipefail -c "echo §"', '"$SHELL" -c "§"', "docker exec box sh -lc '§'"),
+        *(
+            "python3 -c 'print(\"§\")'",
+            "node -e '§'",
+            "perl -pe 's/a/§/'",
+            "awk '/§/' f",
+            "sed 's/§/b/' f",
+            "python3 §",
+        ),
+        *("echo § | sh", "echo § |\n bash -s", "bash <<EOF\necho §\nEOF", "python3 - <<'EOF'\n'§'\nEOF", "sh <<< §"),
+        *("cat <<EOF | sh\n§\nEOF", "{ echo §; } | sh", "bash <(echo §)", "echo § > a.sh; sh ./a.sh", "echo >& §"),
+        *("echo $((§ + 1))", "(( § ))", "echo $[§]", "let a=§", "[[ § -gt 1 ]]", '[[ -n a && 1 -eq "§" ]]', "[ -v § ]"),
+        *(
+            "echo ${a[§]}",
+            "echo ${a:§}",
+            "a[§]=1",
+            "a=([§]=1)",
+            "declare -i n=§",
+            "export §",
+            "read §",
+            "printf -v § a",
+        ),
+        *("for ((i = 0; i < §; i++)); do :; done", "cat <<EOF\n$((§))\nEOF", "n=§; echo $((n + 1))", "n=§; echo ${!n}"),
+        *("a=§; b=$a; $b", 'f() { eval "$1"; }; f §', 'for a in §; do "$a"; done', 'read a <<< §; eval "$a"'),
+    ],
+    "pwsh": [
+        *("§", "& '§'", ". §", "iex 'echo §'", "'§' | Invoke-Expression", "$a = '§'; iex $a", "1 + §", "if (§) {}"),
+        *('"$(§)"', "[scriptblock]::Create('§')", "pwsh -Command echo §", "cmd /c echo §", "bash -c '§'", "a --% §"),
+    ],
+    "python": [
+        *("a = §", "f'{§}'", "f'{a:§}'", "eval('§')", "os.system(f'ls §')", "a = 'ls §'\nos.system(a)"),
+        *("subprocess.run('ls §', shell=True)", "subprocess.run(['sh', '-c', 'ls §'])", "subprocess.run(['§'])"),
+    ],
+    "node": [
+        *("let a = §", "`${§}`", "a = /§/", "eval('§')", "new Function('§')", "const a = `ls §`\nexecSync(a)"),
+        *(
+            "require('child_process').execSync('ls §')",
+            "spawnSync('sh', ['-c', 'ls §'])",
+            "spawn('ls', ['§'], {shell: true})",
+        ),
+    ],
+    "cmd": ["echo §"],
+    "perl {0}": ["print '§'"],
+}
+SAFE = {
+    "bash": [
+        *("grep -c § f", "head -c § f", "A=§ make", "env A=§ make", "sudo ls §", "timeout 5 ls §", "command -v §"),
+        *(
+            "python3 a.py §",
+            "python3 -m pytest -k §",
+            "python3 -c 'pass' §",
+            "echo § | python3 a.py",
+            "git commit -m §",
+        ),
+        *("awk -v a=§ '$1 == a' f", "sed 's/a/b/' §", "[ § -gt 1 ]", "export A=§", "echo a > §", "cd §; ./build"),
+        *("for a in §; do echo $a; done", "n=§; echo $((${#n} + 1))", "case a in §) :;; esac", "local a=§", "$CC §"),
+        *("find . -name § -exec ls {} +", "echo § | jq . | sed 's/a/b/'", "node a.js §", "git log --grep=§ | wc -c"),
+    ],
+    "pwsh": ["git log §", "& git log §", "'§' | Out-File a", "& { echo § }", "$a = Get-Item §", "return '§'"],
+    "python": [
+        "subprocess.run(['git', 'log', '§'])",
+        "re.compile('§')",
+        "a = '§'\nos.system('ls')",
+        "os.system('ls'); a = '§'",
+    ],
+    "node": [
+        "execFileSync('git', ['log', '§'])",
+        "const a = '§'; const b = require('fs')",
+        "execSync('ls', {cwd: '§'})",
+    ],
+}
+
+
+def cases(table):
+    return [(shell, script) for shell, scripts in table.items() for script in scripts]
+
+
+@pytest.mark.parametrize(("shell", "script"), cases(UNSAFE))
+async def test_text_that_could_run_is_refused_and_the_checker_warns(shell, script, tmp_path):
+    (warning,) = check(tool(script, shell).encode())
+    result = await run(tool(script, shell), tmp_path, x="word")
+    assert result.is_error and not warning.is_error
+    assert "env:\n  VALUE: ${{ inputs.x }}" in str(warning.phrase)
+    assert str(warning.phrase) in result.text
+
+
+@pytest.mark.parametrize(("shell", "script"), cases(SAFE))
+def test_ordinary_uses_raise_no_warning(shell, script):
+    assert check(tool(script, shell).encode()) == []
+
+
+@pytest.mark.parametrize("shell", LANGUAGES)
+@given(st.lists(st.sampled_from([*AWKWARD[:-8], "§", "§", "<<", "a", "=", "f", "case ", " in ", "${", "$(", "/"])))
+@settings(max_examples=60)
+def test_any_script_can_be_checked(shell, pieces):
+    text = source({"shell": shell, "run": "a " + "".join(pieces).replace("§", "${{ inputs.x }}")}, inputs={"x": {}})
+    assert all(problem.line > 0 for problem in check(re.sub("[\x7f]", "", text).encode()))
+
+
+@needs("bash")
+class TestInBash:
+    async def test_numbers_pass_where_text_does_not(self, tmp_path):
+        assert (await run(tool("echo $((§ * 2))"), tmp_path, x="21")).text == "42\n"
+        assert (await run(tool("echo $((§ * 2))"), tmp_path, x="")).is_error
+
+    async def test_an_author_can_run_an_argument_on_purpose(self, tmp_path):
+        text = tool('eval "$VALUE"', env={"VALUE": "${{ inputs.x }}"})
+        assert (await run(text, tmp_path, x="echo a; echo b")).text == "a\nb\n"
+
+    async def test_an_option_that_runs_code_is_refused(self, tmp_path):
+        assert "could run as code" in (await run(tool("sed 's/a/b/' §"), tmp_path, x="--expression=p")).text
+
+    async def test_the_authors_own_text_is_pasted(self, tmp_path):
+        text = source(
+            "${{ inputs.how }} ${{ inputs.x && 'a b' || 'c' }} '${{ inputs.how }}'",
+            inputs={"x": {}, "how": {"options": ["printf '[%s]'", "echo"]}},
+        )
+        assert check(text.encode()) == []
+        assert (await run(text, tmp_path, x="1", how="printf '[%s]'")).text == "[a][b][printf '[%s]']"
+
+    async def test_an_input_left_out_is_no_word(self, tmp_path):
+        text = tool("set -- §; echo $#")
+        assert [(await run(text, tmp_path, **given)).text for given in ({}, {"x": ""})] == ["0\n", "1\n"]
+
+    async def test_derived_values_are_data_too(self, tmp_path):
+        value = "a'\"$(touch ran)\n; touch ran"
+        write(tmp_path / "inner/action.yml", "printf '%s|' ${{ inputs.y }} ${{ env.OUTER }}", inputs={"y": {}})
+        derived = ("steps.a.outputs.v", "env.V", "env.OWN", "env.INPUT_X", "format('{0}', inputs.x)", "inputs['X']")
+        text = source(
+            {"id": "a", "run": 'echo "v=$INPUT_X" >> $GITHUB_OUTPUT; echo "V=$INPUT_X" >> $GITHUB_ENV'},
+            {"env": {"OWN": "${{ inputs.x }}"}, "run": "printf '%s|' " + " ".join(f"${{{{ {d} }}}}" for d in derived)},
+            "printf '%s|' ${{ fromJSON(toJSON(inputs)).x }} ${{ join(inputs.*) }} ${{ '' || inputs.x }}",
+            {"uses": "./inner", "with": {"y": "${{ inputs.x }}"}, "env": {"OUTER": "${{ inputs.x }}"}},
+            inputs={"x": {}},
+        )
+        assert (await run(text, tmp_path, x=value)).text.replace("|\n", "|") == f"{value}|" * 11
+        assert not (tmp_path / "ran").exists()
+
+    @pytest.mark.parametrize("value", ["a\nadmin=true", "\nadmin=true", "a\nEOF\nadmin=true\nb<<EOF"])
+    @pytest.mark.parametrize("script", ['echo "v=§"', 'printf "v<<EOF\\n%s\\nEOF\\n" "$INPUT_X"'])
+    async def test_an_argument_cannot_forge_an_entry(self, tmp_path, script, value):
+        step = {"id": "a", "run": f"{script} | tee $GITHUB_ENV > $GITHUB_OUTPUT".replace("§", "${{ inputs.x }}")}
+        outputs = {"all": {"value": "${{ toJSON(steps.a.outputs) }}"}}
+        result = await run(source(step, 'echo "[$admin]"', inputs={"x": {}}, outputs=outputs), tmp_path, x=value)
+        assert json.loads(result.details["outputs"]["all"]) == {"v": value}
+        assert result.text.startswith("[]\n")
+
+
+@given(st.dictionaries(st.sampled_from(["a", "b-c"]), texts.map("".join)))
+@settings(max_examples=60)
+def test_outputs_that_addi_writes_cannot_be_forged(entries):
+    assert parse_entries(format_entries(entries), "GITHUB_OUTPUT") == entries
