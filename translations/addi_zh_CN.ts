@@ -1560,6 +1560,10 @@
       <translation>成功</translation>
     </message>
     <message>
+      <source>Switched off for MCP.</source>
+      <translation>已对 MCP 关闭。</translation>
+    </message>
+    <message>
       <source>Sync through a folder…</source>
       <translation>通过文件夹同步…</translation>
     </message>
@@ -1606,6 +1610,10 @@
     <message>
       <source>The arguments are wrong. {causes}</source>
       <translation>参数有误。{causes}</translation>
+    </message>
+    <message>
+      <source>The call waited too long for an answer. Call the tool again.</source>
+      <translation>此调用等待答复的时间过长。请重新调用该工具。</translation>
     </message>
     <message>
       <source>The call was cancelled.</source>
@@ -1922,6 +1930,10 @@
       <translation>还没有模型。请在应用中添加，或用 addi import 导入。</translation>
     </message>
     <message>
+      <source>There are no tools yet. Put a YAML file in {path}, or in .addi/public here.</source>
+      <translation>还没有工具。请把 YAML 文件放进 {path}，或当前文件夹的 .addi/public。</translation>
+    </message>
+    <message>
       <source>There is no action.yml in {path}.</source>
       <translation>{path} 中没有 action.yml。</translation>
     </message>
@@ -1936,6 +1948,10 @@
     <message>
       <source>There is no input {name}. The inputs are: {known}</source>
       <translation>没有名为 {name} 的输入。可用的输入有：{known}</translation>
+    </message>
+    <message>
+      <source>There is no tool {name}. {reason}</source>
+      <translation>没有名为 {name} 的工具。{reason}</translation>
     </message>
     <message>
       <source>Thinking</source>
@@ -2060,6 +2076,10 @@
     <message>
       <source>Time-out</source>
       <translation>超时</translation>
+    </message>
+    <message>
+      <source>To serve this folder's tools, read them and then run: addi tools trust</source>
+      <translation>要提供此文件夹的工具，请先阅读它们，再运行：addi tools trust</translation>
     </message>
     <message>
       <source>Today</source>
@@ -2294,6 +2314,10 @@
       <translation>将 Addi 添加到 VS Code</translation>
     </message>
     <message>
+      <source>an input's value</source>
+      <translation>某个输入的值</translation>
+    </message>
+    <message>
       <source>apiKey does not belong in this file; enter keys in the app or import them</source>
       <translation>此文件中不应有 apiKey；请在应用中输入密钥或导入密钥</translation>
     </message>
@@ -2304,6 +2328,14 @@
     <message>
       <source>commands</source>
       <translation>命令</translation>
+    </message>
+    <message>
+      <source>confirm that a read-only tool may run without asking</source>
+      <translation>确认只读工具可以不经询问就运行</translation>
+    </message>
+    <message>
+      <source>default: the current folder</source>
+      <translation>默认为当前文件夹</translation>
     </message>
     <message>
       <source>export the providers to a file</source>
@@ -2382,6 +2414,10 @@
       <translation>从报错得知</translation>
     </message>
     <message>
+      <source>let a workspace's tools be served</source>
+      <translation>允许提供某个工作区的工具</translation>
+    </message>
+    <message>
       <source>line {line}: error: {cause}</source>
       <translation>第 {line} 行：错误：{cause}</translation>
     </message>
@@ -2392,6 +2428,14 @@
     <message>
       <source>list the models</source>
       <translation>列出模型</translation>
+    </message>
+    <message>
+      <source>list the tools, and why any is not served</source>
+      <translation>列出工具，并说明未提供的原因</translation>
+    </message>
+    <message>
+      <source>list, check and run YAML tools, with the current folder as workspace</source>
+      <translation>以当前文件夹为工作区，列出、检查和运行 YAML 工具</translation>
     </message>
     <message>
       <source>listed</source>
@@ -2466,6 +2510,10 @@
       <translation>已重试</translation>
     </message>
     <message>
+      <source>run a tool file and print its output</source>
+      <translation>运行工具文件并打印其输出</translation>
+    </message>
+    <message>
       <source>runner.{field} is never {old}. As on GitHub, it is {new}.</source>
       <translation>runner.{field} 不会是 {old}。与 GitHub 一致，它的值是 {new}。</translation>
     </message>
@@ -2474,8 +2522,16 @@
       <translation>保存检测结果，手动填写的上限也会被替换</translation>
     </message>
     <message>
+      <source>serve MCP on standard input and output</source>
+      <translation>通过标准输入输出提供 MCP 服务</translation>
+    </message>
+    <message>
       <source>serve without a window</source>
       <translation>以无窗口方式提供服务</translation>
+    </message>
+    <message>
+      <source>show a tool file's errors and warnings</source>
+      <translation>显示工具文件的错误和警告</translation>
     </message>
     <message>
       <source>show whether Addi runs, and where</source>
@@ -2490,6 +2546,10 @@
       <translation>已中止</translation>
     </message>
     <message>
+      <source>take it back</source>
+      <translation>撤销</translation>
+    </message>
+    <message>
       <source>test a model, and measure its limits and capabilities</source>
       <translation>测试模型，并测量其上限和能力</translation>
     </message>
@@ -2500,6 +2560,10 @@
     <message>
       <source>the port to use from now on</source>
       <translation>今后使用的端口</translation>
+    </message>
+    <message>
+      <source>the tool's YAML file</source>
+      <translation>工具的 YAML 文件</translation>
     </message>
     <message>
       <source>there is nothing to repeat</source>
@@ -2522,6 +2586,10 @@
       <translation>timeout-minutes 必须是大于 0 且不超过 {limit} 的数字。</translation>
     </message>
     <message>
+      <source>trust and serve this folder for this run</source>
+      <translation>仅在本次运行中信任此文件夹并提供其工具</translation>
+    </message>
+    <message>
       <source>two providers have the same id</source>
       <translation>有两个提供商的 ID 相同</translation>
     </message>
@@ -2536,6 +2604,10 @@
     <message>
       <source>with --save, leave typed limits as they are</source>
       <translation>与 --save 同用时，保留手动填写的上限</translation>
+    </message>
+    <message>
+      <source>write it as NAME=VALUE</source>
+      <translation>请写成 NAME=VALUE</translation>
     </message>
     <message>
       <source>{cause}
@@ -2604,6 +2676,10 @@ env:
       <translation>{limit}：你填写的是 {typed:,}，检测到的是 {found:,}。</translation>
     </message>
     <message>
+      <source>{name} asks before it runs.</source>
+      <translation>{name} 运行前会先询问。</translation>
+    </message>
+    <message>
       <source>{name} belongs to {path}, which is not trusted.</source>
       <translation>{name} 属于不受信任的 {path}。</translation>
     </message>
@@ -2634,6 +2710,10 @@ env:
     <message>
       <source>{name} is unknown here. Put text in single quotes, or use: {known}</source>
       <translation>此处无法识别 {name}。文本请用单引号括起来，或使用：{known}</translation>
+    </message>
+    <message>
+      <source>{name} may run without asking, until its file changes.</source>
+      <translation>在文件改动之前，{name} 可以不经询问就运行。</translation>
     </message>
     <message>
       <source>{name} must be a number.</source>
@@ -2696,6 +2776,10 @@ env:
       <translation>无法读取 {path}（{cause}），文件未作改动。请修正后重试。</translation>
     </message>
     <message>
+      <source>{path} does not say read-only: true.</source>
+      <translation>{path} 没有声明 read-only: true。</translation>
+    </message>
+    <message>
       <source>{path} has an Addi entry from another installation; Settings Sync can bring one. It is left as it is unless you replace it (on the VS Code page, or with addi connect --replace).</source>
       <translation>{path} 中有另一份 Addi 写入的条目，可能来自“设置同步”。除非你选择替换（在 VS Code 页面中，或用 addi connect --replace），否则不会改动它。</translation>
     </message>
@@ -2706,6 +2790,10 @@ env:
     <message>
       <source>{path} is missing, so Addi uses its last good copy. Wait for the sync, or stop syncing in Settings.</source>
       <translation>找不到 {path}，Addi 正在使用最近一次完好的副本。请等待同步完成，或在“设置”中停止同步。</translation>
+    </message>
+    <message>
+      <source>{path} is no longer trusted.</source>
+      <translation>已不再信任 {path}。</translation>
     </message>
     <message>
       <source>{path} is not a YAML file in the workspace or in ~/.addi.</source>
@@ -2730,6 +2818,14 @@ env:
     <message>
       <source>{path} is one of Addi's own files. Export to another place.</source>
       <translation>{path} 是 Addi 自己的文件，请导出到其他位置。</translation>
+    </message>
+    <message>
+      <source>{path} is trusted.</source>
+      <translation>已信任 {path}。</translation>
+    </message>
+    <message>
+      <source>{path} is valid.</source>
+      <translation>{path} 有效。</translation>
     </message>
     <message>
       <source>{path} was not connected.</source>

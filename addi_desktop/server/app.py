@@ -1,6 +1,7 @@
 """The routes."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -13,10 +14,16 @@ from addi_desktop.i18n import Phrase
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.server.access import AccessCheck
 from addi_desktop.server.chat import ChatRoute
+from addi_desktop.server.mcp.route import McpRoute
 from addi_desktop.server.replies import error_response, json_response
 
+if TYPE_CHECKING:
+    from addi_desktop.tools.registry import Registry
 
-def create_app(pipeline: Pipeline, admit: Callable[[bool], None], recorder: Recorder) -> ASGIApp:
+
+def create_app(
+    pipeline: Pipeline, admit: Callable[[bool], None], recorder: Recorder, registry: Callable[[], "Registry"]
+) -> ASGIApp:
     catalog = pipeline.catalog
 
     async def models(_request: Request) -> Response:
@@ -30,6 +37,7 @@ def create_app(pipeline: Pipeline, admit: Callable[[bool], None], recorder: Reco
     routes = [
         Route("/v1/chat/completions", ChatRoute(pipeline, admit, recorder), methods=["POST"]),
         Route("/v1/models", models),
+        Route("/mcp", McpRoute(registry, lambda: admit(False))),
         Route("/{path:path}", elsewhere, methods=["GET", "POST"]),
     ]
     return AccessCheck(Router(routes), catalog)

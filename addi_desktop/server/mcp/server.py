@@ -1,0 +1,125 @@
+"""Offers the registry to MCP clients of both protocol generations."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import NotificationOptions, Server
+from mcp.server.models import InitializationOptions
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+
+from addi_desktop import __version__
+from addi_desktop.errors import AddiError, InvalidInput
+from addi_desktop.i18n import Phrase
+from addi_desktop.server.mcp.calls import Calls, answer
+from addi_desktop.server.mcp.clients import Clients, Request
+from addi_desktop.tools import watch
+from addi_desktop.tools.protocol import Context, Result, Tool
+from addi_desktop.tools.registry import Registry
+from addi_desktop.tools.workspaces import Place
+
+#: The argument that chooses the folder, where a window has several.
+FOLDER_ARGUMENT = "addi_workspace"
+_INFO = "addi_server_info"
+_INSTRUCTIONS = f"These are the user's own scripts. {_INFO} tells why one is missing, and how to write a new one."
+
+
+class ToolServer(Server[None]):
+    def __init__(
+        self, registry: Registry, workspace: Path | None = None, admit: Callable[[], None] = lambda: None
+    ) -> None:
+        self._registry, self._admit = registry, admit
+        self._bus = InMemorySubscriptionBus()
+        self._clients = Clients(registry.workspaces, workspace)
+        self._calls = Calls(registry)
+        self._sessions: defaultdict[Path | None, dict[str, Any]] = defaultdict(dict)
+        super().__init__(
+            "addi",
+            version=__version__,
+            instructions=_INSTRUCTIONS,
+            lifespan=lambda _: self._running(),
+            get_tool_input_schema=lambda _: None,  # Else the SDK lists every tool for each call.
+            on_list_tools=self._list,
+            on_call_tool=self._call,
+            on_subscriptions_listen=ListenHandler(self._bus),
+        )
+        self.add_notification_handler("notifications/initialized", types.NotificationParams, self._clients.joined)
+        self.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, self._clients.moved)
+
+    def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
+        return super().create_initialization_options(NotificationOptions(tools_changed=True))
+
+    @asynccontextmanager
+    async def _running(self) -> AsyncIterator[None]:
+        loop, changed = asyncio.get_running_loop(), asyncio.Event()
+
+        def listener() -> None:
+            with suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(changed.set)
+
+        async def announce() -> None:
+            while await changed.wait():
+                changed.clear()
+                await self._bus.publish(ToolsListChanged())
+                await self._clients.announce()
+
+        await watch.start(self._registry)
+        self._registry.listeners.append(listener)
+        task = asyncio.create_task(announce(), name="tool announcements")
+        try:
+            yield
+        finally:
+            self._registry.listeners.remove(listener)
+            task.cancel()
+
+    async def _offered(self, request: Request) -> tuple[Place, list[Tool]]:
+        place = await self._clients.place(request)
+        return place, await asyncio.to_thread(self._registry.tools, "mcp", place.folders)
+
+    async def _list(self, request: Request, _params: object) -> types.ListToolsResult:
+        place, tools = await self._offered(request)
+        return types.ListToolsResult(tools=[self._describe(tool, place) for tool in tools])
+
+    def _describe(self, tool: Tool, place: Place) -> types.Tool:
+        schema, description = dict(tool.schema), tool.description
+        if _needs_choice(tool, place):
+            choice = {"type": "string", "enum": list(map(str, place.folders)), "description": "The folder to work in."}
+            schema["properties"] = {**schema["properties"], FOLDER_ARGUMENT: choice}
+            schema["required"] = [*schema.get("required", ()), FOLDER_ARGUMENT]
+        if tool.name == _INFO and (reason := self._registry.workspaces.obstacle(place)):
+            description += f" {reason}"  # Not every client shows instructions to its model.
+        hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
+        return types.Tool(name=tool.name, description=description, input_schema=schema, annotations=hints)
+
+    async def _call(
+        self, request: Request, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        try:
+            if params.request_state:
+                return await self._calls.resume(request, params)
+            self._admit()
+            place, tools = await self._offered(request)
+            if not (tool := next((tool for tool in tools if tool.name == params.name), None)):
+                reason = self._registry.workspaces.obstacle(place) or ""
+                raise InvalidInput(Phrase("There is no tool {name}. {reason}", name=params.name, reason=reason))
+            arguments = dict(params.arguments or {})
+            folder = tool.workspace or (place.folders[0] if len(place.folders) == 1 else None)
+            if _needs_choice(tool, place):
+                named = arguments.pop(FOLDER_ARGUMENT, None)
+                if not (folder := next((folder for folder in place.folders if str(folder) == named), None)):
+                    options = ", ".join(map(str, place.folders))
+                    raise InvalidInput(
+                        Phrase("{name} must be one of: {options}", name=FOLDER_ARGUMENT, options=options)
+                    )
+            context = Context(folder, "mcp", session=self._sessions[folder], reason=place.reason, roots=place.folders)
+            return await self._calls.start(request, tool, arguments, context)
+        except AddiError as error:
+            return answer(Result(str(error), is_error=True))
+
+
+def _needs_choice(tool: Tool, place: Place) -> bool:
+    return len(place.folders) > 1 and tool.workspace is None and tool.name != _INFO

@@ -1,0 +1,84 @@
+import json
+
+import pytest
+
+from addi_desktop.config.paths import Paths
+from addi_desktop.tools.registry import Registry
+from tests.server.mcp.support import NEW, names, over_http
+from tests.support.client import eventually, start_addi
+from tests.tools.support import global_folder, has_ended, has_line, needs, write
+
+pytestmark = needs("bash")
+SLEEPER = "sleep 60 & echo $! > pid; wait"
+
+
+@pytest.fixture(autouse=True)
+def in_workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_list_trust_and_approve(addi, tmp_path):
+    assert "no tools yet" in addi("tools", "list").out
+    path = write(tmp_path / ".addi/public/a.yml", "echo", description="Does a.", read_only=True)
+    write(global_folder() / "b.yml", {"uses": "a/b@v1"})
+    listed = addi("tools", "list").out
+    assert all(words in listed for words in (f"a  {path}", "Does a.", "not trusted", "line 7: error"))
+    assert addi("tools", "trust").code == addi("tools", "approve", ".addi/public/a.yml").code == 0
+    assert "trusted" not in addi("tools", "list").out
+    assert Registry(Paths.find()).tools("mcp", [tmp_path])[-1].read_only
+    addi("tools", "trust", "--revoke")
+    assert "not trusted" in addi("tools", "list").out
+
+
+def test_check(addi, tmp_path):
+    warned = addi("tools", "check", write(tmp_path / "a.yml", {"run": "a", "if": "runner.os == 'darwin'"}))
+    assert warned.code == 0 and "line 8: warning" in warned.out
+    broken = addi("tools", "check", write(tmp_path / "a.yml", "${{ 1 1 }}"))
+    assert broken.code == 1 and "a.yml: line 7: error" in broken.err
+    assert "nowhere.yml" in addi("tools", "check", "nowhere.yml").err
+
+
+def test_run(addi, tmp_path):
+    write(tmp_path / "inner/action.yml", "pwd")
+    path = write(tmp_path / "a.yml", "echo ${{ inputs.x }}", {"uses": "./inner"}, inputs={"x": {"required": True}})
+    done = addi("tools", "run", path, "--input", "x=a=b; c")
+    assert (done.code, done.out) == (0, f"a=b; c\n{tmp_path}\n")
+    failed = addi("tools", "run", path)
+    assert (failed.code, failed.out) == (1, "") and "missing: x" in failed.err
+    assert not Registry(Paths.find()).workspaces.is_trusted(tmp_path)
+
+
+def test_terminating_the_command_ends_the_tool(tmp_path):
+    with start_addi("tools", "run", write(tmp_path / "a.yml", SLEEPER)) as process:
+        eventually(lambda: has_line(tmp_path / "pid"))
+        process.terminate()
+        assert "Traceback" not in process.communicate()[1]
+    eventually(lambda: has_ended(tmp_path / "pid"))
+
+
+@pytest.mark.parametrize("leave", [lambda process: process.stdin.close(), lambda process: process.terminate()])
+def test_a_client_that_leaves_ends_its_tools(tmp_path, leave):
+    write(global_folder() / "slow.yml", SLEEPER)
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
+    with start_addi("mcp", "--workspace", tmp_path) as process:
+        for number, (method, params) in enumerate([("initialize", hello), ("tools/call", {"name": "slow"})]):
+            print(json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}), file=process.stdin)
+        process.stdin.flush()
+        eventually(lambda: has_line(tmp_path / "pid"))
+        leave(process)
+        process.wait(20)
+        assert process.stderr.read() == ""
+    eventually(lambda: has_ended(tmp_path / "pid"))
+
+
+async def test_serve_trusts_a_workspace_for_that_run(addi, tmp_path):
+    write(tmp_path / ".addi/public/a.yml", "echo")
+    token = addi("token").out.strip()
+    with start_addi("serve", "--port", 0, "--workspace", ".") as process:
+        try:
+            async with over_http(process.stdout.readline().split()[-1], token, NEW) as client:
+                assert await names(client) == {"a"}
+        finally:
+            process.terminate()
+        assert process.communicate()[1] == ""
+    assert not Registry(Paths.find()).workspaces.is_trusted(tmp_path)

@@ -1,0 +1,208 @@
+import asyncio
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+from functools import partial
+
+import httpx
+import pytest
+from mcp import types
+
+from addi_desktop.config.types import Provider
+from addi_desktop.config.vault import Access
+from addi_desktop.tools.functions import tool
+from addi_desktop.tools.protocol import Approval, Context
+from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, text
+from tests.support.client import ROOT
+from tests.tools.support import global_folder, has_ended, has_line, needs, until, write
+
+pytestmark = needs("bash")
+both = pytest.mark.parametrize("mode", [OLD, NEW])
+
+
+@pytest.fixture
+def connect(service):
+    return partial(over_http, service.host.url, service.catalog.state.value.token)
+
+
+@pytest.fixture
+def workspace(service, tmp_path):
+    def make(name, trusted=True):
+        write(tmp_path / name / f".addi/public/in_{name[0]}.yml", "pwd")
+        return service.registry.workspaces.set_trusted(tmp_path / name, trusted)
+
+    write(global_folder() / "where.yml", "pwd")
+    return make
+
+
+@asynccontextmanager
+async def listening(connect, mode, **options):
+    """Yields the client, and a function that waits until a notification has brought these tools."""
+    changes = asyncio.Queue()
+
+    async def on_message(message):
+        if isinstance(message, types.ToolListChangedNotification):
+            changes.put_nowait(message)
+
+    async def until_served(expected):
+        async with asyncio.timeout(10):
+            while await receive() and await names(client) != expected:
+                pass
+
+    async with connect(mode, message_handler=on_message, **options) as client:
+        await names(client)
+        if mode == OLD:
+            receive = changes.get
+            assert client.server_capabilities.tools.list_changed
+            yield client, until_served
+        else:
+            async with client.listen(tools_list_changed=True) as events:
+                receive = partial(anext, aiter(events))
+                yield client, until_served
+
+
+@both
+async def test_listing_calling_and_failing(connect, workspace, mode, service):
+    folder, inputs = workspace("a"), {"n": {"type": "number", "required": True}}
+    step = {"id": "s", "name": "Double", "run": "echo working; echo v=$((${{ inputs.n }} * 2)) >> $GITHUB_OUTPUT"}
+    write(global_folder() / "double.yml", step, inputs=inputs, outputs={"v": {"value": "${{ steps.s.outputs.v }}"}})
+    write(global_folder() / "fails.yml", "echo why; exit 7", read_only=True)
+    progress = []
+
+    async def on_progress(_count, _total, message):
+        progress.append(message)
+
+    async with connect(mode) as client:
+        listed = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert listed["double"].input_schema == {
+            "type": "object",
+            "properties": {"n": {"type": "number"}},
+            "required": ["n"],
+        }
+        assert listed["fails"].annotations is None and listed["addi_server_info"].annotations.read_only_hint
+        result = await client.call_tool("double", {"n": 21}, progress_callback=on_progress)
+        assert (result.content[0].text, result.structured_content) == ("working\n\nOutputs:\nv=42\n", None)
+        assert progress[0] == "Step 1 (Double)"
+        assert await text(client, "where") == f"{folder}\n"
+        for name, words in (("fails", "exit code 7.\n\nwhy"), ("double", "missing: n"), ("nope", "no tool nope")):
+            result = await client.call_tool(name, {})
+            assert result.is_error and words in result.content[0].text
+        service.host.set_paused(True)
+        assert "paused" in await text(client, "where")
+
+
+@both
+async def test_changes_reach_the_client(connect, workspace, mode, service):
+    folder = workspace("a")
+    async with listening(connect, mode, workspace=folder) as (client, until_served):
+        write(folder / ".addi/private/new.yml", "echo new")
+        await until_served({"where", "in_a", "new"})
+        assert await text(client, "new") == "new\n"
+        service.registry.workspaces.set_trusted(folder, False)
+        await until_served({"where"})
+        service.registry.switch(service.registry.tools("mcp")[-1], "mcp", False)
+        await until_served(set())
+        assert "no tool where" in await text(client, "where")
+
+
+@both
+async def test_calls_run_side_by_side_and_can_be_cancelled(connect, workspace, mode):
+    folder = workspace("a")
+    write(global_folder() / "slow.yml", "sleep 60 & echo $! > pid; wait")
+    async with connect(mode) as client:
+        slow = asyncio.create_task(client.call_tool("slow", {}))
+        await until(lambda: has_line(folder / "pid"))
+        assert await text(client, "where") == f"{folder}\n"
+        assert not has_ended(folder / "pid")
+        slow.cancel()
+        await until(lambda: has_ended(folder / "pid"))
+
+
+async def test_each_window_has_its_own_tools_and_folder(connect, workspace):
+    a, b, c = workspace("a 文"), workspace("b"), workspace("c", trusted=False)
+    roots = [b]
+    async with connect(OLD, roots=[a]) as one, connect(OLD, roots=roots) as two:
+        assert (await names(one), await names(two)) == ({"where", "in_a"}, {"where", "in_b"})
+        assert (await text(one, "where"), await text(two, "where")) == (f"{a}\n", f"{b}\n")
+        assert "no tool in_b" in await text(one, "in_b")
+        roots += [a, c]
+        await two.session.send_notification(types.RootsListChangedNotification())
+        assert await names(two) == {"where", "in_a", "in_b"}
+        assert await text(two, "in_a") == await text(two, "where", addi_workspace=str(a)) == f"{a}\n"
+        assert "addi_workspace must be one of" in await text(two, "where")
+        assert f"{c} is not a trusted workspace" in await text(two, "addi_server_info")
+
+
+async def test_a_window_without_a_folder_gets_none(connect, workspace):
+    workspace("a")
+    async with connect(OLD, roots=[]) as client:
+        assert await names(client) == {"where"}
+        assert "no folder open" in await text(client, "where")
+
+
+@both
+async def test_a_working_folder_is_never_guessed(connect, workspace, mode):
+    a, _, c = workspace("a"), workspace("b"), workspace("c", trusted=False)
+    async with connect(mode, workspace=a) as client:
+        assert await names(client) == {"where", "in_a"}
+    for named, reason in ((None, "2 are trusted"), (c, "not a trusted workspace"), ("a", "not a trusted workspace")):
+        async with connect(mode, workspace=named) as client:
+            assert await names(client) == {"where"}
+            assert reason in await text(client, "addi_server_info")
+            output = await text(client, "where")
+            assert "empty temporary folder" in output and reason in output and str(a.parent) not in output.split()[0]
+
+
+@both
+@pytest.mark.parametrize("action", ["accept", "decline", None])
+async def test_a_built_in_tool_asks_through_the_client(connect, service, mode, action):
+    runs, questions = [], []
+
+    @tool(modes=["mcp"])
+    async def guarded(context: Context) -> str:
+        runs.append(context)
+        for subject in ("first", "second"):
+            await context.require(Approval("command", "Run it?", subject))
+        return "ran"
+
+    async def on_question(_context, params):
+        questions.append(params.message)
+        return types.ElicitResult(action=action, content={} if action == "accept" else None)
+
+    service.registry.builtins.append(guarded)
+    async with connect(mode, elicitation_callback=action and on_question) as client:
+        assert ("ran" if action == "accept" else "not given: first") in await text(client, "guarded")
+    assert len(runs) == 1
+    assert questions == ["Run it?\n\nfirst", "Run it?\n\nsecond"][: {"accept": 2, "decline": 1, None: 0}[action]]
+
+
+async def test_tools_inherit_no_key_or_token(connect, service, monkeypatch):
+    monkeypatch.setenv("ACME", "acme-secret")
+    monkeypatch.setenv("LOCAL", service.catalog.state.value.token)
+    service.catalog.save_provider(Provider(name="Acme", api_endpoint="http://127.0.0.1:1"), Access(key_variable="ACME"))
+    write(global_folder() / "env.yml", 'echo "[$ACME$LOCAL${{ env.ACME }}] $LANGUAGE"')
+    async with connect(NEW) as client:
+        assert (await text(client, "env")).startswith("[] en\n")
+
+
+def test_the_route_needs_the_token(service):
+    assert httpx.post(f"{service.host.url}/mcp", json={}, verify=False).status_code == 401
+
+
+def test_the_sdk_is_not_loaded_before_it_is_used():
+    code = (
+        "import sys, addi_desktop.cli, addi_desktop.server.app; sys.exit('mcp' in sys.modules or 'yaml' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+@both
+async def test_over_stdio(tmp_path, mode):
+    write(tmp_path / ".addi/public/a.yml", "cat; pwd")
+    async with listening(lambda mode, **options: over_stdio(mode, "--workspace", tmp_path, **options), mode) as (
+        client,
+        until_served,
+    ):
+        assert await text(client, "a") == f"{tmp_path}\n"
+        write(global_folder() / "b.yml", "echo")
+        await until_served({"a", "b"})
