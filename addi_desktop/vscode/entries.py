@@ -1,5 +1,6 @@
 """Addi's entries in VS Code's files: what they hold, and how they are found and changed in a file's text."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,9 +16,16 @@ Json = dict[str, Any]
 
 
 class Entry(ABC):
-    """One entry in one file, which is a JSON value of type `root`."""
+    """One entry in one file, which is a JSON value of type `root`.
+
+    If the entry stands in an object under a top-level key, that is its `section`. A `shared` file serves every editor.
+    """
 
     root: type
+    section = ""
+    shared = False
+    #: Fields of someone else's entry that would override Addi's.
+    overriding: tuple[str, ...]
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -30,7 +38,7 @@ class Entry(ABC):
     def add(self, text: str, root: Node, fields: Json) -> str: ...
 
     @abstractmethod
-    def fields(self, catalog: Catalog) -> Json:
+    def fields(self, catalog: Catalog, old: Json) -> Json:
         """The fields that Addi maintains. Whatever else the entry has is VS Code's or the user's."""
 
     @abstractmethod
@@ -43,6 +51,7 @@ class ModelGroup(Entry):
     makes it ignore the models, so each model carries the address and the token."""
 
     root = list
+    overriding = ("url", "apiKey", "apiType")
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / "chatLanguageModels.json")
@@ -55,12 +64,54 @@ class ModelGroup(Entry):
     def add(self, text: str, root: Node, fields: Json) -> str:
         return jsonc.append(text, root, {"name": "Addi", "vendor": "customendpoint", **fields})
 
-    def fields(self, catalog: Catalog) -> Json:
+    def fields(self, catalog: Catalog, old: Json) -> Json:
         return {"models": list(_models(catalog))}
 
     def headers_in(self, value: Json) -> list[Any]:
         models = value.get("models") or []
         return [model.get("requestHeaders") if isinstance(model, dict) else None for model in models]
+
+
+class EditorServer(Entry):
+    """The MCP server for the editor's own agent engine."""
+
+    root = dict
+    section = "servers"
+    overriding = ("command", "args", "env", "envFile", "cwd", "url", "headers")
+
+    def find(self, root: Node) -> tuple[Node, Node] | None:
+        servers = root.member(self.section)
+        return (servers, server) if servers and (server := servers.member("addi")) else None
+
+    def add(self, text: str, root: Node, fields: Json) -> str:
+        servers = root.member(self.section)
+        assert servers
+        return jsonc.append(text, servers, fields, "addi")
+
+    def fields(self, catalog: Catalog, old: Json) -> Json:
+        """A `?workspace=` and headers that the user has added stay."""
+        state, headers = catalog.state.value, old.get("headers")
+        _, mark, query = str(old.get("url", "")).partition("?")
+        headers = (headers if isinstance(headers, dict) else {}) | access_headers(state)
+        return {"type": "http", "url": f"{state.url}/mcp{mark}{query}", "headers": headers}
+
+    def headers_in(self, value: Json) -> list[Any]:
+        return [value.get("headers")]
+
+
+class CopilotServer(EditorServer):
+    """The MCP server for the Copilot engine."""
+
+    section = "mcpServers"
+    shared = True
+
+    def fields(self, catalog: Catalog, old: Json) -> Json:
+        return super().fields(catalog, old) | {"tools": old.get("tools", ["*"])}
+
+
+def entries_of(folder: Path) -> list[Entry]:
+    copilot = Path(os.environ.get("COPILOT_HOME", "").strip() or Path.home() / ".copilot").expanduser()
+    return [ModelGroup(folder), EditorServer(folder / "mcp.json"), CopilotServer(copilot / "mcp-config.json")]
 
 
 def access_headers(state: State) -> dict[str, str]:
