@@ -100,6 +100,10 @@
       <translation>添加提供商</translation>
     </message>
     <message>
+      <source>Add workspace…</source>
+      <translation>添加工作区…</translation>
+    </message>
+    <message>
       <source>Addi</source>
       <translation>Addi</translation>
     </message>
@@ -164,12 +168,20 @@
       <translation>等待 {seconds} 秒后：{cause}</translation>
     </message>
     <message>
+      <source>Agent</source>
+      <translation>智能体</translation>
+    </message>
+    <message>
       <source>All set. Select a provider or a model on the left to change it.</source>
       <translation>一切就绪。在左侧选择提供商或模型即可修改。</translation>
     </message>
     <message>
       <source>All that is kept</source>
       <translation>全部保留的记录</translation>
+    </message>
+    <message>
+      <source>Allow</source>
+      <translation>允许</translation>
     </message>
     <message>
       <source>Already here</source>
@@ -256,12 +268,24 @@
       <translation>排序范围</translation>
     </message>
     <message>
+      <source>Approve</source>
+      <translation>批准</translation>
+    </message>
+    <message>
+      <source>Approved as read-only: it runs without asking, until its file changes.</source>
+      <translation>已批准为只读：在文件改动之前，运行时不再询问。</translation>
+    </message>
+    <message>
       <source>As the provider spells it</source>
       <translation>与提供商的写法一致</translation>
     </message>
     <message>
       <source>As the type implies</source>
       <translation>由类型决定</translation>
+    </message>
+    <message>
+      <source>Ask</source>
+      <translation>问答</translation>
     </message>
     <message>
       <source>Ask for JSON in words</source>
@@ -278,6 +302,10 @@
     <message>
       <source>Ask in words for a tool, or for none</source>
       <translation>用文字要求调用或不调用工具</translation>
+    </message>
+    <message>
+      <source>Ask mode has only read-only tools.</source>
+      <translation>问答模式只提供只读工具。</translation>
     </message>
     <message>
       <source>Asked to think, the model did not.</source>
@@ -312,6 +340,14 @@
       <translation>留空则匹配 tool_call 和 function_call 标签</translation>
     </message>
     <message>
+      <source>Built-in</source>
+      <translation>内置</translation>
+    </message>
+    <message>
+      <source>Built-in tools serve the Chat page. Most are off for MCP, since VS Code has its own.</source>
+      <translation>内置工具供聊天页面使用。VS Code 自带同类工具，因此它们大多默认不通过 MCP 提供。</translation>
+    </message>
+    <message>
       <source>By hand</source>
       <translation>手动</translation>
     </message>
@@ -330,6 +366,10 @@
     <message>
       <source>Cached tokens</source>
       <translation>缓存 token</translation>
+    </message>
+    <message>
+      <source>Call</source>
+      <translation>调用</translation>
     </message>
     <message>
       <source>Cancel</source>
@@ -484,6 +524,10 @@
       <translation>费用</translation>
     </message>
     <message>
+      <source>Create</source>
+      <translation>创建</translation>
+    </message>
+    <message>
       <source>Custom</source>
       <translation>自定义</translation>
     </message>
@@ -514,6 +558,10 @@
     <message>
       <source>Debug</source>
       <translation>调试</translation>
+    </message>
+    <message>
+      <source>Default ({value})</source>
+      <translation>默认（{value}）</translation>
     </message>
     <message>
       <source>Default limits</source>
@@ -568,8 +616,16 @@
       <translation>不回传思考内容</translation>
     </message>
     <message>
+      <source>Do not trust</source>
+      <translation>不信任</translation>
+    </message>
+    <message>
       <source>Done</source>
       <translation>完成</translation>
+    </message>
+    <message>
+      <source>Done in {seconds:.1f} s.</source>
+      <translation>已完成，用时 {seconds:.1f} 秒。</translation>
     </message>
     <message>
       <source>Drop it and ask again</source>
@@ -636,6 +692,10 @@
       <translation>错误</translation>
     </message>
     <message>
+      <source>Errors: {errors}. Warnings: {warnings}.</source>
+      <translation>{errors} 个错误，{warnings} 个警告。</translation>
+    </message>
+    <message>
       <source>Estimated cost (USD)</source>
       <translation>估算费用（美元）</translation>
     </message>
@@ -684,6 +744,10 @@
       <translation>失败</translation>
     </message>
     <message>
+      <source>Failed.</source>
+      <translation>失败。</translation>
+    </message>
+    <message>
       <source>Failures</source>
       <translation>失败的请求</translation>
     </message>
@@ -728,16 +792,32 @@
       <translation>标志</translation>
     </message>
     <message>
+      <source>Folder</source>
+      <translation>文件夹</translation>
+    </message>
+    <message>
       <source>Follow the system</source>
       <translation>跟随系统</translation>
+    </message>
+    <message>
+      <source>For every workspace: {path}</source>
+      <translation>所有工作区可用：{path}</translation>
     </message>
     <message>
       <source>Forget</source>
       <translation>清除</translation>
     </message>
     <message>
+      <source>From</source>
+      <translation>来源</translation>
+    </message>
+    <message>
       <source>Give either content or path.</source>
       <translation>请提供 content 或 path 中的一个。</translation>
+    </message>
+    <message>
+      <source>Global</source>
+      <translation>全局</translation>
     </message>
     <message>
       <source>Google Gemini (OpenAI-compatible)</source>
@@ -842,6 +922,10 @@
     <message>
       <source>Keeps the latest requests and replies in memory, masked, until you turn this off.</source>
       <translation>在内存中保留最近的请求和回复（密钥已打码），关闭此项即清除。</translation>
+    </message>
+    <message>
+      <source>Kept out of git: {path}</source>
+      <translation>不纳入 git：{path}</translation>
     </message>
     <message>
       <source>Key file</source>
@@ -976,6 +1060,14 @@
       <translation>更多</translation>
     </message>
     <message>
+      <source>Move to trash</source>
+      <translation>移到回收站</translation>
+    </message>
+    <message>
+      <source>Move {path} to the trash?</source>
+      <translation>要把 {path} 移到回收站吗？</translation>
+    </message>
+    <message>
       <source>Name</source>
       <translation>名称</translation>
     </message>
@@ -1008,12 +1100,24 @@
       <translation>新提供商</translation>
     </message>
     <message>
+      <source>New tool</source>
+      <translation>新建工具</translation>
+    </message>
+    <message>
+      <source>New tool…</source>
+      <translation>新建工具…</translation>
+    </message>
+    <message>
       <source>No VS Code was found. Start it once, or choose the folder that holds its settings.json.</source>
       <translation>未找到 VS Code。请先启动一次，或选择其 settings.json 所在的文件夹。</translation>
     </message>
     <message>
       <source>No VS Code was found. Start it once, or name its folder with --user-dir.</source>
       <translation>未找到 VS Code。请先启动一次，或用 --user-dir 指定其文件夹。</translation>
+    </message>
+    <message>
+      <source>No calls yet. Ask Copilot to use a tool, or run one here.</source>
+      <translation>还没有调用。可以让 Copilot 使用工具，或在这里运行一个。</translation>
     </message>
     <message>
       <source>No earlier step has the id {name}, so this is empty.</source>
@@ -1032,8 +1136,16 @@
       <translation>未发现单独的输出上限，因此从窗口中预留这些。</translation>
     </message>
     <message>
+      <source>No problems found.</source>
+      <translation>未发现问题。</translation>
+    </message>
+    <message>
       <source>None</source>
       <translation>无</translation>
+    </message>
+    <message>
+      <source>None (an empty temporary folder)</source>
+      <translation>无（使用空的临时文件夹）</translation>
     </message>
     <message>
       <source>Not connected</source>
@@ -1074,6 +1186,10 @@
     <message>
       <source>OK</source>
       <translation>确定</translation>
+    </message>
+    <message>
+      <source>Offered in</source>
+      <translation>启用于</translation>
     </message>
     <message>
       <source>On a match</source>
@@ -1248,6 +1364,14 @@
       <translation>价格</translation>
     </message>
     <message>
+      <source>Private</source>
+      <translation>私有</translation>
+    </message>
+    <message>
+      <source>Problems</source>
+      <translation>问题</translation>
+    </message>
+    <message>
       <source>Protocol</source>
       <translation>协议</translation>
     </message>
@@ -1268,6 +1392,10 @@
       <translation>提供商和模型</translation>
     </message>
     <message>
+      <source>Put a GitHub composite action in ~/.addi, or in a workspace's .addi/public or .addi/private, and Copilot can call it.</source>
+      <translation>把 GitHub composite action 放进 ~/.addi，或工作区的 .addi/public、.addi/private，Copilot 就能调用它。</translation>
+    </message>
+    <message>
       <source>Quit</source>
       <translation>退出</translation>
     </message>
@@ -1280,12 +1408,20 @@
       <translation>改为从此环境变量读取密钥。</translation>
     </message>
     <message>
+      <source>Recent calls</source>
+      <translation>最近调用</translation>
+    </message>
+    <message>
       <source>Remove</source>
       <translation>移除</translation>
     </message>
     <message>
       <source>Remove and quit</source>
       <translation>删除并退出</translation>
+    </message>
+    <message>
+      <source>Remove from list</source>
+      <translation>从列表中移除</translation>
     </message>
     <message>
       <source>Remove my data…</source>
@@ -1352,6 +1488,10 @@
       <translation>恢复</translation>
     </message>
     <message>
+      <source>Result</source>
+      <translation>结果</translation>
+    </message>
+    <message>
       <source>Resume</source>
       <translation>继续</translation>
     </message>
@@ -1360,8 +1500,20 @@
       <translation>还原</translation>
     </message>
     <message>
+      <source>Review</source>
+      <translation>查看</translation>
+    </message>
+    <message>
       <source>Review…</source>
       <translation>查看…</translation>
+    </message>
+    <message>
+      <source>Revoke</source>
+      <translation>撤销</translation>
+    </message>
+    <message>
+      <source>Run</source>
+      <translation>运行</translation>
     </message>
     <message>
       <source>Run the tool {name}?</source>
@@ -1382,6 +1534,10 @@
     <message>
       <source>Save</source>
       <translation>保存</translation>
+    </message>
+    <message>
+      <source>Save anyway</source>
+      <translation>仍然保存</translation>
     </message>
     <message>
       <source>Save the changes to {name}?</source>
@@ -1456,8 +1612,16 @@
       <translation>设置</translation>
     </message>
     <message>
+      <source>Shared</source>
+      <translation>共享</translation>
+    </message>
+    <message>
       <source>Show</source>
       <translation>显示</translation>
+    </message>
+    <message>
+      <source>Show folder</source>
+      <translation>打开所在文件夹</translation>
     </message>
     <message>
       <source>Show in VS Code</source>
@@ -1548,6 +1712,14 @@
       <translation>终止回复</translation>
     </message>
     <message>
+      <source>Stop trusting</source>
+      <translation>取消信任</translation>
+    </message>
+    <message>
+      <source>Stopped.</source>
+      <translation>已停止。</translation>
+    </message>
+    <message>
       <source>Streaming</source>
       <translation>流式传输</translation>
     </message>
@@ -1570,6 +1742,14 @@
     <message>
       <source>TLS failed. Check http or https in the address, and that your system trusts the certificate.</source>
       <translation>TLS 连接失败。请检查地址应为 http 还是 https，并确认系统信任该证书。</translation>
+    </message>
+    <message>
+      <source>Tab indents. Press Escape to leave the editor.</source>
+      <translation>Tab 键用于缩进。按 Esc 离开编辑器。</translation>
+    </message>
+    <message>
+      <source>Template</source>
+      <translation>模板</translation>
     </message>
     <message>
       <source>Tests the values above and fills in the form. Uses about 1,000 tokens.</source>
@@ -2022,6 +2202,10 @@
       <translation>此操作需要用户批准，但未获批准：{what}</translation>
     </message>
     <message>
+      <source>This page</source>
+      <translation>本页面</translation>
+    </message>
+    <message>
       <source>This page has unsaved or unfinished work.</source>
       <translation>此页面有未保存或未完成的内容。</translation>
     </message>
@@ -2048,6 +2232,14 @@
     <message>
       <source>This tool needs a workspace, and none is chosen.</source>
       <translation>此工具需要工作区，但尚未选择。</translation>
+    </message>
+    <message>
+      <source>This tool says that it only reads. Approve it, and it runs without asking.</source>
+      <translation>此工具声明自己是只读的。批准后，运行时将不再询问。</translation>
+    </message>
+    <message>
+      <source>This workspace's tools are not served. They can run any program as you, so read them before you trust it.</source>
+      <translation>此工作区的工具尚未提供。它们能以你的身份运行任何程序，请先阅读再信任。</translation>
     </message>
     <message>
       <source>Three steps, about a minute.</source>
@@ -2078,6 +2270,10 @@
       <translation>超时</translation>
     </message>
     <message>
+      <source>To commit and share: {path}</source>
+      <translation>可提交并共享：{path}</translation>
+    </message>
+    <message>
       <source>To serve this folder's tools, read them and then run: addi tools trust</source>
       <translation>要提供此文件夹的工具，请先阅读它们，再运行：addi tools trust</translation>
     </message>
@@ -2092,6 +2288,10 @@
     <message>
       <source>Tokens/s</source>
       <translation>token/秒</translation>
+    </message>
+    <message>
+      <source>Tool</source>
+      <translation>工具</translation>
     </message>
     <message>
       <source>Tool calls</source>
@@ -2120,6 +2320,10 @@
     <message>
       <source>Totals</source>
       <translation>汇总</translation>
+    </message>
+    <message>
+      <source>Trust</source>
+      <translation>信任</translation>
     </message>
     <message>
       <source>Try again</source>
@@ -2194,6 +2398,10 @@
       <translation>使用以下设置，模型 ID 可从“模型”页面复制。</translation>
     </message>
     <message>
+      <source>Use up to {limit} English letters, digits, _ and -, starting with a letter.</source>
+      <translation>请使用英文字母、数字、_ 和 -，以字母开头，最多 {limit} 个字符。</translation>
+    </message>
+    <message>
       <source>Used by another Addi</source>
       <translation>已被另一份 Addi 使用</translation>
     </message>
@@ -2250,6 +2458,10 @@
       <translation>Addi 介入过的请求</translation>
     </message>
     <message>
+      <source>Where both apply, {winner} is used: it has the same name.</source>
+      <translation>与 {winner} 重名；两者都可用时，使用后者。</translation>
+    </message>
+    <message>
       <source>With its aliases filled in, this file is too large.</source>
       <translation>展开别名后，此文件过大。</translation>
     </message>
@@ -2266,6 +2478,10 @@
       <translation>不含密钥的文件也可由 Addi 扩展读取；包含密钥的文件会用密码加密。</translation>
     </message>
     <message>
+      <source>Workspace</source>
+      <translation>工作区</translation>
+    </message>
+    <message>
       <source>YAML takes *{name} for an alias. Put it in quotes.</source>
       <translation>YAML 会把 *{name} 当作别名。请加上引号。</translation>
     </message>
@@ -2280,6 +2496,10 @@
     <message>
       <source>Your models appear in Copilot Chat's model list.</source>
       <translation>你的模型会出现在 Copilot Chat 的模型列表中。</translation>
+    </message>
+    <message>
+      <source>Your scripts as Copilot's tools</source>
+      <translation>把你的脚本变成 Copilot 的工具</translation>
     </message>
     <message>
       <source>Z.ai (international)</source>
@@ -2708,6 +2928,10 @@ env:
       <translation>此处不能使用键 {name}。你是否想写：{known}</translation>
     </message>
     <message>
+      <source>{name} is still running.</source>
+      <translation>{name} 仍在运行。</translation>
+    </message>
+    <message>
       <source>{name} is unknown here. Put text in single quotes, or use: {known}</source>
       <translation>此处无法识别 {name}。文本请用单引号括起来，或使用：{known}</translation>
     </message>
@@ -2772,6 +2996,10 @@ env:
       <translation>{name}：已略去 {field}。{cause}</translation>
     </message>
     <message>
+      <source>{path} cannot be moved to the trash, and is left as it is.</source>
+      <translation>无法把 {path} 移到回收站，文件保持不变。</translation>
+    </message>
+    <message>
       <source>{path} cannot be read ({cause}) and is left as it is. Correct it, then try again.</source>
       <translation>无法读取 {path}（{cause}），文件未作改动。请修正后重试。</translation>
     </message>
@@ -2780,8 +3008,16 @@ env:
       <translation>{path} 没有声明 read-only: true。</translation>
     </message>
     <message>
+      <source>{path} exists already.</source>
+      <translation>{path} 已存在。</translation>
+    </message>
+    <message>
       <source>{path} has an Addi entry from another installation; Settings Sync can bring one. It is left as it is unless you replace it (on the VS Code page, or with addi connect --replace).</source>
       <translation>{path} 中有另一份 Addi 写入的条目，可能来自“设置同步”。除非你选择替换（在 VS Code 页面中，或用 addi connect --replace），否则不会改动它。</translation>
+    </message>
+    <message>
+      <source>{path} has tools of its own. They are served once you trust it.</source>
+      <translation>{path} 带有自己的工具。信任它之后才会提供这些工具。</translation>
     </message>
     <message>
       <source>{path} is damaged ({cause}) and is left as it is. Correct it, or replace it with {spare}.</source>
@@ -2826,6 +3062,10 @@ env:
     <message>
       <source>{path} is valid.</source>
       <translation>{path} 有效。</translation>
+    </message>
+    <message>
+      <source>{path} was changed or removed outside Addi.</source>
+      <translation>{path} 已在 Addi 之外被修改或删除。</translation>
     </message>
     <message>
       <source>{path} was not connected.</source>

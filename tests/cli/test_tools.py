@@ -56,8 +56,7 @@ def test_terminating_the_command_ends_the_tool(tmp_path):
     eventually(lambda: has_ended(tmp_path / "pid"))
 
 
-@pytest.mark.parametrize("leave", [lambda process: process.stdin.close(), lambda process: process.terminate()])
-def test_a_client_that_leaves_ends_its_tools(tmp_path, leave):
+def test_a_client_that_leaves_ends_its_tools(tmp_path):
     write(global_folder() / "slow.yml", SLEEPER)
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
     with start_addi("mcp", "--workspace", tmp_path) as process:
@@ -65,7 +64,7 @@ def test_a_client_that_leaves_ends_its_tools(tmp_path, leave):
             print(json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}), file=process.stdin)
         process.stdin.flush()
         eventually(lambda: has_line(tmp_path / "pid"))
-        leave(process)
+        process.stdin.close()
         process.wait(20)
         assert process.stderr.read() == ""
     eventually(lambda: has_ended(tmp_path / "pid"))

@@ -39,13 +39,13 @@ TOOL = HEAD + "    - run: echo\n"
         (TOOL + "timeout-minutes: 0", 6, "above 0"),
         ("a: " + "[" * 30 + "]" * 30, 1, "nested over 20"),
         ("#" * 600_000, 1, "up to 512 KB"),
-        (HEAD + f"    - &a {{run: {'a' * 9000}}}\n" + "    - *a\n" * 9000, 5, "too large"),
+        (HEAD + f"    - &a {{run: {'a' * 9000}}}\n" + "    - *a\n" * 9000, 1, "too large"),
         (TOOL.encode() + "name: 中文".encode("gbk"), 6, "Save the file as UTF-8"),
     ],
     ids=lambda value: str(value)[-25:],
 )
 def test_errors_name_their_line_and_cause(text, line, words):
-    problem, *_ = check(text if isinstance(text, bytes) else text.encode())
+    (problem,) = check(text if isinstance(text, bytes) else text.encode())
     assert (problem.line, problem.is_error) == (line, True)
     assert words in str(problem)
 

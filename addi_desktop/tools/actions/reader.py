@@ -30,8 +30,11 @@ Fields = dict[str, Item]
 def read_action(data: bytes) -> tuple[Action | None, list[Problem]]:
     """There is no action if any problem is an error."""
     reader, action = _Reader(), None
-    with reader.noting(1):
-        action = reader.action(load(data), bool(_GIT_VALUES.search(data.replace(b"\0", b""))))
+    try:
+        with reader.noting(1):
+            action = reader.action(load(data), bool(_GIT_VALUES.search(data.replace(b"\0", b""))))
+    except OverflowError:
+        return None, [Problem(1, Phrase("With its aliases filled in, this file is too large."))]
     return None if any(problem.is_error for problem in reader.problems) else action, reader.problems
 
 
@@ -81,8 +84,6 @@ class _Reader:
                 if step.id and step.id.lower() in ids:
                     raise Invalid(item.line, Phrase("{name} is given twice.", name=f"id: {step.id}"))
                 ids.add(step.id.lower())
-            if self._budget < 0:
-                break
         minutes = to_number(self.text(top.get("timeout-minutes")) or DEFAULT_MINUTES)
         if not 0 < minutes <= MAX_MINUTES:
             phrase = Phrase("timeout-minutes must be a number above 0, up to {limit}.", limit=MAX_MINUTES)
@@ -163,7 +164,7 @@ class _Reader:
             return {}
         if not isinstance(item.value, dict):
             raise Invalid(item.line, Phrase("Lines of the form name: value are expected here."))
-        self._spend(item, 20 * len(item.value))
+        self._spend(20 * len(item.value))
         for name, value in item.value.items():
             if known is not None and name not in known:
                 close = difflib.get_close_matches(name.lower(), known, n=1) or known
@@ -187,7 +188,7 @@ class _Reader:
             return ""
         if not isinstance(item.value, str):
             raise Invalid(item.line, Phrase("Text is expected here. Put it in quotes if it starts with a bracket."))
-        self._spend(item, 1 + len(item.value))
+        self._spend(1 + len(item.value))
         return item.value
 
     def flag(self, fields: Fields, name: str) -> bool:
@@ -217,7 +218,7 @@ class _Reader:
             return Template((Expression(text, parse(text, _CONTEXTS, status=True), item.line),))
         return Template()
 
-    def _spend(self, item: Item, size: int) -> None:
+    def _spend(self, size: int) -> None:
         self._budget -= size
         if self._budget < 0:
-            raise Invalid(item.line, Phrase("With its aliases filled in, this file is too large."))
+            raise OverflowError
