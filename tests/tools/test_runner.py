@@ -181,3 +181,10 @@ async def test_the_examples_run(tmp_path):
     assert json.loads((await run(text, tmp_path, database="a.db", query="SELECT * FROM t")).text) == [{"n": "中"}]
     assert (await run(text, tmp_path, database="a.db", query="VACUUM INTO 'b.db'")).is_error
     assert not (tmp_path / "b.db").exists()
+
+
+async def test_a_used_action_shows_only_its_declared_outputs(tmp_path):
+    step = {"id": "a", "run": "echo hidden=1 >> $GITHUB_OUTPUT"}
+    write(tmp_path / "inner/action.yml", step, outputs={"shown": {"value": "${{ steps.a.outputs.hidden }}"}})
+    result = await run(source({"id": "a", "uses": "./inner"}, "echo '${{ toJSON(steps.a.outputs) }}'"), tmp_path)
+    assert json.loads(result.text) == {"shown": "1"}

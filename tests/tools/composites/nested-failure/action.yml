@@ -1,0 +1,11 @@
+name: nested-failure
+description: A local action's failure is that step's.
+outputs:
+  result:
+    description: What is compared.
+    value: ${{ steps.a.outcome }} ${{ steps.a.conclusion }} ${{ steps.b.outputs.v }}
+runs:
+  using: composite
+  steps:
+    - {id: a, uses: ./status, continue-on-error: true, env: {PASSED: down}}
+    - {id: b, shell: bash, run: 'echo "v=[$PASSED]" >> "$GITHUB_OUTPUT"'}
