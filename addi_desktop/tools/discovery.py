@@ -3,11 +3,13 @@
 import hashlib
 import os
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from stat import S_ISDIR
 from typing import Any, Literal, NamedTuple
 
 from addi_desktop.errors import AddiError
@@ -98,30 +100,42 @@ class Folder:
     source: Source
     watched: set[str] = field(default_factory=set)
     _known: dict[str, tuple[object, ToolFile]] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def scan(self) -> list[ToolFile]:
         """Costs one `stat` for each file that has not changed."""
         root = self.source.folder
         known: dict[str, tuple[object, ToolFile]] = {}
         watched = {str(folder) for folder in (root.parent, self.source.workspace) if folder and folder.is_dir()}
-        for count, entry in enumerate(_walk(str(root), watched)):
-            if count == MAX_ENTRIES:
-                phrase = Phrase("This folder has over {limit} entries; the rest are not read.", limit=MAX_ENTRIES)
-                known[""] = None, ToolFile(root, self.source, errors=(Problem(1, phrase),))
-                break
-            if entry.name.lower().endswith((".yml", ".yaml")):
-                with suppress(OSError):
-                    stat = entry.stat()
-                    stamp = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)
+        with self._lock:
+            for count, entry in enumerate(_walk(str(root), watched)):
+                if count == MAX_ENTRIES:
+                    phrase = Phrase("This folder has over {limit} entries; the rest are not read.", limit=MAX_ENTRIES)
+                    known[""] = None, ToolFile(root, self.source, errors=(Problem(1, phrase),))
+                    break
+                if entry.name.lower().endswith((".yml", ".yaml")) and (stamp := _stamp(entry)):
                     old = self._known.get(entry.path)
-                    if not entry.is_dir():
-                        known[entry.path] = (
-                            old if old and old[0] == stamp else (stamp, ToolFile.read(Path(entry.path), self.source))
-                        )
+                    file = old[1] if old and old[0] == stamp else ToolFile.read(Path(entry.path), self.source)
+                    known[entry.path] = stamp, file
                     if entry.is_symlink():
                         watched.add(str(Path(entry.path).resolve().parent))
-        self._known, self.watched = known, watched
+            self._known, self.watched = known, watched
         return [file for _, file in known.values()]
+
+    def named(self, name: str) -> list[ToolFile]:
+        """Looks again only at the files that had this name in the last scan."""
+        found = [(stamp, file) for stamp, file in self._known.values() if file.name == name]
+        if self.watched and all(_stamp(file.path) == stamp for stamp, file in found):
+            return [file for _, file in found]
+        return [file for file in self.scan() if file.name == name]
+
+
+def _stamp(path: Path | os.DirEntry[str]) -> object:
+    """None for a folder, or for a file that is gone."""
+    with suppress(OSError):
+        stat = path.stat()
+        return None if S_ISDIR(stat.st_mode) else (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)
+    return None
 
 
 def _walk(root: str, watched: set[str]) -> Iterator[os.DirEntry[str]]:

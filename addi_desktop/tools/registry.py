@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -66,26 +65,32 @@ class Registry:
         self.watcher: asyncio.Task[None] | None = None
         self._key_variables = key_variables
         self._folders: dict[Source, Folder] = {}
-        self._scanning = threading.Lock()
         self._announced: object = None
         self.state.listeners.append(self._notify)
 
-    def tools(self, mode: Mode, workspaces: Sequence[Path] = ()) -> list[Tool]:
+    def tools(self, mode: Mode, workspaces: Sequence[Path] = (), only: str = "") -> list[Tool]:
         """Those that are on in this mode, in a stable order. Only trusted workspaces add theirs."""
         self.state.refresh()
         trusted = [folder for workspace in workspaces if self.workspaces.is_trusted(folder := workspace.resolve())]
-        served = (item.file for item in self.listings(trusted) if item.file.action and not item.winner)
+        served = (item.file for item in self.listings(trusted, only) if item.file.action and not item.winner)
         tools = (*self.builtins, *map(self.tool_of, served))
         return list({tool.name: tool for tool in tools if self.is_on(tool, mode)}.values())
 
-    def listings(self, workspaces: Sequence[Path] = ()) -> list[Listing]:
-        """Every tool file of these workspaces and of the global folder, as it is on disk now."""
+    def find(self, name: str, mode: Mode, workspaces: Sequence[Path] = ()) -> Tool | None:
+        """While the folders are watched, this need not go through every file."""
+        for only in (name, "") if self.watcher else ("",):
+            if found := next((tool for tool in self.tools(mode, workspaces, only) if tool.name == name), None):
+                return found
+        return None
+
+    def listings(self, workspaces: Sequence[Path] = (), only: str = "") -> list[Listing]:
+        """Every tool file of these workspaces and of the global folder, or `only` those of one name."""
         listings: dict[Path, Listing] = {}
         winners = dict(self._reserved)
         for source in sources_of(list(workspaces)):
             trusted = source.workspace is None or self.workspaces.is_trusted(source.workspace)
-            with self._scanning:
-                files = self._folders.setdefault(source, Folder(source)).scan()
+            folder = self._folders.setdefault(source, Folder(source))
+            files = folder.named(only) if only else folder.scan()
             if trusted and files:
                 source.keep_out_of_git()
             for file in files:

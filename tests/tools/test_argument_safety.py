@@ -158,6 +158,13 @@ UNSAFE = {
             "spawn('ls', ['§'], {shell: true})",
         ),
     ],
+    "sh": [
+        "a=$(echo § | tr a b); echo $((a))",
+        'eval "$(tool §)"',
+        "for a in b; do echo §; done | sh",
+        "echo § | sudo -s",
+    ],
+    "python3": ["a = ['sh', '-c', '§']\nsubprocess.run(a)", "a = '§'\nb = a\nsubprocess.run(b)"],
     "cmd": ["echo §"],
     "perl {0}": ["print '§'"],
 }
@@ -175,6 +182,11 @@ SAFE = {
         *("for a in §; do echo $a; done", "n=§; echo $((${#n} + 1))", "case a in §) :;; esac", "local a=§", "$CC §"),
         *("find . -name § -exec ls {} +", "echo § | jq . | sed 's/a/b/'", "node a.js §", "git log --grep=§ | wc -c"),
     ],
+    "sh": [
+        *("n=$(grep -c § f); [[ $n -gt 0 ]]", "a=§; n=$(echo $a | wc -c); echo $((n + 1))", "a=$(echo § | xargs)"),
+        *("bash -s -- § <<'EOF'\necho $1\nEOF", "for a in b; do echo §; done | sort"),
+    ],
+    "python3": ["a = ['git', 'log', '§']\na += ['§']\nsubprocess.run(a, cwd='§')"],
     "pwsh": ["git log §", "& git log §", "'§' | Out-File a", "& { echo § }", "$a = Get-Item §", "return '§'"],
     "python": [
         "subprocess.run(['git', 'log', '§'])",

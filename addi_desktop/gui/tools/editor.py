@@ -34,6 +34,8 @@ class Editor(QWidget):
         self.box, self.status = CodeBox(), label()
         self.problems = QListWidget()
         self.problems.setWordWrap(True)
+        self.problems.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.problems.setStyleSheet("QListView::item { padding: 2px 0; }")  # Qt wraps as if there were no padding.
         self.problems.setMaximumHeight(self.fontMetrics().height() * 7)
         self.problems.setAccessibleName(tr("Problems"))
         self.problems.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -54,7 +54,9 @@ class RunPanel(QWidget):
         body = column(self._form, None)
         body.setContentsMargins(0, 10, 6, 6)
         self._area, lower = scrolling(body), QWidget()
-        lower.setLayout(column(6, row(self._start, self._stop, self.status), self.output))
+        controls = row(self._start, self._stop, self.status)
+        controls.setStretchFactor(self.status, 1)
+        lower.setLayout(column(6, controls, self.output))
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(self._area)
         self._splitter.addWidget(lower)
@@ -151,7 +153,7 @@ class RunPanel(QWidget):
 
 def _text_box(default: str) -> QPlainTextEdit:
     """It grows with its lines."""
-    box = code_edit(default, lines=1)
+    box = code_edit(default if len(default) <= 32 else default[:31] + "…", lines=1)
     base, line = box.height(), box.fontMetrics().lineSpacing()
     box.blockCountChanged.connect(lambda count: box.setFixedHeight(base + line * (min(count, 6) - 1)))
     return box

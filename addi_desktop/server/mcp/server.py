@@ -43,10 +43,10 @@ class ToolServer(Server[None]):
             instructions=_INSTRUCTIONS,
             lifespan=lambda _: self._running(),
             get_tool_input_schema=lambda _: None,  # Else the SDK lists every tool for each call.
-            on_list_tools=self._list,
             on_call_tool=self._call,
             on_subscriptions_listen=ListenHandler(self._bus),
         )
+        self.add_request_handler("tools/list", types.PaginatedRequestParams, self._list)
         self.add_notification_handler("notifications/initialized", types.NotificationParams, self._clients.joined)
         self.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, self._clients.moved)
 
@@ -76,15 +76,14 @@ class ToolServer(Server[None]):
             self._registry.listeners.remove(listener)
             task.cancel()
 
-    async def _offered(self, request: Request) -> tuple[Place, list[Tool]]:
+    async def _list(self, request: Request, _params: object) -> dict[str, Any]:
+        """As plain data, which the SDK checks anyway. Its own types would double the time for a long list."""
         place = await self._clients.place(request)
-        return place, await asyncio.to_thread(self._registry.tools, "mcp", place.folders)
+        tools = await asyncio.to_thread(self._registry.tools, "mcp", place.folders)
+        empty = types.ListToolsResult(tools=[]).model_dump(by_alias=True, exclude_none=True)
+        return empty | {"tools": [self._describe(tool, place) for tool in tools]}
 
-    async def _list(self, request: Request, _params: object) -> types.ListToolsResult:
-        place, tools = await self._offered(request)
-        return types.ListToolsResult(tools=[self._describe(tool, place) for tool in tools])
-
-    def _describe(self, tool: Tool, place: Place) -> types.Tool:
+    def _describe(self, tool: Tool, place: Place) -> dict[str, Any]:
         schema, description = dict(tool.schema), tool.description
         if _needs_choice(tool, place):
             choice = {"type": "string", "enum": list(map(str, place.folders)), "description": "The folder to work in."}
@@ -92,8 +91,8 @@ class ToolServer(Server[None]):
             schema["required"] = [*schema.get("required", ()), FOLDER_ARGUMENT]
         if tool.name == _INFO and (reason := self._registry.workspaces.obstacle(place)):
             description += f" {reason}"  # Not every client shows instructions to its model.
-        hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
-        return types.Tool(name=tool.name, description=description, input_schema=schema, annotations=hints)
+        hints = {"annotations": {"readOnlyHint": True}} if tool.read_only else {}
+        return {"name": tool.name, "description": description, "inputSchema": schema, **hints}
 
     async def _call(
         self, request: Request, params: types.CallToolRequestParams
@@ -102,8 +101,8 @@ class ToolServer(Server[None]):
             if params.request_state:
                 return await self._calls.resume(request, params)
             self._admit()
-            place, tools = await self._offered(request)
-            if not (tool := next((tool for tool in tools if tool.name == params.name), None)):
+            place = await self._clients.place(request)
+            if not (tool := await asyncio.to_thread(self._registry.find, params.name, "mcp", place.folders)):
                 reason = self._registry.workspaces.obstacle(place) or ""
                 raise InvalidInput(Phrase("There is no tool {name}. {reason}", name=params.name, reason=reason))
             arguments = dict(params.arguments or {})

@@ -1,5 +1,6 @@
 """The one MCP server, over HTTP and over standard input and output."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def http_manager(registry: Registry, admit: Callable[[], None]) -> StreamableHTT
     # WORKAROUND: while a client listens, sse-starlette asks twice a second whether the server is closing.
     # Addi's listener drops the connections itself.
     vars(sse)["_poll_for_shutdown"] = anyio.sleep_forever
+    gc.freeze()  # Or each long tool list sets off a collection that walks all of the SDK's classes.
     return StreamableHTTPSessionManager(ToolServer(registry, admit=admit))
 
 

@@ -96,10 +96,11 @@ class _Runner:
                         await self._step(step, number, scope)
             job.current = interrupted
             raise
-        try:
-            outputs |= await asyncio.to_thread(lambda: {n: scope.text(value) for n, value in action.outputs.items()})
-        except AddiError as error:
-            failures.append(error)
+        for name, value in action.outputs.items():
+            try:
+                outputs[name] = await asyncio.to_thread(scope.text, value)
+            except AddiError as error:
+                failures.append(error)
         if failures:
             raise failures[0]
 

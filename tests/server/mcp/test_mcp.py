@@ -98,6 +98,8 @@ async def test_changes_reach_the_client(connect, workspace, mode, service):
         write(folder / ".addi/private/new.yml", "echo new")
         await until_served({"where", "in_a", "new"})
         assert await text(client, "new") == "new\n"
+        write(folder / ".addi/private/new.yml", "echo edited")
+        assert await text(client, "new") == "edited\n"
         service.registry.workspaces.set_trusted(folder, False)
         await until_served({"where"})
         service.registry.switch(service.registry.tools("mcp")[-1], "mcp", False)

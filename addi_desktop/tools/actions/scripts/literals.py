@@ -5,6 +5,9 @@ import re
 from addi_desktop.tools.actions.scripts.programs import Word, mark_code
 from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, Spot, union
 
+#: With a variable's name: what is run if it holds a program, or a list of a program and its arguments.
+_LAUNCHED = "launched "
+
 
 def _escaped(text: str, wide: str) -> str:
     """The first character is always an escape, so that outside a literal it would be a syntax error."""
@@ -35,10 +38,11 @@ class _Source(Scanner):
         items, targets, start = [Word(self.at)], list[str](), self.at
         names: list[str] = []
 
-        def add(carriers: set[Carrier]) -> None:
+        def add(carriers: set[Carrier], launched: set[Carrier] | None = None) -> None:
             items[-1].carriers |= carriers
             for target in targets:
                 self.flows[target] |= carriers
+                self.flows[_LAUNCHED + target] |= carriers if launched is None else launched
 
         while self.more() and not self.take(closer):
             if self.take(r"([ \t\r]|\\\n)+") or self.comment(self.comments):
@@ -59,7 +63,9 @@ class _Source(Scanner):
                 if opener == "[" and not items[-1].text and callee:  # A program's arguments.
                     items[-1:] = inner
                 else:
-                    add(union(word.carriers for word in inner))
+                    probe = Scanner("")
+                    mark_code(probe, inner if previous == "=" else [])
+                    add(union(word.carriers for word in inner), probe.code if opener == "[" else None)
                 self._previous = ";" if opener == "(" and previous in ("if", "while", "for") else self.text[self.at - 1]
                 continue
             elif self.take(","):
@@ -82,6 +88,8 @@ class _Source(Scanner):
         elif re.fullmatch(self.launchers, callee):
             if re.search(r"\bshell\s*[=:](?!\s*[Ff]alse)", source):
                 self.code |= union(item.carriers for item in items)
+            if not source.lstrip().startswith("["):
+                items[0].carriers = {_LAUNCHED + c if isinstance(c, str) else c for c in items[0].carriers}
             mark_code(self, items)
 
 

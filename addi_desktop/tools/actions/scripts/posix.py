@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from addi_desktop.tools.actions.scripts.posix_builtins import Command, mark_command
+from addi_desktop.tools.actions.scripts.posix_builtins import Command, mark_command, output_of
 from addi_desktop.tools.actions.scripts.programs import ASSIGNMENT, Word
-from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, Spot, Value, union
+from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, Spot, Value
 
 _KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "time", "coproc")
 #: The shell evaluates what is assigned to these.
@@ -99,9 +99,10 @@ class Posix(Scanner):
     def _finish(self, state: _List) -> None:
         piped: set[Carrier] = set()
         for command in state.pipeline:
-            command.inputs |= piped
+            ends_block = command.name in ("done", "fi") and (command.files or len(state.pipeline) > 1)
+            command.inputs |= state.carriers if ends_block else piped
             mark_command(self, command, self._functions)
-            piped = command.inputs | union(word.carriers for word in command.words)
+            piped = output_of(self, command)
         state.carriers |= piped
         state.pipeline = [Command()]
 

@@ -54,7 +54,7 @@ def mark_code(scanner: Scanner, words: Sequence[Word]) -> bool:
         return False  # `command -v NAME` only looks.
     run(*(word for word in words[: first + 1] if not ASSIGNMENT.match(word.text)))
     if first >= len(words):
-        return bool(words)
+        return any(_WRAPPER.fullmatch(word.program) and word.program != "xargs" for word in words)
     _mark_options(scanner, words[first:])
     name, rest = words[first].program, words[first + 1 :]
     if _EVALUATOR.fullmatch(name):
@@ -68,14 +68,16 @@ def mark_code(scanner: Scanner, words: Sequence[Word]) -> bool:
         if not (takes_data or ("awk" in name and rest[at].text[:2] in ("-v", "-F"))):
             run(rest[at])
         at += 1 + takes_data
-    run(*rest[at : at + 1])
     options = [word.text for word in rest[:at]]
+    if "-s" in options and re.fullmatch(_SHELLS, name):
+        return True
+    run(*rest[at : at + 1])
     if _LATE_OPTIONS.fullmatch(name) and ("sed" in name or any(map(_CODE_OPTION.fullmatch, options))):
         for word in rest[at + 1 :]:
             if word.text == "--" or "--" in options:
                 break
             scanner.operands |= word.carriers if word.text.startswith(HOLE) else set()
-    from_input = at >= len(rest) or rest[at].text in ("-", "/dev/stdin") or "-s" in options
+    from_input = at >= len(rest) or rest[at].text in ("-", "/dev/stdin")
     return from_input or any(word.program == "xargs" for word in words[:first])
 
 
