@@ -2186,6 +2186,10 @@
       <translation>不是有效的 YAML：{cause}</translation>
     </message>
     <message>
+      <source>This line has a {name} where YAML needs a plain space or colon.</source>
+      <translation>此行在 YAML 需要普通空格或半角冒号的位置使用了 {name}。</translation>
+    </message>
+    <message>
       <source>This model or server takes no tools. Turn them on there, or untick Tools in Addi.</source>
       <translation>此模型或服务器不支持工具。请在服务器上启用工具调用，或在 Addi 中取消勾选“工具”。</translation>
     </message>

@@ -92,8 +92,11 @@ def run(service: Service, options: argparse.Namespace) -> int:
     context = Context(registry.workspaces.trust_for_this_run(Path.cwd()))
     result = _finish(service, registry.call(tool, dict(options.input), context))
     stream = sys.stderr if result.is_error else sys.stdout
-    text = plain(result.text) if stream.isatty() else result.text
-    print(text.removesuffix("\n"), file=stream)
+    text = result.text.removesuffix("\n")
+    if stream.isatty():
+        print(plain(text), file=stream)
+    else:  # Another program gets it as the tool wrote it, whatever the locale.
+        stream.buffer.write(f"{text}\n".encode(errors="replace"))
     return result.is_error
 
 

@@ -1,6 +1,7 @@
 """Reads YAML as GitHub does (1.2: `on`, `no` and `22:22` are text), keeping each value's line."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from addi_desktop.i18n import Phrase, tr
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 20
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_LOOKALIKE = re.compile(r" *(\t)|[- ]*[A-Za-z_-]*:?([\xa0\u3000：])")
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("True", "TRUE"), "true"),
@@ -66,16 +68,25 @@ def load(data: bytes) -> Item:
         starts = (event for event in events if isinstance(event, yaml.NodeEvent))
         documents = [item for start in starts if (item := _item(start, events, {}, 0)).value is not None]
     except yaml.MarkedYAMLError as error:
-        # An unclosed quote or a missing colon is noticed only lines after its cause.
-        mark = error.context_mark if re.search("quoted scalar|simple key", error.context or "") else error.problem_mark
-        cause = ", ".join(filter(None, (error.problem, error.context)))
-        raise Invalid(mark.line + 1 if mark else 1, Phrase("This is not valid YAML: {cause}", cause=cause)) from None
+        raise _explained(error, data.decode(errors="replace").split("\n")) from None
     except yaml.reader.ReaderError as error:
         phrase = Phrase("This is not UTF-8 text, or it has a control character. Save the file as UTF-8.")
         raise Invalid(data.count(b"\n", 0, error.position) + 1, phrase) from None
     if len(documents) > 1:
         raise Invalid(documents[1].line, Phrase("A file holds one tool. Move this one to a file of its own."))
     return documents[0] if documents else Item(None, 1)
+
+
+def _explained(error: yaml.MarkedYAMLError, lines: list[str]) -> Invalid:
+    # An unclosed quote or a missing colon is noticed only lines after its cause.
+    mark = error.context_mark if re.search("quoted scalar|simple key", error.context or "") else error.problem_mark
+    line = mark.line + 1 if mark else 1
+    for number in (line, line - 1):
+        if found := _LOOKALIKE.match("".join(lines[number - 1 : number])):
+            name = unicodedata.name(found[1] or found[2], "TAB")
+            return Invalid(number, Phrase("This line has a {name} where YAML needs a plain space or colon.", name=name))
+    cause = ", ".join(filter(None, (error.problem, error.context)))
+    return Invalid(line, Phrase("This is not valid YAML: {cause}", cause=cause))
 
 
 def _item(event: yaml.Event, events: Iterator[yaml.Event], anchors: dict[str, Item], depth: int) -> Item:
