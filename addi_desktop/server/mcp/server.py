@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mcp import types
+from mcp.server.context import CallNext, HandlerResult
 from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.models import InitializationOptions
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
@@ -43,10 +44,11 @@ class ToolServer(Server[None]):
             instructions=_INSTRUCTIONS,
             lifespan=lambda _: self._running(),
             get_tool_input_schema=lambda _: None,  # Else the SDK lists every tool for each call.
+            on_list_tools=_empty_list,
             on_call_tool=self._call,
             on_subscriptions_listen=ListenHandler(self._bus),
         )
-        self.add_request_handler("tools/list", types.PaginatedRequestParams, self._list)
+        self.middleware.append(self._fill_list)
         self.add_notification_handler("notifications/initialized", types.NotificationParams, self._clients.joined)
         self.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, self._clients.moved)
 
@@ -76,12 +78,14 @@ class ToolServer(Server[None]):
             self._registry.listeners.remove(listener)
             task.cancel()
 
-    async def _list(self, request: Request, _params: object) -> dict[str, Any]:
-        """As plain data, which the SDK checks anyway. Its own types would double the time for a long list."""
-        place = await self._clients.place(request)
+    async def _fill_list(self, ctx: Request, call_next: CallNext) -> HandlerResult:
+        """The SDK makes the envelope, and the tools go in as plain data: it would convert each of them three times."""
+        result = await call_next(ctx)
+        if ctx.method != "tools/list" or not isinstance(result, dict):
+            return result
+        place = await self._clients.place(ctx)
         tools = await asyncio.to_thread(self._registry.tools, "mcp", place.folders)
-        empty = types.ListToolsResult(tools=[]).model_dump(by_alias=True, exclude_none=True)
-        return empty | {"tools": [self._describe(tool, place) for tool in tools]}
+        return result | {"tools": [self._describe(tool, place) for tool in tools]}
 
     def _describe(self, tool: Tool, place: Place) -> dict[str, Any]:
         schema, description = dict(tool.schema), tool.description
@@ -118,6 +122,10 @@ class ToolServer(Server[None]):
             return await self._calls.start(request, tool, arguments, context)
         except AddiError as error:
             return answer(Result(str(error), is_error=True))
+
+
+async def _empty_list(_request: Request, _params: object) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=[])
 
 
 def _needs_choice(tool: Tool, place: Place) -> bool:
