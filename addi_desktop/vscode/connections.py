@@ -82,27 +82,36 @@ class Connections:
 
     def sync(self) -> None:
         """Brings connected editors up to date. An entry that the user has removed in VS Code stays removed."""
-        config, state = self.catalog.config, self.catalog.state
-        inputs = (config.value, state.value.port, state.value.token, state.value.lessons)
-        idle = not getattr(self._busy, "editing", False)  # Connect changes the state, which calls this.
-        if not idle or config.problem or state.problem or not state.value.editors or inputs == self._synced:
+        config, state, tried = self.catalog.config, self.catalog.state, None
+        if getattr(self._busy, "editing", False):  # Connect changes the state, which calls this.
             return
-        self._synced = inputs
-        for folder in state.value.editors:
-            problem = None
-            for entry in entries_of(Path(folder)):  # A file that cannot be updated does not hold back the others.
+        while not (config.problem or state.problem):  # Updating one editor can bring to light a newer change.
+            inputs = (config.value, state.value.port, state.value.token, state.value.lessons)
+            if not state.value.editors or inputs in (self._synced, tried):
+                return
+            self._synced = tried = inputs
+            for folder in state.value.editors:
                 try:
-                    with self._editing(Path(folder)):
-                        file = self._open(entry)
-                        file.refuse_foreign()
-                        if file.found:
-                            file.update(self.catalog)
-                            file.save()
+                    self._update(Path(folder))
                 except AddiError as error:
                     log.warning("%s", error)
-                    problem = problem or error
-            if problem:
-                self.problems[folder], self._synced = problem, None
+                    self.problems[folder], self._synced = error, None
+
+    def _update(self, folder: Path) -> None:
+        """A file that cannot be updated does not hold back the others."""
+        errors = []
+        with self._editing(folder):
+            for entry in entries_of(folder):
+                try:
+                    file = self._open(entry)
+                    file.refuse_foreign()
+                    if file.found:
+                        file.update(self.catalog)
+                        file.save()
+                except AddiError as error:
+                    errors.append(error)
+            if errors:
+                raise errors[0]
 
     def _open(self, entry: Entry) -> EntryFile:
         return EntryFile(entry, self.catalog.state.value.installation)

@@ -97,3 +97,19 @@ def test_replacing_takes_over_an_entry_of_another_kind(connections, tmp_path):
     (tmp_path / "mcp.json").write_text('{"servers": {"addi": {"type": "stdio", "command": "addi", "args": ["mcp"]}}}')
     connections.connect(tmp_path, replace=True)
     assert server(tmp_path / "mcp.json").keys() == {"type", "url", "headers"}
+
+
+def test_a_change_noticed_while_updating_reaches_every_editor(connections, catalog, tmp_path, monkeypatch):
+    editors = [tmp_path / "a", tmp_path / "b"]
+    for editor in editors:
+        editor.mkdir()
+        connections.connect(editor)
+    changes = iter([None, "late"])
+
+    def refresh():
+        if model := next(changes, None):
+            add_provider(catalog, "http://127.0.0.1:1", model)
+
+    monkeypatch.setattr(catalog, "refresh", refresh)
+    connections.sync()
+    assert all("late" in (editor / "chatLanguageModels.json").read_text() for editor in editors)
