@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
     from addi_desktop.llm.pipeline import Pipeline
+    from addi_desktop.tools.registry import Registry
     from addi_desktop.verify.report import Report
 
 log = logging.getLogger(__name__)
@@ -65,10 +66,19 @@ class Service:
         return Pipeline(self.catalog, [self.recorder])
 
     @cached_property
+    def registry(self) -> "Registry":
+        from addi_desktop.tools.registry import Registry
+
+        state = self.catalog.state
+        registry = Registry(self.paths, (), lambda: [grant.key_variable for grant in state.value.grants.values()])
+        registry.call_listeners.append(self.recorder.tool_called)
+        return registry
+
+    @cached_property
     def _app(self) -> "ASGIApp":
         from addi_desktop.server.app import create_app
 
-        return create_app(self.pipeline, self.host.admit, self.recorder)
+        return create_app(self.pipeline, self.host.admit, self.recorder, lambda: self.registry)
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         self._background = self._background or Background()

@@ -5,6 +5,7 @@ import getpass
 import signal
 import sys
 import threading
+from pathlib import Path
 
 from addi_desktop.cli.console import Commands, command, print_json, say, warn
 from addi_desktop.gui import system_libraries
@@ -15,6 +16,8 @@ from addi_desktop.service import Service
 def register(commands: Commands) -> None:
     parser = command(commands, "serve", serve, tr("serve without a window"))
     parser.add_argument("--port", type=port, metavar="N", help=tr("the port to use from now on"))
+    text = tr("trust and serve this folder for this run")
+    parser.add_argument("--workspace", type=Path, action="append", default=[], metavar="DIR", help=text)
     parser = command(commands, "status", status, tr("show whether Addi runs, and where"))
     parser.add_argument("--json", action="store_true", help=tr("print JSON"))
     command(commands, "token", token, tr("print the local token"))
@@ -33,7 +36,7 @@ def launch(service: Service, options: argparse.Namespace) -> int | None:
     if obstacle := system_libraries.obstacle():
         warn(obstacle)
         warn(tr("Addi serves without a window."))
-        return serve(service, argparse.Namespace(port=None))
+        return serve(service, argparse.Namespace(port=None, workspace=[]))
     from addi_desktop.gui.app import run
 
     return run(service)
@@ -44,6 +47,8 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
     catalog.state.check()
     if catalog.config.problem and not catalog.config.last_good.exists():
         catalog.config.check()
+    for folder in options.workspace:
+        service.registry.workspaces.trust_for_this_run(folder)
     unlock_key_file(service)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())

@@ -19,6 +19,7 @@ from addi_desktop.i18n import Phrase, tr
 #: By name, which is also the icon's: the title, and the module and class. A page is imported when first shown.
 PAGES = {
     "models": (Phrase("Models"), "models.page", "ModelsPage"),
+    "tools": (Phrase("Tools"), "tools.page", "ToolsPage"),
     "activity": (Phrase("Activity"), "activity.page", "ActivityPage"),
     "editor": (Phrase("VS Code"), "editors", "EditorsPage"),
     "settings": (Phrase("Settings"), "settings.page", "SettingsPage"),

@@ -25,7 +25,6 @@ async function askPlain(selector, prompt) {
 }
 
 async function askAgent(modelSelector, query, sameChat) {
-  await run('workbench.mcp.startServer', '*', { waitForLiveTools: true });
   if (!sameChat) await run('workbench.action.chat.newLocalChat');
   await sleep(1000);
   const result = await run('workbench.action.chat.open', { query, mode: 'agent', modelSelector, blockOnResponse: true });
