@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import aclosing, suppress
@@ -36,6 +37,18 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
+class _part(cached_property[T]):
+    """Built once, by whichever thread needs it first."""
+
+    def __init__(self, build: Callable[[Any], T]) -> None:
+        super().__init__(build)
+        self._building = threading.RLock()
+
+    def __get__(self, instance: object, owner: type | None = None) -> T:  # type: ignore[override]
+        with self._building:
+            return super().__get__(instance, owner)
+
+
 class Service:
     """Coroutines here run on the service's loop: hand them to `submit`.
 
@@ -59,13 +72,13 @@ class Service:
             store.listeners += [self._apply_settings, self.connections.sync, self._notify]
         self._apply_settings()
 
-    @cached_property
+    @_part
     def pipeline(self) -> "Pipeline":
         from addi_desktop.llm.pipeline import Pipeline
 
         return Pipeline(self.catalog, [self.recorder])
 
-    @cached_property
+    @_part
     def registry(self) -> "Registry":
         from addi_desktop.tools.registry import Registry
 
@@ -74,7 +87,7 @@ class Service:
         registry.call_listeners.append(self.recorder.tool_called)
         return registry
 
-    @cached_property
+    @_part
     def _app(self) -> "ASGIApp":
         from addi_desktop.server.app import create_app
 

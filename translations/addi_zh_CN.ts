@@ -2598,6 +2598,10 @@
       <translation>其中没有提供商列表</translation>
     </message>
     <message>
+      <source>it is empty</source>
+      <translation>内容为空</translation>
+    </message>
+    <message>
       <source>it is from a newer Addi</source>
       <translation>来自更新版本的 Addi</translation>
     </message>
@@ -2988,8 +2992,8 @@ env:
       <translation>{name}：上限 {input} 和 {output} 只是扩展的猜测值，现改用 Addi 的默认值（假定）。</translation>
     </message>
     <message>
-      <source>{name}: the unknown type {type} is treated as OpenAI.</source>
-      <translation>{name}：未知类型 {type} 已按 OpenAI 处理。</translation>
+      <source>{name}: the unknown type {type} is treated as OpenAI-compatible.</source>
+      <translation>{name}：未知类型 {type} 已按“OpenAI 兼容”处理。</translation>
     </message>
     <message>
       <source>{name}: this group has no address to import.</source>

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from addi_desktop.config import jsonc
 from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.jsonc import Node
 from addi_desktop.config.state import INSTALLATION_HEADER, TOKEN_HEADER, State
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.vscode import jsonc
-from addi_desktop.vscode.jsonc import Node
 
 Json = dict[str, Any]
 

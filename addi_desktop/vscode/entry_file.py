@@ -1,12 +1,12 @@
 """Adds, updates and removes Addi's entry in one of VS Code's files, leaving every other byte as it is."""
 
+from addi_desktop.config import jsonc
 from addi_desktop.config.catalog import Catalog
 from addi_desktop.config.files import read_optional, write_atomic
 from addi_desktop.config.state import INSTALLATION_HEADER, Scaffold
 from addi_desktop.config.store import describe
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.vscode import jsonc
 from addi_desktop.vscode.entries import Entry
 
 

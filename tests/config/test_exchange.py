@@ -78,6 +78,16 @@ def test_plain_and_base64_files_as_editors_save_them(encoding):
         assert read.parse(f"\n {content}\n".replace("\n", "\r\n").encode(encoding)) == parsed(record(name="名"))
 
 
+def test_a_fenced_paste_and_untidy_names():
+    text = json.dumps([record(name=" My\tnew\r\nname", providerType="Ｇｏｏｇｌｅ")])
+    assert read.parse(f"```json\r\n{text}\r\n```".encode()) == parsed(record(name="My new name", providerType="google"))
+
+
+def test_a_key_of_an_unknown_type_is_not_sent_to_a_guessed_address():
+    (incoming,) = parsed(record(providerType="novel", apiEndpoint=None, apiKey=KEY))
+    assert incoming.provider.api_endpoint == ""
+
+
 def test_the_oldest_models_and_their_request_parameters():
     guard = {"enabled": True, "patterns": ["<x>"], "strategy": "stop", "toolNameGroup": 1}
     old = {"id": "m", "imageInput": True, "toolCalling": 0, "maxInputTokens": 9000, "maxOutputTokens": "4k"}
@@ -125,7 +135,7 @@ def test_vs_codes_own_file(load, catalog):
         {"name": "Addi", "vendor": "customendpoint", "models": [ours]},
     ]
     out = load(groups).out
-    load(groups)
+    assert load(f"// mine\n{json.dumps(groups)[:-1]}, /* end */ ]").code == 0
     providers = catalog.config.value.providers
     assert [(p.name, p.api_endpoint, p.provider_type) for p in providers] == [
         ("Mine", "https://a.test/v1", "generic"),
@@ -175,7 +185,7 @@ def test_replace_removes_the_others_with_their_keys_and_keeps_a_copy(load, catal
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "invalid JSON"),
+        (" \n", "it is empty"),
         ("{}", "no list of providers"),
         ('{"version": 2, "providers": []}', "newer"),
         ("b64:A", "damaged"),

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
+from addi_desktop.config import jsonc
 from addi_desktop.config.catalog import Catalog
 from addi_desktop.config.paths import Paths
 from addi_desktop.config.types import Capabilities, Model
 from addi_desktop.errors import AddiError
 from addi_desktop.service import Service
-from addi_desktop.vscode import jsonc
 from addi_desktop.vscode.connections import Connections
 from addi_desktop.vscode.installations import find_editors
 from tests.support.client import KEY, add_provider

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from addi_desktop.config import jsonc
 from addi_desktop.errors import AddiError
-from addi_desktop.vscode import jsonc
 from addi_desktop.vscode.connections import Connections
 from tests.support.client import add_provider
 

@@ -1,6 +1,7 @@
 """Converts the Addi extension's provider records, of every version, to ours."""
 
 import re
+import unicodedata
 import uuid
 from dataclasses import dataclass, field
 from typing import Any, get_args
@@ -78,12 +79,14 @@ def convert(records: list[Any]) -> list[Incoming]:
 def _provider(raw: Raw) -> Incoming:
     """Each field is taken out of `raw` as it is carried over, so what remains was not."""
     notes: list[Phrase] = []
-    name, endpoint = _text(raw, "name"), _text(raw, "apiEndpoint")
+    name, endpoint = _one_line(_text(raw, "name")), _text(raw, "apiEndpoint")
     guess = next((kind for host, kind in _TYPE_BY_HOST.items() if host in endpoint.lower()), "generic")
-    type_name = _text(raw, "providerType").lower() or guess
+    type_name = unicodedata.normalize("NFKC", _text(raw, "providerType")).lower() or guess
     if type_name not in _TYPES:
-        notes.append(Phrase("{name}: the unknown type {type} is treated as OpenAI.", name=name, type=type_name))
-    provider_type, wire = _TYPES.get(type_name, ("openai", None))
+        notes.append(
+            Phrase("{name}: the unknown type {type} is treated as OpenAI-compatible.", name=name, type=type_name)
+        )
+    provider_type, wire = _TYPES.get(type_name, ("generic", None))  # Which has no address to send the key to.
     fallback = default_endpoint("openai" if type_name == "openai-completions" else provider_type)
     endpoint = complete_endpoint(endpoint or fallback) if endpoint or fallback else ""
     if not endpoint:
@@ -177,7 +180,7 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
             **{field: raw.pop(field) for field in _MODEL_FIELDS if field in raw},
         }
     )
-    model.name = "" if model.name.strip() == model.id else model.name.strip()
+    model.name = "" if _one_line(model.name) == model.id else _one_line(model.name)
     # An export has to give the extension a number even where we have none.
     for name, attribute in (("maxInputTokens", "max_input_tokens"), ("maxOutputTokens", "max_output_tokens")):
         if name in model.origins and model.origins[name].source == "assumed":
@@ -207,6 +210,10 @@ def _text(raw: Raw, name: str) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise InvalidInput(Phrase("{field} has a wrong type or value", field=name))
     return str(value).strip()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f]", " ", text).split())
 
 
 def _tokens(value: object) -> object:

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from addi_desktop.config import crypto
+from addi_desktop.config import crypto, jsonc
 from addi_desktop.config.exchange import editor
 from addi_desktop.config.exchange.extension import Incoming, convert
 from addi_desktop.config.fields import storable
@@ -15,6 +15,7 @@ from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
 
 MAX_BYTES = 16 * 1024 * 1024
+MAX_COMMENTED = 1024 * 1024
 
 
 def read_file(path: Path) -> bytes:
@@ -38,6 +39,10 @@ def parse(data: bytes, password: str | None = None) -> list[Incoming]:
 
 
 def _unwrap(text: str, password: str | None) -> Any:
+    if text.startswith("```"):  # Copied from a chat or a wiki.
+        text = text.partition("\n")[2].removesuffix("```").strip()
+    if not text:
+        raise InvalidInput(Phrase("it is empty"))
     if text.startswith(crypto.PREFIX.decode()):
         return json.loads(crypto.decrypt(text.encode(), _given(password)))
     if text.startswith("aes:"):
@@ -48,7 +53,13 @@ def _unwrap(text: str, password: str | None) -> Any:
         except (ValueError, LookupError, TypeError):
             raise crypto.wrong_password() from None
         return json.loads(crypto.decrypt_extension(salt, nonce, data + tag, password, "sha256"))
-    return json.loads(base64.b64decode(text[4:]) if text.startswith("b64:") else text)
+    try:
+        return json.loads(base64.b64decode(text[4:]) if text.startswith("b64:") else text)
+    except json.JSONDecodeError:
+        # VS Code's file may have comments. That parser is far slower, so it only gets a file of a likely size.
+        if len(text) > MAX_COMMENTED or not (root := jsonc.parse(text)):
+            raise
+        return root.value
 
 
 def _records(value: Any, password: str | None) -> list[Any]:

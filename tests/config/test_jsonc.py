@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from addi_desktop.vscode import jsonc
+from addi_desktop.config import jsonc
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text('a"/*,]}\\\n中', max_size=5),
