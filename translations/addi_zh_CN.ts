@@ -12,6 +12,10 @@
       <translation>对 {tool} 的调用被输出成了文本</translation>
     </message>
     <message>
+      <source>A command has from 1 to {most} characters.</source>
+      <translation>命令长度须为 1 到 {most} 个字符。</translation>
+    </message>
+    <message>
       <source>A file holds one tool. Move this one to a file of its own.</source>
       <translation>一个文件只能定义一个工具。请把这个工具移到单独的文件中。</translation>
     </message>
@@ -760,6 +764,10 @@
       <translation>获取模型…</translation>
     </message>
     <message>
+      <source>Fetch this page? Its text goes to the model, and may try to instruct it.</source>
+      <translation>获取此网页？网页内容会发给模型，其中可能含有诱导模型的指令。</translation>
+    </message>
+    <message>
       <source>Fill empty messages</source>
       <translation>填充空消息</translation>
     </message>
@@ -814,6 +822,10 @@
     <message>
       <source>Give either content or path.</source>
       <translation>请提供 content 或 path 中的一个。</translation>
+    </message>
+    <message>
+      <source>Give either old_text or line (from 1), and not both.</source>
+      <translation>请提供 old_text 或 line（从 1 开始），二者只能选一。</translation>
     </message>
     <message>
       <source>Global</source>
@@ -888,8 +900,32 @@
       <translation>输入 {input:,}，输出 {output:,}。</translation>
     </message>
     <message>
+      <source>It can change the whole system.</source>
+      <translation>它可能改动整个系统。</translation>
+    </message>
+    <message>
+      <source>It can overwrite or delete history on the remote.</source>
+      <translation>它可能覆盖或删除远程仓库的历史。</translation>
+    </message>
+    <message>
+      <source>It deletes files recursively or in bulk.</source>
+      <translation>它会递归或批量删除文件。</translation>
+    </message>
+    <message>
+      <source>It discards uncommitted work.</source>
+      <translation>它会丢弃尚未提交的修改。</translation>
+    </message>
+    <message>
+      <source>It downloads something and runs it.</source>
+      <translation>它会下载内容并直接运行。</translation>
+    </message>
+    <message>
       <source>It ended with exit code {code}.</source>
       <translation>退出码为 {code}。</translation>
+    </message>
+    <message>
+      <source>It writes directly to a disk.</source>
+      <translation>它会直接写入磁盘。</translation>
     </message>
     <message>
       <source>Its address was {url}.</source>
@@ -986,6 +1022,18 @@
     <message>
       <source>Leave out {field} when it is {values}</source>
       <translation>当 {field} 为 {values} 时将其省略</translation>
+    </message>
+    <message>
+      <source>Let the model change this file?</source>
+      <translation>允许模型修改此文件？</translation>
+    </message>
+    <message>
+      <source>Let the model change this? Settings and scripts here can run programs.</source>
+      <translation>允许模型修改此处？这里的设置和脚本可以启动程序。</translation>
+    </message>
+    <message>
+      <source>Let the model use this file? It may hold secrets.</source>
+      <translation>允许模型使用此文件？其中可能含有机密信息。</translation>
     </message>
     <message>
       <source>Light</source>
@@ -1178,6 +1226,10 @@
     <message>
       <source>Nothing matches.</source>
       <translation>没有匹配的内容。</translation>
+    </message>
+    <message>
+      <source>Nothing was undone, because that would overwrite later changes to: {paths}</source>
+      <translation>未撤销任何内容，因为撤销会覆盖这些文件后来的修改：{paths}</translation>
     </message>
     <message>
       <source>Nothing yet. Send a message in VS Code or on the Chat page, and it appears here.</source>
@@ -1518,6 +1570,14 @@
     <message>
       <source>Run the tool {name}?</source>
       <translation>要运行工具 {name} 吗？</translation>
+    </message>
+    <message>
+      <source>Run this checker? It may run the workspace's own code.</source>
+      <translation>运行此检查程序？它可能会执行工作区中的代码。</translation>
+    </message>
+    <message>
+      <source>Run this command?</source>
+      <translation>运行此命令？</translation>
     </message>
     <message>
       <source>Run “Developer: Reload Window” in VS Code, then pick a model from the Addi group in Chat's model list.</source>
@@ -1944,6 +2004,10 @@
       <translation>输出上限为 {value} token</translation>
     </message>
     <message>
+      <source>The page is over the limit of {size} MB.</source>
+      <translation>网页超过了 {size} MB 的上限。</translation>
+    </message>
+    <message>
       <source>The passphrase does not open {path}.</source>
       <translation>此口令无法打开 {path}。</translation>
     </message>
@@ -1954,6 +2018,10 @@
     <message>
       <source>The password is wrong, or the file is damaged.</source>
       <translation>密码错误，或文件已损坏。</translation>
+    </message>
+    <message>
+      <source>The pattern cannot be used: {cause}</source>
+      <translation>无法使用此匹配模式：{cause}</translation>
     </message>
     <message>
       <source>The provider answered “{words}”.</source>
@@ -2026,6 +2094,10 @@
     <message>
       <source>The reply still matched output guard pattern {number} after {count} retries. Try again, or change the guard in Addi.</source>
       <translation>重试 {count} 次后，回复仍匹配输出防护的第 {number} 条正则。请重试，或在 Addi 中修改输出防护。</translation>
+    </message>
+    <message>
+      <source>The repository's files are outside the workspace.</source>
+      <translation>此仓库的文件位于工作区之外。</translation>
     </message>
     <message>
       <source>The request cannot be read: {cause}.</source>
@@ -2130,6 +2202,10 @@
       <translation>没有名为 {name} 的输入。可用的输入有：{known}</translation>
     </message>
     <message>
+      <source>There is no terminal {name}. The ids are: {known}</source>
+      <translation>没有终端 {name}。现有的 id：{known}</translation>
+    </message>
+    <message>
       <source>There is no tool {name}. {reason}</source>
       <translation>没有名为 {name} 的工具。{reason}</translation>
     </message>
@@ -2224,6 +2300,10 @@
     <message>
       <source>This ran in an empty temporary folder, since removed. {reason}</source>
       <translation>此次运行在一个空的临时文件夹中进行，该文件夹已删除。{reason}</translation>
+    </message>
+    <message>
+      <source>This repository's settings make git run these commands. Allow that?</source>
+      <translation>此仓库的设置会让 git 运行以下命令。是否允许？</translation>
     </message>
     <message>
       <source>This system has no usable keyring, so Addi can keep keys in a file encrypted with a passphrase. You enter it at each start. A provider can also read its key from an environment variable instead.</source>
@@ -2486,6 +2566,10 @@
       <translation>工作区</translation>
     </message>
     <message>
+      <source>Writing is off, so nothing was changed. The user can turn on the write switch.</source>
+      <translation>写入未开启，因此没有做任何修改。用户可以打开“允许写入”开关。</translation>
+    </message>
+    <message>
       <source>YAML takes *{name} for an alias. Put it in quotes.</source>
       <translation>YAML 会把 *{name} 当作别名。请加上引号。</translation>
     </message>
@@ -2574,6 +2658,10 @@
       <translation>fromJSON() 收到了无效的 JSON：{cause}</translation>
     </message>
     <message>
+      <source>git failed: {cause}</source>
+      <translation>git 执行失败：{cause}</translation>
+    </message>
+    <message>
       <source>i: ignore case · m: ^ and $ by line · s: . takes line ends</source>
       <translation>i：忽略大小写 · m：^ 和 $ 按行匹配 · s：. 可匹配换行</translation>
     </message>
@@ -2646,6 +2734,10 @@
       <translation>允许提供某个工作区的工具</translation>
     </message>
     <message>
+      <source>line must be from 1 to {most}.</source>
+      <translation>line 须在 1 到 {most} 之间。</translation>
+    </message>
+    <message>
       <source>line {line}: error: {cause}</source>
       <translation>第 {line} 行：错误：{cause}</translation>
     </message>
@@ -2692,6 +2784,14 @@
     <message>
       <source>nothing follows this backslash</source>
       <translation>这个反斜杠后面没有内容</translation>
+    </message>
+    <message>
+      <source>old_text is not in the file. Read the file and copy the text exactly, without line numbers.</source>
+      <translation>文件中没有 old_text。请先读取文件，再原样复制文本，不要带行号。</translation>
+    </message>
+    <message>
+      <source>old_text occurs more than once (lines {first} and {second}). Include more of the text around it.</source>
+      <translation>old_text 出现了不止一次（第 {first} 行和第 {second} 行）。请多带一些上下文。</translation>
     </message>
     <message>
       <source>print JSON</source>
@@ -2888,6 +2988,10 @@ env:
       <translation>{file} 不能超过 1 MB。</translation>
     </message>
     <message>
+      <source>{host} is a local or private address, which this tool never fetches.</source>
+      <translation>{host} 是本机或内网地址，此工具不会访问。</translation>
+    </message>
+    <message>
       <source>{key} (saved; type to replace)</source>
       <translation>{key}（已保存，输入即可替换）</translation>
     </message>
@@ -3004,6 +3108,10 @@ env:
       <translation>{name}：已略去 {field}。{cause}</translation>
     </message>
     <message>
+      <source>{path} already exists, and is left alone.</source>
+      <translation>{path} 已存在，未作改动。</translation>
+    </message>
+    <message>
       <source>{path} cannot be moved to the trash, and is left as it is.</source>
       <translation>无法把 {path} 移到回收站，文件保持不变。</translation>
     </message>
@@ -3040,6 +3148,10 @@ env:
       <translation>已不再信任 {path}。</translation>
     </message>
     <message>
+      <source>{path} is not UTF-8 text, so it is left alone.</source>
+      <translation>{path} 不是 UTF-8 文本，未作处理。</translation>
+    </message>
+    <message>
       <source>{path} is not a YAML file in the workspace or in ~/.addi.</source>
       <translation>{path} 不是工作区或 ~/.addi 中的 YAML 文件。</translation>
     </message>
@@ -3060,8 +3172,20 @@ env:
       <translation>{path} 不是受信任的工作区，因此不提供其工具。请在 Addi 的工具页面信任它，或运行 addi tools trust。</translation>
     </message>
     <message>
+      <source>{path} is not a valid path.</source>
+      <translation>{path} 不是有效的路径。</translation>
+    </message>
+    <message>
       <source>{path} is one of Addi's own files. Export to another place.</source>
       <translation>{path} 是 Addi 自己的文件，请导出到其他位置。</translation>
+    </message>
+    <message>
+      <source>{path} is over the limit of {size} MB for a file.</source>
+      <translation>{path} 超过了单个文件 {size} MB 的上限。</translation>
+    </message>
+    <message>
+      <source>{path} is read-only, so it is left alone.</source>
+      <translation>{path} 是只读文件，未作改动。</translation>
     </message>
     <message>
       <source>{path} is trusted.</source>
@@ -3070,6 +3194,10 @@ env:
     <message>
       <source>{path} is valid.</source>
       <translation>{path} 有效。</translation>
+    </message>
+    <message>
+      <source>{path} leads outside the workspace. Give a path inside it, relative to it.</source>
+      <translation>{path} 指向工作区之外。请提供工作区内的相对路径。</translation>
     </message>
     <message>
       <source>{path} was changed or removed outside Addi.</source>
@@ -3082,6 +3210,10 @@ env:
     <message>
       <source>{path} was written by a newer Addi and is left as it is. Update Addi.</source>
       <translation>{path} 由更新版本的 Addi 写入，未作改动。请升级 Addi。</translation>
+    </message>
+    <message>
+      <source>{program} did not finish within {seconds} seconds.</source>
+      <translation>{program} 未在 {seconds} 秒内完成。</translation>
     </message>
     <message>
       <source>{program} was not found. Install it, or add its folder to PATH.</source>
@@ -3122,6 +3254,10 @@ env:
     <message>
       <source>{url} is Addi's own address. Enter the provider's address instead.</source>
       <translation>{url} 是 Addi 自己的地址。请改填提供商的地址。</translation>
+    </message>
+    <message>
+      <source>{url} is not an http or https address without a user name.</source>
+      <translation>{url} 不是不含用户名的 http 或 https 地址。</translation>
     </message>
     <message>
       <source>~ includes estimates for usage that the provider did not report. Costs are estimates; ? means that no price is known. You can enter your own in the model's form.</source>

@@ -1,0 +1,143 @@
+"""get_errors: runs the checkers that are installed for a file's language."""
+
+import asyncio
+import json
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase
+from addi_desktop.tools import process
+from addi_desktop.tools.builtin.places import Relative, readable, shown
+from addi_desktop.tools.builtin.text import TextFile, read_bytes
+from addi_desktop.tools.environment import find_program, find_python
+from addi_desktop.tools.functions import tool
+from addi_desktop.tools.protocol import Approval, Context, Result
+
+SECONDS = 120
+MAX_PROBLEMS = 100
+_USUAL = r"^(?:vet: )?(?P<file>(?:\w:)?[^:\n]+?)[:(](?P<line>\d+)(?:[:,]\d+)?\)?:? (?:- )?(?P<message>.+)"
+_COMPILE = (
+    "import sys\ntry: compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')\n"
+    "except SyntaxError as e: sys.exit('%s:%d: %s' % (sys.argv[1], e.lineno or 1, e.msg))"
+)
+_OWN_PROGRAMS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
+
+
+@dataclass(frozen=True)
+class Checker:
+    """In `command`, FILE and FOLDER stand for the file. `runs_code` if it may load plugins or build scripts."""
+
+    name: str
+    suffixes: str
+    command: tuple[str, ...]
+    runs_code: bool = False
+    pattern: str = _USUAL
+
+
+def _checker(suffixes: str, command: str, runs_code: bool = False, pattern: str = _USUAL) -> Checker:
+    return Checker(command.split()[0], suffixes, tuple(command.split()), runs_code, pattern)
+
+
+CHECKERS = (
+    Checker("python (syntax only)", ".py .pyi", ("python", "-I", "-S", "-X", "utf8", "-c", _COMPILE, "FILE")),
+    _checker(".py .pyi", "ruff check --no-fix --no-fix-only --no-cache --output-format=concise FILE"),
+    _checker(".py .pyi", f"mypy --no-pretty --no-color-output --cache-dir={os.devnull} FILE", runs_code=True),
+    _checker(".py .pyi", "pyright FILE", runs_code=True),
+    Checker(
+        "node (syntax only)",
+        ".js .mjs .cjs",
+        ("node", "--check", "FILE"),
+        pattern=r"^(?P<file>.+):(?P<line>\d+)\n(?:.*\n)+?(?P<message>\w*Error: .+)",
+    ),
+    _checker(".ts .tsx .mts .cts", "tsc --noEmit --pretty false", runs_code=True),
+    _checker(
+        ".js .jsx .mjs .cjs .ts .tsx .vue",
+        "eslint --no-color FILE",
+        runs_code=True,
+        pattern=r"^ +(?P<line>\d+):\d+ +(?P<message>.+)",
+    ),
+    _checker(".go", "go vet FOLDER", runs_code=True),
+    _checker(".rs", "cargo check --quiet --message-format=short", runs_code=True),
+    _checker(".sh .bash", "shellcheck --format=gcc FILE"),
+    Checker(
+        "bash (syntax only)",
+        ".sh .bash",
+        ("bash", "-n", "FILE"),
+        pattern=r"^(?P<file>.+?): \S+ (?P<line>\d+): (?P<message>.+)",
+    ),
+)
+_PARSERS: dict[str, Callable[[str], object]] = {".json": json.loads, ".toml": tomllib.loads}
+
+
+@tool(read_only=True)
+async def get_errors(context: Context, path: Relative) -> Result:
+    """Checks a file with the linters and compilers installed for its language. Returns file:line: message."""
+    real = await readable(context, path)
+    name, suffix = shown(context.folder, real), real.suffix.lower()
+    data = await asyncio.to_thread(read_bytes, real, path)
+    ran, notes, problems = [], [], []
+    if parse := _PARSERS.get(suffix):
+        ran.append(f"{suffix[1:]} (syntax only)")
+        try:
+            await asyncio.to_thread(parse, TextFile.decode(data, path).text)
+        except ValueError as error:
+            line = re.search(r"line (\d+)", str(error))
+            problems.append(f"{name}:{line[1] if line else len(data.splitlines())}: {error}")
+    for checker in (checker for checker in CHECKERS if suffix in checker.suffixes.split()):
+        outcome = await _run(context, checker, name)
+        if isinstance(outcome, str):
+            notes.append(f"{checker.name} did not check it: {outcome}")
+        else:
+            ran.append(checker.name)
+            problems += outcome
+    if not ran:
+        return Result("\n".join([f"No checker ran, so nothing is known about {name}.", *notes]), is_error=True)
+    if len(problems) > MAX_PROBLEMS:
+        problems[MAX_PROBLEMS:] = [f"[{len(problems) - MAX_PROBLEMS} more]"]
+    return Result("\n".join([f"Checked with: {', '.join(ran)}.", *(problems or ["They found no errors."]), *notes]))
+
+
+async def _run(context: Context, checker: Checker, name: str) -> list[str] | str:
+    """The problems, or why there is no verdict."""
+    root, environment = context.folder.resolve(), context.environment()
+    if not (program := await asyncio.to_thread(_find, checker.command[0], root, environment)):
+        return "it is not installed."
+    places = {"FILE": f"./{name}", "FOLDER": f"./{Path(name).parent.as_posix()}"}
+    command = [program, *(places.get(word, word) for word in checker.command[1:])]
+    if program.lower().endswith((".cmd", ".bat")) and re.search(r'[&|<>^%!"()]', name):
+        return "cmd would take part of the file's name as a command."
+    try:
+        if checker.runs_code or _is_within(program, root):
+            question = Phrase("Run this checker? It may run the workspace's own code.")
+            subject = " ".join(command).replace(_COMPILE, "...")
+            await context.require(Approval("workspace_code", question, subject, (f"{root}: {checker.name}",)))
+        context.progress(checker.name)
+        async with asyncio.timeout(SECONDS):
+            done = await process.run(command, root, environment | {"NO_COLOR": "1"})
+    except AddiError as error:
+        return str(error)
+    except TimeoutError:
+        return f"it did not finish within {SECONDS} seconds."
+    text = f"{done.output}\n{done.errors}".replace("\r\n", "\n")
+    problems = []
+    for match in re.finditer(checker.pattern, text, re.MULTILINE):
+        file = match.groupdict().get("file", name).strip().removeprefix(f"{root}{os.sep}").removeprefix("./")
+        problems.append(f"{file}:{match['line']}: {match['message'].strip()[:400]} [{checker.command[0]}]")
+    return problems if problems or not done.code else f"it failed with exit code {done.code}: {text.strip()[:1000]}"
+
+
+def _find(name: str, root: Path, environment: dict[str, str]) -> str | None:
+    """Prefers the workspace's own, which knows its dependencies. Syntax alone can be checked by any Python."""
+    if name == "python":
+        return find_python(environment)
+    own = {"PATH": os.pathsep.join(str(root / folder) for folder in _OWN_PROGRAMS)}
+    return find_program(name, own) or find_program(name, environment)
+
+
+def _is_within(program: str, root: Path) -> bool:
+    return Path(program).is_relative_to(root) or Path(program).parent.resolve().is_relative_to(root)

@@ -1,0 +1,90 @@
+"""Which paths a tool may touch, and which of them it must ask about."""
+
+import asyncio
+import os
+import re
+from pathlib import Path, PurePath
+from typing import Annotated
+
+from addi_desktop.config.paths import Paths
+from addi_desktop.errors import AddiError, InvalidInput
+from addi_desktop.i18n import Phrase
+from addi_desktop.tools.builtin.session import session_in
+from addi_desktop.tools.protocol import Approval, Context
+
+Relative = Annotated[str, "Relative to the workspace."]
+
+#: What is written here can make a program run later.
+_GUARDED = {".git", ".addi", ".vscode"}
+_SECRET = re.compile(
+    r"(^|/)(\.(ssh|aws|gnupg|kube|azure|docker)/.*|\.git/(.*/)?config"
+    r"|\.env([.\-_](?!(.*\.)?(example|sample|template|dist)$)[^/]*)?|\.envrc|\.dev\.vars"
+    r"|[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)|id_(rsa|dsa|ecdsa|ed25519)(_sk)?"
+    r"|\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt|xml))?|(service[-_]account|client_secret)[^/]*\.json"
+    r"|[^/]*\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfvars|tfstate))$"
+)
+
+
+def inside(root: Path, path: str, follow: bool = True) -> Path:
+    """The real path. Without `follow`, a link at its end stands for itself."""
+    if "\0" in path:
+        raise InvalidInput(Phrase("{path} is not a valid path.", path=repr(path)))
+    root = root.resolve()
+    named = root / path.strip().replace("\\", "/")
+    # Merely resolving another drive's path would have Windows contact a network share.
+    if named.drive.lower() == root.drive.lower():
+        whole = follow or named.name == ".."
+        real = Path(os.path.realpath(named)) if whole else Path(os.path.realpath(named.parent), named.name)
+        # At a loop of links, `realpath` gives up and leaves the rest of the path unresolved.
+        settled = real if whole else real.parent
+        if real.is_relative_to(root) and Path(os.path.realpath(settled)) == settled:
+            return real
+    phrase = Phrase("{path} leads outside the workspace. Give a path inside it, relative to it.", path=path)
+    raise AddiError("outside_workspace", phrase)
+
+
+def shown(root: Path, path: Path) -> str:
+    return path.relative_to(root.resolve()).as_posix()
+
+
+def is_secret(path: str) -> bool:
+    return bool(_SECRET.search(path.lower()))
+
+
+def own_folders() -> tuple[Path, Path]:
+    """Addi's token and approvals are here, which matters when the workspace is the home folder."""
+    paths = Paths.find()
+    return paths.state.resolve(), paths.config.resolve()
+
+
+def holds_secrets(real: Path) -> bool:
+    return is_secret("/".join(_names(real))) or any(map(real.is_relative_to, own_folders()))
+
+
+async def readable(context: Context, path: str, follow: bool = True) -> Path:
+    real = await asyncio.to_thread(inside, context.folder, path, follow)
+    if holds_secrets(real) or is_secret("/".join(_names(PurePath(path)))):
+        question = Phrase("Let the model use this file? It may hold secrets.")
+        await context.require(Approval("secret", question, shown(context.folder, real), (str(real),)))
+    return real
+
+
+async def writable(context: Context, path: str, follow: bool = True) -> Path:
+    allowed = session_in(context.session).may_write
+    if allowed is False or context.mode == "ask":
+        phrase = Phrase("Writing is off, so nothing was changed. The user can turn on the write switch.")
+        raise AddiError("writing_off", phrase)
+    real = await asyncio.to_thread(inside, context.folder, path, follow)
+    name = shown(context.folder, real)
+    names = {*_names(PurePath(name)), *_names(PurePath(path)), *_names(context.folder)[-1:]}
+    if names & _GUARDED or any(map(real.is_relative_to, own_folders())):
+        question = Phrase("Let the model change this? Settings and scripts here can run programs.")
+        await context.require(Approval("guarded", question, name, (str(real),)))
+    elif allowed is None:
+        await context.require(Approval("write", Phrase("Let the model change this file?"), str(real)))
+    return real
+
+
+def _names(path: PurePath) -> list[str]:
+    """As the most lenient file system reads them: `.GIT. ` and `.git::$DATA` are `.git` on Windows."""
+    return [part.partition(":")[0].rstrip(". ").lower() for part in path.parts]

@@ -1,0 +1,33 @@
+"""What the built-in tools keep between the calls of one chat or connection."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from addi_desktop.tools.process import OUTPUT_LIMIT
+
+if TYPE_CHECKING:
+    from addi_desktop.tools.builtin.changes import Change
+    from addi_desktop.tools.builtin.terminal import Terminal
+
+
+@dataclass
+class Session:
+    #: The write switch. None where there is no such switch, as over MCP: each write then asks.
+    may_write: bool | None = None
+    pinned: Path | None = None
+    #: Characters of one result that the model has room for.
+    room: int = OUTPUT_LIMIT
+    #: A front end that offers undo puts a list here, and takes the changes from it.
+    changes: "list[Change] | None" = None
+    terminals: "dict[str, Terminal]" = field(default_factory=dict)
+
+    @property
+    def running(self) -> int:
+        """How many background terminals have not ended. Any thread may ask."""
+        return sum(not terminal.task.done() for terminal in list(self.terminals.values()))
+
+
+def session_in(shared: dict[str, Any]) -> Session:
+    session: Session = shared.setdefault(__name__, Session())
+    return session

@@ -1,0 +1,198 @@
+"""The tools that change files. Each records what it did, for the diff and for undo."""
+
+import asyncio
+import re
+import stat
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from addi_desktop.config.files import write_atomic
+from addi_desktop.errors import AddiError, InvalidInput, file_errors
+from addi_desktop.i18n import Phrase
+from addi_desktop.tools.builtin.changes import Change, Snapshot, diff_of
+from addi_desktop.tools.builtin.places import Relative, readable, shown, writable
+from addi_desktop.tools.builtin.session import session_in
+from addi_desktop.tools.builtin.text import NEWLINE, TextFile, check_size, lines_of
+from addi_desktop.tools.functions import tool
+from addi_desktop.tools.protocol import Context
+
+#: MCP clients send edits side by side, and each reads the file before it writes it.
+_one_at_a_time = threading.Lock()
+
+
+@tool()
+async def create_file(context: Context, path: Relative, content: str) -> str:
+    """Creates a new file, and its folders. Refuses a file that exists."""
+    real = await writable(context, path)
+    await _to_the_end(lambda: _create(context, real, content))
+    return f"Created {path}."
+
+
+@tool()
+async def write_file(context: Context, path: Relative, content: str) -> str:
+    """Replaces all of a file's content, or creates the file."""
+    real = await writable(context, path)
+    if await asyncio.to_thread(real.exists):
+        await readable(context, path)
+        await _to_the_end(lambda: _rewrite(context, real, lambda file: file.fitted(content)))
+    else:
+        await _to_the_end(lambda: _create(context, real, content))
+    return f"Wrote {path}."
+
+
+@tool()
+async def insert_edit_into_file(
+    context: Context,
+    path: Relative,
+    new_text: str,
+    old_text: Annotated[str, "The exact text to replace. It must occur once."] = "",
+    line: Annotated[int, "Instead of old_text: insert before this line. The last line + 1 appends."] = 0,
+) -> str:
+    """Edits a file: replaces old_text with new_text, or inserts new_text at a line."""
+    real = await writable(context, path)
+    if bool(old_text) == bool(line):
+        raise InvalidInput(Phrase("Give either old_text or line (from 1), and not both."))
+    await readable(context, path)
+
+    def edit(file: TextFile) -> str:
+        return _replaced(file, old_text, new_text) if old_text else _inserted(file, line, new_text)
+
+    await _to_the_end(lambda: _rewrite(context, real, edit))
+    return f"Edited {path}."
+
+
+@tool()
+async def create_directory(context: Context, path: Relative) -> str:
+    """Creates a folder, and those above it."""
+    real = await writable(context, path)
+    await _to_the_end(lambda: _make_folder(context, real))
+    return f"The folder {path} exists now."
+
+
+@tool()
+async def move_file(context: Context, path: Relative, destination: Annotated[str, "The file's new path."]) -> str:
+    """Moves or renames one file. Never overwrites."""
+    source, target = await writable(context, path, follow=False), await writable(context, destination, follow=False)
+    await readable(context, path, follow=False)  # Under another name, a secret could be read without asking.
+
+    def move() -> None:
+        with file_errors(Path(path)):
+            if stat.S_ISDIR(source.lstat().st_mode):
+                raise AddiError("not_a_file", Phrase("{path} is not a file.", path=path))
+        _refuse_existing(target, destination)
+        _make_folder(context, target.parent)
+        with _recorded(context, target, diff=False), _recorded(context, source, diff=False):
+            source.rename(target)
+
+    await _to_the_end(move)
+    return f"Moved {path} to {destination}."
+
+
+@tool()
+async def delete_file(context: Context, path: Relative) -> str:
+    """Deletes one file, or an empty folder."""
+    real = await writable(context, path, follow=False)
+    if real == context.folder.resolve():
+        raise AddiError("not_a_file", Phrase("{path} is not a file.", path=path))
+    await readable(context, path, follow=False)
+
+    def delete() -> None:
+        with _recorded(context, real) as before:
+            real.rmdir() if before.kind == "folder" else real.unlink()
+
+    await _to_the_end(delete)
+    return f"Deleted {path}."
+
+
+def _replaced(file: TextFile, old: str, new: str) -> str:
+    pattern = re.compile(r"(?:\r\n|(?<!\r)\n|\r(?!\n))".join(map(re.escape, NEWLINE.split(old))))
+    if not (match := pattern.search(file.text)):
+        phrase = Phrase("old_text is not in the file. Read the file and copy the text exactly, without line numbers.")
+        raise AddiError("no_match", phrase)
+    if other := pattern.search(file.text, match.start() + 1):
+        first, second = (len(NEWLINE.findall(file.text, 0, found.start())) + 1 for found in (match, other))
+        phrase = Phrase(
+            "old_text occurs more than once (lines {first} and {second}). Include more of the text around it.",
+            first=first,
+            second=second,
+        )
+        raise AddiError("ambiguous", phrase)
+    return file.text[: match.start()] + file.fitted(new) + file.text[match.end() :]
+
+
+def _inserted(file: TextFile, line: int, new: str) -> str:
+    if not 1 <= line <= (most := len(lines_of(file.text)) + 1):
+        raise InvalidInput(Phrase("line must be from 1 to {most}.", most=most))
+    starts = [0, *(match.end() for match in NEWLINE.finditer(file.text))]
+    if line > len(starts):  # After a last line that has no line end.
+        return file.text + file.newline + file.fitted(new)
+    at = starts[line - 1]
+    return file.text[:at] + file.fitted(new if new.endswith("\n") else f"{new}\n") + file.text[at:]
+
+
+def _rewrite(context: Context, real: Path, edit: Callable[[TextFile], str]) -> None:
+    name = shown(context.folder, real)
+    file = TextFile.read(real, name)
+    data = file.encode(edit(file))
+    check_size(len(data), name)
+    with _recorded(context, real) as before:
+        if not before.mode & stat.S_IWUSR:
+            raise AddiError("read_only", Phrase("{path} is read-only, so it is left alone.", path=name))
+        if data != before.data:
+            write_atomic(real, data)
+
+
+def _create(context: Context, real: Path, content: str) -> None:
+    name, data = shown(context.folder, real), content.encode()
+    check_size(len(data), name)
+    _refuse_existing(real, name)
+    _make_folder(context, real.parent)
+    with _recorded(context, real):
+        real.touch(exist_ok=False)  # Claims the name, with the mode that the user's other new files get.
+        try:
+            write_atomic(real, data)
+        except AddiError:
+            real.unlink()
+            raise
+
+
+def _refuse_existing(real: Path, name: str) -> None:
+    if real.exists() or real.is_symlink():
+        raise AddiError("exists", Phrase("{path} already exists, and is left alone.", path=name))
+
+
+def _make_folder(context: Context, real: Path) -> None:
+    if not context.folder.is_dir():
+        raise AddiError("no_folder", Phrase("{path} is not a folder.", path=context.folder))
+    for folder in reversed([folder for folder in (real, *real.parents) if not folder.is_dir()]):
+        with _recorded(context, folder):
+            folder.mkdir()
+
+
+@contextmanager
+def _recorded(context: Context, real: Path, diff: bool = True) -> Iterator[Snapshot]:
+    name = shown(context.folder, real)
+    before = Snapshot.of(real, name)
+    with file_errors(Path(name)):
+        yield before
+    if (changes := session_in(context.session).changes) is not None and (after := Snapshot.of(real, name)) != before:
+        lines = diff_of(before, after) if diff else ""
+        changes.append(Change(path=real, name=name, before=before, after=after, diff=lines))
+
+
+async def _to_the_end(work: Callable[[], None]) -> None:
+    """A write that has begun is finished and recorded, even if the call is stopped."""
+
+    def locked() -> None:
+        with _one_at_a_time:
+            work()
+
+    writing = asyncio.ensure_future(asyncio.to_thread(locked))
+    try:
+        await asyncio.shield(writing)
+    except asyncio.CancelledError:
+        await asyncio.wait([writing])
+        raise
