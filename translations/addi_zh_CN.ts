@@ -28,6 +28,10 @@
       <translation>键必须是文本。</translation>
     </message>
     <message>
+      <source>A message can insert {count} files.</source>
+      <translation>一条消息最多插入 {count} 个文件。</translation>
+    </message>
+    <message>
       <source>A proxy address must start with http://, https:// or socks5://.</source>
       <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
     </message>
@@ -1244,6 +1248,10 @@
       <translation>启用于</translation>
     </message>
     <message>
+      <source>Older results were shortened to fit the model.</source>
+      <translation>已缩短较早的结果，以适应模型的输入上限。</translation>
+    </message>
+    <message>
       <source>On a match</source>
       <translation>匹配时</translation>
     </message>
@@ -1776,8 +1784,16 @@
       <translation>取消信任</translation>
     </message>
     <message>
+      <source>Stopped after {count} rounds.</source>
+      <translation>已达到 {count} 轮，自动停止。</translation>
+    </message>
+    <message>
       <source>Stopped.</source>
       <translation>已停止。</translation>
+    </message>
+    <message>
+      <source>Stopped: the model kept repeating {tool}.</source>
+      <translation>已停止：模型一直在重复调用 {tool}。</translation>
     </message>
     <message>
       <source>Streaming</source>
@@ -1956,6 +1972,10 @@
       <translation>模型没有说对图片的颜色：“{words}”。</translation>
     </message>
     <message>
+      <source>The model ended its turn without an answer.</source>
+      <translation>模型没有给出回答就结束了。</translation>
+    </message>
+    <message>
       <source>The model named the colors of two images: “{a}”, “{b}”.</source>
       <translation>模型说对了两张图片的颜色：“{a}”、“{b}”。</translation>
     </message>
@@ -2024,6 +2044,10 @@
       <translation>无法使用此匹配模式：{cause}</translation>
     </message>
     <message>
+      <source>The prompt is empty.</source>
+      <translation>提示词为空。</translation>
+    </message>
+    <message>
       <source>The provider answered “{words}”.</source>
       <translation>提供商的回应是“{words}”。</translation>
     </message>
@@ -2090,6 +2114,10 @@
     <message>
       <source>The reply is not in the expected form. Check the provider's address and protocol.</source>
       <translation>回复的格式不符合预期。请检查提供商的地址和协议。</translation>
+    </message>
+    <message>
+      <source>The reply reached the model's output limit.</source>
+      <translation>回复已达到模型的输出上限。</translation>
     </message>
     <message>
       <source>The reply still matched output guard pattern {number} after {count} retries. Try again, or change the guard in Addi.</source>
@@ -2530,6 +2558,10 @@
       <translation>视觉</translation>
     </message>
     <message>
+      <source>Wait for the reply, or stop it.</source>
+      <translation>请等待回复完成，或先停止。</translation>
+    </message>
+    <message>
       <source>Warning</source>
       <translation>警告</translation>
     </message>
@@ -2734,6 +2766,10 @@
       <translation>允许提供某个工作区的工具</translation>
     </message>
     <message>
+      <source>let the model change files in the workspace</source>
+      <translation>允许模型修改工作区中的文件</translation>
+    </message>
+    <message>
       <source>line must be from 1 to {most}.</source>
       <translation>line 须在 1 到 {most} 之间。</translation>
     </message>
@@ -2842,6 +2878,10 @@
       <translation>运行工具文件并打印其输出</translation>
     </message>
     <message>
+      <source>run one agent turn; what needs an approval is declined</source>
+      <translation>运行一轮智能体任务；需要批准的操作一律拒绝</translation>
+    </message>
+    <message>
       <source>runner.{field} is never {old}. As on GitHub, it is {new}.</source>
       <translation>runner.{field} 不会是 {old}。与 GitHub 一致，它的值是 {new}。</translation>
     </message>
@@ -2886,8 +2926,16 @@
       <translation>settings.json 所在的文件夹（默认：找到的所有安装）</translation>
     </message>
     <message>
+      <source>the folder to work in (default: the current one)</source>
+      <translation>工作文件夹（默认为当前文件夹）</translation>
+    </message>
+    <message>
       <source>the port to use from now on</source>
       <translation>今后使用的端口</translation>
+    </message>
+    <message>
+      <source>the task, or - to read it from standard input</source>
+      <translation>任务内容；填 - 则从标准输入读取</translation>
     </message>
     <message>
       <source>the tool's YAML file</source>
@@ -3006,6 +3054,10 @@ env:
     <message>
       <source>{limit}: you typed {typed:,}, and {found:,} was found.</source>
       <translation>{limit}：你填写的是 {typed:,}，检测到的是 {found:,}。</translation>
+    </message>
+    <message>
+      <source>{model} is not marked as taking images.</source>
+      <translation>{model} 未标记为支持图片输入。</translation>
     </message>
     <message>
       <source>{name} asks before it runs.</source>
@@ -3206,6 +3258,10 @@ env:
     <message>
       <source>{path} was not connected.</source>
       <translation>{path} 原本就未连接。</translation>
+    </message>
+    <message>
+      <source>{path} was not inserted: {cause}</source>
+      <translation>未插入 {path}：{cause}</translation>
     </message>
     <message>
       <source>{path} was written by a newer Addi and is left as it is. Update Addi.</source>

@@ -1,0 +1,1 @@
+"""The agent loop, what it tells the model, and its saved chats."""

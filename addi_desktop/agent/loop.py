@@ -1,0 +1,204 @@
+"""One turn: stream a reply, run its calls, append the results, and repeat until a plain answer."""
+
+import asyncio
+import json
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import aclosing
+
+from addi_desktop.agent import mentions
+from addi_desktop.agent.chats import Entry
+from addi_desktop.agent.conversation import Conversation, Printed
+from addi_desktop.agent.history import UNANSWERED, messages_of, slim
+from addi_desktop.agent.preferences import ModelSettings
+from addi_desktop.agent.prompt import system_prompt
+from addi_desktop.config.masking import scrub
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase, tr
+from addi_desktop.llm.events import Json, Reasoning, Reply, Text, ToolCall
+from addi_desktop.llm.memory import author_of
+from addi_desktop.llm.messages import estimate_prompt
+from addi_desktop.tools.builtin.walk import tree
+from addi_desktop.tools.process import OUTPUT_LIMIT, Output
+from addi_desktop.tools.protocol import Context, Result, Tool
+
+MAX_ROUNDS = 200
+#: The turn ends when one call has had the same result this often, with nothing new in between.
+MAX_REPEATS = 3
+TREE_CHARACTERS = 4000
+#: Room for a tool's own note on what it left out.
+_NOTE_CHARACTERS = 500
+
+
+class Turn:
+    """The model, mode, workspace, tools and system prompt are fixed at its start, so its requests share a prefix."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation, self._chat, self._session = conversation, conversation.chat, conversation.session
+        self._header = self._chat.header.model_copy()
+        self._tools: dict[str, Tool] = {}
+        self._base: Json = {}
+        self._seen: set[int] = set()
+        self._repeats: Counter[int] = Counter()
+
+    async def run(self, text: str, images: Sequence[str]) -> None:
+        """A failure after the prompt has joined the chat is both raised and kept in the chat."""
+        add = self._conversation.add
+        await asyncio.to_thread(self._prepare)
+        if images and not self._model.capabilities.image_input:
+            raise AddiError("no_vision", Phrase("{model} is not marked as taking images.", model=self._model.title))
+        if text or images:
+            await self._add_prompt(text, images)
+        try:
+            await self._rounds()
+        except AddiError as error:
+            await add(Entry(role="notice", text=scrub(str(error)), is_error=True))
+            raise
+        except asyncio.CancelledError:
+            await add(Entry(role="notice", text=tr("Stopped.")))
+            raise
+
+    @property
+    def _limit(self) -> int:
+        return self._pipeline.catalog.limits(self._provider, self._model).input
+
+    def _prepare(self) -> None:
+        agent, header = self._conversation.agent, self._header
+        self._pipeline, self._registry = agent.pipeline(), agent.registry()
+        self._provider, self._model = self._pipeline.catalog.find(header.model)
+        if header.workspace and not header.workspace.is_dir():
+            raise AddiError("no_folder", Phrase("{path} is not a folder.", path=header.workspace))
+        if self._model.capabilities.tool_calling:
+            offered = self._registry.tools(header.mode, [header.workspace] if header.workspace else [])
+            self._tools = {t.name: t for t in offered if header.workspace or t.path or t.name == "fetch_webpage"}
+        # A character for each token of the limit is about a quarter of it.
+        self._session.pinned, self._session.room = header.pinned, min(OUTPUT_LIMIT, max(self._limit, 1000))
+        settings = agent.preferences.value.models.get(header.model, ModelSettings())
+        may_write, room = bool(self._session.may_write), self._session.room // 2
+        prompt = system_prompt(header, self._model, self._tools, may_write, settings.system_prompt, room)
+        functions = [
+            {"name": tool.name, "description": tool.description, "parameters": dict(tool.schema)}
+            for tool in self._tools.values()
+        ]
+        self._base = settings.sampling() | {
+            "stream": True,
+            "tools": [{"type": "function", "function": function} for function in functions],
+            "messages": [{"role": "system", "content": prompt}],
+        }
+
+    async def _add_prompt(self, text: str, images: Sequence[str]) -> None:
+        entries, header, room = self._chat.entries, self._header, self._session.room
+        prompts = [index for index, entry in enumerate(entries) if entry.role == "user"]
+        undone = (entry.text for entry in entries[prompts[-1] if prompts else 0 :] if entry.role == "undo")
+        blocks = [f"[The user undid your changes to: {names}]" for names in undone]
+        problems: list[str] = []
+        if root := header.workspace and await asyncio.to_thread(header.workspace.resolve):
+            opening = f'<workspace path="{root}">'
+            if not any(opening in entries[index].attached for index in prompts):
+                outline = await asyncio.to_thread(tree, root, root, min(TREE_CHARACTERS, room // 4))
+                blocks.append(f"{opening}\n{outline}\n</workspace>")
+            if header.pinned and header.pinned.is_relative_to(root):
+                blocks.append(f"[The pinned file is {header.pinned.relative_to(root).as_posix()}]")
+            files, problems = await mentions.attach(text, self._context(), room)
+            blocks += files
+        self._chat.header.title = self._chat.header.title or " ".join(text.split())[:80]
+        await self._conversation.add(Entry(role="user", text=text, attached="\n\n".join(blocks), images=list(images)))
+        for problem in problems:
+            await self._conversation.add(Entry(role="notice", text=problem))
+
+    async def _rounds(self) -> None:
+        for _ in range(MAX_ROUNDS):
+            await self._slim()
+            try:
+                reply = await self._request()
+            except AddiError as error:
+                if error.code != "context_overflow" or not await self._slim(force=True):
+                    raise
+                reply = await self._request()
+            if not reply.calls:
+                if reply.finish == "length":
+                    raise AddiError("cut_off", Phrase("The reply reached the model's output limit."))
+                if not reply.text.strip():
+                    raise AddiError("empty_reply", Phrase("The model ended its turn without an answer."))
+                return
+            repeats = {call.name: self._count(call, await self._call(call)) for call in reply.calls}
+            for name, count in repeats.items():
+                if count >= MAX_REPEATS and max(self._repeats.values()) >= MAX_REPEATS:
+                    raise AddiError("no_progress", Phrase("Stopped: the model kept repeating {tool}.", tool=name))
+        raise AddiError("too_many_rounds", Phrase("Stopped after {count} rounds.", count=MAX_ROUNDS))
+
+    async def _slim(self, force: bool = False) -> bool:
+        """Our count is rough, so the limit is corrected by how the provider counted the last request."""
+        last = next((e for e in reversed(self._chat.entries) if e.usage and e.estimate), None)
+        scale = min(max(last.usage.input / last.estimate, 1), 3) if last and last.usage else 1
+        if stepped := slim(self._chat, estimate_prompt(self._base), self._limit / scale, force):
+            await self._conversation.add(
+                Entry(role="notice", text=tr("Older results were shortened to fit the model."))
+            )
+        return stepped
+
+    async def _request(self) -> Reply:
+        history = messages_of(self._chat, self._model.capabilities.image_input)
+        body = self._base | {"messages": self._base["messages"] + history}
+        call = await self._pipeline.call(self._provider, self._model, body)
+        reply, began, first, whole = Reply(), time.monotonic(), 0.0, False
+        try:
+            async with aclosing(self._pipeline.run(call)) as events:
+                async for event in events:
+                    reply.add(event)
+                    if isinstance(event, Text | Reasoning):
+                        first = first or time.monotonic()
+                        self._conversation.tell(event)
+            whole = True
+        finally:
+            if whole or reply.text or reply.reasoning:
+                streamed = len(reply.text_parts) + len(reply.reasoning_parts) > 1
+                unseen = reply.usage and reply.usage.reasoning and not reply.reasoning
+                entry = Entry(
+                    role="assistant",
+                    text=reply.text,
+                    reasoning=reply.reasoning,
+                    calls=reply.calls if whole else [],
+                    author=author_of(self._provider, self._model),
+                    usage=reply.usage,
+                    estimate=estimate_prompt(body),
+                    seconds=time.monotonic() - (first if streamed and not unseen else began),
+                )
+                await self._conversation.add(entry)
+        return reply
+
+    async def _call(self, call: ToolCall) -> Result:
+        self._conversation.tell(call)
+        result = Result(UNANSWERED, is_error=True)
+        try:
+            if tool := self._tools.get(call.name):
+                result = await self._registry.call(tool, json.loads(call.arguments), self._context())
+            else:
+                known = ", ".join(self._tools) or "(none)"
+                result = Result(f"{call.name} is not a tool in {self._header.mode} mode. The tools: {known}", True)
+        finally:
+            changes, self._session.changes = self._session.changes or [], []
+            text = Output(self._session.room + _NOTE_CHARACTERS)
+            text.write(result.text.encode(errors="replace").decode())
+            entry = Entry(role="tool", call_id=call.id, text=str(text), is_error=result.is_error, changes=changes)
+            await self._conversation.add(entry)
+        return result
+
+    def _count(self, call: ToolCall, result: Result) -> int:
+        outcome = hash((call.name, json.dumps(json.loads(call.arguments), sort_keys=True), result.text))
+        if outcome not in self._seen:
+            self._seen.add(outcome)
+            self._repeats.clear()
+        self._repeats[outcome] += 1
+        return self._repeats[outcome]
+
+    def _context(self) -> Context:
+        conversation = self._conversation
+        return Context(
+            self._header.workspace,
+            self._header.mode,
+            conversation.approvals,
+            output=lambda text: conversation.tell(Printed(text)),
+            session=conversation.shared,
+        )
