@@ -28,6 +28,14 @@
       <translation>键必须是文本。</translation>
     </message>
     <message>
+      <source>A lasting approval covers: {scopes}</source>
+      <translation>持续授权的范围：{scopes}</translation>
+    </message>
+    <message>
+      <source>A message can hold {count} images.</source>
+      <translation>一条消息最多包含 {count} 张图片。</translation>
+    </message>
+    <message>
       <source>A message can insert {count} files.</source>
       <translation>一条消息最多插入 {count} 个文件。</translation>
     </message>
@@ -88,6 +96,10 @@
       <translation>请添加 description：模型靠它判断何时使用此工具。</translation>
     </message>
     <message>
+      <source>Add a model first, then try it here.</source>
+      <translation>请先添加模型，然后在这里试用。</translation>
+    </message>
+    <message>
       <source>Add a provider</source>
       <translation>添加提供商</translation>
     </message>
@@ -110,6 +122,10 @@
     <message>
       <source>Add workspace…</source>
       <translation>添加工作区…</translation>
+    </message>
+    <message>
+      <source>Added to Addi's own system prompt.</source>
+      <translation>会附加在 Addi 自带的系统提示词之后。</translation>
     </message>
     <message>
       <source>Addi</source>
@@ -192,12 +208,28 @@
       <translation>允许</translation>
     </message>
     <message>
+      <source>Allow in this chat</source>
+      <translation>本次聊天中允许</translation>
+    </message>
+    <message>
+      <source>Allow once</source>
+      <translation>允许一次</translation>
+    </message>
+    <message>
+      <source>Allow writing</source>
+      <translation>允许写入</translation>
+    </message>
+    <message>
       <source>Already here</source>
       <translation>已存在</translation>
     </message>
     <message>
       <source>Also replace the typed limits that differ ({count})</source>
       <translation>同时替换与检测结果不同的手动填写上限（{count} 项）</translation>
+    </message>
+    <message>
+      <source>Always allow</source>
+      <translation>始终允许</translation>
     </message>
     <message>
       <source>Always send an output limit</source>
@@ -284,6 +316,10 @@
       <translation>已批准为只读：在文件改动之前，运行时不再询问。</translation>
     </message>
     <message>
+      <source>Arguments</source>
+      <translation>参数</translation>
+    </message>
+    <message>
       <source>As the provider spells it</source>
       <translation>与提供商的写法一致</translation>
     </message>
@@ -294,6 +330,10 @@
     <message>
       <source>Ask</source>
       <translation>问答</translation>
+    </message>
+    <message>
+      <source>Ask anything. @ inserts a file, and Shift+Enter starts a new line.</source>
+      <translation>输入问题。用 @ 插入文件，按 Shift+Enter 换行。</translation>
     </message>
     <message>
       <source>Ask for JSON in words</source>
@@ -408,12 +448,24 @@
       <translation>更改 API 密钥…</translation>
     </message>
     <message>
+      <source>Change {scope}</source>
+      <translation>修改 {scope}</translation>
+    </message>
+    <message>
       <source>Changed models: {names}</source>
       <translation>有变化的模型：{names}</translation>
     </message>
     <message>
+      <source>Changed: {paths}</source>
+      <translation>已修改：{paths}</translation>
+    </message>
+    <message>
       <source>Chat</source>
       <translation>聊天</translation>
+    </message>
+    <message>
+      <source>Chat settings</source>
+      <translation>聊天设置</translation>
     </message>
     <message>
       <source>Check each address: your prompts and that provider's key will be sent there.</source>
@@ -432,8 +484,16 @@
       <translation>请检查提供商的地址和协议。许多地址以 /v1 结尾。</translation>
     </message>
     <message>
+      <source>Choose a folder</source>
+      <translation>选择文件夹</translation>
+    </message>
+    <message>
       <source>Choose a folder…</source>
       <translation>选择文件夹…</translation>
+    </message>
+    <message>
+      <source>Choose a model</source>
+      <translation>选择模型</translation>
     </message>
     <message>
       <source>Choose a password for the file. It cannot be opened without it.</source>
@@ -508,6 +568,10 @@
       <translation>上下文窗口</translation>
     </message>
     <message>
+      <source>Continue</source>
+      <translation>继续</translation>
+    </message>
+    <message>
       <source>Copilot's agent prompt alone takes about {needed:,} tokens, and this model has room for {room:,}. Give it a larger context window, or use it without tools.</source>
       <translation>仅 Copilot 的智能体提示词就约占 {needed:,} 个 token，而此模型只能容纳 {room:,} 个。请加大上下文窗口，或不带工具使用。</translation>
     </message>
@@ -516,12 +580,20 @@
       <translation>复制为 curl 命令</translation>
     </message>
     <message>
+      <source>Copy code</source>
+      <translation>复制代码</translation>
+    </message>
+    <message>
       <source>Copy diagnostics</source>
       <translation>复制诊断信息</translation>
     </message>
     <message>
       <source>Copy model id</source>
       <translation>复制模型 ID</translation>
+    </message>
+    <message>
+      <source>Copy reply</source>
+      <translation>复制回复</translation>
     </message>
     <message>
       <source>Copy {name}</source>
@@ -538,6 +610,10 @@
     <message>
       <source>Custom</source>
       <translation>自定义</translation>
+    </message>
+    <message>
+      <source>Dangerous. {reason}</source>
+      <translation>危险：{reason}</translation>
     </message>
     <message>
       <source>Dark</source>
@@ -568,6 +644,10 @@
       <translation>调试</translation>
     </message>
     <message>
+      <source>Decline</source>
+      <translation>拒绝</translation>
+    </message>
+    <message>
       <source>Default ({value})</source>
       <translation>默认（{value}）</translation>
     </message>
@@ -582,6 +662,14 @@
     <message>
       <source>Delete</source>
       <translation>删除</translation>
+    </message>
+    <message>
+      <source>Delete chat</source>
+      <translation>删除聊天</translation>
+    </message>
+    <message>
+      <source>Delete the chat “{title}”? Its edits stay, and can no longer be undone.</source>
+      <translation>删除聊天“{title}”？其中的文件修改会保留，且无法再撤销。</translation>
     </message>
     <message>
       <source>Deleted {count} items.</source>
@@ -662,6 +750,10 @@
     <message>
       <source>Enter a group's number, such as 1, or leave this blank.</source>
       <translation>请输入分组的序号（如 1），或留空。</translation>
+    </message>
+    <message>
+      <source>Enter a number from {least} to {most}, or nothing.</source>
+      <translation>请输入 {least} 到 {most} 之间的数字，或留空。</translation>
     </message>
     <message>
       <source>Enter a whole number from {least} to {most}.</source>
@@ -764,6 +856,10 @@
       <translation>系列</translation>
     </message>
     <message>
+      <source>Fetch from {scope}</source>
+      <translation>从 {scope} 获取网页</translation>
+    </message>
+    <message>
       <source>Fetch models…</source>
       <translation>获取模型…</translation>
     </message>
@@ -820,6 +916,10 @@
       <translation>清除</translation>
     </message>
     <message>
+      <source>Frequency penalty</source>
+      <translation>频率惩罚</translation>
+    </message>
+    <message>
       <source>From</source>
       <translation>来源</translation>
     </message>
@@ -834,6 +934,10 @@
     <message>
       <source>Global</source>
       <translation>全局</translation>
+    </message>
+    <message>
+      <source>Go to Models</source>
+      <translation>前往“模型”页</translation>
     </message>
     <message>
       <source>Google Gemini (OpenAI-compatible)</source>
@@ -870,6 +974,10 @@
     <message>
       <source>Import…</source>
       <translation>导入…</translation>
+    </message>
+    <message>
+      <source>In Ask mode the model reads the workspace. In Agent mode it can also run commands that you approve, and edit files once you allow writing. Each turn's edits can be undone.</source>
+      <translation>问答模式下，模型可以读取工作区。智能体模式下，它还能运行经你批准的命令，并在你允许写入后修改文件。每一轮的修改都可以撤销。</translation>
     </message>
     <message>
       <source>In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local. If no request arrives, forward Addi's port to that machine.</source>
@@ -1004,6 +1112,10 @@
       <translation>最近使用</translation>
     </message>
     <message>
+      <source>Lasting approvals</source>
+      <translation>持续授权</translation>
+    </message>
+    <message>
       <source>Latency</source>
       <translation>平均耗时</translation>
     </message>
@@ -1080,12 +1192,24 @@
       <translation>匹配 {count} 处</translation>
     </message>
     <message>
+      <source>Message</source>
+      <translation>消息</translation>
+    </message>
+    <message>
+      <source>Messages</source>
+      <translation>消息记录</translation>
+    </message>
+    <message>
       <source>MiniMax (China)</source>
       <translation>MiniMax（中国）</translation>
     </message>
     <message>
       <source>MiniMax (international)</source>
       <translation>MiniMax（国际）</translation>
+    </message>
+    <message>
+      <source>Mode</source>
+      <translation>模式</translation>
     </message>
     <message>
       <source>Model</source>
@@ -1140,6 +1264,10 @@
       <translation>从未在此配置文件中用过聊天？请先执行一次“聊天: 管理语言模型”（Manage Language Models），无需登录。</translation>
     </message>
     <message>
+      <source>New chat</source>
+      <translation>新建聊天</translation>
+    </message>
+    <message>
       <source>New model</source>
       <translation>新模型</translation>
     </message>
@@ -1192,6 +1320,10 @@
       <translation>未发现问题。</translation>
     </message>
     <message>
+      <source>No workspace</source>
+      <translation>不使用工作区</translation>
+    </message>
+    <message>
       <source>None</source>
       <translation>无</translation>
     </message>
@@ -1222,6 +1354,10 @@
     <message>
       <source>Nothing answers at this address. Start the local server, and check its port.</source>
       <translation>此地址没有响应。请启动本地服务器并检查端口。</translation>
+    </message>
+    <message>
+      <source>Nothing is always allowed.</source>
+      <translation>目前没有始终允许的操作。</translation>
     </message>
     <message>
       <source>Nothing matches, so the reply passes unchanged.</source>
@@ -1404,6 +1540,14 @@
       <translation>选择一个服务或本地服务器，并粘贴其密钥。</translation>
     </message>
     <message>
+      <source>Pin a file</source>
+      <translation>固定文件</translation>
+    </message>
+    <message>
+      <source>Pinned file</source>
+      <translation>已固定的文件</translation>
+    </message>
+    <message>
       <source>Port</source>
       <translation>端口</translation>
     </message>
@@ -1414,6 +1558,10 @@
     <message>
       <source>Port {port} cannot be used: {cause}</source>
       <translation>无法使用端口 {port}：{cause}</translation>
+    </message>
+    <message>
+      <source>Presence penalty</source>
+      <translation>存在惩罚</translation>
     </message>
     <message>
       <source>Preset</source>
@@ -1464,6 +1612,10 @@
       <translation>仍然退出</translation>
     </message>
     <message>
+      <source>Read {scope}</source>
+      <translation>读取 {scope}</translation>
+    </message>
+    <message>
       <source>Reads the key from this environment variable instead.</source>
       <translation>改为从此环境变量读取密钥。</translation>
     </message>
@@ -1486,6 +1638,10 @@
     <message>
       <source>Remove my data…</source>
       <translation>删除我的数据…</translation>
+    </message>
+    <message>
+      <source>Remove this image</source>
+      <translation>移除此图片</translation>
     </message>
     <message>
       <source>Renew</source>
@@ -1588,6 +1744,10 @@
       <translation>运行此命令？</translation>
     </message>
     <message>
+      <source>Run {scope}</source>
+      <translation>运行 {scope}</translation>
+    </message>
+    <message>
       <source>Run “Developer: Reload Window” in VS Code, then pick a model from the Addi group in Chat's model list.</source>
       <translation>在 VS Code 中执行“开发人员: 重新加载窗口”（Reload Window），然后在聊天的模型列表中选择 Addi 分组下的模型。</translation>
     </message>
@@ -1616,6 +1776,10 @@
       <translation>已保存</translation>
     </message>
     <message>
+      <source>Saved chats</source>
+      <translation>已保存的聊天</translation>
+    </message>
+    <message>
       <source>Saved.</source>
       <translation>已保存。</translation>
     </message>
@@ -1634,6 +1798,10 @@
     <message>
       <source>Select a line to see what Addi did, or why it failed.</source>
       <translation>选择一行，查看 Addi 做了什么或失败的原因。</translation>
+    </message>
+    <message>
+      <source>Send</source>
+      <translation>发送</translation>
     </message>
     <message>
       <source>Send content as plain text</source>
@@ -1772,6 +1940,10 @@
       <translation>停止</translation>
     </message>
     <message>
+      <source>Stop and leave</source>
+      <translation>停止并离开</translation>
+    </message>
+    <message>
       <source>Stop syncing</source>
       <translation>停止同步</translation>
     </message>
@@ -1816,12 +1988,20 @@
       <translation>通过文件夹同步…</translation>
     </message>
     <message>
+      <source>System prompt</source>
+      <translation>系统提示词</translation>
+    </message>
+    <message>
       <source>TLS failed. Check http or https in the address, and that your system trusts the certificate.</source>
       <translation>TLS 连接失败。请检查地址应为 http 还是 https，并确认系统信任该证书。</translation>
     </message>
     <message>
       <source>Tab indents. Press Escape to leave the editor.</source>
       <translation>Tab 键用于缩进。按 Esc 离开编辑器。</translation>
+    </message>
+    <message>
+      <source>Temperature</source>
+      <translation>温度</translation>
     </message>
     <message>
       <source>Template</source>
@@ -1976,6 +2156,10 @@
       <translation>模型没有给出回答就结束了。</translation>
     </message>
     <message>
+      <source>The model is still working in this chat.</source>
+      <translation>模型仍在此聊天中工作。</translation>
+    </message>
+    <message>
       <source>The model named the colors of two images: “{a}”, “{b}”.</source>
       <translation>模型说对了两张图片的颜色：“{a}”、“{b}”。</translation>
     </message>
@@ -2102,6 +2286,10 @@
     <message>
       <source>The provider's content filter stopped this request. Rephrase it.</source>
       <translation>请求被提供商的内容审核拦截。请换一种说法。</translation>
+    </message>
+    <message>
+      <source>The provider's default</source>
+      <translation>提供商的默认值</translation>
     </message>
     <message>
       <source>The rate limit was reached. Wait a moment and try again.</source>
@@ -2238,8 +2426,16 @@
       <translation>没有名为 {name} 的工具。{reason}</translation>
     </message>
     <message>
+      <source>These pass without a question, in every chat. Untick one to be asked again.</source>
+      <translation>以下操作在所有聊天中都无需确认。取消勾选后会重新询问。</translation>
+    </message>
+    <message>
       <source>Thinking</source>
       <translation>思考</translation>
+    </message>
+    <message>
+      <source>Thinking effort</source>
+      <translation>思考强度</translation>
     </message>
     <message>
       <source>Thinking efforts</source>
@@ -2458,6 +2654,10 @@
       <translation>类型</translation>
     </message>
     <message>
+      <source>Type below to try the model. Choose a folder above, and it can also work with your code.</source>
+      <translation>在下方输入即可试用模型。在上方选择文件夹后，它还能处理你的代码。</translation>
+    </message>
+    <message>
       <source>Type or paste a reply to try the patterns on</source>
       <translation>输入或粘贴一段回复来测试正则</translation>
     </message>
@@ -2478,6 +2678,10 @@
       <translation>撤销删除</translation>
     </message>
     <message>
+      <source>Undone: {paths}</source>
+      <translation>已撤销：{paths}</translation>
+    </message>
+    <message>
       <source>Unicode has no such property</source>
       <translation>Unicode 没有这个属性</translation>
     </message>
@@ -2494,8 +2698,16 @@
       <translation>解锁…</translation>
     </message>
     <message>
+      <source>Unpin</source>
+      <translation>取消固定</translation>
+    </message>
+    <message>
       <source>Unsaved changes</source>
       <translation>有未保存的更改</translation>
+    </message>
+    <message>
+      <source>Untitled</source>
+      <translation>未命名</translation>
     </message>
     <message>
       <source>Use at least {count} characters.</source>
@@ -2992,6 +3204,10 @@ If this provider has no model list, add models by hand.</source>
 如果此提供商没有模型列表，请手动添加模型。</translation>
     </message>
     <message>
+      <source>{count} cached</source>
+      <translation>缓存命中 {count}</translation>
+    </message>
+    <message>
       <source>{count} days ago</source>
       <translation>{count} 天前</translation>
     </message>
@@ -3038,6 +3254,10 @@ env:
     <message>
       <source>{host} is a local or private address, which this tool never fetches.</source>
       <translation>{host} 是本机或内网地址，此工具不会访问。</translation>
+    </message>
+    <message>
+      <source>{input} tokens in, {output} out</source>
+      <translation>输入 {input} token，输出 {output}</translation>
     </message>
     <message>
       <source>{key} (saved; type to replace)</source>
@@ -3294,6 +3514,10 @@ env:
     <message>
       <source>{provider}: “{words}” — {remedy}</source>
       <translation>{provider}：“{words}”——{remedy}</translation>
+    </message>
+    <message>
+      <source>{speed} tokens/s</source>
+      <translation>{speed} token/秒</translation>
     </message>
     <message>
       <source>{step} failed. {cause}</source>

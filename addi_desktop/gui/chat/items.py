@@ -1,0 +1,216 @@
+"""What a transcript is made of: prompts, replies, tool calls, questions and a turn's undo."""
+
+import base64
+import json
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from addi_desktop.agent.approvals import Answer, can_stand
+from addi_desktop.agent.chats import Entry
+from addi_desktop.gui.chat.views import Code, CodeCard, MarkdownView, TextView
+from addi_desktop.gui.theme import icon
+from addi_desktop.gui.widgets import (
+    Elided,
+    Handler,
+    Item,
+    button,
+    clear,
+    column,
+    copy_text,
+    frame,
+    icon_button,
+    label,
+    restyle,
+    row,
+    tooltip,
+)
+from addi_desktop.i18n import tr
+from addi_desktop.llm.events import ToolCall
+from addi_desktop.tools.builtin.changes import Change
+from addi_desktop.tools.protocol import Approval
+
+#: Pixels, past which a block scrolls by itself.
+BLOCK_HEIGHT = 260
+LIVE_OUTPUT = 8000
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
+
+
+def thumbnail(data_url: str, side: int) -> QPixmap:
+    picture = QPixmap()
+    picture.loadFromData(base64.b64decode(data_url.partition(",")[2]))
+    return picture.scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+
+
+def prompt_item(entry: Entry) -> QWidget:
+    pictures = [QLabel(pixmap=thumbnail(url, 96)) for url in entry.images]
+    text = TextView(entry.text, BLOCK_HEIGHT if len(entry.text) > 1500 else 0)
+    return frame(column(text, *([row(*pictures, None)] if pictures else []), margin=10), "prompt")
+
+
+class Section(QWidget):
+    """One line that unfolds. Its content is built when it is first opened."""
+
+    def __init__(self, title: str, summary: str, content: Callable[[], Sequence[Item]]) -> None:
+        super().__init__()
+        self._content, self._body = content, column()
+        self.is_open = False
+        self.toggle, self.state = button(title, lambda: self.set_open(not self.is_open), "flat"), label(wrap=False)
+        top = row(self.toggle, Elided(summary, "muted"), self.state)
+        top.setStretch(1, 1)
+        self.setLayout(column(top, self._body, spacing=2))
+        self.set_open(False)
+
+    def set_open(self, is_open: bool) -> None:
+        self.is_open = is_open
+        self.toggle.setIcon(icon("down" if is_open else "right"))
+        clear(self._body)
+        if is_open:
+            self._body.addLayout(column(*self._content()))
+
+
+class ReplyItem(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = self._reasoning = ""
+        self._thinking: Section | None = None
+        self._thoughts: TextView | None = None
+        self._markdown = MarkdownView()
+        self._markdown.hide()
+        self.setLayout(layout := column(self._markdown, spacing=2))
+        self._layout = layout
+
+    def extend(self, text: str, reasoning: str, live: bool = True) -> None:
+        self._text += text
+        self._reasoning += reasoning
+        if reasoning and not self._thinking:
+            self._thinking = Section(tr("Thinking"), "", self._show_thoughts)
+            self._layout.insertWidget(0, self._thinking)
+        elif self._thinking and self._thinking.is_open and self._thoughts:
+            self._thoughts.append_text(reasoning)
+        if self._text.strip() and (text or not live):
+            self._markdown.show_text(self._text, live)
+            self._markdown.show()
+
+    def finish(self, entry: Entry) -> None:
+        self.extend(entry.text[len(self._text) :], entry.reasoning[len(self._reasoning) :], live=False)
+        if entry.text.strip():
+            figures, copy = Elided(usage_of(entry), "muted"), partial(copy_text, entry.text)
+            self._layout.addLayout(line := row(figures, icon_button("copy", tr("Copy reply"), copy)))
+            line.setStretch(0, 1)
+        self.setVisible(bool(entry.text.strip() or entry.reasoning))
+
+    def _show_thoughts(self) -> list[Item]:
+        self._thoughts = TextView(self._reasoning.lstrip(), BLOCK_HEIGHT, "thoughts")
+        return [self._thoughts]
+
+
+def usage_of(entry: Entry) -> str:
+    if not (usage := entry.usage):
+        return ""
+    rough = "~" * usage.estimated
+    parts = [tr("{input} tokens in, {output} out", input=f"{rough}{usage.input:,}", output=f"{rough}{usage.output:,}")]
+    parts += [tr("{count} cached", count=f"{usage.cached:,}")] * bool(usage.cached)
+    if entry.seconds:
+        parts.append(tr("{speed} tokens/s", speed=f"{usage.output / entry.seconds:,.0f}"))
+    return " · ".join(parts)
+
+
+class CallItem(Section):
+    """`figures` are those of a reply that had no text to put them under."""
+
+    def __init__(self, call: ToolCall, figures: str = "") -> None:
+        self._arguments, self._figures = json.loads(call.arguments), figures
+        self._result: Entry | None = None
+        self._output: Code | None = None
+        self._printed = ""
+        named = (self._arguments.get(name) for name in ("command", "query", "pattern", "url", "path", "name", "id"))
+        summary = " ".join(str(next(filter(None, named), ""))[:300].split())
+        super().__init__(call.name[:64], summary, self._details)
+        self._set_state(tr("Running…"), "muted")
+
+    def print(self, text: str) -> None:
+        self._printed = (self._printed + text)[-LIVE_OUTPUT:]
+        if self.is_open and self._output and len(self._output.text) + len(text) < 2 * LIVE_OUTPUT:
+            self._output.append_text(text)
+        elif self.is_open or not self._output:
+            self.set_open(True)
+
+    def finish(self, result: Entry) -> None:
+        self._result = result
+        lines = [line[:1] for change in result.changes for line in change.diff.split("\n")]
+        if result.is_error:
+            self._set_state(tr("Failed"), "error")
+        elif any(lines):
+            self._set_state(f"+{lines.count('+')} −{lines.count('-')}", "good")
+        else:
+            self._set_state(self._figures, "muted")
+        self.state.setToolTip(tooltip(self._figures))
+        self.set_open(any(lines) or (self.is_open and not self._printed))
+
+    def _set_state(self, text: str, role: str) -> None:
+        self.state.setText(text)
+        restyle(self.state, "role", role)
+
+    def _details(self) -> list[Item]:
+        result = self._result
+        if result and (diffs := [change for change in result.changes if change.diff]):
+            return [CodeCard(change.name, change.diff, "diff", BLOCK_HEIGHT) for change in diffs]
+        cards: list[Item] = []
+        if self._arguments and (result or not self._printed):
+            given = "\n".join(f"{name}: {value}" for name, value in self._arguments.items())
+            cards.append(CodeCard(tr("Arguments"), given, most=BLOCK_HEIGHT))
+        if result or self._printed:
+            card = CodeCard(tr("Result"), "" if not result else result.text, most=BLOCK_HEIGHT)
+            if not result:
+                self._output = card.code
+                card.code.append_text(self._printed)
+                card.code.moveCursor(card.code.textCursor().MoveOperation.End)
+            cards.append(card)
+        return cards
+
+
+class Question(QFrame):
+    """An approval. The subject is shown whole, with invisible characters spelled out."""
+
+    answered = Signal(str)
+
+    def __init__(self, approval: Approval) -> None:
+        super().__init__()
+        self.setProperty("role", "question")
+        subject = Code(_INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], approval.subject))
+        choices: dict[Answer, str] = {"once": tr("Allow once")}
+        notes: list[Item] = []
+        if approval.danger:
+            notes.append(label(tr("Dangerous. {reason}", reason=approval.danger), "error"))
+        elif can_stand(approval):
+            choices |= {"chat": tr("Allow in this chat"), "always": tr("Always allow")}
+            covered = ", ".join(" ".join(scope.split())[:200] for scope in approval.scopes)
+            notes.append(label(tr("A lasting approval covers: {scopes}", scopes=covered), "muted"))
+        choices["no"] = tr("Decline")
+        buttons = [
+            button(text, partial(self.answered.emit, answer), "primary" * (answer == "once" and not approval.danger))
+            for answer, text in choices.items()
+        ]
+        self.setLayout(column(label(approval.question, "heading"), subject, *notes, row(*buttons, None), margin=12))
+
+
+class UndoBar(QFrame):
+    def __init__(self, changes: Sequence[Change], undo: Handler) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        files = [change for change in changes if "folder" not in (change.before.kind, change.after.kind)]
+        self._names = ", ".join(dict.fromkeys(change.name for change in files or changes))
+        self._text, self._button = Elided(tr("Changed: {paths}", paths=self._names)), button(tr("Undo"), undo)
+        self.setLayout(layout := row(self._text, self._button))
+        layout.setContentsMargins(10, 4, 4, 4)
+        layout.setStretch(0, 1)
+
+    def mark_undone(self) -> None:
+        self._text.setText(tr("Undone: {paths}", paths=self._names))
+        restyle(self._text, "role", "muted")
+        self._button.setEnabled(False)

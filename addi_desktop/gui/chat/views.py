@@ -1,0 +1,177 @@
+"""Read-only text that is as tall as it needs to be: plain, code and Markdown."""
+
+import math
+from itertools import groupby
+
+from PySide6.QtCore import QEvent, QSizeF, Qt, QUrl
+from PySide6.QtGui import QCursor, QDesktopServices, QTextCharFormat, QTextCursor, QTextOption
+from PySide6.QtWidgets import QFrame, QTextBrowser, QToolTip, QWidget
+
+from addi_desktop.gui.chat.highlight import line_background, stretches
+from addi_desktop.gui.chat.markdown import Piece, is_web_link, split
+from addi_desktop.gui.theme import code_font, colour
+from addi_desktop.gui.widgets import Elided, column, copy_text, icon_button, row, tooltip
+from addi_desktop.i18n import tr
+
+#: Code that is still arriving is coloured only while it is this short, and again when it is whole.
+LIVE_CHARACTERS = 2000
+_SHEET = """
+p, ul, ol, table {{ margin-top: 4px; margin-bottom: 6px; }}
+h1, h2 {{ font-size: large; margin-top: 10px; margin-bottom: 4px; }}
+h3, h4, h5, h6 {{ font-size: medium; margin-top: 8px; margin-bottom: 4px; }}
+code {{ font-family: '{code}'; background-color: {button}; }}
+a {{ color: {link}; }}
+blockquote {{ color: {muted}; margin-left: 14px; }}
+table {{ border-collapse: collapse; }}
+td, th {{ border: 1px solid {border}; padding: 3px 8px; }}
+"""
+
+
+class TextView(QTextBrowser):
+    """Plain text. It scrolls only past `most` pixels, and never loads anything."""
+
+    def __init__(self, text: str = "", most: int = 0, role: str = "bare") -> None:
+        super().__init__(openLinks=False)
+        self.setUndoRedoEnabled(False)
+        self.text, self._most = "", most
+        self.setProperty("role", role)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if most else Qt.FocusPolicy.ClickFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        if not most:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.document().setDocumentMargin(0)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.setFixedHeight(self.fontMetrics().height())
+        self.append_text(text)
+
+    def append_text(self, text: str) -> None:
+        bar, cursor = self.verticalScrollBar(), QTextCursor(self.document())
+        follows = bool(self.text) and bar.value() == bar.maximum()
+        self.text += text
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.insertText(text, QTextCharFormat())
+        if follows:
+            bar.setValue(bar.maximum())
+
+    def render_text(self) -> None:
+        """Draws `text` again, for those that put the theme's colours into it."""
+
+    def _fit(self, size: QSizeF) -> None:
+        if height := math.ceil(size.height()):
+            self.setFixedHeight(min(height, self._most or height))
+
+    def loadResource(self, _kind: int, _name: QUrl | str) -> bytes:
+        return b""
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and vars(self).get("text"):
+            self.render_text()
+
+
+class Prose(TextView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.document().setIndentWidth(22)
+        self.anchorClicked.connect(self._open)
+        self.highlighted.connect(lambda url: QToolTip.showText(QCursor.pos(), tooltip(url.toString())))
+
+    def show_piece(self, piece: Piece, _live: bool = False) -> None:
+        if piece.text != self.text:
+            self.text = piece.text
+            self.render_text()
+            self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if "<a " in self.text else Qt.FocusPolicy.ClickFocus)
+
+    def render_text(self) -> None:
+        colours = {name: colour(name).name() for name in ("button", "link", "muted", "border")}
+        self.document().setDefaultStyleSheet(_SHEET.format(code=code_font().family(), **colours))
+        self.setHtml(self.text)
+
+    def _open(self, url: QUrl) -> None:
+        if is_web_link(url.toString()):
+            QDesktopServices.openUrl(url)
+
+
+class Code(TextView):
+    def __init__(self, text: str = "", language: str = "", most: int = 0) -> None:
+        super().__init__(most=most)
+        self.language, self._coloured = language, True
+        self.setFont(code_font())
+        self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
+        self.show_piece(Piece(text, language))
+
+    def show_piece(self, piece: Piece, live: bool = False) -> None:
+        if live and len(piece.text) > LIVE_CHARACTERS and piece.text.startswith(self.text):
+            self.append_text(piece.text[len(self.text) :])
+            self._coloured = False
+        elif piece != (self.text, self.language) or not self._coloured:
+            self.text, self.language, self._coloured = piece.text, piece.language or "", True
+            self.render_text()
+
+    def render_text(self) -> None:
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.removeSelectedText()
+        for name, parts in groupby(stretches(self.text, self.language), lambda stretch: stretch[1]):
+            look = QTextCharFormat()
+            if name:
+                look.setForeground(colour(name))
+            cursor.insertText("".join(text for text, _ in parts), look)
+        block = self.document().begin()
+        while self.language == "diff" and block.isValid():
+            shape, name = block.blockFormat(), line_background(block.text(), self.language)
+            shape.setBackground(colour(name)) if name else shape.clearBackground()
+            QTextCursor(block).setBlockFormat(shape)
+            block = block.next()
+        cursor.endEditBlock()
+
+
+class CodeCard(QFrame):
+    """Code under a caption, with a button that copies it."""
+
+    def __init__(self, caption: str = "", text: str = "", language: str = "", most: int = 0) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.code, self._caption = Code(text, language, most), Elided(caption, "muted")
+        top = row(self._caption, icon_button("copy", tr("Copy code"), lambda: copy_text(self.code.text)))
+        top.setStretch(0, 1)
+        self.setLayout(layout := column(top, self.code, spacing=0))
+        layout.setContentsMargins(10, 2, 4, 8)
+
+    def show_piece(self, piece: Piece, live: bool = False) -> None:
+        self._caption.setText(piece.language or "")
+        self.code.show_piece(piece, live)
+
+
+class MarkdownView(QWidget):
+    """While text arrives, only its end is parsed and drawn again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._views: list[Prose | CodeCard] = []
+        self._settled_views = self._settled_length = 0
+        self.setLayout(layout := column())
+        self._layout = layout
+
+    def show_text(self, text: str, live: bool = False) -> None:
+        """`text` is all of it so far."""
+        settled, length, rest = split(text[self._settled_length :], settle=live)
+        pieces = settled + rest
+        for index, piece in enumerate(pieces, self._settled_views):
+            kind = Prose if piece.language is None else CodeCard
+            if index < len(self._views) and not isinstance(self._views[index], kind):
+                self._keep(index)
+            if index == len(self._views):
+                self._views.append(kind())
+                self._layout.addWidget(self._views[index])
+            self._views[index].show_piece(piece, live and piece is pieces[-1])
+        self._keep(self._settled_views + len(pieces))
+        self._settled_views += len(settled)
+        self._settled_length += length
+
+    def _keep(self, count: int) -> None:
+        while len(self._views) > count:
+            (view := self._views.pop()).hide()
+            view.deleteLater()
