@@ -1744,6 +1744,10 @@
       <translation>运行此命令？</translation>
     </message>
     <message>
+      <source>Run this program? It is inside the workspace.</source>
+      <translation>运行此程序？它位于工作区内。</translation>
+    </message>
+    <message>
       <source>Run {scope}</source>
       <translation>运行 {scope}</translation>
     </message>

@@ -12,7 +12,7 @@ from pathlib import Path
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools import process
-from addi_desktop.tools.builtin.places import Relative, readable, shown
+from addi_desktop.tools.builtin.places import Relative, readable, shown, supplies
 from addi_desktop.tools.builtin.text import TextFile, read_bytes
 from addi_desktop.tools.environment import find_program, find_python
 from addi_desktop.tools.functions import tool
@@ -112,7 +112,7 @@ async def _run(context: Context, checker: Checker, name: str) -> list[str] | str
     if program.lower().endswith((".cmd", ".bat")) and re.search(r'[&|<>^%!"()]', name):
         return "cmd would take part of the file's name as a command."
     try:
-        if checker.runs_code or _is_within(program, root):
+        if checker.runs_code or supplies(root, program):
             question = Phrase("Run this checker? It may run the workspace's own code.")
             subject = " ".join(command).replace(_COMPILE, "...")
             await context.require(Approval("workspace_code", question, subject, (f"{root}: {checker.name}",)))
@@ -137,7 +137,3 @@ def _find(name: str, root: Path, environment: dict[str, str]) -> str | None:
         return find_python(environment)
     own = {"PATH": os.pathsep.join(str(root / folder) for folder in _OWN_PROGRAMS)}
     return find_program(name, own) or find_program(name, environment)
-
-
-def _is_within(program: str, root: Path) -> bool:
-    return Path(program).is_relative_to(root) or Path(program).parent.resolve().is_relative_to(root)

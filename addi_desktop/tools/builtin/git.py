@@ -9,7 +9,8 @@ from typing import Annotated
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools import process
-from addi_desktop.tools.builtin.places import Relative, holds_secrets, inside, readable, shown
+from addi_desktop.tools.builtin.places import Relative, holds_secrets, inside, readable, shown, supplies
+from addi_desktop.tools.environment import find_program
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.protocol import Approval, Context
 
@@ -74,6 +75,10 @@ def _literal(context: Context, real: Path) -> str:
 
 async def _check_repository(context: Context, filters: bool) -> None:
     """Filters cannot be turned off without changing what counts as changed."""
+    program = await asyncio.to_thread(find_program, "git", context.environment())
+    if program and supplies(context.folder, program):
+        question = Phrase("Run this program? It is inside the workspace.")
+        await context.require(Approval("workspace_code", question, program, (program,)))
     top = (await _git(context, "rev-parse", "--show-toplevel")).rstrip("\n")
     if not context.folder.resolve().is_relative_to(await asyncio.to_thread(Path(top).resolve)):
         raise AddiError("outside_workspace", Phrase("The repository's files are outside the workspace."))

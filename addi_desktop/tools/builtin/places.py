@@ -47,6 +47,12 @@ def shown(root: Path, path: Path) -> str:
     return path.relative_to(root.resolve()).as_posix()
 
 
+def supplies(root: Path, program: str) -> bool:
+    """Whether a program is the workspace's own, as in a virtual environment that is on PATH."""
+    path, root = Path(program), root.resolve()
+    return any(place.is_relative_to(root) for place in (path, path.parent.resolve(), path.resolve()))
+
+
 def is_secret(path: str) -> bool:
     return bool(_SECRET.search(path.lower()))
 

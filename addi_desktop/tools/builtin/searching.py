@@ -10,7 +10,7 @@ import regex
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools.builtin.globs import MATCH_SECONDS, compile_glob
-from addi_desktop.tools.builtin.places import Relative, holds_secrets, inside, is_secret, shown
+from addi_desktop.tools.builtin.places import Relative, inside, is_secret, own_folders, shown
 from addi_desktop.tools.builtin.text import MAX_FILE_BYTES
 from addi_desktop.tools.builtin.walk import walk
 from addi_desktop.tools.functions import tool
@@ -50,13 +50,14 @@ def search_code(
         return Result(f"The query is not a valid regular expression: {error}", is_error=True)
     matches: list[str] = []
     skipped: list[str] = []
+    own = tuple(f"{folder.as_posix()}/" for folder in own_folders())
     for name, file in _files(context, path, glob):
         try:
-            text = None if is_secret(name) else _text(file)
+            text = None if is_secret(file) or file.startswith(own) else _text(file)
             found = list(islice(_matches(pattern, text), MAX_MATCHES + 1 - len(matches))) if text else []
         except TimeoutError:
             return Result(f"The expression is too slow on {name}. Simplify it.", is_error=True)
-        if text is None or (found and holds_secrets(Path(file))):
+        if text is None:
             skipped.append(name)
             continue
         matches += (f"{name}:{match}" for match in found)
@@ -72,12 +73,12 @@ def search_code(
 
 
 def _files(context: Context, path: str, glob: str) -> Iterator[tuple[str, str]]:
-    """Each regular file's relative and full path. `glob` may be relative to the workspace or to `path`."""
+    """Regular files' relative and full paths, with slashes. `glob` may be relative to the workspace or to `path`."""
     root, start = context.folder.resolve(), inside(context.folder, path)
     with file_errors(Path(path)):
         start.stat()
     if start.is_file():
-        yield shown(root, start), str(start)
+        yield shown(root, start), start.as_posix()
         return
     below = 0 if start == root else len(shown(root, start)) + 1
     try:

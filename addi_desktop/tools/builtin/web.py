@@ -5,7 +5,7 @@ import ipaddress
 import socket
 import ssl
 import urllib.request
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
@@ -138,6 +138,10 @@ def _markdown(url: str, data: bytes, encoding: str | None) -> str:
     main = page.select_one("main, [role=main]") or (articles[0] if len(articles) == 1 else page.body or page)
     for clutter in main.select(_CLUTTER):
         clutter.extract()
-    for link in main.select('a[href^="/"], a[href^="."], a[href]:not([href*=":"])'):
-        link["href"] = urljoin(url, str(link["href"]))
-    return str(MarkdownConverter(heading_style="ATX", escape_underscores=False).convert_soup(main)).strip()
+    for link in main.select("a[href]"):
+        with suppress(ValueError):
+            link["href"] = urljoin(url, str(link["href"]))
+    try:
+        return MarkdownConverter(heading_style="ATX", escape_underscores=False).convert_soup(main).strip()
+    except RecursionError:  # Tags that are never closed nest without end.
+        return main.get_text("\n", strip=True)

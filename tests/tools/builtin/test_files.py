@@ -126,7 +126,8 @@ async def test_addis_own_files_ask_when_the_workspace_holds_them(bench, catalog)
     bench.root = Paths.find().config.parent
     assert "approval" in await bench.fails("read_file", path="addi/state/state.json")
     assert "approval" in await bench.fails("write_file", path="addi/state/chat.json", content="{}")
-    assert catalog.state.value.token not in await bench.ok("search_code", query="token")
+    hit, miss = [await bench.ok("search_code", query=query) for query in (catalog.state.value.token, "absent")]
+    assert hit == miss
 
 
 @pytest.mark.parametrize(

@@ -153,6 +153,13 @@ async def test_no_verdict_without_a_checker_that_ran(bench, monkeypatch):
     assert "exit code 2: crashed" in await bench.fails("get_errors", path="a.ts")
 
 
+async def test_a_git_from_the_workspace_asks(bench, monkeypatch):
+    monkeypatch.setenv("PATH", str(bench.root / "bin"))
+    bench.put({"bin/git": "#!/bin/sh\n: > ran"})
+    (bench.root / "bin/git").chmod(0o755)
+    assert "approval" in await bench.fails("git_log") and not (bench.root / "ran").exists()
+
+
 async def test_even_a_harmless_checker_asks_when_the_workspace_supplies_it(bench, monkeypatch):
     monkeypatch.setenv("PATH", "")
     bench.put({"a.py": "", ".venv/bin/ruff": "#!/bin/sh\n"})

@@ -56,6 +56,11 @@ async def test_the_main_text_comes_as_markdown_once_approved(bench, upstream, si
     assert upstream.requests[0].headers["host"] == site.removeprefix("http://")
 
 
+async def test_a_sloppy_page_is_still_read(bench, upstream, site):
+    upstream.script(Answer([b'<a href="//[">x</a>' + b"<font>word " * 2000], 200, {"content-type": "text/html"}))
+    assert (await bench.ok("fetch_webpage", url=site)).count("word") == 2000
+
+
 async def test_each_redirect_is_checked_and_a_new_host_asked_about(bench, upstream, site):
     hops = ("/same", site.replace("site", "other"), site.replace("site", "inner"))
     upstream.script(*(Answer([], 302, {"location": location}) for location in hops))
