@@ -101,10 +101,10 @@ class Chats:
         with file_errors(path := self._log(header)):
             self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             self._folder.mkdir(0o700, exist_ok=True)
+            header.updated = time.time()
+            self.save(header)
             with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.write(b"\n" + entry.model_dump_json(exclude_defaults=True).encode())
-        header.updated = time.time()
-        self.save(header)
 
     def save(self, header: Header) -> None:
         write_atomic(self._log(header).with_suffix(".json"), header.model_dump_json().encode())

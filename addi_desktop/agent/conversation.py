@@ -55,7 +55,7 @@ class Conversation:
         self.shared: dict[str, Any] = {}
         self.session = session_in(self.shared)
         self.session.may_write, self.session.changes = False, []
-        self._saved = saved
+        self._saved, self._logged = saved, len(chat.entries)
         self._turn: asyncio.Task[None] | None = None
 
     async def send(self, text: str, images: Sequence[str] = ()) -> None:
@@ -91,11 +91,17 @@ class Conversation:
         self.chat.entries.append(entry)
         self.tell(entry)
         if self._saved:
-            saving = asyncio.ensure_future(asyncio.to_thread(self.agent.chats.append, self.chat.header, entry))
+            saving = asyncio.ensure_future(asyncio.to_thread(self._log))
             try:
                 await asyncio.shield(saving)
             finally:
                 await asyncio.wait([saving])  # The log keeps its order when a turn is stopped here.
+
+    def _log(self) -> None:
+        """Also what an earlier failure, such as a full disk, left unsaved."""
+        for entry in self.chat.entries[self._logged :]:
+            self.agent.chats.append(self.chat.header, entry)
+            self._logged += 1
 
     def _refuse_if_busy(self) -> None:
         if self._turn and not self._turn.done():
