@@ -2778,6 +2778,10 @@
       <translation>请等待回复完成，或先停止。</translation>
     </message>
     <message>
+      <source>Waiting for you</source>
+      <translation>等待你确认</translation>
+    </message>
+    <message>
       <source>Warning</source>
       <translation>警告</translation>
     </message>

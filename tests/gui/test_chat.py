@@ -126,12 +126,13 @@ def test_streaming_ends_in_the_same_pieces_as_parsing_whole(lines, step):
     assert merged(done + markdown.split(text[at:])[2]) == merged(markdown.split(text)[2])
 
 
-def test_stop_withdraws_a_question_and_the_chat_goes_on(user, page, upstream):
+@pytest.mark.parametrize("how", ["button", "key"])
+def test_stop_withdraws_a_question_and_the_chat_goes_on(user, page, upstream, how):
     upstream.script(calls("run_in_terminal", {"command": "echo \u202ehi"}), says("Fine"))
     say(user, "Go")
     user.until(lambda: user.find("Decline"))
     assert "echo \\u202ehi" in shown(page) and page.is_dirty
-    user.click("Stop")
+    user.click("Stop") if how == "button" else user.press(page.composer, "Escape")
     user.sees("Stopped.")
     assert not user.find("Decline")
     user.click("Continue")
@@ -142,6 +143,9 @@ def test_stop_withdraws_a_question_and_the_chat_goes_on(user, page, upstream):
 def test_a_lasting_approval_can_be_taken_back(user, page, upstream, service):
     upstream.script(calls("run_in_terminal", {"command": "echo hi"}), says("Fine"))
     say(user, "Go")
+    user.sees("Waiting for you")
+    user.press(page.composer, "Tab")
+    assert user.find("Allow once").hasFocus()
     user.click("Always allow")
     answered(user, page, "Fine")
     assert service.agent.preferences.value.always == [("command", "echo")]

@@ -131,7 +131,11 @@ class CallItem(Section):
         named = (self._arguments.get(name) for name in ("command", "query", "pattern", "url", "path", "name", "id"))
         summary = " ".join(str(next(filter(None, named), ""))[:300].split())
         super().__init__(call.name[:64], summary, self._details)
-        self._set_state(tr("Running…"), "muted")
+        self.set_waiting(False)
+
+    def set_waiting(self, waiting: bool) -> None:
+        if not self._result:
+            self._set_state(tr("Waiting for you") if waiting else tr("Running…"), "muted")
 
     def print(self, text: str) -> None:
         self._printed = (self._printed + text)[-LIVE_OUTPUT:]
@@ -192,7 +196,7 @@ class Question(QFrame):
             covered = ", ".join(" ".join(scope.split())[:200] for scope in approval.scopes)
             notes.append(label(tr("A lasting approval covers: {scopes}", scopes=covered), "muted"))
         choices["no"] = tr("Decline")
-        buttons = [
+        self.buttons = buttons = [
             button(text, partial(self.answered.emit, answer), "primary" * (answer == "once" and not approval.danger))
             for answer, text in choices.items()
         ]

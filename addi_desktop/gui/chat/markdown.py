@@ -71,6 +71,8 @@ def _pieces(tokens: Sequence["Token"]) -> list[Piece]:
             around = [*around, (token.tag, 1)] if token.nesting > 0 else around[:-1]
         elif token.type == "list_item_open" and token.info:
             around[-1] = ("ol", int(token.info) + 1)
+        elif style := token.attrs.pop("style", ""):  # In Qt, a cell with a style of its own loses its border.
+            token.attrs["align"] = str(style).removeprefix("text-align:")
         run.append(token)
     flush()
     return pieces

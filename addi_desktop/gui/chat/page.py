@@ -4,10 +4,11 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Sequence
+from itertools import pairwise
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QProgressBar
-from shiboken6 import isValid
 
 from addi_desktop.agent.approvals import Answer
 from addi_desktop.agent.chats import Chat, Entry, Header
@@ -49,7 +50,6 @@ class ChatPage(Page):
         self.transcript.undo_wanted.connect(lambda turn: self.spawn(self._undo(turn)))
         self.transcript.continue_wanted.connect(self._continue)
         action(self, "", self.chats.new_wanted.emit, "Ctrl+N")
-        action(self, "", self._stop, "Esc")
         self._open(Chat())
         self.spawn(self._start())
 
@@ -233,6 +233,8 @@ class ChatPage(Page):
         began, batch = time.perf_counter(), [self._news.popleft() for _ in range(len(self._news))]
         if any(isinstance(news, Entry) and news.role == "user" for news in batch):
             self._draft = None
+            others = [header for header in self.chats.headers if header.id != self._header.id]
+            self.chats.show_chats([self._header, *others], self._header)
         self.transcript.take(batch)
         self._timer.setInterval(max(FRAME, int((time.perf_counter() - began) * 3000)))
 
@@ -248,17 +250,19 @@ class ChatPage(Page):
     async def _question(self, approval: Approval) -> Answer:
         answer: asyncio.Future[Answer] = self._loop.create_future()
         self._draw()
-        self.transcript.add_widget(card := Question(approval))
+        card = Question(approval)
         card.answered.connect(lambda choice: None if answer.done() else answer.set_result(choice))
-        self.transcript.follow()
-        QApplication.alert(self.window())
-        try:
+        card.answered.connect(lambda: self.composer.setFocus())
+        with self.transcript.asking(card):
+            # The question never takes the focus, where Enter could answer it by accident, but is one Tab away.
+            for before, after in pairwise([self.composer, *card.buttons]):
+                self.setTabOrder(before, after)
+            QApplication.alert(self.window())
             return await answer
-        finally:
-            if isValid(card):
-                self.composer.setFocus()
-                card.hide()
-                card.deleteLater()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Not a shortcut, which would take Escape away from the list of completions."""
+        self._stop() if event.key() == Qt.Key.Key_Escape and self._turn else event.ignore()
 
 
 def _fresh(like: Header) -> Chat:

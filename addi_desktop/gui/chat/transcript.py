@@ -1,11 +1,13 @@
 """The messages of a chat. It builds the newest first, and earlier ones as the user scrolls up to them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
+from shiboken6 import isValid
 
 from addi_desktop.agent.chats import Chat, Entry
 from addi_desktop.agent.conversation import News, Printed
@@ -65,7 +67,23 @@ class Transcript(QScrollArea):
         self._follows = True
         self._keep_place()
 
-    def add_widget(self, widget: QWidget) -> None:
+    @contextmanager
+    def asking(self, question: QWidget) -> Iterator[None]:
+        call = self._live if isinstance(self._live, CallItem) else None
+        if call:
+            call.set_waiting(True)
+        self._items.addWidget(question)
+        self.follow()
+        try:
+            yield
+        finally:
+            if isValid(question):
+                question.hide()
+                question.deleteLater()
+                if call:
+                    call.set_waiting(False)
+
+    def _append(self, widget: QWidget) -> None:
         self._items.addWidget(self._watched(widget))
 
     def take(self, batch: Sequence[News]) -> None:
@@ -75,14 +93,14 @@ class Transcript(QScrollArea):
             if kind in (Text, Reasoning):
                 if not isinstance(self._live, ReplyItem):
                     self._live = ReplyItem()
-                    self.add_widget(self._live)
+                    self._append(self._live)
                 self._live.extend(*((text, "") if kind is Text else ("", text)))
             elif kind is Printed and isinstance(self._live, CallItem):
                 self._live.print(text)
             for item in news:
                 if isinstance(item, ToolCall):
                     self._live = self._call_item(item.id, len(self._chat.entries))
-                    self.add_widget(self._live)
+                    self._append(self._live)
                 elif isinstance(item, Entry):
                     self._add_entry(item)
 
@@ -96,7 +114,7 @@ class Transcript(QScrollArea):
             self._bars[entry.turn].mark_undone()
         else:
             for widget in self._widgets(len(self._chat.entries) - 1):
-                self.add_widget(widget)
+                self._append(widget)
 
     def _widgets(self, index: int) -> Iterator[QWidget]:
         entry = self._chat.entries[index]

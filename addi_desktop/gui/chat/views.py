@@ -16,13 +16,13 @@ from addi_desktop.i18n import tr
 #: Code that is still arriving is coloured only while it is this short, and again when it is whole.
 LIVE_CHARACTERS = 2000
 _SHEET = """
-p, ul, ol, table {{ margin-top: 4px; margin-bottom: 6px; }}
+p, ul, ol {{ margin-top: 4px; margin-bottom: 6px; }}
 h1, h2 {{ font-size: large; margin-top: 10px; margin-bottom: 4px; }}
 h3, h4, h5, h6 {{ font-size: medium; margin-top: 8px; margin-bottom: 4px; }}
-code {{ font-family: '{code}'; background-color: {button}; }}
+code {{ font-family: '{code}', monospace; background-color: {button}; }}
 a {{ color: {link}; }}
 blockquote {{ color: {muted}; margin-left: 14px; }}
-table {{ border-collapse: collapse; }}
+table {{ border-collapse: collapse; margin-top: 8px; }}
 td, th {{ border: 1px solid {border}; padding: 3px 8px; }}
 """
 
