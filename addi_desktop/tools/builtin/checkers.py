@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
@@ -30,17 +31,23 @@ _OWN_PROGRAMS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node
 
 @dataclass(frozen=True)
 class Checker:
-    """In `command`, FILE and FOLDER stand for the file. `runs_code` if it may load plugins or build scripts."""
+    """In `command`, FILE and FOLDER stand for the file. `runs_code` if it may load plugins or build scripts.
+
+    Output that matches `no_verdict` shows that it could not judge the file, as does output without the file's name
+    from a checker that `lists_files`.
+    """
 
     name: str
     suffixes: str
     command: tuple[str, ...]
     runs_code: bool = False
     pattern: str = _USUAL
+    no_verdict: str = ""
+    lists_files: bool = False
 
 
-def _checker(suffixes: str, command: str, runs_code: bool = False, pattern: str = _USUAL) -> Checker:
-    return Checker(command.split()[0], suffixes, tuple(command.split()), runs_code, pattern)
+def _checker(suffixes: str, command: str, **options: Any) -> Checker:
+    return Checker(command.split()[0], suffixes, tuple(command.split()), **options)
 
 
 CHECKERS = (
@@ -53,13 +60,15 @@ CHECKERS = (
         ".js .mjs .cjs",
         ("node", "--check", "FILE"),
         pattern=r"^(?P<file>.+):(?P<line>\d+)\n(?:.*\n)+?(?P<message>\w*Error: .+)",
+        no_verdict=r"Error: .*(outside a module|token '<'|token 'export')",  # Written for a bundler.
     ),
-    _checker(".ts .tsx .mts .cts", "tsc --noEmit --pretty false", runs_code=True),
+    _checker(".ts .tsx .mts .cts", "tsc --noEmit --pretty false --listFiles", runs_code=True, lists_files=True),
     _checker(
         ".js .jsx .mjs .cjs .ts .tsx .vue",
         "eslint --no-color FILE",
         runs_code=True,
         pattern=r"^ +(?P<line>\d+):\d+ +(?P<message>.+)",
+        no_verdict=r"File ignored .*",
     ),
     _checker(".go", "go vet FOLDER", runs_code=True),
     _checker(".rs", "cargo check --quiet --message-format=short", runs_code=True),
@@ -124,6 +133,10 @@ async def _run(context: Context, checker: Checker, name: str) -> list[str] | str
     except TimeoutError:
         return f"it did not finish within {SECONDS} seconds."
     text = f"{done.output}\n{done.errors}".replace("\r\n", "\n")
+    if checker.no_verdict and (reason := re.search(checker.no_verdict, text)):
+        return reason[0]
+    if checker.lists_files and not done.code and f"/{name}\n" not in text:
+        return "the project's settings do not include this file."
     problems = []
     for match in re.finditer(checker.pattern, text, re.MULTILINE):
         file = match.groupdict().get("file", name).strip().removeprefix(f"{root}{os.sep}").removeprefix("./")

@@ -151,6 +151,13 @@ async def test_no_verdict_without_a_checker_that_ran(bench, monkeypatch):
     assert not (bench.root / "ran").exists()
     bench.agrees = True
     assert "exit code 2: crashed" in await bench.fails("get_errors", path="a.ts")
+    ignored = "  0:0  warning  File ignored because no matching configuration was supplied"
+    bench.put(
+        {"node_modules/.bin/tsc": "#!/bin/sh\necho /w/b.ts", "node_modules/.bin/eslint": f"#!/bin/sh\necho '{ignored}'"}
+    )
+    (bench.root / "node_modules/.bin/eslint").chmod(0o755)
+    report = await bench.fails("get_errors", path="a.ts")
+    assert "do not include this file" in report and "File ignored" in report
 
 
 async def test_a_git_from_the_workspace_asks(bench, monkeypatch):
