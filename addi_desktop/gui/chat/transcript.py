@@ -17,7 +17,7 @@ from addi_desktop.i18n import tr
 from addi_desktop.llm.events import Reasoning, Text, ToolCall
 
 #: Entries built when a chat is opened, and for each step upwards.
-FIRST_PAGE, PAGE = 16, 4
+FIRST_PAGE, PAGE = 16, 2
 #: Pixels from the top at which the next step is built.
 NEAR_TOP = 400
 
