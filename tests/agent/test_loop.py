@@ -16,6 +16,7 @@ from addi_desktop.tools.builtin.commands import danger_of, scopes_of
 from addi_desktop.tools.protocol import Approval
 from tests.support.client import eventually
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
+from tests.tools.support import source
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX commands and modes")
 IMAGE = "data:image/png;base64,AAAA"
@@ -125,6 +126,19 @@ def test_how_long_approvals_last(talk, upstream):
     assert is_asked("echo 1; true") and is_asked("echo 1 > a") and is_asked("true", "always")
     talk.open(Chat(Header(model="m", workspace=talk.root)))
     assert is_asked("echo 1") and not is_asked("true 1")
+
+
+@posix
+def test_a_yaml_tool_asks_and_is_absent_from_ask_mode(talk, upstream):
+    talk.put({".addi/public/greet.yml": source("echo hello")})
+    talk.service.registry.workspaces.set_trusted(talk.root, True)
+    for answer, result in (("no", "not given"), ("once", "hello")):
+        upstream.script(calls("greet", {}), says("Ok"))
+        talk.answers = [answer]
+        assert result in talk.send()[-1]["content"]
+    talk.chat.header.mode = "ask"
+    talk.send()
+    assert "greet" not in offered(upstream)
 
 
 def test_a_dangerous_line_never_passes_on_a_standing_approval(talk):

@@ -216,7 +216,7 @@ def test_chats_are_listed_resumed_and_deleted(user, page, upstream, service):
     user.click("Allow writing")
     say(user, "First")
     user.sees("<b>bad</b> key")
-    user.until(lambda: page.chats.list.count())
+    user.until(lambda: page.chats.list.count() and user.find("Continue"))
     user.click("New chat")
     user.until(lambda: "First" not in shown(page))
     assert not user.find("Allow writing").isChecked()
