@@ -29,6 +29,7 @@ from addi_desktop.vscode.connections import Connections
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
+    from addi_desktop.agent.conversation import Agent
     from addi_desktop.llm.pipeline import Pipeline
     from addi_desktop.tools.registry import Registry
     from addi_desktop.verify.report import Report
@@ -80,12 +81,19 @@ class Service:
 
     @_part
     def registry(self) -> "Registry":
+        from addi_desktop.tools.builtin import builtins
         from addi_desktop.tools.registry import Registry
 
         state = self.catalog.state
-        registry = Registry(self.paths, (), lambda: [grant.key_variable for grant in state.value.grants.values()])
+        registry = Registry(self.paths, builtins(), lambda: [g.key_variable for g in state.value.grants.values()])
         registry.call_listeners.append(self.recorder.tool_called)
         return registry
+
+    @_part
+    def agent(self) -> "Agent":
+        from addi_desktop.agent.conversation import Agent
+
+        return Agent(self.paths, lambda: self.pipeline, lambda: self.registry)
 
     @_part
     def _app(self) -> "ASGIApp":

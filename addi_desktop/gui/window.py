@@ -20,6 +20,7 @@ from addi_desktop.i18n import Phrase, tr
 PAGES = {
     "models": (Phrase("Models"), "models.page", "ModelsPage"),
     "tools": (Phrase("Tools"), "tools.page", "ToolsPage"),
+    "chat": (Phrase("Chat"), "chat.page", "ChatPage"),
     "activity": (Phrase("Activity"), "activity.page", "ActivityPage"),
     "editor": (Phrase("VS Code"), "editors", "EditorsPage"),
     "settings": (Phrase("Settings"), "settings.page", "SettingsPage"),
