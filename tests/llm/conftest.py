@@ -5,7 +5,6 @@ import pytest
 
 from addi_desktop.config.paths import Paths
 from addi_desktop.llm import retry
-from addi_desktop.server.app import create_app
 from addi_desktop.service import Service
 from tests.support.client import add_provider
 from tests.support.strict import editor
@@ -22,7 +21,7 @@ class Proxy:
 
     def post(self, route, **options):
         async def post():
-            state, transport = self.catalog.state.value, httpx.ASGITransport(create_app(self.pipeline, self.host.admit))
+            state, transport = self.catalog.state.value, httpx.ASGITransport(self._app)
             headers = {"authorization": f"Bearer {state.token}"}
             async with httpx.AsyncClient(transport=transport, base_url=state.url, headers=headers) as client:
                 return await client.post(route, **options)
