@@ -128,10 +128,6 @@
       <translation>会附加在 Addi 自带的系统提示词之后。</translation>
     </message>
     <message>
-      <source>Addi</source>
-      <translation>Addi</translation>
-    </message>
-    <message>
       <source>Addi answers only programs on this computer.</source>
       <translation>Addi 只响应本机上的程序。</translation>
     </message>
@@ -540,8 +536,8 @@
       <translation>连接 VS Code</translation>
     </message>
     <message>
-      <source>Connect adds your models to Copilot Chat and keeps them current. Nothing else is changed.</source>
-      <translation>“连接”会把你的模型添加到 Copilot Chat 并保持同步，不会改动其他内容。</translation>
+      <source>Connect adds your models and tools to Copilot Chat and keeps them current. Nothing else is changed.</source>
+      <translation>“连接”会把你的模型和工具添加到 Copilot Chat 并保持同步，不会改动其他内容。</translation>
     </message>
     <message>
       <source>Connected</source>
@@ -2790,6 +2786,10 @@
       <translation>网站</translation>
     </message>
     <message>
+      <source>What Addi did</source>
+      <translation>Addi 的处理</translation>
+    </message>
+    <message>
       <source>Where Addi stepped in</source>
       <translation>Addi 介入过的请求</translation>
     </message>
@@ -3087,7 +3087,7 @@
     </message>
     <message>
       <source>rescued</source>
-      <translation>已还原调用</translation>
+      <translation>已补救</translation>
     </message>
     <message>
       <source>retried</source>

@@ -35,7 +35,7 @@ def capture(call: Call, reply: Reply) -> Capture:
     answer = {"reasoning": reply.reasoning, "content": reply.text, "tool_calls": calls}
     sent = call.progress.sent
     parts = (call.asked, sent, {name: value for name, value in answer.items() if value})
-    asked, got, replied = map(_text, parts)
+    asked, got, replied = (_text(part) if part else "" for part in parts)
     return Capture(asked, got, replied, _command(call) if sent else "")
 
 

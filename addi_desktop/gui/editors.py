@@ -57,13 +57,16 @@ class EditorsPage(Page):
         ):
             copy = icon_button("copy", tr("Copy {name}", name=title), partial(_copy, text))
             clients.add(title, box, str, copy)
-        steps = [row(label("•", "muted", wrap=False), label(step)) for step in _STEPS]
+        steps = [row(column(label("•", "muted", wrap=False), None), label(step)) for step in _STEPS]
         for step in steps:
             step.setStretch(1, 1)
         body = column(
             label(tr("VS Code"), "title"),
             label(
-                tr("Connect adds your models to Copilot Chat and keeps them current. Nothing else is changed."), "muted"
+                tr(
+                    "Connect adds your models and tools to Copilot Chat and keeps them current. Nothing else is changed."
+                ),
+                "muted",
             ),
             self._cards,
             row(button(tr("Choose a folder…"), lambda: self.spawn(self._choose())), 8, self._last_call, None),

@@ -3,7 +3,7 @@
 from functools import cache
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop import ASSETS
@@ -44,6 +44,8 @@ _ROLES = {
     "accent": "Accent",
     "link": "Link LinkVisited",
 }
+#: Left to itself, Qt may fall back on a Japanese or a bold face.
+_CHINESE_FONTS = ("Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC")
 _dark = False
 
 
@@ -78,6 +80,9 @@ def apply(choice: str) -> None:
                 palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], colour("disabled"))
     if not app.styleSheet():
         app.setStyle("Fusion")
+        font = app.font()
+        font.setFamilies([QFontInfo(font).family(), *_CHINESE_FONTS])
+        app.setFont(font)
     app.setPalette(palette)
     values = {name: pair[dark] for name, pair in _COLOURS.items()}
     sheet = (ASSETS / "resources" / "style.qss").read_text("utf-8")

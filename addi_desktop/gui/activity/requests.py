@@ -52,7 +52,7 @@ class Requests(Tab):
         capture.setChecked(self._recorder.capturing)
         capture.setToolTip(tr("Keeps the latest requests and replies in memory, masked, until you turn this off."))
         titles = [tr("Time"), tr("Client"), tr("Model or tool"), tr("Outcome")]
-        titles += [tr("First token"), tr("Tokens/s"), tr("Input"), tr("Output"), tr("Cached"), tr("Addi")]
+        titles += [tr("First token"), tr("Tokens/s"), tr("Input"), tr("Output"), tr("Cached"), tr("What Addi did")]
         self.table = Table(tr("Requests"), titles, wide=2, numbers=range(4, 9))
         self.table.setRootIsDecorated(False)
         self._notes, self._curl = label(), button(tr("Copy as curl"), self._copy_curl)
