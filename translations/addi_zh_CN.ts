@@ -176,6 +176,10 @@
       <translation>Addi 将以无窗口方式提供服务。</translation>
     </message>
     <message>
+      <source>Addi's entry is out of date. Press Connect to update it.</source>
+      <translation>Addi 的条目已过期，请点击“连接”进行更新。</translation>
+    </message>
+    <message>
       <source>Advanced</source>
       <translation>高级</translation>
     </message>
@@ -448,6 +452,10 @@
       <translation>修改 {scope}</translation>
     </message>
     <message>
+      <source>Changed fields: {names}</source>
+      <translation>有变化的字段：{names}</translation>
+    </message>
+    <message>
       <source>Changed models: {names}</source>
       <translation>有变化的模型：{names}</translation>
     </message>
@@ -536,7 +544,7 @@
       <translation>连接 VS Code</translation>
     </message>
     <message>
-      <source>Connect adds your models and tools to Copilot Chat and keeps them current. Nothing else is changed.</source>
+      <source>Connect adds your models and tools to Copilot Chat and keeps them current. Nothing else changes.</source>
       <translation>“连接”会把你的模型和工具添加到 Copilot Chat 并保持同步，不会改动其他内容。</translation>
     </message>
     <message>
@@ -1032,6 +1040,10 @@
       <translation>退出码为 {code}。</translation>
     </message>
     <message>
+      <source>It looks like a secret, and the body is saved in clear.</source>
+      <translation>它看起来是机密信息，而请求体会以明文保存。</translation>
+    </message>
+    <message>
       <source>It writes directly to a disk.</source>
       <translation>它会直接写入磁盘。</translation>
     </message>
@@ -1188,6 +1200,14 @@
       <translation>匹配 {count} 处</translation>
     </message>
     <message>
+      <source>Merge</source>
+      <translation>合并</translation>
+    </message>
+    <message>
+      <source>Merge keeps these models, and Overwrite removes them: {names}</source>
+      <translation>“合并”会保留以下模型，“覆盖”则会移除：{names}</translation>
+    </message>
+    <message>
       <source>Message</source>
       <translation>消息</translation>
     </message>
@@ -1314,6 +1334,10 @@
     <message>
       <source>No problems found.</source>
       <translation>未发现问题。</translation>
+    </message>
+    <message>
+      <source>No value is saved under the name {name}. Enter it in full.</source>
+      <translation>没有以 {name} 为名保存的值，请输入完整的值。</translation>
     </message>
     <message>
       <source>No workspace</source>
@@ -1462,10 +1486,6 @@
     <message>
       <source>Overwrite</source>
       <translation>覆盖</translation>
-    </message>
-    <message>
-      <source>Overwriting removes: {names}</source>
-      <translation>覆盖将移除：{names}</translation>
     </message>
     <message>
       <source>Pages</source>
@@ -2096,6 +2116,10 @@
       <translation>文件中没有提供商。</translation>
     </message>
     <message>
+      <source>The file is damaged or cut short.</source>
+      <translation>文件已损坏或不完整。</translation>
+    </message>
+    <message>
       <source>The file is encrypted. Enter its password.</source>
       <translation>文件已加密，请输入密码。</translation>
     </message>
@@ -2106,6 +2130,10 @@
     <message>
       <source>The file is larger than {size} MB.</source>
       <translation>文件超过了 {size} MB。</translation>
+    </message>
+    <message>
+      <source>The file's key replaces the saved one.</source>
+      <translation>文件中的密钥将替换已保存的密钥。</translation>
     </message>
     <message>
       <source>The folder that holds VS Code's settings.json</source>
@@ -3256,6 +3284,10 @@ env:
       <translation>缺少 {field}</translation>
     </message>
     <message>
+      <source>{field} looks like a secret, and the body is saved in clear. Use a header.</source>
+      <translation>{field} 看起来是机密信息，而请求体会以明文保存。请改用请求头。</translation>
+    </message>
+    <message>
       <source>{file} may hold up to 1 MB.</source>
       <translation>{file} 不能超过 1 MB。</translation>
     </message>
@@ -3360,8 +3392,16 @@ env:
       <translation>{name}：Addi 没有保存它的密钥，因此文件中不含该密钥。</translation>
     </message>
     <message>
+      <source>{name}: its network proxy belongs to this computer, and is left out.</source>
+      <translation>{name}：网络代理只属于本机，未导出。</translation>
+    </message>
+    <message>
       <source>{name}: not carried over: {fields}.</source>
       <translation>{name}：以下内容未导入：{fields}。</translation>
+    </message>
+    <message>
+      <source>{name}: secret headers are left out: {fields}.</source>
+      <translation>{name}：以下机密请求头未导出：{fields}。</translation>
     </message>
     <message>
       <source>{name}: the file gives no address. Enter its endpoint in Addi.</source>

@@ -20,7 +20,10 @@ def register(commands: Commands) -> None:
 
 def connect(service: Service, options: argparse.Namespace) -> int:
     def act(folder: Path) -> str:
+        service.connections.problems.clear()
         service.connections.connect(folder, options.replace)
+        for problem in service.connections.problems.values():
+            warn(problem)
         return tr("Connected {path}. In VS Code, run Reload Window.", path=folder)
 
     if not (options.user_dir or service.connections.editors()):

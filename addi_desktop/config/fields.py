@@ -1,6 +1,7 @@
 """Reading keys, headers, bodies and token counts as people type them."""
 
 import json
+import os
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -17,8 +18,11 @@ MAX_TOKENS = 100_000_000
 MAX_DEPTH = 64
 _UNITS = {"": 1, "k": 1000, "万": 10_000, "m": 1_000_000}
 _FRAMING_HEADERS = {"host", "content-length", "transfer-encoding", "connection"}
-_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|passw|credential|signature|session|jwt", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|\bpass|passw|credential|signature|session|jwt", re.IGNORECASE)
 _SECRET_VALUE = re.compile(r"^(bearer|basic) |^sk-|^(?=.*\d)(?=.*[a-z])[\w+/=.-]{16,}$", re.IGNORECASE)
+_SECRET_FIELD = re.compile(
+    r"(^key|^token|api.?key|(access|auth).?token|secret|password|authorization)\0|\0(sk-|bearer )\S+$", re.IGNORECASE
+)
 _PUBLIC_HEADERS = {"anthropic-beta", "anthropic-version", "http-referer", "user-agent", "x-title"}
 
 
@@ -34,7 +38,8 @@ def clean_key(text: str) -> str:
 
 def clean_variable(text: str) -> str:
     name = visible(text).strip("$%{}")
-    if name and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+    is_a_key = name not in os.environ and re.search(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}", name)
+    if name and (is_a_key or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name)):
         raise InvalidInput(Phrase("Enter the name of the environment variable, such as MY_API_KEY."))
     return name
 
@@ -82,6 +87,27 @@ def parse_object(text: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InvalidInput(Phrase("Enter a JSON object, in braces."))
     return value
+
+
+def parse_body(text: str) -> dict[str, Any]:
+    body = parse_object(text)
+    if names := secret_fields(body):
+        phrase = Phrase("{field} looks like a secret, and the body is saved in clear. Use a header.", field=names[0])
+        raise InvalidInput(phrase)
+    return body
+
+
+def secret_fields(body: Mapping[str, Any]) -> list[str]:
+    """The top-level fields with something in them that looks like a credential."""
+
+    def holds(name: str, value: object) -> bool:
+        if isinstance(value, dict):
+            return any(holds(*pair) for pair in value.items())
+        if isinstance(value, list):
+            return any(holds(name, item) for item in value)
+        return isinstance(value, str) and len(value) >= 8 and bool(_SECRET_FIELD.search(f"{name}\0{value}"))
+
+    return [name for name, value in body.items() if holds(name, value)]
 
 
 def parse_headers(text: str) -> dict[str, str]:

@@ -63,9 +63,7 @@ class EditorsPage(Page):
         body = column(
             label(tr("VS Code"), "title"),
             label(
-                tr(
-                    "Connect adds your models and tools to Copilot Chat and keeps them current. Nothing else is changed."
-                ),
+                tr("Connect adds your models and tools to Copilot Chat and keeps them current. Nothing else changes."),
                 "muted",
             ),
             self._cards,

@@ -1,6 +1,7 @@
 """Import, with its preview and undo, and export."""
 
 import asyncio
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,13 +12,14 @@ from addi_desktop.config.exchange import merge, read
 from addi_desktop.config.exchange.extension import Incoming
 from addi_desktop.config.exchange.merge import Change
 from addi_desktop.config.exchange.write import export
+from addi_desktop.config.vault import Access
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.dialogs import Dialog, ask, ask_secret, pick_file, shown
 from addi_desktop.gui.widgets import Banner, Choice, Elided, button, clear, column, frame, label, row, scrolling
 from addi_desktop.i18n import tr
 
-MOST_NAMES = 12
+MOST_NAMES, MOST_NOTES = 12, 200
 
 
 class Preview(Dialog):
@@ -31,48 +33,58 @@ class Preview(Dialog):
 
     @property
     def chosen(self) -> list[Incoming]:
-        picks = ((change.incoming, choice.currentData()) for change, choice in self._choices)
-        return [merge.as_copy(incoming) if pick == "both" else incoming for incoming, pick in picks if pick != "skip"]
+        ways: dict[str, Callable[[Change], Incoming]] = {
+            "take": lambda change: change.incoming,
+            "both": merge.as_copy,
+            "unite": merge.united,
+        }
+        return [ways[pick](change) for change, choice in self._choices if (pick := choice.currentData()) != "skip"]
 
     def _card(self, change: Change) -> QFrame:
-        new, old = change.incoming.provider, change.before and change.before[0]
-        options, lines = [("take", tr("Add")), ("skip", tr("Skip"))], []
+        new = change.incoming.provider
+        options = [("take", tr("Add")), ("skip", tr("Skip"))]
         if change.is_same:
             options = [("skip", tr("Already here"))]
-        elif old:
+        elif change.before:
             options = [("take", tr("Overwrite")), ("both", tr("Keep both")), ("skip", tr("Skip"))]
-            lines.append(label(tr("Differs from the saved provider {name}.", name=old.name)))
-            if old.api_endpoint != new.api_endpoint:
-                lines.append(label(tr("Its address was {url}.", url=old.api_endpoint), "warning"))
-        if change.leaves_key_behind:
-            lines.append(label(tr("The saved key does not follow to the new address."), "warning"))
-        elif change.incoming.key and not change.is_same:
-            lines.append(label(tr("The file has its key.")))
-        before, after = ({m.id: m for m in provider.models} if provider else {} for provider in (old, new))
-        ids = {"sid", "public_id", "extra_header"}
-        changed = [
-            n for n in after if n in before and after[n].model_dump(exclude=ids) != before[n].model_dump(exclude=ids)
-        ]
-        for names, text, role in (
-            (added := [n for n in after if n not in before], tr("New models: {names}", names=_some(added)), ""),
-            (changed, tr("Changed models: {names}", names=_some(changed)), ""),
-            (
-                gone := [n for n in before if n not in after],
-                tr("Overwriting removes: {names}", names=_some(gone)),
-                "warning",
-            ),
-        ):
-            if names:
-                lines.append(label(text, role))
-        if change.incoming.notes:
-            lines.append(label("\n".join(map(str, change.incoming.notes)), "muted"))
+            if change.removed_models:
+                options.insert(0, ("unite", tr("Merge")))
         choice = Choice(options)
         choice.setAccessibleName(new.name)
         choice.setEnabled(len(options) > 1)
         self._choices.append((change, choice))
         top = row(column(Elided(new.name, "heading"), label(new.api_endpoint), spacing=2), choice)
         top.setStretch(0, 1)
+        lines = [label(text, role) for text, role in ([] if change.is_same else _differences(change))]
+        lines += [label(note, "muted") for note in change.incoming.notes[:MOST_NOTES]]
         return frame(column(top, *lines, margin=12, spacing=4), "card")
+
+
+def _differences(change: Change) -> Iterator[tuple[str, str]]:
+    """Each as a line and its role."""
+    new, (old, access) = change.incoming.provider, change.before or (None, Access())
+    if old:
+        before, after = old.model_dump(exclude={"models"}), new.model_dump(exclude={"models"})
+        fields = [name for name in after if name != "hasApiKey" and after[name] != before.get(name)]
+        yield tr("Differs from the saved provider {name}.", name=old.name), ""
+        if fields:
+            yield tr("Changed fields: {names}", names=_some(fields)), ""
+        if old.api_endpoint != new.api_endpoint:
+            yield tr("Its address was {url}.", url=old.api_endpoint), "warning"
+    if change.leaves_key_behind:
+        yield tr("The saved key does not follow to the new address."), "warning"
+    elif change.replaces_key:
+        yield tr("The file's key replaces the saved one."), "warning"
+    elif change.incoming.key and not access.key:
+        yield tr("The file has its key."), ""
+    ids = {"sid", "public_id", "extra_header"}
+    saved = {model.id: model.model_dump(exclude=ids) for model in (old.models if old else ())}
+    if names := [model.id for model in new.models if model.id not in saved]:
+        yield tr("New models: {names}", names=_some(names)), ""
+    if names := [m.id for m in new.models if m.id in saved and m.model_dump(exclude=ids) != saved[m.id]]:
+        yield tr("Changed models: {names}", names=_some(names)), ""
+    if names := [model.id for model in change.removed_models]:
+        yield tr("Merge keeps these models, and Overwrite removes them: {names}", names=_some(names)), "warning"
 
 
 def _some(names: list[str]) -> str:

@@ -68,9 +68,9 @@ class Database:
             )
 
     def records(self, kind: str = "all", search: str = "", limit: int = 200) -> list[Record]:
-        """The newest first. Each word of `search` must be in the client, provider, model, error code or actions."""
+        """The newest first. Each word of `search` must be in the client, provider, model, codes or actions."""
         words = search.lower().split()[:10]
-        text = "lower(client || ' ' || provider || ' ' || model || ' ' || code || ' ' || actions)"
+        text = "lower(client || ' ' || provider || ' ' || model || ' ' || code || ' ' || status || ' ' || actions)"
         where = " AND ".join([FILTERS[kind], *[f"instr({text}, ?)"] * len(words)])
         values = (*words, limit)
         with self._open() as db:

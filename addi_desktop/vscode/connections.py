@@ -52,30 +52,52 @@ class Connections:
         if str(editor.folder) not in self.catalog.state.value.editors or not files[0].found:
             return Status(editor, "disconnected")
         problem = self.problems.get(str(editor.folder))
+        if not problem and any(file.is_stale(self.catalog) for file in files):
+            problem = AddiError("stale_entry", Phrase("Addi's entry is out of date. Press Connect to update it."))
         return Status(editor, "error" if problem else "connected", problem)
 
     def connect(self, folder: Path, replace: bool = False) -> None:
+        """An MCP file that cannot be changed does not hold back the models. It is raised once they are written or, if
+        it is the one that all editors share, only noted in `problems`."""
         folder = _user_folder(folder)
         self.catalog.config.check()
         self.catalog.state.check()
         with self._editing(folder) as scaffolds:
-            files = [self._open(entry) for entry in entries_of(folder)]
-            for file in files:
-                file.add(self.catalog, scaffolds, replace)
+            files, skipped = [], []
+            for entry in entries_of(folder):
+                try:
+                    file = self._open(entry)
+                    file.add(self.catalog, scaffolds, replace)
+                    files.append(file)
+                except AddiError as error:
+                    if not files:
+                        raise
+                    skipped.append((entry, error))
             self._record(folder, scaffolds, connected=True)
             for file in files:
                 file.save()
+        for entry, problem in skipped:
+            self.problems[str(folder)] = problem
+            if not entry.shared:
+                raise problem
 
     def disconnect(self, folder: Path) -> bool:
         """Whether there was an entry to remove."""
         folder = folder if str(folder) in self.catalog.state.value.editors else _user_folder(folder)
         with self._editing(folder) as scaffolds:
             others = set(self.catalog.state.value.editors) - {str(folder)}
-            files = [self._open(entry) for entry in entries_of(folder) if not (entry.shared and others)]
+            files, errors = [], []
+            for entry in (entry for entry in entries_of(folder) if not (entry.shared and others)):
+                try:
+                    files.append(self._open(entry))
+                except AddiError as error:
+                    errors.append(error)
             ours = [file for file in files if file.found and not file.is_foreign]
             for file in ours:
                 file.remove(scaffolds)
-            self._record(folder, scaffolds, connected=False)
+            self._record(folder, scaffolds, connected=bool(errors) and str(folder) in self.catalog.state.value.editors)
+            if errors:
+                raise errors[0]
             if not ours:
                 files[0].refuse_foreign()
         return bool(ours)
@@ -85,7 +107,8 @@ class Connections:
         config, state, tried = self.catalog.config, self.catalog.state, None
         if getattr(self._busy, "editing", False):  # Connect changes the state, which calls this.
             return
-        while not (config.problem or state.problem):  # Updating one editor can bring to light a newer change.
+        # A damaged config has its last good copy stand in. Updating one editor can bring to light a newer change.
+        while not state.problem and (not config.problem or config.value.providers):
             inputs = (config.value, state.value.port, state.value.token, state.value.lessons)
             if not state.value.editors or inputs in (self._synced, tried):
                 return

@@ -46,6 +46,10 @@ class EntryFile:
         ours = (isinstance(h, dict) and h.get(INSTALLATION_HEADER) == self.installation for h in owners)
         return bool(owners) and not any(ours)
 
+    def is_stale(self, catalog: Catalog) -> bool:
+        old = self.found[1].value if self.found else None
+        return isinstance(old, dict) and old | self.entry.fields(catalog, old) != old
+
     def refuse_foreign(self) -> None:
         if self.is_foreign:
             phrase = Phrase(

@@ -9,6 +9,7 @@ from addi_desktop.config.catalog import Catalog
 from addi_desktop.config.exchange import read
 from addi_desktop.config.paths import Paths
 from addi_desktop.config.types import Capabilities, Model, Origin, Price, ScrubSettings
+from addi_desktop.config.vault import Access
 from addi_desktop.errors import AddiError
 from tests.support.client import KEY, add_provider
 
@@ -265,3 +266,24 @@ def test_an_encrypted_export_moves_everything_to_a_fresh_home(addi, catalog, set
     fresh = Catalog(Paths.find())
     assert fresh.config.value.providers == [setup]
     assert fresh.vault.reveal(setup) == catalog.vault.reveal(setup)
+
+
+def test_an_odd_field_is_left_out_and_listed_without_refusing_the_file():
+    model = {"id": "m", "version": 1, "maxInputTokens": 1126.4, "extraBody": {"api_key": KEY, "max_tokens": 5}}
+    headers = {"X-Title": "我的应用", "Connection": "close", "X-Team": "a"}
+    odd, keyed = parsed(
+        record(model, apiKey="你的密钥", extraHeader=headers), record(id="2", apiEndpoint=f"{URL}?key={KEY}")
+    )
+    (model,) = odd.provider.models
+    assert (model.version, model.max_input_tokens, model.extra_body) == ("1", 1126, {"max_tokens": 5})
+    assert (odd.key, odd.provider.has_api_key, odd.provider.extra_header) == ("", True, {"X-Team": "a"})
+    assert all(f"{name} was left out" in str(odd.notes) for name in ("apiKey", "X-Title", "Connection", "api_key"))
+    assert (keyed.provider.api_endpoint, keyed.key) == (URL, KEY)
+
+
+def test_an_export_says_what_it_leaves_out(addi, catalog, tmp_path):
+    provider = add_provider(catalog, URL, extra_header={"api-key": "header-secret"}, extra_body={"token": KEY})
+    catalog.save_provider(provider, Access(KEY, proxy="http://proxy.test:1"))
+    notes = addi("export", tmp_path / "out.json").err
+    assert "network proxy" in notes and "api-key" in notes
+    assert KEY not in (tmp_path / "out.json").read_text()

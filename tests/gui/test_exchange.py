@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from addi_desktop.config.exchange import read
+from addi_desktop.config.types import Model
 from tests.config.test_exchange import PASSWORD, SCHEME_A, URL, record
 from tests.support.client import KEY, add_provider
 
@@ -28,7 +29,8 @@ def test_the_preview_shows_what_changes_and_undo_restores_even_the_key(user, win
     moved = record({"id": "kept"}, {"id": "fresh"}, apiEndpoint="https://elsewhere.test/v1", apiKey="other-key")
     paste(window, [moved, record(id="p2", name="New", apiKey="new-key"), record(id="p3", name="Unwanted")])
     user.sees("https://elsewhere.test/v1")
-    assert all(words in user.text() for words in (f"was {URL}", "New models: fresh", "Overwriting removes: lost"))
+    assert all(words in user.text() for words in (f"was {URL}", "New models: fresh", "removes them: lost"))
+    user.choose("P", "Overwrite")
     user.choose("Unwanted", "Skip")
     user.click("Import")
     user.sees("Providers: 2. Models: 3.")
@@ -87,3 +89,15 @@ def test_a_conflict_is_reviewed_like_an_import(user, catalog, tmp_path):
     user.click("Review…")
     user.click("Import")
     user.until(lambda: names(catalog) == ["P"] and "two places" not in user.text())
+
+
+def test_by_default_an_import_keeps_the_models_that_the_file_lacks(user, window, catalog):
+    add_provider(catalog, URL, "m", Model(id="mine", extra_header={"X-Token": "model-secret"}), id="p1")
+    paste(window, [record({"id": "m"}, {"id": "theirs"}, apiKey="other-key", extraBody={"a": 1})])
+    user.sees("replaces the saved one")
+    assert "Changed fields: name, extraBody" in user.text()
+    user.click("Import")
+    user.sees("Imported")
+    (provider,) = catalog.config.value.providers
+    assert [model.id for model in provider.models] == ["m", "theirs", "mine"]
+    assert catalog.vault.credentials(provider, provider.models[2]).headers == {"X-Token": "model-secret"}

@@ -271,3 +271,36 @@ def test_without_a_keyring_a_key_file_is_offered(no_keyring, user, catalog, upst
     user.until(lambda: upstream.requests)
     assert upstream.requests[0].headers["authorization"] == f"Bearer {KEY}"
     assert not any(KEY.encode() in f.read_bytes() for f in Path(os.environ["ADDI_HOME"]).rglob("*") if f.is_file())
+
+
+def test_fetching_fills_in_what_a_saved_model_lacks(user, page, catalog, upstream):
+    listed = {"context_length": 32_000, "max_output_tokens": 2000, "input_modalities": ["image"]}
+    upstream.script(as_json({"data": [{"id": "bare", **listed}, {"id": "typed", **listed}]}))
+    add_provider(catalog, upstream.url, "bare", Model(id="typed", max_input_tokens=5000))
+    open_form(user, page, "Acme")
+    user.click("Fetch models…")
+    user.sees("2 of 2 ticked")
+    user.click("Add")
+    user.until(lambda: catalog.describe_models()[0]["imageInput"])
+    assert [(m["maxInputTokens"], m["maxOutputTokens"]) for m in catalog.describe_models()] == [
+        (30_000, 2000),
+        (5000, 2000),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "cause"),
+    [
+        ("Extra headers", "X-Other-Key: ****", "No value is saved"),
+        ("Extra body", '{"auth": [{"api_key": "abcdefghijk"}]}', "auth looks like a secret"),
+        ("Key variable", "gsk_abcdef1234567890ABCDEF", "Enter the name"),
+    ],
+)
+def test_a_slip_neither_loses_a_secret_nor_saves_one_in_clear(user, page, catalog, system_keyring, field, text, cause):
+    add_provider(catalog, URL, extra_header={"X-Api-Key": "header-secret"})
+    entries = system_keyring.entries()
+    open_form(user, page, "Acme")
+    user.type(field, text)
+    user.click("Save")
+    user.sees(cause)
+    assert system_keyring.entries() == entries

@@ -138,3 +138,41 @@ def test_finding_editors_and_their_profiles(tmp_path, platform, base, server):
     )
     names = [editor.name for editor in find_editors(platform, {}, tmp_path)]
     assert names == ["VS Code", "VS Code · Work", "VS Code Insiders", "VSCodium", "code-server"]
+
+
+def test_a_new_token_reaches_vs_code_while_the_config_is_damaged(app, file):
+    app.connections.connect(file.parent)
+    app.catalog.config.path.write_text("{")
+    app.catalog.refresh()
+    app.catalog.set_state(token="a-renewed-token-0123456789")
+    assert group(file)["models"][0]["requestHeaders"]["Authorization"] == "Bearer a-renewed-token-0123456789"
+
+
+def test_an_older_entry_of_our_own_does_not_count_as_connected(app, file):
+    app.connections.connect(file.parent)
+    older, (editor,) = file.read_bytes(), app.connections.editors()
+    add_provider(app.catalog, URL, "later")
+    assert app.connections.status(editor).state == "connected"
+    file.write_bytes(older)
+    assert "out of date" in str(app.connections.status(editor).problem)
+
+
+def test_a_broken_mcp_file_does_not_hold_back_the_models(app, file):
+    (mcp := file.with_name("mcp.json")).write_text("{oops")
+    with pytest.raises(AddiError, match=r"mcp\.json"):
+        app.connections.connect(file.parent)
+    assert group(file)["models"][0]["id"] == "m"
+    with pytest.raises(AddiError, match=r"mcp\.json"):
+        app.connections.disconnect(file.parent)
+    assert (file.exists(), mcp.read_text()) == (False, "{oops")
+
+
+def test_a_second_home_can_connect_another_editor(app, addi, file, tmp_path_factory, monkeypatch):
+    app.connections.connect(tmp_path_factory.mktemp("first"))
+    monkeypatch.setenv("ADDI_HOME", str(tmp_path_factory.mktemp("second")))
+    result = addi("connect", "--user-dir", file.parent)
+    assert (result.code, "mcp-config.json has an Addi entry from another" in result.err, file.exists()) == (
+        0,
+        True,
+        True,
+    )

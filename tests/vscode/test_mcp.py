@@ -86,11 +86,11 @@ def test_a_new_port_keeps_the_users_additions_and_passes_a_damaged_file(connecti
 @pytest.mark.parametrize(
     "text", ["{", "[]", '{"servers": []}', '{"servers": {"addi": 1}}', '{"servers": {"addi": {}}}']
 )
-def test_nothing_is_written_if_a_file_is_damaged_or_someone_elses(connections, tmp_path, copilot, text):
+def test_a_file_that_is_damaged_or_someone_elses_is_left_alone(connections, tmp_path, copilot, text):
     (tmp_path / "mcp.json").write_text(text)
     with pytest.raises(AddiError, match=r"mcp\.json"):
         connections.connect(tmp_path)
-    assert [path.read_text() for path in tmp_path.iterdir()] == [text] and not copilot.exists()
+    assert (tmp_path / "mcp.json").read_text() == text and copilot.exists()
 
 
 def test_replacing_takes_over_an_entry_of_another_kind(connections, tmp_path):

@@ -6,7 +6,7 @@ import uuid
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from addi_desktop.config.fields import clean_headers, clean_key, parse_object, parse_tokens
+from addi_desktop.config.fields import clean_headers, clean_key, parse_object, parse_tokens, secret_fields
 from addi_desktop.config.presets import complete_endpoint, default_endpoint
 from addi_desktop.config.store import describe
 from addi_desktop.config.types import Capabilities, Model, Provider, ProviderType, WireName
@@ -43,7 +43,7 @@ _OBSOLETE = {
 }
 _PROVIDER_FIELDS = ("description", "website", "defaultModel", "hasApiKey")
 _MODEL_FIELDS = (
-    *("name", "family", "version", "publicId", "contextWindow", "origins", "reasoningEfforts", "streaming"),
+    *("name", "publicId", "contextWindow", "origins", "reasoningEfforts", "streaming"),
     *("rescueToolCalls", "isUserSelectable", "price"),
 )
 
@@ -87,6 +87,8 @@ def _provider(raw: Raw) -> Incoming:
             Phrase("{name}: the unknown type {type} is treated as OpenAI-compatible.", name=name, type=type_name)
         )
     provider_type, wire = _TYPES.get(type_name, ("generic", None))  # Which has no address to send the key to.
+    in_address = match[1] if (match := re.search(r"[?&]key=([\w-]+)$", endpoint, re.ASCII)) else ""
+    endpoint = endpoint[: match.start()] if match else endpoint
     fallback = default_endpoint("openai" if type_name == "openai-completions" else provider_type)
     endpoint = complete_endpoint(endpoint or fallback) if endpoint or fallback else ""
     if not endpoint:
@@ -94,10 +96,7 @@ def _provider(raw: Raw) -> Incoming:
     records = raw.pop("models", None)
     if not isinstance(records, list):
         raise InvalidInput(Phrase("{field} is missing", field="models"))
-    options, key = _object(raw, "options", name, notes), clean_key(_text(raw, "apiKey"))
-    if re.fullmatch(r"\$\{.*\}|\$[A-Z_]+|%\w+%|(env:|os\.environ/)\w+", key):
-        notes.append(Phrase("{name}: the key only refers to one kept elsewhere, and is not followed.", name=name))
-        key, raw["hasApiKey"] = "", True
+    options, key = _object(raw, "options", name, notes), _key(raw, name, notes) or in_address
     provider = Provider.model_validate(
         {
             "id": _text(raw, "id") or str(uuid.uuid5(uuid.NAMESPACE_URL, f"{name} {endpoint}")),
@@ -105,8 +104,8 @@ def _provider(raw: Raw) -> Incoming:
             "providerType": provider_type,
             "wire": raw.pop("wire", wire),
             "apiEndpoint": endpoint,
-            "extraHeader": _object(raw, "extraHeader", name, notes),
-            "extraBody": _object(raw, "extraBody", name, notes),
+            "extraHeader": _headers(raw, name, notes),
+            "extraBody": _body(raw, "extraBody", name, notes),
             **{field: raw.pop(field) for field in _PROVIDER_FIELDS if field in raw},
         }
     )
@@ -157,7 +156,7 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
         notes.append(phrase)
         limits = {}
 
-    free = _object(raw, "requestAdditional", label, notes)
+    free = _body(raw, "requestAdditional", label, notes)
     if isinstance(free.get("stream"), bool):
         raw.setdefault("streaming", free.pop("stream"))
     options = provider_options | _object(raw, "options", label, notes)
@@ -174,9 +173,10 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
             "id": label,
             "sid": _text(raw, "sid") or (local if upstream else ""),
             "capabilities": capabilities,
-            "extraBody": _object(raw, "extraBody", label, notes),
-            "extraHeader": clean_headers(_object(raw, "extraHeader", label, notes)),
+            "extraBody": _body(raw, "extraBody", label, notes),
+            "extraHeader": _headers(raw, label, notes),
             **limits,
+            **{name: text for name in ("family", "version") if (text := _text(raw, name))},
             **{field: raw.pop(field) for field in _MODEL_FIELDS if field in raw},
         }
     )
@@ -207,7 +207,7 @@ def _fields(record: object) -> Raw:
 
 def _text(raw: Raw, name: str) -> str:
     value = raw.pop(name, "")
-    if isinstance(value, bool) or not isinstance(value, str | int):
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise InvalidInput(Phrase("{field} has a wrong type or value", field=name))
     return str(value).strip()
 
@@ -217,6 +217,8 @@ def _one_line(text: str) -> str:
 
 
 def _tokens(value: object) -> object:
+    if isinstance(value, float):  # A typed 1.1k was stored as 1126.4.
+        return int(value) or None
     return parse_tokens(value) if isinstance(value, str) else value or None
 
 
@@ -226,8 +228,43 @@ def _object(raw: Raw, name: str, owner: str, notes: list[Phrase]) -> Raw:
     try:
         return _fields(value) if name == "options" else value if isinstance(value, dict) else parse_object(str(value))
     except InvalidInput as error:
-        notes.append(Phrase("{name}: {field} was left out. {cause}", name=owner, field=name, cause=error.phrase))
+        notes.append(_left_out(owner, name, error.phrase))
         return {}
+
+
+def _key(raw: Raw, owner: str, notes: list[Phrase]) -> str:
+    text = _text(raw, "apiKey")
+    if re.fullmatch(r"\$\{.*\}|\$[A-Z_]+|%\w+%|(env:|os\.environ/)\w+", text):
+        notes.append(Phrase("{name}: the key only refers to one kept elsewhere, and is not followed.", name=owner))
+    else:
+        try:
+            return clean_key(text)
+        except InvalidInput as error:
+            notes.append(_left_out(owner, "apiKey", error.phrase))
+    raw["hasApiKey"] = True
+    return ""
+
+
+def _headers(raw: Raw, owner: str, notes: list[Phrase]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for name, value in _object(raw, "extraHeader", owner, notes).items():
+        try:
+            headers |= clean_headers({name: value})
+        except InvalidInput as error:
+            notes.append(_left_out(owner, name[:40], error.phrase))
+    return headers
+
+
+def _body(raw: Raw, name: str, owner: str, notes: list[Phrase]) -> Raw:
+    body = _object(raw, name, owner, notes)
+    for secret in secret_fields(body):
+        del body[secret]
+        notes.append(_left_out(owner, secret, Phrase("It looks like a secret, and the body is saved in clear.")))
+    return body
+
+
+def _left_out(owner: str, name: str, cause: Phrase) -> Phrase:
+    return Phrase("{name}: {field} was left out. {cause}", name=owner, field=name, cause=cause)
 
 
 def _note_leftovers(owner: str, raw: Raw, notes: list[Phrase]) -> None:

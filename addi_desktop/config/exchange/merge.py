@@ -23,6 +23,7 @@ class Change:
     incoming: Incoming
     before: tuple[Provider, Access] | None = field(default=None, repr=False)
     is_same: bool = False
+    saved: Provider | None = None
 
     @property
     def leaves_key_behind(self) -> bool:
@@ -30,18 +31,36 @@ class Change:
         moves = origin(old.api_endpoint) != origin(self.incoming.provider.api_endpoint)
         return moves and bool(access.key or access.key_variable) and not self.incoming.key
 
+    @property
+    def replaces_key(self) -> bool:
+        return bool(self.before and self.before[1].key not in ("", HIDDEN, self.incoming.key or self.before[1].key))
+
+    @property
+    def removed_models(self) -> list[Model]:
+        """The saved models that the file lacks, without their secrets."""
+        ids = {model.id for model in self.incoming.provider.models}
+        return [model for model in (self.saved.models if self.saved else ()) if model.id not in ids]
+
+
+def united(change: Change) -> Incoming:
+    """For merging: the file's provider, with the saved models that it lacks."""
+    provider = change.incoming.provider
+    return replace(
+        change.incoming, provider=provider.model_copy(update={"models": provider.models + change.removed_models})
+    )
+
 
 def preview(catalog: Catalog, incoming: Incoming) -> Change:
     if not (old := catalog.config.value.provider(incoming.provider.id)):
         return Change(incoming)
     before = catalog.vault.reveal(old)
     after, _ = catalog.vault.reveal(_inherit(incoming.provider, old, set()))
-    return Change(incoming, before, after == before[0] and incoming.key in ("", before[1].key))
+    return Change(incoming, before, after == before[0] and incoming.key in ("", before[1].key), old)
 
 
-def as_copy(incoming: Incoming) -> Incoming:
+def as_copy(change: Change) -> Incoming:
     """For keeping both. Its id follows from its content, so that doing this twice gives one copy."""
-    provider = incoming.provider
+    incoming, provider = change.incoming, change.incoming.provider
     content = provider.model_dump_json(exclude={"extra_header": True, "models": {"__all__": {"extra_header"}}})
     names = {"id": str(uuid.uuid5(uuid.NAMESPACE_OID, content)), "name": tr("{name} copy", name=provider.name)}
     return replace(incoming, provider=provider.model_copy(update=names))

@@ -30,7 +30,7 @@ def parse(data: bytes, password: str | None = None) -> list[Incoming]:
     try:
         records = _records(storable(_unwrap(data.decode(json.detect_encoding(data)).strip(), password)), password)
     except binascii.Error:
-        raise crypto.wrong_password() from None
+        raise InvalidInput(Phrase("The file is damaged or cut short.")) from None
     except (ValueError, RecursionError) as error:
         raise InvalidInput(Phrase("The file cannot be imported: {cause}.", cause=describe(error))) from None
     if any(isinstance(record, dict) and "vendor" in record for record in records):

@@ -6,11 +6,11 @@ from pathlib import Path
 from addi_desktop.config import crypto
 from addi_desktop.config.catalog import Catalog
 from addi_desktop.config.exchange.extension import Raw
-from addi_desktop.config.fields import is_secret_header
+from addi_desktop.config.fields import is_secret_header, secret_fields
 from addi_desktop.config.files import write_atomic
 from addi_desktop.config.masking import HIDDEN
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.errors import InvalidInput
+from addi_desktop.errors import InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
 
 
@@ -30,9 +30,25 @@ def export(catalog: Catalog, path: Path, password: str | None = None) -> list[Ph
             record["apiKey"] = access.key
         elif access and provider.has_api_key:
             notes.append(Phrase("{name}: Addi has no saved key, so the file has none.", name=provider.name))
+        if catalog.vault.grant(saved).proxy:
+            notes.append(
+                Phrase("{name}: its network proxy belongs to this computer, and is left out.", name=saved.name)
+            )
+        owners: list[Provider | Model] = [saved, *saved.models]
+        if hidden := {n for o in owners for n, value in o.extra_header.items() if value == HIDDEN and not password}:
+            notes.append(
+                Phrase(
+                    "{name}: secret headers are left out: {fields}.", name=saved.name, fields=", ".join(sorted(hidden))
+                )
+            )
         records.append(record)
     data = json.dumps(records, indent=2, ensure_ascii=False).encode() + b"\n"
-    write_atomic(path, crypto.encrypt(data, password) if password else data)
+    data = crypto.encrypt(data, password) if password else data
+    if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be replaced.
+        with file_errors(path):
+            path.write_bytes(data)
+    else:
+        write_atomic(path, data)
     return notes
 
 
@@ -42,7 +58,8 @@ def _fields(owner: Provider | Model, secrets: bool) -> Raw:
         exclude={"models", "extra_header", "extra_body", *(owner.model_extra or ())}, exclude_none=True
     )
     headers = {n: value for n, value in owner.extra_header.items() if secrets or not is_secret_header(n, value)}
-    extras = {"extraHeader": headers, "extraBody": owner.extra_body}
+    unsafe = () if secrets else secret_fields(owner.extra_body)  # Only an edit by hand can have put one there.
+    extras = {"extraHeader": headers, "extraBody": {n: v for n, v in owner.extra_body.items() if n not in unsafe}}
     return raw | {name: json.dumps(value, ensure_ascii=False) for name, value in extras.items() if value}
 
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 from shiboken6 import isValid
 
 from addi_desktop.config.catalog import Ref
-from addi_desktop.config.fields import parse_headers, parse_object
-from addi_desktop.config.masking import scrub
-from addi_desktop.errors import AddiError
+from addi_desktop.config.fields import parse_body, parse_headers
+from addi_desktop.config.masking import HIDDEN, scrub
+from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.fields import Field, Rows, all_valid
 from addi_desktop.gui.widgets import (
@@ -28,7 +28,7 @@ from addi_desktop.gui.widgets import (
     row,
     scrolling,
 )
-from addi_desktop.i18n import tr
+from addi_desktop.i18n import Phrase, tr
 
 
 class Form(QWidget):
@@ -50,6 +50,7 @@ class Form(QWidget):
         self._clean: list[object] = []
         self._loaded: object = None
         self._saving = False
+        self.saved_headers: Mapping[str, str] = {}
         action(self, "", self._start_saving, QKeySequence.StandardKey.Save, "Return", "Enter")
 
     def stored(self) -> object:
@@ -83,11 +84,11 @@ class Form(QWidget):
     def add_extras(self, rows: Rows) -> tuple[Field, Field]:
         hint = tr("One Name: value on each line. Secret values are kept with the key and shown as ****.")
         return (
-            rows.add(tr("Extra headers"), code_edit("X-Team: research", 2), parse_headers, hint=hint),
+            rows.add(tr("Extra headers"), code_edit("X-Team: research", 2), self._parse_headers, hint=hint),
             rows.add(
                 tr("Extra body"),
                 code_edit('{"temperature": 0.7}'),
-                parse_object,
+                parse_body,
                 hint=tr("JSON added to each request."),
             ),
         )
@@ -141,6 +142,13 @@ class Form(QWidget):
     def say(self, text: str, role: str = "muted") -> None:
         self.message.setText(text)
         restyle(self.message, "role", role)
+
+    def _parse_headers(self, text: str) -> dict[str, str]:
+        headers = parse_headers(text)
+        for name, value in headers.items():
+            if value == HIDDEN and name not in self.saved_headers:
+                raise InvalidInput(Phrase("No value is saved under the name {name}. Enter it in full.", name=name))
+        return headers
 
     def _start_saving(self) -> None:
         self.context.spawn(self, self.save())

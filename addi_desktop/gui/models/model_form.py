@@ -103,6 +103,7 @@ class ModelForm(Form):
         self.id.set_hint(tr("Clients ask for it as {id}", id=model.public_id) if model.public_id != model.id else "")
         self._adopt(model)
         self.guard.fill(model)
+        self.saved_headers = model.extra_header
         prices = (model.price.input, model.price.output, model.price.cached) if model.price else ()
         self.price.raw = " / ".join(f"{Decimal(str(price)).normalize():f}" for price in prices if price is not None)
         self.efforts.raw = ", ".join(model.reasoning_efforts)

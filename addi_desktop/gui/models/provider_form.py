@@ -100,6 +100,7 @@ class ProviderForm(Form):
         self.key_input.hint = self.catalog.vault.grant(saved).key_hint if saved else ""
         self.key_input.raw, self.variable.raw, self.proxy.raw = access.key, access.key_variable, access.proxy
         self.key_input.set_shown(False)
+        self.saved_headers = provider.extra_header
         self.headers.raw, self.body.raw = headers_text(provider.extra_header), body_text(provider.extra_body)
 
     async def write(self) -> None:

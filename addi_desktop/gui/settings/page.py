@@ -123,6 +123,8 @@ class SettingsPage(Page):
         else:
             value = Settings.model_fields[name].default if value is None else value
             await asyncio.to_thread(self.catalog.set_settings, **{name: value})
+        if name == "stats_days":
+            await asyncio.to_thread(self.service.journal.flush)
 
     async def _renew_token(self) -> None:
         text = tr(
