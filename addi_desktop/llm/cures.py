@@ -8,7 +8,7 @@ from addi_desktop.llm.call import Call
 from addi_desktop.llm.events import Json
 from addi_desktop.llm.failures import ProviderError
 from addi_desktop.llm.lessons import DROP, MIN_OUTPUT
-from addi_desktop.llm.limit_errors import NamedLimit, read_limit
+from addi_desktop.llm.limit_errors import NUMBER, OUTPUT_LIMIT, NamedLimit, read_limit
 from addi_desktop.llm.messages import estimate_prompt
 
 
@@ -29,7 +29,10 @@ _REFUSED = (
     r"|not be (?:modified|changed)|must be (?:exactly |set to |equal to )?\d|不支持|不允许|[仅只](?:支持|允许|能))"
 )
 _WRONG_VALUE = r"(?:invalid|not valid|illegal|must|should|range|expected|非法|不合法|错误|无效|必须)"
-_LIMIT = r"max.?(completion|output|new)?.?tokens"
+_TOO_MUCH = r"too (?:large|high|big|many)|exceed|过大|超|范围"
+#: A number that could be a limit, and is neither the status nor a code in brackets at the end.
+_AMOUNT = rf"(?!400\b)(?=[\d,]{{3}}){NUMBER}(?!\)$)"
+_OTHER_NAME = [Lesson("limit_field", "max_completion_tokens"), Lesson("limit_field", "max_tokens")]
 _STALE = Lesson("no_thoughts", lasting=False)
 
 
@@ -53,7 +56,8 @@ _ROWS: dict[str, list[str | Lesson]] = {
     r"thinking.{0,40}blocks?.{0,80}(modified|start with|expected)|expected `?thinking|invalid .?data.? in .?redacted": [
         _STALE
     ],
-    r"tool[_ ]?choice|forces tool use|forc(ed|ing) (tool|function)|function.?calling.?(mode|config)": [
+    r"tool[_ ]?choice|\bforc(e[ds]?|ing)\b.{0,20}(tool|function)|required (tool|function) (use|call)"
+    r"|强制.{0,6}(工具|函数)|function.?calling.?(mode|config)": [
         "no_forced_tool",
         "only_auto_tools",
     ],
@@ -69,18 +73,20 @@ _ROWS: dict[str, list[str | Lesson]] = {
     r"tool.?(call|use).?id.{0,80}(must|too long|pattern|length)|tool_calls\S*\.id\b": ["short_ids"],
     r"end with a user|prefill|last (role|message).{0,30}user|final assistant content": ["end_with_user"],
     r"alternat(e|ing)|successive|consecutive.{0,30}(message|role|turn)|unexpected role|first message must"
-    r"|messages in a row|交替": [
+    r"|messages in a row|same role|interleav|take turns|expected role|user.{0,30}followed by.{0,20}assistant"
+    r"|交替|连续.{0,20}(消息|角色)": [
         "alternate",
         "results_as_user",
         "no_system",
     ],
-    r"(system|developer)\W{1,2}(role|message|instruction|prompt)|role.{0,30}\bsystem\b|system.{0,6}(消息|角色)"
-    r"|\bsystem\b.{0,60}\b(first|beginning|start|position)\b": [
+    r"(system|developer)\W{1,2}(role|message|instruction|prompt)|role.{0,30}\bsystem\b|system.{0,12}(消息|角色|第一|开头)"
+    r"|\bsystem\b.{0,60}\b(first|beginning|start|position|precede|before)\b|系统(消息|提示)": [
         "single_system",
         "no_system",
     ],
     r"non-?empty|(not|n't|cannot) be (empty|blank|null)|is (empty|blank)|empty (\w+ )?(content|message|text|string)"
-    r"|不能为空|non-whitespace|content.{0,40}(required|at least 1|too short)|must have content|content or tool_calls": [
+    r"|为空|non-whitespace|content.{0,40}(required|at least 1|too short)|(must have|missing|has no) content"
+    r"|content or tool_calls": [
         "fill_empty",
         "fill_beside_calls",
     ],
@@ -96,17 +102,14 @@ _ROWS: dict[str, list[str | Lesson]] = {
         Lesson("thinking_type", "level"),
     ],
     r"top_p.{0,20}(cannot|can't) both|(both|only one of).{0,30}top_p": ["drop:top_p"],
-    _LIMIT + r".{0,30}(is required|field required|must be provided)": ["needs_limit"],
-    _near(_LIMIT, _UNKNOWN + r"|unsupported|not (support|allow|permit)|deprecated|不支持")
-    + r"|(use|send|requires?|使用)\W*max_(completion_)?tokens": [
-        Lesson("limit_field", "max_completion_tokens"),
-        Lesson("limit_field", "max_tokens"),
-    ],
+    OUTPUT_LIMIT + r".{0,30}(is required|field required|must be provided)": ["needs_limit"],
+    _near(OUTPUT_LIMIT, _UNKNOWN + r"|unsupported|(not|n't) (support|allow|permit)|deprecated|不支持")
+    + r"|(use|send|requires?|使用)\W*max_(completion_)?tokens|"
+    + _both("max_tokens", "max_completion_tokens")
+    + f"(?!.*(?:{_TOO_MUCH}|{_AMOUNT}))": [*_OTHER_NAME],
 }
 _CURES = [(re.compile(pattern, re.IGNORECASE), cures) for pattern, cures in _ROWS.items()]
-_LIMIT_TOO_HIGH = re.compile(
-    _both(_LIMIT, rf"{_WRONG_VALUE}|too (large|high|big)|exceed|过大|超") + f"(?!.*{_UNKNOWN})", re.IGNORECASE
-)
+_LIMIT_TOO_HIGH = re.compile(_both(OUTPUT_LIMIT, rf"{_WRONG_VALUE}|{_TOO_MUCH}") + f"(?!.*{_UNKNOWN})", re.IGNORECASE)
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
 #: Without these the request would mean something else.
 _ESSENTIAL = {
@@ -140,10 +143,14 @@ def candidates(error: ProviderError, call: Call, sent: Json) -> Iterator[Lesson]
     for pattern, cures in _CURES:
         if pattern.search(words):
             yield from (Lesson(cure) if isinstance(cure, str) else cure for cure in cures)
-    if _LIMIT_TOO_HIGH.search(words):
+    if too_high := _LIMIT_TOO_HIGH.search(words):
         yield from _halved(asked)
     if error.code == "rejected" or re.search(f"(?i){_REFUSED}|{_WRONG_VALUE}", words):
         yield from _drops(error, call, sent)
+    if re.search(f"(?i){_near(OUTPUT_LIMIT, _AMOUNT)}", words):
+        yield from _halved(asked)
+    elif not too_high and re.search(f"(?i){_near(OUTPUT_LIMIT, _REFUSED)}", words):
+        yield from _OTHER_NAME
     if error.code == "rejected" and sent.get("thinking") == {"type": "disabled"}:  # Zhipu does not say what it minds.
         yield Lesson(f"{DROP}thinking", [sent["thinking"]])
 

@@ -107,6 +107,15 @@ _STATUSES = {
     429: "rate_limit",
     **dict.fromkeys((502, 503, 504, 529), "overloaded"),
 }
+#: Gateways pass on a refusal as a 403 or 5xx of their own. Its words still name a part of the request.
+_NAMES_REQUEST = re.compile(
+    r"(unsupported|unknown|unrecognized|invalid)[ _](request )?(param|argument|field)|extra inputs|参数"
+    r"|temperature|top_[pk]\b|max_\w*tokens|tool_choice|reasoning_(content|effort)|thought_signature|stream_options"
+    r"|response_format|cache_control|_penalty|system (message|role)|must alternate|non-empty|must not be empty",
+    re.IGNORECASE,
+)
+#: With a 403 these would prove nothing: OpenAI calls a missing permission an invalid request.
+_WRAPS_400 = re.compile(r"(\[|(status|code|HTTP)\W{1,3})(400|422)\b|invalid_request|bad[ _]?request", re.IGNORECASE)
 
 
 class Fault(Exception):
@@ -166,6 +175,8 @@ def from_payload(payload: Any, status: int = 0) -> Fault:
     kind = next((kind for kind, pattern in _PHRASES if kind in possible and pattern.search(text)), "")
     if status not in _ONLY and kind not in ("billing", "rate_limit") and (limit := read_limit(text)):
         kind = "rejected" if limit.kind == "output" else "context_overflow"
+    if not kind and status in (403, 502, 503):
+        kind = "rejected" if _NAMES_REQUEST.search(text) or (status != 403 and _WRAPS_400.search(text)) else ""
     refused = 400 <= status < 500 or (
         not status and re.search(r"(?i)invalid|illegal|unsupported|bad_?request|非法|\[(1210|2013)\]", text)
     )

@@ -19,10 +19,14 @@ class NamedLimit(NamedTuple):
     counts_output: bool
 
 
-_OUT = r"max(?:imum)?[ _]?(?:completion|output|new)?[ _]?tokens"
+#: What providers call the output limit.
+OUTPUT_LIMIT = (
+    r"(?:max(?:imum)?[ _]?(?:completion|output|new)?[ _]?tokens|(?:output|completion) (?:token )?(?:limit|length)"
+    r"|输出长度)"
+)
 _AT_MOST = (
     r"(?:<=|≤|less than or equal to|at most|no more than|up to|between {_} and|(?:maximum|limit)(?: \w+)?(?: is| of|:)"
-    r"|不能超过|不得超过|不能大于|最大值?为)"
+    r"|limited to|capped at|不能超过|不得超过|不能大于|最大值?为?|上限[为是]?|\b1 ?(?:to|[到至~]))"
 )
 _ABOVE = r"(?<!must be )(?<!should be )(?:greater than|larger than|above)"
 _WINDOW = r"maximum context length (?:is|of) {N}"
@@ -38,7 +42,7 @@ _ROWS: tuple[tuple[Kind, bool, str], ...] = (
     ("window", True, _WINDOW),
     ("window", True, r"exceed context limit: {P} \+ {_} > {N}"),
     ("window", True, r"`inputs` tokens \+ `max_new_tokens` must be <= {N}\. Given: {P}"),
-    ("window", True, _OUT + r".{0,40}max_(?:seq|model)_len(?:=max_total_tokens)? ?[=(]{N}"),
+    ("window", True, OUTPUT_LIMIT + r".{0,40}max_(?:seq|model)_len(?:=max_total_tokens)? ?[=(]{N}"),
     ("window", True, r"exceeded model token limit: {N}"),
     ("window", False, r"input tokens \({P}\) has exceeded max_seq_len \({N}\)"),
     ("window", False, r"prompt is too long: {P} tokens > {N}"),
@@ -49,7 +53,7 @@ _ROWS: tuple[tuple[Kind, bool, str], ...] = (
     ("window", False, r"\(n_ctx: {N}\)"),
     ("window", False, r"with {N} maximum context length"),
     ("window", False, r"current length is {P} while limit is {N}"),
-    ("window", True, _OUT + r".{0,60}(?:exceeds?|than).{0,30}context (?:length|window|size|limit)" + _FIGURE),
+    ("window", True, OUTPUT_LIMIT + r".{0,60}(?:exceeds?|than).{0,30}context (?:length|window|size|limit)" + _FIGURE),
     ("window", False, r"(?:exceeds?|exceeded|than) .{0,30}context (?:length|window|size|limit)" + _FIGURE),
     ("window", True, r"context (?:length|window|size|limit) (?:is|of) (?:only )?{N}"),
     ("input", False, r"(?:prompt|input) (?:token count|tokens|length).{0,30}exceeds.{0,30}(?:limit|length)" + _FIGURE),
@@ -58,12 +62,14 @@ _ROWS: tuple[tuple[Kind, bool, str], ...] = (
     ("input", False, r"range of input length should be \[{_}, ?{N}\]"),
     ("output", True, r"supports at most {N} (?:completion|output) tokens"),
     ("output", True, r"(?:maximum|limit) (?:is |of )?{N} (?:completion|output) tokens"),
-    ("output", True, _OUT + r".{0,60}(?:must|should) be (?:less than|<) ?{X}"),
-    ("output", True, _OUT + r": {_} > {N}"),
-    ("output", True, _OUT + r".{0,80}to {X} \(exclusive\)"),
-    ("output", True, _OUT + r".{0,80}[\[【(]{_}, ?{N}[\]】]"),
-    ("output", True, _OUT + r"(?:.{0,120}" + _AT_MOST + r"| >) ?[`']?{N}"),
-    ("output", True, _OUT + r".{0,60}(?:exceeds?|" + _ABOVE + r")\D{0,50}{N}"),
+    ("output", True, OUTPUT_LIMIT + r".{0,60}(?:must|should) be (?:less than|<) ?{X}"),
+    ("output", True, OUTPUT_LIMIT + r"\D{0,40}{_} > {N}"),
+    ("output", True, OUTPUT_LIMIT + r".{0,80}to {X} \(exclusive\)"),
+    ("output", True, OUTPUT_LIMIT + r".{0,80}[\[【(]{_}, ?{N}[\]】]"),
+    ("output", True, OUTPUT_LIMIT + r"(?:.{0,120}" + _AT_MOST + r"| >) ?[`']?{N}"),
+    ("output", True, OUTPUT_LIMIT + r".{0,60}(?:exceeds?|" + _ABOVE + r")\D{0,50}(?=[\d,]{3}|\d+k){N}"),
+    ("output", True, r"{_} (?:output|completion) tokens.{0,60}" + _AT_MOST + r" ?{N}"),
+    ("output", True, r"(?:output|completion) (?:token )?limit (?:is|of) {N}"),
     ("window", True, r"context window exceeds limit|\[1039\]"),
     (
         "window",
@@ -74,9 +80,10 @@ _ROWS: tuple[tuple[Kind, bool, str], ...] = (
         r"|context size has been exceeded|\[1261\]|\[request_too_large\]",
     ),
 )
-_NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?![\d\]】])|\d+)"
+#: A number that stands alone, and so is no part of a model's name or of a date.
+NUMBER = r"(?<![a-z\d-])(?>\d{1,3}(?:,\d{3})+(?![\d\]】])|\d{1,12})(?:k\b)?+(?!\d|[a-z]\b|[.-]\d)"
 _PATTERNS = [
-    (kind, counts, re.compile(re.sub(r"\{([NPX])\}", r"(?P<\1>{_})", row).replace("{_}", _NUMBER), re.I | re.S))
+    (kind, counts, re.compile(re.sub(r"\{([NPX])\}", r"(?P<\1>{_})", row).replace("{_}", NUMBER), re.I | re.S))
     for kind, counts, row in _ROWS
 ]
 
@@ -85,7 +92,12 @@ def read_limit(text: str) -> NamedLimit | None:
     text = unicodedata.normalize("NFKC", text[:4000]).replace("\\u003c", "<").replace("\\u003e", ">")
     for kind, counts_output, pattern in _PATTERNS:
         if match := pattern.search(text):
-            found = {name: int(value.replace(",", "")) for name, value in match.groupdict().items() if value}
+            found = {name: _count(value) for name, value in match.groupdict().items() if value}
             prompt = found["total"] - found["out"] if "out" in found else found.get("P")
             return NamedLimit(kind, (found["X"] - 1 if "X" in found else found.get("N")) or None, prompt, counts_output)
     return None
+
+
+def _count(number: str) -> int:
+    """A `k` may stand for 1,024, but the lower reading is the one that is sure to pass."""
+    return int(number.lower().replace(",", "").replace("k", "000"))

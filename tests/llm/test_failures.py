@@ -48,6 +48,10 @@ def failure(status, body, **headers):
         (400, {"error": {"message": "Function calling is not enabled for models/gemma"}}, "no_tools"),
         (422, {"detail": [{"loc": ["body", "x"], "msg": "Extra inputs are not permitted"}]}, "rejected"),
         (500, b"", "server_error"),
+        (502, {"error": {"message": "Upstream returned status 400: bad seed"}}, "rejected"),
+        (502, {"error": {"message": "Invalid response from the upstream server"}}, "overloaded"),
+        (403, {"error": {"message": "Unsupported parameter: 'seed'"}}, "rejected"),
+        (403, {"error": {"message": "No access", "type": "invalid_request_error"}}, "auth"),
     ],
 )
 def test_the_kind_of_a_failure(status, body, kind):

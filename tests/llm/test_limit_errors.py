@@ -21,6 +21,12 @@ OUTPUT = [
     "The maximum tokens you requested exceeds the model limit of 8,192.",
     "max_output_tokens is 64000, but the maximum allowed is 8192",
     "max_tokens 不能超过8192",
+    "max_tokens 取值范围为 1 到 8192",
+    "max_tokens is limited to 8192 for gpt-4o-2024-08-06",
+    "max_tokens exceeds limit: 64000 > 8192",
+    "Requested 64000 output tokens but this model allows at most 8192",
+    "The model's output limit is 8192 tokens",
+    "Completion length is capped at 8192 tokens",
 ]
 WINDOW = [
     "max_tokens (64000) have exceeded max_seq_len (32768) limit.",
@@ -84,12 +90,18 @@ def test_the_limit_and_its_meaning_are_read(kind, tokens, texts):
         "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
         "Invalid 'messages[2].tool_calls[0].id': string too long. Expected a string with maximum length 40",
         "max_tokens must be greater than 0",
+        "max_tokens exceeds the limit of llama-405b",
+        "max_tokens exceeds the allowance of tier 1",
         "max_tokens should be greater than or equal to 16",
         "`max_tokens` must be greater than `thinking.budget_tokens` (1024).",
     ],
 )
 def test_other_rejections_name_no_limit(text):
     assert read_limit(text) is None
+
+
+def test_a_limit_in_thousands_is_not_read_as_units():
+    assert read_limit("This model's maximum context length is 128K tokens.").tokens == 128_000
 
 
 def test_a_window_in_a_field_of_a_nested_error_is_read():

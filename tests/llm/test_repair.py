@@ -78,7 +78,16 @@ def test_a_refused_value_leaves_the_other_values_alone(upstream, ask, field, bad
         ("System message must be at the beginning.", lambda b: "s" in roles(b)[1:], "single_system"),
         ("Only one system message is allowed", lambda b: roles(b).count("s") > 1, "single_system"),
         ("messages[5]: 'system' is only allowed at position 0", lambda b: "s" in roles(b)[1:], "single_system"),
+        ("Invalid message order: system must precede user", lambda b: "s" in roles(b)[1:], "single_system"),
+        ("system 只能出现在第一条", lambda b: "s" in roles(b)[1:], "single_system"),
         ("user和assistant必须交替出现", lambda b: "uu" in roles(b), "alternate"),
+        ("不支持连续的user消息", lambda b: "uu" in roles(b), "alternate"),
+        ("Adjacent messages cannot have the same role", lambda b: "uu" in roles(b), "alternate"),
+        ("A user message must be followed by an assistant message", lambda b: "uu" in roles(b), "alternate"),
+        ("消息内容为空", lambda b: BLANK in b["messages"], "fill_empty"),
+        ("missing content in message 3", lambda b: BLANK in b["messages"], "fill_empty"),
+        ("This model cannot be forced to call a tool", lambda b: b["tool_choice"] != "auto", "no_forced_tool"),
+        ("不支持强制调用工具", lambda b: b["tool_choice"] != "auto", "no_forced_tool"),
         (
             "Invalid assistant message: content or tool_calls must be set",
             lambda b: BLANK in b["messages"],
@@ -154,6 +163,12 @@ def test_a_rejection_inside_a_200_is_mended(upstream, ask):
     assert ask(temperature=0).text == "fine"
 
 
+@pytest.mark.parametrize("status", [403, 500, 502, 503])
+def test_a_rejection_under_a_gateways_own_status_is_mended_at_once(upstream, ask, status):
+    refuse(upstream, lambda body: "top_p" in body, "upstream: top_p is not supported", status)
+    assert (ask(top_p=1).text, len(upstream.requests)) == ("fine", 2)
+
+
 def test_a_server_that_only_streams_serves_a_client_that_does_not(upstream, proxy):
     refuse(
         upstream, lambda b: not b["stream"], "parameter.enable_thinking must be set to false for non-streaming calls"
@@ -169,6 +184,9 @@ def test_a_server_that_only_streams_serves_a_client_that_does_not(upstream, prox
         ("max_tokens must be less than 5001", 5000),
         ("Requested output length 64000 exceeds the maximum of 5000 output tokens", 5000),
         ("max_tokens is too large", 4096),
+        ("max_tokens exceeds what qwen3-32b can produce on tier 2", 4096),
+        ("max_tokens cannot exceed 5K", 5000),
+        ("64000 is greater than the maximum of 5000 - 'max_tokens'", 4096),
         ("the valid range of max_tokens is [1, 262144]", 4096),
     ],
 )
@@ -183,6 +201,9 @@ def test_an_output_limit_is_found_whether_or_not_it_is_named(upstream, ask, lear
     [
         error(400, "This model requires max_completion_tokens instead of max_tokens"),
         error(400, "max_tokens is invalid for this model; send max_completion_tokens"),
+        error(400, "'max_tokens' has been replaced by 'max_completion_tokens'"),
+        error(400, "Invalid parameter max_tokens; did you mean max_completion_tokens?"),
+        error(400, "max_tokens is no longer accepted"),
         error(400, "Invalid parameter", param="max_tokens", code="unsupported_parameter"),
     ],
 )
