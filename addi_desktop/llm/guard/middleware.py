@@ -7,10 +7,11 @@ afresh, and the notice is never taken for part of either.
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import astuple, replace
+from functools import partial
 
 from addi_desktop.config.types import Model, ScrubSettings
 from addi_desktop.errors import AddiError
@@ -167,55 +168,57 @@ class _Clock:
         self._left = SECONDS
         self._busy = 0.0
 
-    def quickly(self, scanner: Scanner, final: bool) -> str | None:
+    async def run(self, scan: Callable[[Deadline], str]) -> str:
+        safe = self._quickly(scan)
+        return await asyncio.get_running_loop().run_in_executor(_threads, self._slowly, scan) if safe is None else safe
+
+    def _quickly(self, scan: Callable[[Deadline], str]) -> str | None:
         if self._busy > _INLINE_SECONDS:
             return None
         deadline = Deadline(_INLINE_SECONDS, False)
         try:
-            safe = scanner.scan(final, deadline)
+            safe = scan(deadline)
         except SlowPattern:
             return None
         # Many scans in one burst add up, so those above a twentieth of the limit count towards it.
         self._busy = max(0.0, self._busy + time.perf_counter() - deadline.end + 0.95 * _INLINE_SECONDS)
         return safe
 
-    async def slowly(self, scanner: Scanner, final: bool) -> str:
-        def scan() -> str:
-            began = time.thread_time()
-            safe = scanner.scan(final, Deadline(self._left))
-            if (spent := time.thread_time() - began) > _INLINE_SECONDS:
-                self._left -= spent
-            self._busy = 0
-            return safe
-
-        return await asyncio.get_running_loop().run_in_executor(_threads, scan)
+    def _slowly(self, scan: Callable[[Deadline], str]) -> str:
+        began = time.thread_time()
+        safe = scan(Deadline(self._left))
+        if (spent := time.thread_time() - began) > _INLINE_SECONDS:
+            self._left -= spent
+        self._busy = 0
+        return safe
 
 
 async def _screen(call: Call, send: Send, rules: Rules) -> Events:
     """Answer and reasoning are scanned apart, since the client joins each of them apart."""
     scanners: dict[type[Text | Reasoning], Scanner] = {Reasoning: Scanner(rules), Text: Scanner(rules)}
-    clock, thinking, hit = _Clock(), scanners[Reasoning], None
+    clock, thinking, hit = _Clock(), False, None
     ending: list[Event] = []
     async with aclosing(send(call)) as events:
         async for event in events:
             if not isinstance(event, Text | Reasoning):
                 ending.append(event)
-            elif thinking.holds_match and not hit and isinstance(event, Text):
-                break  # The reasoning has ended, and its match stands.
-            elif not hit and (scanner := scanners[type(event)]).add(event.text):
-                if (safe := clock.quickly(scanner, False)) is None:
-                    safe = await clock.slowly(scanner, False)
-                if safe:
+                continue
+            if isinstance(event, Reasoning):
+                thinking = True
+            elif thinking and not hit and event.text.strip():  # What the reasoning held back goes before the answer.
+                if safe := await clock.run(scanners[Reasoning].pause):
+                    yield Reasoning(safe)
+                thinking, hit = False, scanners[Reasoning].hit
+            if not hit and (scanner := scanners[type(event)]).add(event.text):
+                if safe := await clock.run(partial(scanner.scan, False)):
                     yield event if safe == event.text else type(event)(safe)
-                # A reply that is not streamed has been written already, and its usage follows at once.
-                if (hit := scanner.hit) and call.body.get("stream"):
-                    break
+                hit = scanner.hit
+            # A reply that is not streamed has been written already, and its usage follows at once.
+            if hit and call.body.get("stream"):
+                break
     for kind, scanner in scanners.items():
-        if not scanner.hit and not (hit and kind is Text):
-            if (safe := clock.quickly(scanner, True)) is None:
-                safe = await clock.slowly(scanner, True)
-            if safe:
-                yield kind(safe)
+        if not scanner.hit and not (hit and kind is Text) and (safe := await clock.run(partial(scanner.scan, True))):
+            yield kind(safe)
         hit = hit or scanner.hit
     if hit:
         ending = [*(event for event in ending if isinstance(event, Usage)), Matched("stop", hit)]

@@ -1,5 +1,6 @@
 """Finds the first match in text that arrives in pieces, and releases only what can be no part of one."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,8 +33,6 @@ class Scanner:
 
     def __init__(self, rules: Rules) -> None:
         self.hit: Hit | None = None
-        #: The held text has a match already, though more text could still lengthen or undo it.
-        self.holds_match = False
         self._rules = rules
         #: The held text starts at `_at`. What comes before has been released, and is there to look behind at.
         self._text, self._at = "", 0
@@ -41,11 +40,12 @@ class Scanner:
         self._waiting, self._next = "", 0
         self._due = 0
         self._safe: list[str] = []
+        #: This much of the held text has been released already, at a pause.
+        self._early = 0
 
     def add(self, text: str) -> bool:
         """Whether a scan is due."""
         self._waiting, self._next = self._waiting[self._next :] + text, 0
-        self.holds_match = False
         return len(self._waiting) >= self._due
 
     def scan(self, final: bool, deadline: Deadline) -> str:
@@ -57,10 +57,19 @@ class Scanner:
             if end >= len(self._waiting):
                 break
         safe, self._safe = "".join(self._safe), []
+        early, self._early = self._early, max(0, self._early - len(safe))
+        return safe[early:]
+
+    def pause(self, deadline: Deadline) -> str:
+        """Scans as if the text had ended. Should it go on after all, a match across the pause is still a hit."""
+        ended = copy(self)
+        ended._safe = self._safe.copy()
+        safe = ended.scan(True, deadline)
+        self.hit, self._early = ended.hit, self._early + len(safe)
         return safe
 
     def _step(self, text: str, final: bool, deadline: Deadline) -> None:
-        at, safe, hit, matched = self._at, len(text), None, False
+        at, safe, hit = self._at, len(text), None
         for rule in self._rules.rules:
             if not final:
                 # With no whole match anywhere, which is the common case, one search finds the unfinished one.
@@ -72,13 +81,11 @@ class Scanner:
                     safe, hit = unsettled.start(), None
                 if not whole:
                     continue
-            if found := next(rule.matches(text, at, deadline), None):
-                matched = True
-                if found.start() < safe:
-                    safe, hit = found.start(), Hit(rule, found)
+            if (found := next(rule.matches(text, at, deadline), None)) and found.start() < safe:
+                safe, hit = found.start(), Hit(rule, found)
         behind = self._rules.behind
         cut = safe - behind if behind is not None and safe > behind else 0
         held = len(text) - safe
-        self._text, self._at, self.hit, self.holds_match = text[cut:], safe - cut, hit, matched
+        self._text, self._at, self.hit = text[cut:], safe - cut, hit
         self._due = held // 16 if held > _LONG_HOLD else 0
         self._safe.append(text[at:safe])

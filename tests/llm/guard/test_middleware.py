@@ -72,6 +72,22 @@ def test_a_match_cannot_slip_through_between_interleaved_pieces(guard, client, u
     assert streamed(client.post(CHAT, json=request())) == NOTICE
 
 
+def test_reasoning_that_ends_like_the_start_of_a_match_comes_before_the_answer(guard, client, upstream):
+    guard("secret", strategy="stop")
+    upstream.script(Answer([chunk(reasoning_content="one sec"), chunk(content="Hi"), *ending()]))
+    response = client.post(CHAT, json=request())
+    assert (streamed(response, "reasoning_content"), streamed(response)) == ("one sec", "Hi")
+    assert response.text.rindex("reasoning_content") < response.text.index('"Hi"')
+
+
+@pytest.mark.parametrize(("more", "reasoning"), [("ret", "one sec"), ("ond", "one second")])
+def test_reasoning_that_resumes_is_neither_repeated_nor_let_through(guard, client, upstream, more, reasoning):
+    guard("secret", strategy="stop")
+    parts = [chunk(reasoning_content="one sec"), chunk(content="Hi"), chunk(reasoning_content=more)]
+    upstream.script(Answer([*parts, *ending()]))
+    assert streamed(client.post(CHAT, json=request()), "reasoning_content") == reasoning
+
+
 def test_text_that_cannot_match_arrives_before_the_reply_ends(guard, client, upstream):
     guard()
     go_on = threading.Event()
