@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.llm.events import Text
 from addi_desktop.llm.failures import ProviderError
-from addi_desktop.llm.rescue.middleware import Rescuer
+from addi_desktop.llm.rescue.finder import Finder, Found
 from addi_desktop.verify.prober import Outcome, Prober
 
 ANSWER_LIMIT = 128
@@ -53,9 +52,11 @@ async def tools(prober: Prober) -> Verdict:
             return verdict
         if outcome.did("stopped"):
             return Verdict(None, outcome.actions[-1].detail)
-        rescuer = Rescuer({"tools": _TOOLS})
-        _ = [*rescuer.feed(Text(outcome.reply.text)), *rescuer.close(True, False)]
-        if rescuer.calls:
+        finder = Finder({"get_weather": _CITY})
+        pieces = finder.feed(outcome.reply.text)
+        if finder.in_call and outcome.reply.finish == "length":
+            return Verdict(None, Phrase("A call to {tool} was cut off by the output limit", tool="get_weather"))
+        if any(isinstance(piece, Found) for piece in (*pieces, *finder.close())):
             return Verdict(False, Phrase("The model printed its call as text. Turn on rescue, and verify again."))
     return Verdict(False, Phrase("Asked twice to call a tool, the model answered “{words}”.", words=_words(outcome)))
 
@@ -78,8 +79,11 @@ async def vision(prober: Prober) -> Verdict:
 async def thinking(prober: Prober) -> Verdict:
     if not prober.saw_thinking:
         question = "Is 391 a prime number? Answer yes or no."
-        outcome = await prober.ask(question, THINKING_LIMIT, thinking=True, reasoning_effort="low")
-        if not outcome.thought:
+        outcome = prober.asked_to_think or await prober.ask(
+            question, THINKING_LIMIT, thinking=True, reasoning_effort="low"
+        )
+        prober.asked_to_think = outcome
+        if not prober.saw_thinking:
             return _unanswered(outcome, "rejected") or Verdict(False, Phrase("Asked to think, the model did not."))
     return Verdict(True, Phrase("The model reasoned before it answered."))
 
@@ -111,9 +115,12 @@ def png(colour: tuple[int, int, int], size: int = 64) -> bytes:
 
 
 async def _answer(prober: Prober, content: Any, **more: Any) -> Outcome:
-    """Only a model that thinks gets the larger limit."""
-    if not prober.saw_thinking and not (outcome := await prober.ask(content, ANSWER_LIMIT, **more)).ran_out:
-        return outcome
+    """Only a model that thinks gets the larger limit. Text that was cut off may be thinking with no opening tag."""
+    if not prober.saw_thinking:
+        outcome = await prober.ask(content, ANSWER_LIMIT, **more)
+        cut_off = outcome.reply.finish == "length" and not outcome.reply.calls
+        if not (outcome.ran_out or (cut_off and (await thinking(prober)).value)):
+            return outcome
     return await prober.ask(content, THINKING_LIMIT, **more)
 
 

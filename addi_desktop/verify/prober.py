@@ -59,6 +59,8 @@ class Prober:
     ) -> None:
         self.pipeline, self.provider, self.model, self.report = pipeline, provider, model, report
         self.saw_thinking = False
+        #: The reply to the question that invites thinking, which is asked once.
+        self.asked_to_think: Outcome | None = None
         #: No request asks for more than this, once it is known.
         self.most_output: int | None = None
         self._access = access
@@ -122,6 +124,7 @@ class Prober:
 
     async def learn(self, found: Json) -> None:
         self._lessons |= found
+        self.saw_thinking |= "opens_thinking" in found
         if self._keep and self._is_saved():
             await self._keep(found)
 

@@ -342,3 +342,22 @@ def test_the_command_fails_with_the_cause(service, upstream, addi):
     add_provider(service.catalog, upstream.url)
     result = addi("verify", "m", "--json", "--save")
     assert (result.code, json.loads(result.out)["reachable"]) == (1, False) and "Check the API key" in result.err
+
+
+def test_long_thinking_without_an_opening_tag_is_not_taken_for_the_answer(run):
+    fake = Fake()
+
+    def answer(seen):
+        reply = fake(seen)
+        if not seen.path.endswith("/chat/completions") or reply.status != 200:
+            return reply
+        rest = [chunk(content="</think>"), *reply.parts] if seen.body["max_tokens"] > 500 else ending("length")
+        return Answer([chunk(content="Let me see."), *rest])
+
+    report = run(answer)
+    assert [report.value(name) for name in ("toolCalling", "imageInput", "reasoning")] == [True] * 3
+
+
+def test_a_leaked_call_that_is_cut_off_leaves_tools_undecided(run):
+    report = run(Fake(tools=Answer([chunk(content=LEAK[:30]), *ending("length")])))
+    assert report.steps["tools"].status == "undecided"

@@ -19,7 +19,8 @@ _MAY_START_MARKER = re.compile(r"[<\[\]]")
 _EXAMPLE = re.compile(
     r"(?:\bfor (?:example|instance)\b|\be\.g\.|\bhere(?:'s| is) an example\b|\blooks? like this\b"
     r"|\b(?:would|might) (?:write|print|emit|output|send|look like)\b|例如|比如|举例|举个例子)[^.!?。！？]*$"
-    r"|(?:(?<![\w./-])examples?|\blike (?:this|so)|\bsuch as|\blooks? like|\b(?:format|syntax)(?: is)?(?: as follows)?"
+    r"|(?:^\W*(?:\w+ )?(?:examples?|format|syntax)|(?<![\w./-])(?:examples?|format|syntax)(?=[\s*]*[:：])"
+    r"|\b(?:format|syntax) is(?: as follows)?|\blike (?:this|so)|\bsuch as|\blooks? like"
     r"|(?:示例|例子|格式)(?:如下|是|为)?)[\s:：*]*$",
     re.IGNORECASE,
 )
@@ -49,6 +50,8 @@ class Finder:
     """Reads the answer or the reasoning of one reply. `tools` maps each offered name to its schema."""
 
     def __init__(self, tools: Mapping[str, Json], kind: type[Text | Reasoning] = Text, bare: bool = True) -> None:
+        #: The text so far ends inside what may be a call.
+        self.in_call = False
         self._tools, self._kind = tools, kind
         self._reader, self._position = Reader(), Position()
         self._out: list[Piece] = []
@@ -100,10 +103,13 @@ class Finder:
     def _try(self, parser: Leaks) -> Parser[None]:
         """A quoted call is read to its end too, so that no marker inside it is taken for a call of its own."""
         reader, before = self._reader, self._position.tail.rstrip()[-1:]
+        self.in_call = True
         try:
             calls = [self._call(leak) for leak in (yield from parser)]
         except _UNUSABLE:
             return
+        finally:
+            self.in_call = False
         if not calls:
             return
         markup = reader.drain()

@@ -14,17 +14,25 @@ from addi_desktop.llm.rescue.finder import Finder, Found, Piece
 
 
 def rescue(call: Call, send: Send) -> Events:
-    wanted = call.model.rescue_tool_calls and "tools" in call.body and call.body.get("tool_choice") != "none"
-    return _rescue(call, send) if wanted else send(call)
+    """gpt-oss needs reading even without tools, since the same markup sets its reasoning apart."""
+    tools = rescuable(call)
+    return _rescue(call, send, tools) if tools or "gpt-oss" in call.model.id.lower() else send(call)
+
+
+def rescuable(call: Call) -> dict[str, Json]:
+    """The schema of each tool whose calls may be rescued."""
+    if not call.model.rescue_tool_calls or call.body.get("tool_choice") == "none":
+        return {}
+    return {function["name"]: function["parameters"] for function in functions_of(call.body)}
 
 
 class Rescuer:
     """A call in the reasoning may be a draft. It counts only if it is the last thing that the model says."""
 
-    def __init__(self, body: Json) -> None:
+    def __init__(self, tools: dict[str, Json], bare: bool) -> None:
         self.calls: list[ToolCall] = []
-        self._tools = {function["name"]: function["parameters"] for function in functions_of(body)}
-        self._answer = Finder(self._tools, bare=body.get("response_format", {}).get("type", "text") == "text")
+        self._tools = tools
+        self._answer = Finder(tools, bare=bare)
         self._thinking: Finder | None = None
         self._drafts: list[Found] = []
 
@@ -67,8 +75,9 @@ class Rescuer:
         return (Reasoning(draft.markup) for draft in drafts)
 
 
-async def _rescue(call: Call, send: Send) -> Events:
-    rescuer, made, ending = Rescuer(call.body), list[ToolCall](), list[Event]()
+async def _rescue(call: Call, send: Send, tools: dict[str, Json]) -> Events:
+    bare = call.body.get("response_format", {}).get("type", "text") == "text"
+    rescuer, made, ending = Rescuer(tools, bare), list[ToolCall](), list[Event]()
     async with aclosing(send(call)) as events:
         async for event in events:
             if isinstance(event, Text | Reasoning):

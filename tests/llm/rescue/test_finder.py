@@ -104,6 +104,8 @@ def test_prose_around_calls_is_kept(markup):
     )
     for lead in ("I'll read example.py: ", "Let me see what it looks like:\n", "我先看一下格式：", 'Reading "a.py"'):
         assert both(lead + markup) == (lead, [CALL])
+    for lead in ("Updating the examples\n", "Now checking the date format\n"):
+        assert both(lead + markup) == (lead, [CALL])
 
 
 @pytest.mark.parametrize(
@@ -111,6 +113,8 @@ def test_prose_around_calls_is_kept(markup):
     [
         f"Models write {HERMES} to call a tool.",
         f"Let me show you an example:\n{HERMES}",
+        f"## Example\n{HERMES}",
+        f"Use this format:\n{HERMES}",
         f"调用的格式如下：\n{HERMES}",
         f"Indented code:\n\n    {MARKED[5]}",
         "Use the <tool_call> tag, a[0] < b[1] and <|end|>.",
