@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from addi_desktop import cli, i18n
+from addi_desktop.config import masking
 from addi_desktop.config.catalog import Catalog
 from addi_desktop.config.paths import Paths
 from addi_desktop.service import Service
@@ -34,6 +35,7 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TEST_KEYRING", str(tmp_path_factory.mktemp("keyring") / "entries.json"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "tests.support.keyrings.FileKeyring")
     monkeypatch.setattr(logging.root, "handlers", [])
+    monkeypatch.setattr(masking, "_masks", {})
     keyring.set_keyring(FileKeyring())
     i18n.set_language("en")
     yield

@@ -40,7 +40,8 @@ def capture(call: Call, reply: Reply) -> Capture:
 
 
 def _text(value: object) -> str:
-    text = scrub(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode())  # Before the cut, which could halve a key.
+    """Masked before the cut, which could halve a key."""
+    text = scrub(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode(), quoted=True)
     return text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}\n[…]"
 
 

@@ -24,10 +24,11 @@ def remember(*secrets: str) -> None:
             _masks.update(dict.fromkeys((bare, escaped, escaped.replace("/", "\\/"), quote(bare, "")), mask(bare)))
 
 
-def scrub(text: str) -> str:
+def scrub(text: str, quoted: bool = False) -> str:
+    """A short secret, such as a local server's dummy key, is masked only in text `quoted` from a request or reply."""
     for secret in sorted(_masks.copy(), key=len, reverse=True):
         if len(secret) >= 8:
             text = text.replace(secret, _masks[secret])
-        elif secret in text:  # So short that it may be part of an ordinary word.
+        elif quoted and secret in text:
             text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", HIDDEN, text)
     return text

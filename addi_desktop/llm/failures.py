@@ -130,7 +130,7 @@ class ProviderError(AddiError):
     """`words` are the provider's own, masked. `wait` is how long it asked us to wait."""
 
     def __init__(self, provider: Provider, fault: Fault) -> None:
-        words = scrub(fault.words)
+        words = scrub(fault.words, quoted=True)
         if re.search(r"(?i)<(html|head|body|!doctype)", words):
             words = re.sub(r"(?is)<(style|script)\b.*?(</\1>|$)|<[^<>]*>", " ", words)
         self.words = " ".join(words.split())

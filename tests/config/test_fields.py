@@ -133,4 +133,5 @@ def test_masks(length, masked):
 def test_a_known_secret_is_masked_in_every_spelling():
     masking.remember("Bearer key/with+odd=chars", "k3y")
     text = "key/with+odd=chars key%2Fwith%2Bodd%3Dchars key\\/with+odd=chars k3y donk3ys"
-    assert masking.scrub(text) == "key/***hars key/***hars key/***hars **** donk3ys"
+    assert masking.scrub(text, quoted=True) == "key/***hars key/***hars key/***hars **** donk3ys"
+    assert masking.scrub("Check the API k3y") == "Check the API k3y"
