@@ -1,12 +1,16 @@
 """Python and JavaScript. A value enters a string literal as escapes that can mean nothing else."""
 
 import re
+from itertools import takewhile
 
 from addi_desktop.tools.actions.scripts.programs import Word, mark_code
 from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, Spot, union
 
 #: With a variable's name: what is run if it holds a program, or a list of a program and its arguments.
 _LAUNCHED = "launched "
+_KEYWORD = re.compile(r"\s*(\w+)\s*=(?![=>])")
+#: An argument that says how a command is run, and is no part of it.
+_SETTING = re.compile(r"\s*(\{|(cwd|env|input)\s*=)")
 
 
 def _escaped(text: str, wide: str) -> str:
@@ -19,15 +23,22 @@ def _escaped(text: str, wide: str) -> str:
 
 
 class _Source(Scanner):
-    """Follows strings through assignments and into the calls that would run them."""
+    """Follows strings through assignments, loops and the script's own functions into the calls that would run them."""
 
     comments: str
     #: Calls that run their first argument as code or as a command line, and those that start a program.
     evaluators: str
     launchers: str
+    #: Finds each function's name and parameters.
+    definitions: str
 
     def scan(self) -> None:
         self._previous = ""
+        self._defined = list(re.finditer(self.definitions, self.text))
+        self._parameters = {
+            found["name"]: re.findall(r"(?:^|,)[\s*.]*(?!self\b)([\w$]+)", found["parameters"].lstrip("("))
+            for found in self._defined
+        }
         self._code(r"\Z.", "")
 
     def _string(self) -> Word | None:
@@ -52,6 +63,10 @@ class _Source(Scanner):
                 items[-1].text += literal.text
                 add(literal.carriers)
             elif name := self.take(r"\.?[\w$]+(\.[\w$]+)*"):
+                if name in ("in", "of") and (callee == "for" or "for" in names):
+                    targets = list(takewhile("for".__ne__, reversed(names)))
+                elif name == "return":
+                    targets = [found["name"] for found in self._defined if found.start() < at][-1:]
                 names.append(name.partition(".")[0])
                 items[-1].text = items[-1].text or ("python" if name == "sys.executable" else "$")
                 add({names[-1]} if names[-1] else set())
@@ -60,8 +75,8 @@ class _Source(Scanner):
             elif opener := self.take(r"[(\[{]"):
                 self._previous = opener
                 inner = self._code(r"[)\]}]", previous if opener == "(" else "")
-                if opener == "[" and not items[-1].text and callee:  # A program's arguments.
-                    items[-1:] = inner
+                if opener == "[" and not items[-1].text and re.fullmatch(self.launchers, callee):
+                    items[-1:] = inner  # A program's arguments.
                 else:
                     probe = Scanner("")
                     mark_code(probe, inner if previous == "=" else [])
@@ -83,11 +98,18 @@ class _Source(Scanner):
         return items
 
     def _mark(self, callee: str, items: list[Word], source: str) -> None:
+        owner, _, method = callee.rpartition(".")
+        launches = re.fullmatch(self.launchers, callee)
+        if (launches or method in ("run", "call")) and re.search(r"\bshell\s*[=:](?!\s*[Ff]alse)", source):
+            self.code |= union(item.carriers for item in items if not _SETTING.match(self.text, item.start))
+        if method in ("append", "extend", "insert", "push", "unshift"):
+            self.flows[owner.partition(".")[0]] |= union(item.carriers for item in items)
+        for index, item in enumerate(items if self._parameters.get(method) else ()):
+            keyword, parameters = _KEYWORD.match(self.text, item.start), self._parameters[method]
+            self.flows[keyword[1] if keyword else parameters[min(index, len(parameters) - 1)]] |= item.carriers
         if re.fullmatch(self.evaluators, callee):
             self.code |= items[0].carriers
-        elif re.fullmatch(self.launchers, callee):
-            if re.search(r"\bshell\s*[=:](?!\s*[Ff]alse)", source):
-                self.code |= union(item.carriers for item in items)
+        elif launches:
             if not source.lstrip().startswith("["):
                 items[0].carriers = {_LAUNCHED + c if isinstance(c, str) else c for c in items[0].carriers}
             mark_code(self, items)
@@ -97,6 +119,7 @@ class Python(_Source):
     """The literal is closed, and opened again after one of our own. That works in raw strings and f-strings too."""
 
     comments = r"#[^\n]*"
+    definitions = r"\bdef\s+(?P<name>\w+)\s*(?P<parameters>\([^()]*)"
     evaluators = (
         r"eval|exec|compile|__import__|(os\.|\.)?(system|popen)|(\w*\.)?(get(status)?output|create_subprocess_shell)"
     )
@@ -153,7 +176,16 @@ class JavaScript(_Source):
         r"|(cp|child_?[pP]rocess|shell|)\.exec"
     )
     launchers = r"([\w$]*\.)?(spawn|execFile|fork)(Sync)?"
+    definitions = (
+        r"\b(function|const|let|var)\s+(?P<name>[\w$]++)\s*(=\s*(async\s*)?(?=function|(\([^()]*\)|[\w$]+)\s*=>))?"
+        r"(function\s*)?(?P<parameters>\([^()]*|[\w$]+(?=\s*=>))"
+    )
     _BEFORE_REGEX = re.compile(r"|return|typeof|case|in|of|else|do|void|yield|await|throw|.?[^\w$)\]'\"`+-]|[+-]")
+
+    def scan(self) -> None:
+        for alias in re.findall(r"\b(\w+)\s*(?:=\s*require\(|from\s*).(?:node:)?child_process", self.text):
+            self.evaluators += rf"|{alias}\.exec"
+        super().scan()
 
     def _string(self) -> Word | None:
         word = Word(self.at)

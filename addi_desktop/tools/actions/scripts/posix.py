@@ -9,7 +9,7 @@ from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, Spot
 
 _KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "time", "coproc")
 #: The shell evaluates what is assigned to these.
-_EVALUATED = ("PS4", "BASH_ENV", "ENV", "PROMPT_COMMAND", "RANDOM", "SRANDOM", "OPTIND", "SECONDS", "HISTCMD")
+_EVALUATED = ("PS4", "BASH_ENV", "PROMPT_COMMAND", "RANDOM", "SRANDOM", "OPTIND", "SECONDS", "HISTCMD")
 _END_OF_WORD = r"(?=[ \t\n;&|()<>]|\Z)"
 
 
@@ -39,6 +39,8 @@ class _List:
     carriers: set[Carrier] = field(default_factory=set)
     cases: int = 0
     in_pattern: bool = False
+    #: The function whose body comes next.
+    defining: str = ""
 
 
 class Posix(Scanner):
@@ -46,7 +48,7 @@ class Posix(Scanner):
         self.code.update(_EVALUATED)
         self._heredocs: list[_Heredoc] = []
         self._functions = set(re.findall(r"(?m)(?:\bfunction\s+|(?<![\w-])(?=[\w-]++\s*\(\)))([\w-]+)", self.text))
-        self._backticks = False
+        self._backticks, self._within = False, ""
         self._commands(r"\Z.")
 
     def _commands(self, closer: str) -> set[Carrier]:
@@ -63,6 +65,8 @@ class Posix(Scanner):
                 continue
             elif self.take(r"\n"):
                 self._bodies()
+                if command.name == "function":
+                    continue
                 if command.words or command.inputs or len(state.pipeline) == 1:
                     self._finish(state)
             elif operator := self.take(r";;&?|;&|;|&&|\|\||&(?!>)|\)"):
@@ -75,19 +79,34 @@ class Posix(Scanner):
             elif self.take(r"\(\("):
                 self._arithmetic("(", ")", 2)
             elif self.take(r"\([ \t]*\)"):
+                state.defining = command.words[-1].text if command.words else ""
                 command.words.clear()
             elif self.take(r"\("):
-                command.inputs |= self._commands(r"\)")
+                self._group(state, r"\)")
             elif (not command.words or command.words[0].text == "function") and self.take(r"\{(?=\s)"):
-                command.words.clear()
-                command.inputs |= self._commands(r"\}")
+                self._group(state, r"\}")
             else:
                 self._add(state, self._word(command.in_test or command.name in ("[", "test")))
         self._finish(state)
         return state.carriers
 
+    def _group(self, state: _List, closer: str) -> None:
+        command, outer = state.pipeline[-1], self._within
+        if command.name == "function":
+            state.defining = command.words[-1].text
+            command.words.clear()
+        name, state.defining = state.defining, ""
+        self._within = name or outer
+        command.inputs |= self._commands(closer)
+        self._within = outer
+        if name:
+            self.flows[f"{name}()"] |= command.inputs
+
     def _add(self, state: _List, word: Word) -> None:
         words = state.pipeline[-1].words
+        if state.defining:  # A body without brackets is read as part of what surrounds it.
+            self.flows[self._variable("@")].add(f"@{state.defining}")
+            state.defining = ""
         if not words and word.text == "esac":
             state.cases, state.in_pattern = max(0, state.cases - 1), False
         elif len(words) == 2 and (words[0].text, word.text) == ("case", "in"):
@@ -101,7 +120,7 @@ class Posix(Scanner):
         for command in state.pipeline:
             ends_block = command.name in ("done", "fi") and (command.files or len(state.pipeline) > 1)
             command.inputs |= state.carriers if ends_block else piped
-            mark_command(self, command, self._functions)
+            mark_command(self, command, self._functions, self._within)
             piped = output_of(self, command)
         state.carriers |= piped
         state.pipeline = [Command()]
@@ -198,17 +217,17 @@ class Posix(Scanner):
         elif self.take(r"\$\{"):
             self._parameter(word, quoted)
         elif name := self.take(r"\$([A-Za-z_]\w*|[-\d@*#?$!])"):
-            word.carriers.add(_variable(name[1:]))
+            word.carriers.add(self._variable(name[1:]))
         else:
             text = self.take(r"\\.|[\w./=-]+|.").removeprefix("\\").strip("\n")
         word.text += text
 
     def _parameter(self, word: Word, quoted: bool) -> None:
-        prefix, name = self.take("[!#]"), _variable(self.take(r"\w+|[-@*#?$!]"))
+        prefix, name = self.take("[!#]"), self._variable(self.take(r"\w+|[-@*#?$!]"))
         listed = self.take(r"\[[@*]\]")
         if self.take(r"\["):
             self._arithmetic("[", "]", 1)
-        if prefix != "#":
+        if prefix != "#" and not (prefix and listed):  # Neither a length nor an array's indexes.
             word.carriers.add(name)
         if (prefix == "!" and not listed) or self.sees("@P"):
             self.code.add(name)
@@ -235,8 +254,7 @@ class Posix(Scanner):
                 inner.carriers.add(name)
             elif not self.take(r"[-=./\d]"):
                 self._piece(inner, _INSIDE, quoted=True)
-        self.code |= inner.carriers
+        self.computed |= inner.carriers
 
-
-def _variable(name: str) -> str:
-    return "@" if name.isdigit() or name == "*" else name
+    def _variable(self, name: str) -> str:
+        return f"@{self._within}" if name.isdigit() or name in ("@", "*") else name

@@ -11,7 +11,9 @@ from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, unio
 _NUMERIC_TESTS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 #: Their output is made of their arguments or their input.
 _ECHOING = re.compile(r"|echo|printf|cat|tee|tr|g?sed|cut|head|tail|sort|rev|xargs|basename|dirname|realpath|done|fi")
-_OPAQUE = "output of "
+#: Their output is made of their input.
+_FILTERS = re.compile(r"[ef]?grep|rg|[gmn]?awk|[jy]q|uniq|tac|paste|base64")
+_COUNTING = re.compile(r"wc( -\w+)*|([ef]?grep|rg)( -\w+)* (-[a-zA-Z]*c[a-zA-Z]*|--count) .*|jq [^,]*length")
 
 
 @dataclass
@@ -32,17 +34,23 @@ class Command:
 
 
 def output_of(scanner: Scanner, command: Command) -> set[Carrier]:
-    """Any program's output is suspect where it is run at once. In a variable, such as a count, it is the author's."""
-    carriers = command.inputs | union(word.carriers for word in command.words)
-    if not carriers or _ECHOING.fullmatch(command.name):
-        return carriers
-    scanner.flows[name := f"{_OPAQUE}{command.words[0].start}"] = carriers
-    return {name}
+    """Any program's output may hold what it was given. Only a count surely does not."""
+    if _COUNTING.fullmatch(" ".join(word.text for word in command.words)):
+        return set()
+    given = union(word.carriers for word in command.words)
+    read = command.inputs | {word.file for word in command.words[1:]}
+    if _ECHOING.fullmatch(command.name):
+        return given | (command.inputs if command.name in ("echo", "printf") else read)
+    scanner.results.add(result := f"result {command.words[0].start}")
+    scanner.flows[result] = given | command.inputs
+    return {result, f"{command.name}()", *(read if _FILTERS.fullmatch(command.name) else ())}
 
 
-def mark_command(scanner: Scanner, command: Command, functions: Collection[str]) -> None:
+def mark_command(scanner: Scanner, command: Command, functions: Collection[str], within: str) -> None:
+    """`within` is the function that it stands in. A function's arguments are `@name`, and its output is `name()`."""
+
     def assign(variable: str, carriers: set[Carrier]) -> None:
-        scanner.flows[variable] |= {carrier for carrier in carriers if not str(carrier).startswith(_OPAQUE)}
+        scanner.flows[variable] |= carriers
 
     words = list(command.words)
     while words and (assignment := ASSIGNMENT.match(words[0].text)):
@@ -50,10 +58,10 @@ def mark_command(scanner: Scanner, command: Command, functions: Collection[str])
     name, rest = words[0].text if words else "", words[1:]
     given = union(word.carriers for word in rest)
     for file in (*command.files, *(word.file for word in rest if name == "tee")):
-        scanner.flows[file] |= given | command.inputs
+        scanner.flows[file] |= output_of(scanner, command)
 
     def evaluate(word: Word) -> None:
-        scanner.code |= {*word.carriers, *re.findall(r"[A-Za-z_]\w*", word.text)}
+        scanner.computed |= {*word.carriers, *re.findall(r"[A-Za-z_]\w*", word.text)}
 
     if name in ("[[", "[", "test"):
         for left, right in pairwise(rest):
@@ -61,6 +69,8 @@ def mark_command(scanner: Scanner, command: Command, functions: Collection[str])
                 evaluate(left)
             if name == "[[" and left.text in _NUMERIC_TESTS:
                 evaluate(right)
+            if right.text == "=~":
+                assign("BASH_REMATCH", left.carriers)
             if left.text in ("-v", "-R"):
                 scanner.code |= right.carriers
     elif name == "let":
@@ -78,8 +88,8 @@ def mark_command(scanner: Scanner, command: Command, functions: Collection[str])
                 scanner.code |= word.carriers
     elif name in ("read", "mapfile", "readarray", "unset", "getopts", "wait"):
         scanner.code |= given  # A variable's name can hold a subscript.
-        for word in rest:
-            assign(word.text, command.inputs)
+        for variable in ("REPLY", "MAPFILE", *(word.text for word in rest)):
+            assign(variable, command.inputs)
     elif name == "printf" and rest:
         if rest[0].text == "-v" and rest[1:]:
             scanner.code |= rest[1].carriers
@@ -88,6 +98,6 @@ def mark_command(scanner: Scanner, command: Command, functions: Collection[str])
     elif name in ("for", "select") and rest:
         assign(rest[0].text, given)
     elif name == "set" or name in functions:
-        assign("@", given)
+        assign(f"@{within if name == 'set' else name}", given)
     elif mark_code(scanner, words):
         scanner.code |= command.inputs

@@ -22,6 +22,8 @@ _WRAPPER = re.compile(
 )
 _WRAPPER_VALUE = re.compile(r"-[ugCskIda]|--(user|group|chdir|unset|signal)")
 _CODE_OPTION = re.compile(r"-[A-Za-z]{0,4}[ceE]|-[prm]|--(eval|print|command|expression|require|import)")
+#: After an interpreter, this ends its options: the rest are the script's.
+_SCRIPT = re.compile(r"[^-].*\.(py|[cm]?[jt]s|(ba)?sh|rb|pl|php|lua|ps1)")
 _REST_IS_CODE = re.compile(r"(?i)-c(o\w*)?|-e\w*|/+[ck]")
 
 
@@ -94,10 +96,10 @@ def _skip_wrappers(words: Sequence[Word]) -> int:
 
 def _mark_options(scanner: Scanner, words: Sequence[Word]) -> None:
     """Code after `-c` and its like, wherever the program stands in the line, as in `docker exec box sh -c ...`."""
-    program, rest_is_code = "", False
+    program, subcommand, rest_is_code = "", "", False
     for previous, word in pairwise(words):
         if re.fullmatch(rf"{_SHELLS}|{_LANGUAGES}|g?sed|su|runuser|flock|script|git", previous.program):
-            program = previous.program
+            program, subcommand = previous.program, ""
         elif previous is words[0] and "$" in previous.program:
             program = "sh"
         if program in ("pwsh", "powershell", "cmd"):
@@ -105,11 +107,14 @@ def _mark_options(scanner: Scanner, words: Sequence[Word]) -> None:
         if re.fullmatch(rf"{_SHELLS}|su|runuser|flock|script", program):
             follows = bool(re.fullmatch(r"-[a-z]*c[a-z]*|--command", previous.text))
         elif program == "git":
-            follows = previous.text in ("-c", "--exec", "foreach")
+            follows = previous.text in ("--exec", "foreach") or (previous.text == "-c" and subcommand in ("", "clone"))
+            if not re.fullmatch(r"-[cC]|--[a-z-]+", previous.text) and re.fullmatch(r"[a-z][a-z-]*", word.text):
+                subcommand = subcommand or word.text
         else:
             follows = bool(program and _CODE_OPTION.fullmatch(previous.text))
         attached = program and re.match(r"--(eval|command|expression|exec)=", word.text)
         if rest_is_code or follows or attached or previous.text in ("-exec", "-execdir", "-ok"):
             scanner.code |= word.carriers
-        if follows and program.startswith("py"):
-            program = ""  # What comes after belongs to the module or the code.
+        is_script = _SCRIPT.fullmatch(word.text) and re.fullmatch(r"[^-].*|-[uxB]|-[Ff]ile", previous.text)
+        if (follows and program.startswith("py")) or (is_script and re.fullmatch(f"{_SHELLS}|{_LANGUAGES}", program)):
+            program = ""  # What comes after belongs to the module, the code or the script.

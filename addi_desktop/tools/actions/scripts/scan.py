@@ -27,6 +27,7 @@ class Scanner:
 
     `spots` say how to write the value at each hole, and `edits` what else to change (start, end, new text).
     At `operands` a value that starts with a dash would be an option that runs code.
+    `computed` is what arithmetic reads. It is code too, but may come from a variable that holds a program's `results`.
     """
 
     def __init__(self, text: str) -> None:
@@ -35,17 +36,23 @@ class Scanner:
         self.edits: list[tuple[int, int, str]] = []
         self.operands: set[Carrier] = set()
         self.code: set[Carrier] = set()
+        self.computed: set[Carrier] = set()
+        self.results: set[Carrier] = set()
         self.flows: defaultdict[Carrier, set[Carrier]] = defaultdict(set)
 
     def scan(self) -> None:
         """In a language that Addi does not know, no place is safe."""
 
     def unsafe(self) -> set[int]:
-        reached, waiting = set(self.code), list(self.code)
-        while waiting:
-            waiting += (new := self.flows[waiting.pop()] - reached)
-            reached |= new
+        reached = self._leading_to(self.code, set()) | self._leading_to(self.computed, self.results)
         return {at for at in self.holes(0, len(self.text)) if at in reached or at not in self.spots}
+
+    def _leading_to(self, ends: set[Carrier], barriers: set[Carrier]) -> set[Carrier]:
+        reached, waiting = set(ends), list(ends)
+        while waiting:
+            waiting += (new := self.flows[waiting.pop()] - reached - barriers)
+            reached |= new
+        return reached
 
     def holes(self, start: int, end: int) -> list[int]:
         return [match.start() for match in re.compile(HOLE).finditer(self.text, start, end)]
