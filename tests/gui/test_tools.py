@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 
-from addi_desktop.gui.tools import page as page_module
+from addi_desktop.gui.tools import browser
+from addi_desktop.tools import builtin
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.protocol import Approval, Context
 from tests.tools.support import global_folder, has_ended, has_line, needs, source, write
@@ -10,8 +13,8 @@ pytestmark = needs("bash")
 
 
 @pytest.fixture
-def page(window):
-    return window.open("tools")
+def page(user, window):
+    return user.until(lambda: window.open("tools").browser)
 
 
 @pytest.fixture
@@ -27,6 +30,14 @@ def choose(user, page):
 
 def names(service, mode="mcp", *workspaces):
     return [tool.name for tool in service.registry.tools(mode, workspaces)]
+
+
+def test_the_registry_is_not_loaded_on_the_windows_thread(user, window, monkeypatch):
+    threads = []
+    monkeypatch.setattr(builtin, "builtins", lambda: threads.append(threading.current_thread()) or [])
+    window.open("tools")
+    user.sees("Your scripts as Copilot's tools")
+    assert len(threads) == 1 and threads != [threading.main_thread()]
 
 
 def test_a_new_tool_is_made_from_a_template_and_run(user, page, service):
@@ -55,7 +66,7 @@ def test_live_output_and_stop(user, page, choose, service, tmp_path):
     view.tabs.setCurrentWidget(view.panel)
     user.click("Run")
     user.until(lambda: view.panel.output.toPlainText() == "so far\n" and has_line(tmp_path / "pid"))
-    assert page.is_dirty
+    assert user.window.page.is_dirty
     user.click("Stop")
     user.sees("Stopped.")
     user.until(lambda: has_ended(tmp_path / "pid"))
@@ -125,7 +136,7 @@ def test_adding_a_workspace_does_not_trust_it(user, page, service, tmp_path, mon
     async def pick(*_):
         return tmp_path
 
-    monkeypatch.setattr(page_module, "pick_folder", pick)
+    monkeypatch.setattr(browser, "pick_folder", pick)
     user.click("Add workspace…")
     user.sees("read them before you trust it")
     assert service.registry.workspaces.all() == [tmp_path]
