@@ -37,20 +37,24 @@ else:
             self._child = child
 
         def end(self) -> None:
+            import psutil
+
             pid, descendants = self._child.pid, []
             if self._child.returncode is None:
-                import psutil
-
                 with suppress(OSError, psutil.Error):
                     os.killpg(pid, signal.SIGSTOP)  # So that nothing new starts while the tree is listed.
                     descendants = psutil.Process(pid).children(recursive=True)
-                for descendant in descendants:  # Some have left the group, as `timeout` and `setsid` do.
+                for descendant in descendants:  # Some have left the session, as `setsid` does.
                     with suppress(psutil.Error):
                         descendant.kill()
             elif _exists(pid):
                 return  # The number has passed to a stranger, so our group is gone.
             with suppress(OSError):
                 os.killpg(pid, signal.SIGKILL)
+            for other in psutil.pids():  # `timeout` and job control make groups of their own, which outlive a parent.
+                with suppress(OSError):
+                    if os.getsid(other) == pid:
+                        os.killpg(os.getpgid(other), signal.SIGKILL)
 
     def _exists(pid: int) -> bool:
         try:

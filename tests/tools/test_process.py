@@ -37,6 +37,7 @@ async def test_streams_and_exit_code(tmp_path):
         "sleep 60 & echo $!; wait",
         "sleep 60 & echo $!",
         f"{sys.executable} -c 'import os, time; os.setsid(); print(os.getpid(), flush=True); time.sleep(60)' & wait",
+        f"({sys.executable} -c 'import os, time; os.setpgrp(); print(os.getpid(), flush=True); time.sleep(60)' &)",
     ],
 )
 async def test_the_whole_tree_ends(tmp_path, script):
