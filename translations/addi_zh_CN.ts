@@ -44,6 +44,10 @@
       <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
     </message>
     <message>
+      <source>A proxy hides where {host} leads (fake-IP mode), so only its https pages are fetched.</source>
+      <translation>代理（fake-IP 模式）隐藏了 {host} 的真实地址，因此只能获取它的 https 页面。</translation>
+    </message>
+    <message>
       <source>A request with the output limit of {limit:,} is accepted.</source>
       <translation>输出上限为 {limit:,} 的请求已被接受。</translation>
     </message>
@@ -3442,6 +3446,10 @@ env:
     <message>
       <source>{path} does not say read-only: true.</source>
       <translation>{path} 没有声明 read-only: true。</translation>
+    </message>
+    <message>
+      <source>{path} ends in a slash. Add the file's own name.</source>
+      <translation>{path} 以斜杠结尾，请加上文件名。</translation>
     </message>
     <message>
       <source>{path} exists already.</source>

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from addi_desktop.config import jsonc
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools import process
@@ -80,7 +81,9 @@ CHECKERS = (
         pattern=r"^(?P<file>.+?): \S+ (?P<line>\d+): (?P<message>.+)",
     ),
 )
-_PARSERS: dict[str, Callable[[str], object]] = {".json": json.loads, ".toml": tomllib.loads}
+_PARSERS: dict[str, Callable[[str], object]] = {".json": json.loads, ".jsonc": jsonc.parse, ".toml": tomllib.loads}
+#: Their readers allow comments and trailing commas.
+_WITH_COMMENTS = re.compile(r"(^|/)(\.vscode/.*|[tj]sconfig[^/]*|\.?devcontainer|\.eslintrc|deno|turbo)\.json$")
 
 
 @tool(read_only=True)
@@ -88,6 +91,7 @@ async def get_errors(context: Context, path: Relative) -> Result:
     """Checks a file with the linters and compilers installed for its language. Returns file:line: message."""
     real = await readable(context, path)
     name, suffix = shown(context.folder, real), real.suffix.lower()
+    suffix = ".jsonc" if _WITH_COMMENTS.search(name.lower()) else suffix
     data = await asyncio.to_thread(read_bytes, real, path)
     ran, notes, problems = [], [], []
     if parse := _PARSERS.get(suffix):

@@ -81,6 +81,8 @@ def _files(context: Context, path: str, glob: str) -> Iterator[tuple[str, str]]:
         yield shown(root, start), start.as_posix()
         return
     below = 0 if start == root else len(shown(root, start)) + 1
+    if Path(glob).is_relative_to(root):  # As with paths, models also give absolute ones.
+        glob = glob[len(str(root)) :]
     try:
         wanted = compile_glob(glob) if glob.strip() else None
         for name, entry in walk(root, start, context.cancelled):

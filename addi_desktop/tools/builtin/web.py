@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import re
 import socket
 import ssl
 import urllib.request
@@ -24,6 +25,9 @@ MAX_BYTES = 5 * 1024 * 1024
 MAX_REDIRECTS = 5
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _UNICAST = ipaddress.ip_network("2000::/3")
+#: A proxy in fake-IP mode answers every look-up with one of these, and finds the real address when it is connected to.
+_MADE_UP = ipaddress.ip_network("198.18.0.0/15")
+_PUBLIC_NAME = re.compile(r".+\.(?!(local(host|domain)?|internal|intranet|lan|home|corp|arpa)\.?$)[a-z][a-z0-9-]+\.?")
 _CLUTTER = "script, style, noscript, template, svg, iframe, nav, aside, footer, button, dialog, img, [hidden]"
 
 
@@ -41,8 +45,17 @@ async def addresses_of(host: str) -> list[str]:
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 
 
-async def public_addresses(host: str) -> list[str]:
+async def public_addresses(host: str, scheme: str) -> list[str]:
+    """A made-up address cannot be checked. There the certificate has to show that the server is the named site."""
     addresses = await addresses_of(host)
+    made_up = [address for address in addresses if ipaddress.ip_address(address) in _MADE_UP]
+    if made_up and _PUBLIC_NAME.fullmatch(host):
+        if scheme == "https":
+            return made_up
+        phrase = Phrase(
+            "A proxy hides where {host} leads (fake-IP mode), so only its https pages are fetched.", host=host
+        )
+        raise AddiError("private_address", phrase)
     if not all(map(is_public, addresses)):
         phrase = Phrase("{host} is a local or private address, which this tool never fetches.", host=host)
         raise AddiError("private_address", phrase)
@@ -63,7 +76,7 @@ async def fetch_webpage(context: Context, url: str) -> Result:
             approved.add(host)
         try:
             async with asyncio.timeout(SECONDS):
-                response, data = await _get(address, await public_addresses(host))
+                response, data = await _get(address, await public_addresses(host, address.scheme))
         except (httpx.HTTPError, OSError, UnicodeError) as error:
             return Result(f"Cannot fetch {address}: {str(error) or 'no answer in time'}", is_error=True)
         if not response.has_redirect_location:

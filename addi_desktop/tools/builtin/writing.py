@@ -26,7 +26,7 @@ _one_at_a_time = threading.Lock()
 @tool()
 async def create_file(context: Context, path: Relative, content: str) -> str:
     """Creates a new file, and its folders. Refuses a file that exists."""
-    real = await writable(context, path)
+    real = await writable(context, _file_name(path))
     await _to_the_end(lambda: _create(context, real, content))
     return f"Created {path}."
 
@@ -34,7 +34,7 @@ async def create_file(context: Context, path: Relative, content: str) -> str:
 @tool()
 async def write_file(context: Context, path: Relative, content: str) -> str:
     """Replaces all of a file's content, or creates the file."""
-    real = await writable(context, path)
+    real = await writable(context, _file_name(path))
     if await asyncio.to_thread(real.exists):
         await readable(context, path)
         await _to_the_end(lambda: _rewrite(context, real, lambda file: file.fitted(content)))
@@ -75,7 +75,8 @@ async def create_directory(context: Context, path: Relative) -> str:
 @tool()
 async def move_file(context: Context, path: Relative, destination: Annotated[str, "The file's new path."]) -> str:
     """Moves or renames one file. Never overwrites."""
-    source, target = await writable(context, path, follow=False), await writable(context, destination, follow=False)
+    source = await writable(context, path, follow=False)
+    target = await writable(context, _file_name(destination), follow=False)
     await readable(context, path, follow=False)  # Under another name, a secret could be read without asking.
 
     def move() -> None:
@@ -105,6 +106,13 @@ async def delete_file(context: Context, path: Relative) -> str:
 
     await _to_the_end(delete)
     return f"Deleted {path}."
+
+
+def _file_name(path: str) -> str:
+    """Or `docs/`, meant as a folder, would become a file called docs."""
+    if path.rstrip().endswith(("/", "\\")):
+        raise InvalidInput(Phrase("{path} ends in a slash. Add the file's own name.", path=path))
+    return path
 
 
 def _replaced(file: TextFile, old: str, new: str) -> str:

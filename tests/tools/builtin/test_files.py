@@ -189,6 +189,14 @@ async def test_a_refused_write_says_why_and_changes_nothing(bench, tool, argumen
     assert (contents(bench.root), bench.session.changes) == (before, [])
 
 
+async def test_a_folders_name_never_becomes_a_file(bench):
+    bench.put({"a": "x"})
+    assert "slash" in await bench.fails("move_file", path="a", destination="docs/")
+    for tool in ("create_file", "write_file"):
+        assert "slash" in await bench.fails(tool, path="docs\\", content="")
+    assert [path.name for path in bench.root.iterdir()] == ["a"]
+
+
 async def test_undo_takes_back_every_kind_of_write(bench):
     bench.put({"a": "1\r\n", "b": b"\xff\x00", "d/c": "3"})
     (bench.root / "b").chmod(0o750)

@@ -129,6 +129,7 @@ async def test_git_says_when_there_is_no_repository(bench, monkeypatch):
         ("node", "a.js", "let a;\nlet = = 1;\n", "a.js:2: SyntaxError"),
         ("bash", "a.sh", "true\nfi\n", "a.sh:2: syntax error"),
         ("sh", "a.json", '{\n"a": }', "a.json:2: Expecting value"),
+        ("sh", "tsconfig.app.json", '{ // Allowed here.\n"a": [1,],\n"b": }', "tsconfig.app.json:3: Expecting value"),
         ("sh", "a.toml", "a = 1\nb = = 1\n", "a.toml:2: Invalid value"),
     ],
 )

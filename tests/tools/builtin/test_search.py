@@ -46,6 +46,11 @@ async def test_finds_files(bench, arguments, expected):
     assert (await bench.ok("find_files", **arguments)).split() == expected.split()
 
 
+async def test_a_pattern_may_be_absolute(bench):
+    bench.put({"a.py": "", "src/b.py": ""})
+    assert await bench.ok("find_files", pattern=str(bench.root / "*.py")) == "a.py"
+
+
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_ignores_exactly_what_git_does(bench):
     chance, folders = random.Random(1), ["", "a/", "b/", "a/b/", "a/a/", "b/a/b/"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from addi_desktop.errors import AddiError
 from addi_desktop.tools.builtin import web
 from tests.support.upstream import Answer
 
@@ -22,6 +23,19 @@ def test_local_and_private_addresses_are_not_public(address):
 
 def test_public_addresses_are():
     assert all(map(web.is_public, ("93.184.216.34", "2606:2800:220:1::1", "64:ff9b::5db8:d822")))
+
+
+async def test_behind_a_fake_ip_proxy_only_public_names_pass_and_only_over_https(monkeypatch):
+    async def addresses_of(_host):
+        return ["fc00::5", "198.18.0.5"]
+
+    monkeypatch.setattr(web, "addresses_of", addresses_of)
+    assert await web.public_addresses("docs.example.org", "https") == ["198.18.0.5"]
+    with pytest.raises(AddiError, match="only its https pages"):
+        await web.public_addresses("docs.example.org", "http")
+    for host in ("198.18.0.5", "198.18.0.0x5", "router", "nas.local", "nas.lan.", "a.home.arpa"):
+        with pytest.raises(AddiError, match="local or private"):
+            await web.public_addresses(host, "https")
 
 
 @pytest.fixture
