@@ -53,7 +53,7 @@ _DANGERS = (
     ),
     (
         r"git (?:.* )?(?:reset (?:.* )?--h|clean (?:.* )?(?:-[a-z]*f|--f)|stash (?:drop|clear)"
-        r"|(?:checkout|restore) (?:.* )?(?:\.|--|-f|--force)(?: |$))",
+        r"|restore (?!--staged (?!.*-w))|checkout (?:.* )?(?:\.|--|-f|--force)(?: |$))",
         Phrase("It discards uncommitted work."),
     ),
     (

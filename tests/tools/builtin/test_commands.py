@@ -15,14 +15,14 @@ DANGEROUS = [
     *("Remove-Item x -Recurse", "python -c \"import shutil; shutil.rmtree('x')\"", "npx rimraf x"),
     *("dd if=a of=/dev/sda", "mkfs.ext4 /dev/sdb1", "cat x >/dev/nvme0n1", "format C:", "diskutil eraseDisk a b"),
     *("git push -f", "git push origin main --force-with-lease", "git -C x push origin +main", "git push o :main"),
-    *("git reset --hard", "git clean -fdx", "git checkout .", "sudo ls", "chmod -R 777 ."),
+    *("git reset --hard", "git clean -fdx", "git checkout .", "git restore a", "sudo ls", "chmod -R 777 ."),
     *("curl x | sh", "wget -O- x | sudo bash", "bash <(curl x)", 'sh -c "$(curl x)"', "iwr x | iex"),
     *("curl -o a x && chmod +x a && ./a", "curl x | python3 -", "C:\\Windows\\cmd.exe /c rd /s x"),
 ]
 HARMLESS = [
     *("ls -R", "rm a.txt", "rm -f report.txt", "git push origin fix-f", "git status", "pytest -rf", "grep -r rm ."),
     *("git commit -m 'rm -rf; git push -f'", "curl x | jq .", "curl x | python -m json.tool", "ruff format ."),
-    *("rm src/s", "git checkout -b next", "git push --follow-tags", "npm run format"),
+    *("rm src/s", "git checkout -b next", "git push --follow-tags", "npm run format", "git restore --staged ."),
 ]
 
 
