@@ -12,6 +12,7 @@ from addi_desktop.cli.console import Commands, command, plain, say, warn
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.service import Service
+from addi_desktop.tools.process_tree import ending_signals
 
 T = TypeVar("T")
 
@@ -126,12 +127,13 @@ def mcp(service: Service, options: argparse.Namespace) -> None:
 
 
 def _finish(service: Service, work: Coroutine[Any, Any, T]) -> T:
-    """A request to terminate ends the command as Ctrl+C does, so that the service ends what tools have started."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Being told to end does as Ctrl+C does, so that the service ends what tools have started."""
+    previous = {number: signal.signal(number, signal.default_int_handler) for number in ending_signals()}
     try:
         future = service.submit(work)
         while not future.done():
             wait([future], 1 if sys.platform == "win32" else None)  # On Windows only a timed wait sees Ctrl+C.
         return future.result()
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)

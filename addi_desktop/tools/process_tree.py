@@ -9,6 +9,13 @@ from typing import Any
 
 SPAWN_OPTIONS: dict[str, Any]
 
+
+def ending_signals() -> list[signal.Signals]:
+    """Those that tell Addi to end, and never reach the trees. Under nohup, a closed terminal does not."""
+    numbers = (number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP"))
+    return [number for number in numbers if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN]
+
+
 if sys.platform == "win32":
     import ctypes
     from ctypes import wintypes

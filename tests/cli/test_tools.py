@@ -1,4 +1,5 @@
 import json
+import signal
 
 import pytest
 
@@ -48,10 +49,11 @@ def test_run(addi, tmp_path):
     assert not Registry(Paths.find()).workspaces.is_trusted(tmp_path)
 
 
-def test_terminating_the_command_ends_the_tool(tmp_path):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_terminating_the_command_ends_the_tool(tmp_path, name):
     with start_addi("tools", "run", write(tmp_path / "a.yml", SLEEPER)) as process:
         eventually(lambda: has_line(tmp_path / "pid"))
-        process.terminate()
+        process.send_signal(signal.Signals[name])
         assert "Traceback" not in process.communicate()[1]
     eventually(lambda: has_ended(tmp_path / "pid"))
 
