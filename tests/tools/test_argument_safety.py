@@ -47,6 +47,7 @@ POWERSHELL = [
     ("show a/§.txt", "a/§.txt"),
     ("show -text:§", "§"),
     ("show '§'", "§"),
+    ("show('§')", "§"),
     ("show 'it''s $a `n \"§\"'", 'it\'s $a `n "§"'),
     ('show "$§ ""§"" `§"', '$§ "§" `§'),
     ("show \"$('§' + '.')\"", "§."),
@@ -145,6 +146,7 @@ UNSAFE = {
     "pwsh": [
         *("§", "& '§'", ". §", "iex 'echo §'", "'§' | Invoke-Expression", "$a = '§'; iex $a", "1 + §", "if (§) {}"),
         *('"$(§)"', "[scriptblock]::Create('§')", "pwsh -Command echo §", "cmd /c echo §", "bash -c '§'", "a --% §"),
+        *("iex('§')", "&('§')"),
     ],
     "python": [
         *("a = §", "f'{§}'", "f'{a:§}'", "eval('§')", "os.system(f'ls §')", "a = 'ls §'\nos.system(a)"),
@@ -168,7 +170,14 @@ UNSAFE = {
         *("echo § > a; cat a | sh", "echo § > a; n=$(cat a); echo $((n))", "[[ § =~ a(.*) ]]; let BASH_REMATCH[1]"),
         *('f() { echo §; }; eval "$(f)"', 'f() (eval "$1"); f §', 'function f\n{ eval "$1"; }; f §'),
         *('f() { g "$@"; }; g() { $1; }; f §', "f() if a; then $1; fi; f §", "f() { set -- §; $1; }"),
-        *("git -c § log", "git -C a -c § log", "git clone -c § a", "node -r a.js -e §", "flock a.sh -c §"),
+        *(
+            "git -c § log",
+            "a::f() { $1; }; a::f §",
+            "git -C a -c § log",
+            "git clone -c § a",
+            "node -r a.js -e §",
+            "flock a.sh -c §",
+        ),
         "docker run --entrypoint sh box -c §",
     ],
     "python3": [

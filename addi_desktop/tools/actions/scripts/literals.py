@@ -1,6 +1,7 @@
 """Python and JavaScript. A value enters a string literal as escapes that can mean nothing else."""
 
 import re
+from bisect import bisect
 from itertools import takewhile
 
 from addi_desktop.tools.actions.scripts.programs import Word, mark_code
@@ -65,8 +66,8 @@ class _Source(Scanner):
             elif name := self.take(r"\.?[\w$]+(\.[\w$]+)*"):
                 if name in ("in", "of") and (callee == "for" or "for" in names):
                     targets = list(takewhile("for".__ne__, reversed(names)))
-                elif name == "return":
-                    targets = [found["name"] for found in self._defined if found.start() < at][-1:]
+                elif name == "return" and (count := bisect(self._defined, at, key=lambda found: found.start())):
+                    targets = [self._defined[count - 1]["name"]]
                 names.append(name.partition(".")[0])
                 items[-1].text = items[-1].text or ("python" if name == "sys.executable" else "$")
                 add({names[-1]} if names[-1] else set())

@@ -47,7 +47,7 @@ class Posix(Scanner):
     def scan(self) -> None:
         self.code.update(_EVALUATED)
         self._heredocs: list[_Heredoc] = []
-        self._functions = set(re.findall(r"(?m)(?:\bfunction\s+|(?<![\w-])(?=[\w-]++\s*\(\)))([\w-]+)", self.text))
+        self._functions = set(re.findall(r"(?:\bfunction\s+|(?<![\w:-])(?=[\w:-]++\s*\(\)))([\w:-]+)", self.text))
         self._backticks, self._within = False, ""
         self._commands(r"\Z.")
 

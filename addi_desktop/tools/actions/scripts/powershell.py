@@ -100,6 +100,8 @@ class PowerShell(Scanner):
             return Word(word.start, text, set(holes))
         while self.more() and not (self.at > word.start and self.sees(_END_OF_WORD)):
             start = self.at
+            if not is_argument and self.sees(r"\(") and re.fullmatch(r"[A-Za-z][\w-]*", word.text):
+                break  # In `Write-Host("a")` the brackets hold an argument, and no part of the command's name.
             if self.take(rf"@{_SINGLE}[ \t]*\r?\n"):
                 self.take(rf".*?(?<=\n){_SINGLE}@|.*")
                 self._expand(word, start + 1, self.at - 2, "[`$]")
