@@ -1,0 +1,263 @@
+"""Kills and a full disk during saves, imports and Connect. Run `python -m tests.stress.crash` on Linux.
+
+Each change runs in a forked process, which gets SIGKILL just before one of its writes, syncs, renames or deletions.
+For the full disk it runs on a small tmpfs with 0, 1, 2... pages free, until it succeeds. Afterwards:
+
+- each of VS Code's files is wholly old or wholly new, and so are the config and the keys, taken together;
+- after the next start, no secret is stored that the config does not refer to;
+- doing the change again gives the new state, with no temporary file left.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import traceback
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import keyring
+
+from addi_desktop.config import crypto
+from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.exchange import read
+from addi_desktop.config.exchange.merge import merge
+from addi_desktop.config.paths import Paths
+from addi_desktop.config.types import Model, Provider
+from addi_desktop.config.vault import Access
+from addi_desktop.errors import AddiError
+from addi_desktop.service import Service
+from tests.support.client import add_provider, request, start_addi, streamed
+from tests.support.upstream import Upstream
+
+STEPS = {"BufferedWriter.write", "fsync", "replace", "unlink"}
+KEYCHAINS = {"keyring": "tests.support.keyrings.FileKeyring", "key file": "keyring.backends.fail.Keyring"}
+PASSPHRASE, PAGE, REFUSED = "correct horse", 4096, 100
+
+
+def provider(name, **fields):
+    models = [Model(id=f"{name}-{number}", sid=f"{name}{number}") for number in range(8)]
+    return Provider(**{"id": name, "name": name, "api_endpoint": f"https://{name}.test/v1", "models": models, **fields})
+
+
+def importing(service, replace):
+    entries = [provider(name).model_dump() | {"apiKey": f"sk-new-{name}-0123456789"} for name in "abd"]
+    entries[1]["apiEndpoint"] = "https://moved.test/v1"
+    merge(service.catalog, read.parse(json.dumps(entries).encode(), None), replace)
+    service.catalog.purge()
+
+
+def saving(name, **fields):
+    return lambda service: service.catalog.save_provider(provider(name, **fields), Access("sk-new-0123456789"))
+
+
+CHANGES = {
+    "save: new provider": saving("d"),
+    "save: new key, header removed": saving("a", default_model="a-9"),
+    "save: new address": saving("b", api_endpoint="https://moved.test/v1"),
+    "import: merge": lambda service: importing(service, replace=False),
+    "import: replace": lambda service: importing(service, replace=True),
+    "connect": lambda service: service.connections.connect(Path.home() / "second"),
+    "connect: undo": lambda service: service.connections.disconnect(Path.home() / "first"),
+}
+
+
+class Machine:
+    """A user's folders with three providers and one of two editors connected. The keyring is on another disk."""
+
+    def __init__(self, disk, scratch, keychain):
+        self.home, self.saved, self.keyring = disk / "home", scratch / "saved", scratch / "keyring.json"
+        for name in [name for name in os.environ if name.startswith(("XDG_", "ADDI_", "COPILOT_"))]:
+            del os.environ[name]
+        os.environ.update(HOME=str(self.home), LANGUAGE="en", ADDI_PASSPHRASE=PASSPHRASE)
+        os.environ.update(TEST_KEYRING=str(self.keyring), PYTHON_KEYRING_BACKEND=KEYCHAINS[keychain])
+        keyring.core.init_backend()
+        for folder in (self.home, self.saved):
+            shutil.rmtree(folder, ignore_errors=True)
+        self.keyring.write_text("{}")
+        self.files = [self.home / ".copilot/mcp-config.json"]
+        for editor in (self.home / "first", self.home / "second"):
+            editor.mkdir(parents=True)
+            self.files += [editor / "chatLanguageModels.json", editor / "mcp.json"]
+            (editor / "chatLanguageModels.json").write_text('[\n  // Mine\n  {"name": "Own", "vendor": "x"},\n]\n')
+        service = Service(Paths.find())
+        for name in "abc":
+            secret = {"X-Api-Key": f"header-{name}-0123456789"}
+            service.catalog.save_provider(provider(name, extra_header=secret), Access(f"sk-old-{name}-0123456789"))
+        service.connections.connect(self.home / "first")
+        shutil.copytree(self.home, self.saved)
+        self._entries = self.keyring.read_bytes()
+
+    def reset(self):
+        shutil.rmtree(self.home)
+        shutil.copytree(self.saved, self.home)
+        self.keyring.write_bytes(self._entries)
+
+    def look(self):
+        """What a user would find: VS Code's files, and each provider with the secrets that it would send."""
+        files = {str(path.relative_to(self.home)): path.exists() and path.read_bytes() for path in self.files}
+        catalog, providers = Catalog(Paths.find()), []
+        catalog.state.check()
+        catalog.config.check()
+        for item in catalog.config.value.providers:
+            try:
+                secrets = vars(catalog.vault.credentials(item)), catalog.vault.grant(item).key_hint
+            except AddiError as error:
+                secrets = error.code
+            providers.append((item.model_dump(exclude={"models": {"__all__": {"sid"}}}), secrets))
+        return files | {"config and keys": providers}
+
+    def stored(self):
+        """Every secret and every record of one, after what Addi does at its start."""
+        (catalog := Catalog(Paths.find())).purge()
+        entries, key_file = json.loads(self.keyring.read_text()), catalog.vault.key_file.path
+        if key_file.exists():
+            entries |= json.loads(crypto.decrypt(key_file.read_bytes(), PASSPHRASE))
+        return entries, sorted(catalog.state.value.grants)
+
+
+class Trial:
+    """One change, with the states before and after it and the number of its steps."""
+
+    def __init__(self, machine, change):
+        self.machine, self.change = machine, change
+        machine.reset()
+        self.old, self.stored = machine.look(), [machine.stored()]
+        self.steps = self._count(kill_at=None)
+        self.new = machine.look()
+        self.stored.append(machine.stored())
+        assert self.old != self.new, "the change changes nothing"
+
+    def run(self, kill_at=None):
+        """Returns the exit code of the process that made the change."""
+        if pid := os.fork():
+            return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        signal.alarm(60)
+        try:
+            self._count(kill_at)
+        except BaseException as error:
+            if isinstance(error, AddiError) and "No space left" in str(error):
+                os._exit(REFUSED)
+            traceback.print_exc()
+            os._exit(1)
+        os._exit(0)
+
+    def faults(self):
+        found = self.machine.look()
+        for name, value in found.items():
+            if value not in (self.old[name], self.new[name]):
+                yield f"{name}: neither old nor new"
+        if self.machine.stored() != self.stored[found["config and keys"] != self.old["config and keys"]]:
+            yield "the stored secrets do not match the config"
+        service, second = Service(Paths.find()), self.machine.home / "second"
+        editor = next((editor for editor in service.connections.editors() if editor.folder == second), None)
+        if editor and service.connections.status(editor).state == "connected" and found != self.new:
+            yield "half a connection is shown as connected"
+        self.change(service)
+        if self.machine.look() != self.new:
+            yield "doing it again does not complete it"
+        if any(self.machine.home.rglob("*.tmp")):
+            yield "a temporary file is left"
+
+    def _count(self, kill_at):
+        def watch(_frame, event, function):
+            if event == "c_call" and function.__qualname__ in STEPS and next(steps) == kill_at:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        service, steps = Service(Paths.find()), itertools.count()
+        sys.setprofile(watch)
+        try:
+            self.change(service)
+        finally:
+            sys.setprofile(None)
+        return next(steps)
+
+
+def trials(disk, scratch, keychains):
+    for keychain in keychains:
+        machine = Machine(disk, scratch, keychain)
+        for name, change in CHANGES.items():
+            yield f"{name} ({keychain})", Trial(machine, change)
+
+
+def kills(scratch, options, faults):
+    landed, choose = Counter(), random.Random(1)
+    for name, trial in trials(scratch, scratch, options.keychain):
+        chosen, inside = choose.sample(range(trial.steps), min(options.each, trial.steps)), 0
+        for step in chosen:
+            trial.machine.reset()
+            inside += trial.run(step) == -signal.SIGKILL
+            faults.update(f"{name}: {fault}" for fault in trial.faults())
+        if inside < len(chosen):
+            faults[f"{name}: the process was not killed"] += len(chosen) - inside
+        landed[name.split()[0].strip(":")] += inside
+        print(f"{name}: killed at {inside} of its {trial.steps} steps")
+    print(f"Kills that landed inside a change: {landed.total()} {dict(landed)}")
+
+
+def fill(disk, pages_left):
+    with suppress(OSError), (disk / "filler").open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(PAGE))
+    os.truncate(disk / "filler", (disk / "filler").stat().st_size - pages_left * PAGE)
+
+
+def full_disk(scratch, options, faults):
+    (disk := scratch / "disk").mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], check=True)
+    for name, trial in trials(disk, scratch, options.keychain):
+        for pages in range(64):
+            trial.machine.reset()
+            fill(disk, pages)
+            code, found = trial.run(), trial.machine.look()
+            (disk / "filler").unlink()
+            if code not in (0, REFUSED) or (code == 0) != (found["config and keys"] == trial.new["config and keys"]):
+                faults.update([] if code == REFUSED and "connect" in name else [f"{name}: the answer was wrong"])
+            faults.update(f"{name}: {fault}" for fault in trial.faults())
+            if code == 0 and found == trial.new:
+                break
+        if pages in (0, 63):
+            faults[f"{name}: free space made no difference"] += 1
+        print(f"{name}: out of space {pages} times, then done")
+    with Upstream() as upstream:
+        add_provider(catalog := Catalog(Paths.find()), upstream.url)
+        fill(disk, 0)
+        with start_addi("serve", "--port", 0) as server:
+            try:
+                url = f"{server.stdout.readline().split()[-1]}/v1/chat/completions"
+                headers = {"authorization": f"Bearer {catalog.state.value.token}"}
+                reply = streamed(httpx.post(url, headers=headers, json=request(), timeout=30, trust_env=False))
+            finally:
+                server.terminate()
+    print(f"Started on the full disk, Addi answers {reply!r} and exits with {server.returncode}")
+    faults.update([] if (reply, server.returncode) == ("Hello", 0) else ["a full disk stops serving"])
+    subprocess.run(["umount", disk], check=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["kills", "disk"], help="default: both")
+    parser.add_argument("--each", type=int, default=1000, help="the most kills for one change (default: every step)")
+    parser.add_argument("--keychain", nargs="+", choices=KEYCHAINS, default=KEYCHAINS)
+    parser.add_argument("--unshared", action="store_true", help=argparse.SUPPRESS)
+    options, faults, failed = parser.parse_args(), Counter(), False
+    if options.part != "kills" and not options.unshared:
+        failed = subprocess.call(["unshare", "-rm", sys.executable, "-m", __spec__.name, *sys.argv[1:], "--unshared"])
+    if options.unshared or options.part != "disk":
+        with tempfile.TemporaryDirectory() as scratch:
+            (full_disk if options.unshared else kills)(Path(scratch).resolve(), options, faults)
+    for fault, count in faults.items():
+        print(f"FAILED {count} times: {fault}")
+    return bool(failed or faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
