@@ -181,16 +181,16 @@ class Trial:
         return next(steps)
 
 
-def trials(disk, scratch, keychains):
-    for keychain in keychains:
+def trials(disk, scratch, options):
+    for keychain in options.keychain:
         machine = Machine(disk, scratch, keychain)
-        for name, change in CHANGES.items():
-            yield f"{name} ({keychain})", Trial(machine, change)
+        for name in options.only:
+            yield f"{name} ({keychain})", Trial(machine, CHANGES[name])
 
 
 def kills(scratch, options, faults):
     landed, choose = Counter(), random.Random(1)
-    for name, trial in trials(scratch, scratch, options.keychain):
+    for name, trial in trials(scratch, scratch, options):
         chosen, inside = choose.sample(range(trial.steps), min(options.each, trial.steps)), 0
         for step in chosen:
             trial.machine.reset()
@@ -213,14 +213,15 @@ def fill(disk, pages_left):
 def full_disk(scratch, options, faults):
     (disk := scratch / "disk").mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], check=True)
-    for name, trial in trials(disk, scratch, options.keychain):
+    for name, trial in trials(disk, scratch, options):
         for pages in range(64):
             trial.machine.reset()
             fill(disk, pages)
             code, found = trial.run(), trial.machine.look()
             (disk / "filler").unlink()
-            if code not in (0, REFUSED) or (code == 0) != (found["config and keys"] == trial.new["config and keys"]):
-                faults.update([] if code == REFUSED and "connect" in name else [f"{name}: the answer was wrong"])
+            expected = {0: trial.new, REFUSED: trial.old}.get(code, {})
+            if found["config and keys"] != expected.get("config and keys"):
+                faults[f"{name}: the exit code {code} does not tell what happened"] += 1
             faults.update(f"{name}: {fault}" for fault in trial.faults())
             if code == 0 and found == trial.new:
                 break
@@ -246,6 +247,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=["kills", "disk"], help="default: both")
     parser.add_argument("--each", type=int, default=1000, help="the most kills for one change (default: every step)")
+    parser.add_argument("--only", nargs="+", choices=CHANGES, default=CHANGES)
     parser.add_argument("--keychain", nargs="+", choices=KEYCHAINS, default=KEYCHAINS)
     parser.add_argument("--unshared", action="store_true", help=argparse.SUPPRESS)
     options, faults, failed = parser.parse_args(), Counter(), False

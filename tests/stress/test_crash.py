@@ -1,0 +1,25 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.client import ROOT
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and mounts a tmpfs")
+
+
+def crash(*arguments):
+    command = [sys.executable, "-m", "tests.stress.crash", "--keychain", "keyring", *arguments]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_a_kill_leaves_everything_old_or_everything_new():
+    assert "inside a change: 21 " in crash("kills", "--each", "3")
+
+
+def test_a_full_disk_refuses_an_import_whole_and_serving_goes_on():
+    if subprocess.run("unshare -rm true", shell=True, capture_output=True).returncode:
+        pytest.skip("there are no user namespaces")
+    assert "import: merge (keyring): out of space" in crash("disk", "--only", "import: merge")
