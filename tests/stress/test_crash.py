@@ -9,7 +9,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and m
 
 
 def crash(*arguments):
-    command = [sys.executable, "-m", "tests.stress.crash", "--keychain", "keyring", *arguments]
+    command = [sys.executable, "-m", "tests.stress.crash", *arguments, "--keychain", "keyring"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
