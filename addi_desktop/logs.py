@@ -2,11 +2,14 @@
 
 import logging
 import re
+import threading
+from collections.abc import Callable
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from addi_desktop.config.masking import scrub
+from addi_desktop.errors import unexpected
 
 MAX_BYTES = 2 * 1024 * 1024
 OLD_FILES = 3
@@ -30,6 +33,21 @@ def start_logging(path: Path) -> None:
     handler.setFormatter(_Masked("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     handler.addFilter(lambda record: record.name.startswith("addi_desktop") or record.levelno >= logging.WARNING)
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+
+
+def show_failures(show: Callable[[str], None]) -> None:
+    """From now on, an exception that nobody expected is shown as well as logged. `show` is called on any thread."""
+
+    class Shown(logging.Handler):
+        def handle(self, record: logging.LogRecord) -> bool:  # Not `emit`, which would hold a lock during `show`.
+            is_ours = record.name.startswith(("addi_desktop", "asyncio", "qasync"))
+            if is_ours and record.exc_info and (error := record.exc_info[1]):
+                with suppress(OSError, RuntimeError):  # The terminal or the window has gone.
+                    show(str(unexpected(error)))
+            return True
+
+    logging.root.addHandler(Shown(logging.ERROR))
+    threading.excepthook = lambda hook: logging.getLogger(__name__).error("A thread failed", exc_info=hook.exc_value)
 
 
 def read(path: Path, level: int, search: str = "") -> list[str]:

@@ -22,6 +22,7 @@ def remove_traces(catalog: Catalog, connections: Connections) -> None:
             if error.code != "foreign_entry":
                 raise
     autostart.set_enabled(False)
+    catalog.vault.settle()
     for slot, grant in catalog.state.value.grants.items():
         if grant.names and not grant.in_key_file:
             catalog.vault.keyring.put(slot, None)

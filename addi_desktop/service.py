@@ -112,7 +112,7 @@ class Service:
         server = self.host.bind(self.catalog.state.value.port if port is None else port, may_move=True)
         self.connections.sync()
         self.submit(self._run(server)).add_done_callback(_report)
-        if self.catalog.state.value.deleted:
+        if self.catalog.state.value.deleted or self.catalog.state.value.unfinished:
             self.submit(asyncio.to_thread(self._purge))
 
     def stop(self) -> None:

@@ -7,10 +7,12 @@ import sys
 import threading
 from pathlib import Path
 
+from addi_desktop import logs
 from addi_desktop.cli.console import Commands, command, print_json, say, warn
 from addi_desktop.gui import system_libraries
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
+from addi_desktop.tools.process_tree import ending_signals
 
 
 def register(commands: Commands) -> None:
@@ -50,8 +52,9 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
     for folder in options.workspace:
         service.registry.workspaces.trust_for_this_run(folder)
     unlock_key_file(service)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in ending_signals():
         signal.signal(number, lambda *_: stop.set())
+    logs.show_failures(warn)
     service.start(options.port)
     reported: set[str] = set()
 

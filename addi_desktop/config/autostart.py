@@ -21,7 +21,8 @@ def own_command() -> list[str]:
     home = os.environ.get("ADDI_HOME", "").strip()
     options = ["--home", str(Path(home).expanduser().resolve())] if home else []
     if getattr(sys, "frozen", False):
-        return [sys.executable, *options]
+        windowed = Path(sys.executable).with_name(f"{NAME}.exe")
+        return [str(windowed) if windowed.exists() else sys.executable, *options]
     windowless = Path(sys.executable).with_name("pythonw.exe")
     return [str(windowless) if windowless.exists() else sys.executable, "-m", "addi_desktop", *options]
 

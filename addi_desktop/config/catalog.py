@@ -37,7 +37,7 @@ class Catalog:
             with self.state.edit():  # Fixes the token and the installation's id.
                 pass
         self.config = ConfigStore(paths, self.state)
-        self.vault = Vault(paths, self.state)
+        self.vault = Vault(paths, self.state, self.config)
 
     def refresh(self) -> None:
         self.state.refresh()
@@ -88,7 +88,7 @@ class Catalog:
     def save_provider(self, provider: Provider, access: Access) -> None:
         """Adds or updates a provider. Its saved models stay; its default model is added if it is not among them."""
         refuse_own_address(provider.api_endpoint, self.state.value.port)
-        with self.vault.saving() as seal, self.config.edit() as config:
+        with self.vault.saving() as (config, seal):
             old = config.provider(provider.id)
             models = old.models if old else provider.models
             is_new_default = provider.default_model not in ("", old and old.default_model)
@@ -104,7 +104,7 @@ class Catalog:
 
     def save_models(self, provider_id: str, models: Sequence[Model]) -> None:
         """Adds or updates models, by sid. A model that changes its upstream id is another model to clients."""
-        with self.vault.saving() as seal, self.config.edit() as config:
+        with self.vault.saving() as (config, seal):
             provider = _provider(config, provider_id)
             positions = {model.sid: index for index, model in enumerate(provider.models)}
             for model in models:
@@ -172,6 +172,7 @@ class Catalog:
     def purge(self) -> None:
         """Makes deletions final: the secrets and lessons of providers that were not restored are erased."""
         self.refresh()
+        self.vault.settle()
         marked = self.state.value.deleted
         if marked and not self.config.problem:
             gone = {provider_id for provider_id in marked if not self.config.value.provider(provider_id)}

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import tempfile
 import threading
@@ -22,7 +23,8 @@ def write_atomic(path: Path, data: bytes) -> None:
     with file_errors(path):
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=".tmp")
+        _sweep(target.parent)
+        handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".addi-{os.getpid()}-", suffix=".tmp")
         temporary = Path(name)
         try:
             with os.fdopen(handle, "wb") as file:
@@ -34,6 +36,17 @@ def write_atomic(path: Path, data: bytes) -> None:
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def _sweep(folder: Path) -> None:
+    """Deletes the temporary files of writers that were killed."""
+    for path in folder.glob(".addi-*.tmp"):
+        import psutil
+
+        writer = re.fullmatch(r"\.addi-(\d{1,9})-\w{8}\.tmp", path.name)
+        if writer and not psutil.pid_exists(int(writer[1])):
+            with suppress(OSError):
+                path.unlink()
 
 
 def read_optional(path: Path) -> bytes | None:

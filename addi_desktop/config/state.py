@@ -31,6 +31,15 @@ class Grant(Record):
     proxy: str = ""
 
 
+class Unfinished(Record):
+    """A change to one grant and its secrets. It holds only if the config has this `revision`."""
+
+    revision: str
+    before: Grant | None = None
+    changes_secrets: bool = False
+    had_secrets: bool = False
+
+
 class Scaffold(Record):
     """What Connect added to one of VS Code's files only to have a place for Addi's entry."""
 
@@ -53,6 +62,7 @@ class State(Document):
     synced_folder: str = ""
     start_hidden: bool = False
     grants: dict[str, Grant] = Field(default_factory=dict)
+    unfinished: dict[str, Unfinished] = Field(default_factory=dict)
     deleted: list[str] = Field(default_factory=list)
     editors: list[str] = Field(default_factory=list)
     scaffolds: dict[str, Scaffold] = Field(default_factory=dict)

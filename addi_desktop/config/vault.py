@@ -2,12 +2,15 @@
 
 A provider's secrets are one keychain entry, named after its id and its endpoint's origin. Whatever moves the
 endpoint to another scheme, host or port therefore finds no secret there.
+
+The keychain, the state and the config cannot be written in one step. So a save first notes what it replaces, and
+writing the config makes it final. After a failure or a crash, `settle` takes back what did not become final.
 """
 
 import json
 import os
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
@@ -17,9 +20,9 @@ from addi_desktop.config.fields import clean_key, is_secret_header
 from addi_desktop.config.keychain import KeyFile, SystemKeyring
 from addi_desktop.config.masking import HIDDEN
 from addi_desktop.config.paths import Paths
-from addi_desktop.config.state import Grant, State
+from addi_desktop.config.state import Grant, State, Unfinished
 from addi_desktop.config.store import Store
-from addi_desktop.config.types import Model, Provider, new_id
+from addi_desktop.config.types import Config, Model, Provider, new_id
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 
@@ -45,14 +48,15 @@ class Credentials:
 class Vault:
     """Anything that needs a saved secret may block on the keyring; `is_cached` tells when it will not."""
 
-    def __init__(self, paths: Paths, state: Store[State]) -> None:
+    def __init__(self, paths: Paths, state: Store[State], config: Store[Config]) -> None:
         self.keyring = SystemKeyring(paths)
         self.key_file = KeyFile(paths)
-        self._state = state
+        self._state, self._config = state, config
         self._cache: dict[str, tuple[str, dict[str, str]]] = {}
 
     def grant(self, provider: Provider) -> Grant:
-        known = self._state.value.grants.get(_slot(provider))
+        change = self._not_final(_slot(provider))
+        known = change.before if change else self._state.value.grants.get(_slot(provider))
         return known or Grant(provider_id=provider.id, origin=origin(provider.api_endpoint))
 
     def access(self, provider: Provider) -> Access:
@@ -67,6 +71,8 @@ class Vault:
 
     def is_cached(self, provider: Provider) -> bool:
         grant = self.grant(provider)
+        if _slot(provider) in self._state.value.unfinished:
+            return False
         if cached := self._cache.get(_slot(provider)):
             return cached[0] == grant.revision
         return not grant.names and not self.lacks_key(provider)
@@ -76,6 +82,7 @@ class Vault:
         if not provider.api_endpoint:
             phrase = Phrase("{provider} has no address yet. Enter its endpoint in Addi.", provider=provider.name)
             raise AddiError("no_endpoint", phrase)
+        self._settle_for(provider)
         access = access or self.access(provider)
         if access.key_variable:
             key = clean_key(os.environ.get(access.key_variable, ""))
@@ -100,20 +107,29 @@ class Vault:
 
     def reveal(self, provider: Provider) -> tuple[Provider, Access]:
         """A copy with every secret that this machine has in place of its `****`."""
+        self._settle_for(provider)
         access = self.access(provider)
         saved = self._read(provider) if _secrets(provider, access) else {}
         return _substitute(provider, access, lambda name, value: saved.get(name, value) if value == HIDDEN else value)
 
     @contextmanager
-    def saving(self) -> Iterator[Callable[[Provider, Access], Provider]]:
-        """Yields a function that stores a provider's secrets and returns it without them.
+    def saving(self) -> Iterator[tuple[Config, Callable[[Provider, Access], Provider]]]:
+        """Edits the config. With it comes a function that stores a provider's secrets and returns it without them."""
+        revision = new_id()[:8]
+        try:
+            with self._config.edit() as config:
+                self._settle(config)
+                yield config, lambda provider, access: self._seal(provider, access, revision)
+                if self._state.value.unfinished:
+                    config.revisions.append(revision)
+        finally:
+            self.settle()
 
-        If the block fails, the keychain and the grants are put back as they were.
-        """
-        self._state.refresh()
-        with ExitStack() as rollback:
-            yield lambda provider, access: self._seal(provider, access, rollback)
-            rollback.pop_all()
+    def settle(self) -> None:
+        """Ends a save that was cut short, or waits for one under way. What fails now is tried again next time."""
+        if self._state.value.unfinished:
+            with suppress(AddiError), self._config.edit() as config:
+                self._settle(config)
 
     def erase(self, provider_ids: Collection[str], keep: Provider | None = None) -> None:
         """Deletes these providers' secrets for every address, except the one that `keep` has now."""
@@ -122,20 +138,55 @@ class Vault:
                 if grant.names:
                     self._keychain(grant).put(slot, None)
                 self._cache.pop(slot, None)
-                self._set_grant(slot, None)
+                with self._state.edit() as state:
+                    state.grants.pop(slot, None)
 
     def tidy(self, provider: Provider) -> None:
         """Once a provider has its secrets for a new address, those for earlier ones go."""
         if not self.lacks_key(provider):
             self.erase([provider.id], keep=provider)
 
-    def _seal(self, provider: Provider, access: Access, rollback: ExitStack) -> Provider:
+    def _not_final(self, slot: str) -> Unfinished | None:
+        """Readers look past such a change, since a full disk can keep it from being taken back."""
+        change = self._state.value.unfinished.get(slot)
+        return change if change and change.revision not in self._config.value.revisions else None
+
+    def _settle_for(self, provider: Provider) -> None:
+        """One provider's requests do not wait for another's save."""
+        if _slot(provider) in self._state.value.unfinished:
+            self.settle()
+
+    def _settle(self, config: Config) -> None:
+        """Any step may be repeated. The caller is editing the config, so no other save is under way."""
+        self._state.refresh()
+        unfinished, taken_back = self._state.value.unfinished, {}
+        for slot, change in unfinished.items():
+            if not (grant := self._state.value.grants.get(slot)):
+                continue
+            keychain = self._keychain(grant)
+            if change.revision not in config.revisions:
+                taken_back[slot] = change.before
+                if change.changes_secrets and not change.had_secrets:
+                    keychain.put(slot, None)
+                elif change.had_secrets and (earlier := keychain.get(_backup(slot))):
+                    keychain.put(slot, earlier)
+            elif provider := config.provider(grant.provider_id):
+                self.tidy(provider)
+            if change.had_secrets:
+                keychain.put(_backup(slot), None)
+        if unfinished:
+            with self._state.edit() as state:
+                state.grants = {slot: grant for slot, grant in (state.grants | taken_back).items() if grant}
+                state.unfinished = {}
+
+    def _seal(self, provider: Provider, access: Access, revision: str) -> Provider:
         slot, old = _slot(provider), self.grant(provider)
         grant, given = old.model_copy(), _secrets(provider, access)
         fresh = {name: value for name, value in given.items() if value != HIDDEN}
         present = {"", *(model.sid for model in provider.models)}
         # A deleted model's headers stay, since the deletion can be undone.
         kept = [n for n in old.names if n in given or (n.startswith("header ") and n.split(" ")[1] not in present)]
+        change, entries = Unfinished(revision=revision, before=self._state.value.grants.get(slot)), {}
         if fresh or kept != old.names:
             before = self._read(provider) if old.names else {}
             after = {name: before[name] for name in kept if name in before} | fresh
@@ -143,37 +194,39 @@ class Vault:
             if not old.names:
                 has_file = bool(self.key_file.passphrase) or self.key_file.is_locked
                 grant.in_key_file = has_file and not self.keyring.exists()
-            self._keychain(grant).put(slot, json.dumps(after) if after else None)
-            rollback.callback(self._keychain(grant).put, slot, json.dumps(before) if before else None)
-            grant.names, grant.revision = list(after), new_id()
-            grant.key_hint = masking.mask(after["key"]) if "key" in after else ""
+            earlier = self._keychain(grant).get(slot)
+            if after != json.loads(earlier or "{}") or list(after) != old.names:
+                change.changes_secrets, change.had_secrets = True, bool(earlier)
+                if earlier and slot not in self._state.value.unfinished:
+                    entries[_backup(slot)] = earlier
+                entries[slot] = json.dumps(after) if after else ""
+                grant.names, grant.revision = list(after), new_id()
+                grant.key_hint = masking.mask(after["key"]) if "key" in after else ""
         sealed, hidden = _substitute(provider, access, lambda _name, _value: HIDDEN)
         sealed.has_api_key = bool(access.key or access.key_variable)
         grant.key_variable, grant.proxy = hidden.key_variable, hidden.proxy
         if grant != old:
-            previous = self._state.value.grants.get(slot)
-            self._set_grant(slot, grant)
-            rollback.callback(self._set_grant, slot, previous)
-        return sealed
-
-    def _set_grant(self, slot: str, grant: Grant | None) -> None:
-        with self._state.edit() as state:
-            if grant:
+            with self._state.edit() as state:
                 state.grants[slot] = grant
-            else:
-                state.grants.pop(slot, None)
+                state.unfinished.setdefault(slot, change)
+        for name, value in entries.items():
+            self._keychain(grant).put(name, value or None)
+        return sealed
 
     def _keychain(self, grant: Grant) -> SystemKeyring | KeyFile:
         return self.key_file if grant.in_key_file else self.keyring
 
     def _read(self, provider: Provider) -> dict[str, str]:
         slot, grant = _slot(provider), self.grant(provider)
+        is_settled = slot not in self._state.value.unfinished
         cached = self._cache.get(slot)
         if cached is None or cached[0] != grant.revision:
             usable = grant.names or self.keyring.exists()
-            cached = grant.revision, json.loads((usable and self._keychain(grant).get(slot)) or "{}")
+            names = (_backup(slot), slot) if self._not_final(slot) else (slot,)
+            entries = map(self._keychain(grant).get, names if usable else ())
+            cached = grant.revision, json.loads(next(filter(None, entries), "{}"))
             masking.remember(*cached[1].values())
-            if cached[1]:
+            if cached[1] and is_settled:
                 self._cache[slot] = cached
         return cached[1]
 
@@ -193,6 +246,10 @@ class Vault:
 
 def _slot(provider: Provider) -> str:
     return f"{provider.id} {origin(provider.api_endpoint)}"
+
+
+def _backup(slot: str) -> str:
+    return f"{slot} before"
 
 
 def _password(proxy: str) -> str:

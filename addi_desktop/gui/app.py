@@ -1,7 +1,6 @@
 """Starts the tray app."""
 
 import asyncio
-import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,11 +8,13 @@ import qasync
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
+from addi_desktop import logs
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.theme import icon
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
+from addi_desktop.tools.process_tree import ending_signals
 
 #: At login the tray may come up after Addi. If there is none by then, the window goes to the task bar.
 TRAY_WAIT_MS = 5000
@@ -36,6 +37,7 @@ def run(service: Service) -> int:
         loop.set_default_executor(ThreadPoolExecutor(4))
         context, door = Context(service), _Door()
         sys.excepthook = lambda _kind, error, _traceback: context.report(error)
+        logs.show_failures(context.failed.emit)
         window = Window(context)
         context.ended.connect(app.exit)
         door.knocked.connect(window.bring_up)
@@ -47,7 +49,7 @@ def run(service: Service) -> int:
         service.start(window=True)
         Tray(context, window)
         if sys.platform != "win32":
-            for number in (signal.SIGINT, signal.SIGTERM):
+            for number in ending_signals():
                 loop.add_signal_handler(number, app.exit)
         loop.run_forever()
         window.hide()

@@ -74,7 +74,7 @@ class Connections:
                         raise
                     skipped.append((entry, error))
             self._record(folder, scaffolds, connected=True)
-            for file in files:
+            for file in reversed(files):  # `status` goes by the first, so a crash never shows half a connection.
                 file.save()
         for entry, problem in skipped:
             self.problems[str(folder)] = problem

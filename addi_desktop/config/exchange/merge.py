@@ -71,7 +71,7 @@ def merge(catalog: Catalog, incoming: Sequence[Incoming], replace_all: bool = Fa
     vault = catalog.vault
     for entry in incoming:
         refuse_own_address(entry.provider.api_endpoint, catalog.state.value.port)
-    with vault.saving() as seal, catalog.config.edit() as config:
+    with vault.saving() as (config, seal):
         ids = {entry.provider.id for entry in incoming}
         dropped = [provider.id for provider in config.providers if replace_all and provider.id not in ids]
         config.providers = [provider for provider in config.providers if provider.id not in dropped]
@@ -94,11 +94,12 @@ def merge(catalog: Catalog, incoming: Sequence[Incoming], replace_all: bool = Fa
 
 def undo(catalog: Catalog, changes: Sequence[Change]) -> None:
     added = [change.incoming.provider.id for change in changes if not change.before]
-    with catalog.vault.saving() as seal, catalog.config.edit() as config:
+    with catalog.vault.saving() as (config, seal):
         config.providers = [provider for provider in config.providers if provider.id not in added]
         restored = [seal(*change.before) for change in changes if change.before]
         for provider in restored:
             place(config.providers, config.provider(provider.id), provider)
+        catalog.mark_deleted(added)
     catalog.vault.erase(added)
     for provider in restored:
         catalog.vault.erase([provider.id], keep=provider)
