@@ -24,7 +24,7 @@ def remove_traces(catalog: Catalog, connections: Connections) -> None:
     autostart.set_enabled(False)
     catalog.vault.settle()
     for slot, grant in catalog.state.value.grants.items():
-        if grant.names and not grant.in_key_file:
+        if grant.names and not grant.in_key_file and catalog.vault.can_reach(grant):
             catalog.vault.keyring.put(slot, None)
 
 

@@ -1664,6 +1664,10 @@
       <translation>移除此图片</translation>
     </message>
     <message>
+      <source>Removed models: {names}</source>
+      <translation>已移除的模型：{names}</translation>
+    </message>
+    <message>
       <source>Renew</source>
       <translation>更换</translation>
     </message>
@@ -2156,6 +2160,10 @@
       <translation>找不到该主机名。请检查地址和网络。</translation>
     </message>
     <message>
+      <source>The import was undone.</source>
+      <translation>已撤销导入。</translation>
+    </message>
+    <message>
       <source>The input limit is {value} tokens</source>
       <translation>输入上限为 {value} token</translation>
     </message>
@@ -2444,6 +2452,10 @@
     <message>
       <source>There is no function {name}.</source>
       <translation>没有名为 {name} 的函数。</translation>
+    </message>
+    <message>
+      <source>There is no import to undo, or its providers have been changed since.</source>
+      <translation>没有可撤销的导入，或其中的提供商在导入后已被修改。</translation>
     </message>
     <message>
       <source>There is no input {name}. The inputs are: {known}</source>
@@ -3164,6 +3176,10 @@
     <message>
       <source>stopped</source>
       <translation>已中止</translation>
+    </message>
+    <message>
+      <source>take back the last import</source>
+      <translation>撤销上一次导入</translation>
     </message>
     <message>
       <source>take it back</source>

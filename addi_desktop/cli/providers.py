@@ -8,7 +8,7 @@ from pathlib import Path
 from addi_desktop.cli.console import Commands, command, print_json, say, warn
 from addi_desktop.cli.serving import unlock_key_file
 from addi_desktop.config.exchange import read
-from addi_desktop.config.exchange.merge import merge
+from addi_desktop.config.exchange.merge import merge, undo
 from addi_desktop.config.exchange.write import export
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
@@ -18,15 +18,17 @@ def register(commands: Commands) -> None:
     parser = command(commands, "models", models, tr("list the models"))
     parser.add_argument("--json", action="store_true", help=tr("print JSON"))
     parser = command(commands, "import", import_file, tr("import providers from a file"))
-    _add_file(parser, tr("read the file's password from standard input"))
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", type=Path, metavar="FILE", nargs="?")
+    source.add_argument("--undo", action="store_true", help=tr("take back the last import"))
+    parser.add_argument(
+        "--password-stdin", action="store_true", help=tr("read the file's password from standard input")
+    )
     parser.add_argument("--replace", action="store_true", help=tr("remove the providers that are not in the file"))
     parser = command(commands, "export", export_file, tr("export the providers to a file"))
-    _add_file(parser, tr("include the keys, encrypted with a password read from standard input"))
-
-
-def _add_file(parser: argparse.ArgumentParser, password: str) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--password-stdin", action="store_true", help=password)
+    text = tr("include the keys, encrypted with a password read from standard input")
+    parser.add_argument("--password-stdin", action="store_true", help=text)
 
 
 def _password(options: argparse.Namespace) -> str | None:
@@ -59,18 +61,23 @@ def models(service: Service, options: argparse.Namespace) -> None:
 
 
 def import_file(service: Service, options: argparse.Namespace) -> None:
-    incoming = read.parse(read.read_file(options.file), _password(options))
+    catalog, before = service.catalog, service.catalog.config.value
+    incoming = [] if options.undo else read.parse(read.read_file(options.file), _password(options))
     unlock_key_file(service)
-    merge(service.catalog, incoming, options.replace)
+    if options.undo:
+        undo(catalog)
+        say(tr("The import was undone."))
+    else:
+        merge(catalog, incoming, options.replace)
+        count = sum(len(entry.provider.models) for entry in incoming)
+        say(tr("Imported. Providers: {providers}. Models: {models}.", providers=len(incoming), models=count))
     if options.replace:
-        service.catalog.purge()
-    count = sum(len(entry.provider.models) for entry in incoming)
-    say(tr("Imported. Providers: {providers}. Models: {models}.", providers=len(incoming), models=count))
-    for entry in incoming:
-        for note in entry.notes:
-            say(note)
-        saved = service.catalog.config.value.provider(entry.provider.id)
-        if saved and service.catalog.vault.lacks_key(saved):
-            say(tr("{name} needs its key entered on this computer.", name=saved.name))
+        catalog.purge()
+    for note in (note for entry in incoming for note in entry.notes):
+        say(note)
+    if gone := [model.public_id for _, model in before.all_models() if not catalog.config.value.find(model.public_id)]:
+        say(tr("Removed models: {names}", names=", ".join(gone)))
+    for provider in filter(catalog.vault.lacks_key, catalog.config.value.providers):
+        say(tr("{name} needs its key entered on this computer.", name=provider.name))
     for problem in service.connections.problems.values():
         warn(problem)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from addi_desktop.config.endpoints import refuse_own_address
+from addi_desktop.config.files import read_optional, sweep, write_atomic
 from addi_desktop.config.limits import Limits, limits_of
 from addi_desktop.config.paths import Paths
-from addi_desktop.config.state import State, lesson_key
+from addi_desktop.config.state import State, before_import, lesson_key
 from addi_desktop.config.store import Store
 from addi_desktop.config.sync import ConfigStore
 from addi_desktop.config.types import Config, Model, Provider, new_id
@@ -31,9 +32,12 @@ class Catalog:
         with file_errors(paths.state):
             paths.config.mkdir(parents=True, exist_ok=True)
             paths.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+            sweep(paths.state)
         self.paths = paths
         self.state = Store(State, paths.state / "state.json", paths.state)
         if not self.state.path.exists():
+            if spare := read_optional(self.state.last_good):
+                write_atomic(self.state.path, spare)
             with self.state.edit():  # Fixes the token and the installation's id.
                 pass
         self.config = ConfigStore(paths, self.state)
@@ -176,7 +180,7 @@ class Catalog:
         marked = self.state.value.deleted
         if marked and not self.config.problem:
             gone = {provider_id for provider_id in marked if not self.config.value.provider(provider_id)}
-            self.vault.erase(gone)
+            self.vault.erase(gone | set(map(before_import, gone)))
             prefixes = tuple(f"{provider_id} " for provider_id in gone)
             with self.state.edit() as state:
                 state.deleted = [provider_id for provider_id in state.deleted if provider_id not in marked]

@@ -23,7 +23,7 @@ def write_atomic(path: Path, data: bytes) -> None:
     with file_errors(path):
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        _sweep(target.parent)
+        sweep(target.parent)
         handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".addi-{os.getpid()}-", suffix=".tmp")
         temporary = Path(name)
         try:
@@ -38,7 +38,7 @@ def write_atomic(path: Path, data: bytes) -> None:
             temporary.unlink(missing_ok=True)
 
 
-def _sweep(folder: Path) -> None:
+def sweep(folder: Path) -> None:
     """Deletes the temporary files of writers that were killed."""
     for path in folder.glob(".addi-*.tmp"):
         import psutil

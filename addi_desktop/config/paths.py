@@ -23,7 +23,8 @@ class Paths:
 
     @classmethod
     def under(cls, home: Path) -> "Paths":
-        return cls(home, home / "state")
+        """“Remove my data” deletes the state folder, so its name is not one that the user may have there."""
+        return cls(home, home / "addi-state")
 
     @property
     def log_file(self) -> Path:

@@ -14,6 +14,11 @@ INSTALLATION_HEADER = "X-Addi-Installation"
 TOKEN_HEADER = "X-Addi-Token"
 
 
+def before_import(provider_id: str) -> str:
+    """The id under which the secrets that an import replaced are kept, until the next one."""
+    return f"{provider_id}~before-import"
+
+
 def new_token() -> str:
     return f"addi-{secrets.token_urlsafe(32)}"
 
@@ -40,6 +45,14 @@ class Unfinished(Record):
     had_secrets: bool = False
 
 
+class LastImport(Record):
+    """The providers that it changed, those whose earlier secrets are kept, and a digest of how it left them."""
+
+    ids: list[str]
+    kept: list[str]
+    digest: str
+
+
 class Scaffold(Record):
     """What Connect added to one of VS Code's files only to have a place for Addi's entry."""
 
@@ -64,6 +77,7 @@ class State(Document):
     grants: dict[str, Grant] = Field(default_factory=dict)
     unfinished: dict[str, Unfinished] = Field(default_factory=dict)
     deleted: list[str] = Field(default_factory=list)
+    last_import: LastImport | None = None
     editors: list[str] = Field(default_factory=list)
     scaffolds: dict[str, Scaffold] = Field(default_factory=dict)
     last_editor_call: float | None = None

@@ -45,6 +45,16 @@ class Credentials:
     proxy: str
 
 
+@dataclass(repr=False)
+class _Save:
+    """What one save will write: first the grants with a note of each change, then the keychain, then the config."""
+
+    revision: str
+    grants: dict[str, Grant] = field(default_factory=dict)
+    changes: dict[str, Unfinished] = field(default_factory=dict)
+    entries: list[tuple[SystemKeyring | KeyFile, str, str]] = field(default_factory=list)
+
+
 class Vault:
     """Anything that needs a saved secret may block on the keyring; `is_cached` tells when it will not."""
 
@@ -61,9 +71,8 @@ class Vault:
 
     def access(self, provider: Provider) -> Access:
         grant = self.grant(provider)
-        return Access(
-            HIDDEN if provider.has_api_key and not grant.key_variable else "", grant.key_variable, grant.proxy
-        )
+        has_key = provider.has_api_key or "key" in grant.names  # Another computer's config cannot remove this one's.
+        return Access(HIDDEN if has_key and not grant.key_variable else "", grant.key_variable, grant.proxy)
 
     def lacks_key(self, provider: Provider) -> bool:
         """Whether the provider needs a key or secret header that this machine has not been given for its address."""
@@ -115,13 +124,18 @@ class Vault:
     @contextmanager
     def saving(self) -> Iterator[tuple[Config, Callable[[Provider, Access], Provider]]]:
         """Edits the config. With it comes a function that stores a provider's secrets and returns it without them."""
-        revision = new_id()[:8]
+        save = _Save(new_id()[:8])
         try:
             with self._config.edit() as config:
                 self._settle(config)
-                yield config, lambda provider, access: self._seal(provider, access, revision)
-                if self._state.value.unfinished:
-                    config.revisions.append(revision)
+                yield config, lambda provider, access: self._seal(provider, access, save)
+                if save.grants:
+                    with self._state.edit() as state:
+                        state.grants |= save.grants
+                        state.unfinished |= save.changes
+                    for keychain, name, value in save.entries:
+                        keychain.put(name, value or None)
+                    config.revisions.append(save.revision)
         finally:
             self.settle()
 
@@ -133,13 +147,19 @@ class Vault:
 
     def erase(self, provider_ids: Collection[str], keep: Provider | None = None) -> None:
         """Deletes these providers' secrets for every address, except the one that `keep` has now."""
-        for slot, grant in self._state.value.grants.items():
-            if grant.provider_id in provider_ids and not (keep and slot == _slot(keep)):
-                if grant.names:
-                    self._keychain(grant).put(slot, None)
-                self._cache.pop(slot, None)
-                with self._state.edit() as state:
-                    state.grants.pop(slot, None)
+        grants, kept = self._state.value.grants, keep and _slot(keep)
+        slots = [s for s, g in grants.items() if g.provider_id in provider_ids and s != kept and self.can_reach(g)]
+        for slot in slots:
+            if grants[slot].names:
+                self._keychain(grants[slot]).put(slot, None)
+            self._cache.pop(slot, None)
+        if slots:
+            with self._state.edit() as state:
+                state.grants = {slot: grant for slot, grant in state.grants.items() if slot not in slots}
+
+    def can_reach(self, grant: Grant) -> bool:
+        """False if its secrets are in a keyring that this system no longer has."""
+        return not grant.names or grant.in_key_file or self.keyring.exists()
 
     def tidy(self, provider: Provider) -> None:
         """Once a provider has its secrets for a new address, those for earlier ones go."""
@@ -179,14 +199,17 @@ class Vault:
                 state.grants = {slot: grant for slot, grant in (state.grants | taken_back).items() if grant}
                 state.unfinished = {}
 
-    def _seal(self, provider: Provider, access: Access, revision: str) -> Provider:
+    def _seal(self, provider: Provider, access: Access, save: _Save) -> Provider:
         slot, old = _slot(provider), self.grant(provider)
         grant, given = old.model_copy(), _secrets(provider, access)
         fresh = {name: value for name, value in given.items() if value != HIDDEN}
         present = {"", *(model.sid for model in provider.models)}
         # A deleted model's headers stay, since the deletion can be undone.
         kept = [n for n in old.names if n in given or (n.startswith("header ") and n.split(" ")[1] not in present)]
-        change, entries = Unfinished(revision=revision, before=self._state.value.grants.get(slot)), {}
+        change = Unfinished(revision=save.revision, before=self._state.value.grants.get(slot))
+        if set(kept) <= fresh.keys() and (fresh or kept != old.names) and not self.can_reach(old):
+            old = old.model_copy(update={"names": [], "key_hint": ""})  # Nothing is needed from there.
+            grant, kept = old.model_copy(), []
         if fresh or kept != old.names:
             before = self._read(provider) if old.names else {}
             after = {name: before[name] for name in kept if name in before} | fresh
@@ -197,20 +220,16 @@ class Vault:
             earlier = self._keychain(grant).get(slot)
             if after != json.loads(earlier or "{}") or list(after) != old.names:
                 change.changes_secrets, change.had_secrets = True, bool(earlier)
-                if earlier and slot not in self._state.value.unfinished:
-                    entries[_backup(slot)] = earlier
-                entries[slot] = json.dumps(after) if after else ""
+                if earlier:
+                    save.entries.append((self._keychain(grant), _backup(slot), earlier))
+                save.entries.append((self._keychain(grant), slot, json.dumps(after) if after else ""))
                 grant.names, grant.revision = list(after), new_id()
                 grant.key_hint = masking.mask(after["key"]) if "key" in after else ""
         sealed, hidden = _substitute(provider, access, lambda _name, _value: HIDDEN)
         sealed.has_api_key = bool(access.key or access.key_variable)
         grant.key_variable, grant.proxy = hidden.key_variable, hidden.proxy
-        if grant != old:
-            with self._state.edit() as state:
-                state.grants[slot] = grant
-                state.unfinished.setdefault(slot, change)
-        for name, value in entries.items():
-            self._keychain(grant).put(name, value or None)
+        if grant != self.grant(provider):
+            save.grants[slot], save.changes[slot] = grant, change
         return sealed
 
     def _keychain(self, grant: Grant) -> SystemKeyring | KeyFile:

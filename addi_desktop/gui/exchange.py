@@ -127,11 +127,10 @@ class Exchange:
         if not await shown(dialog):
             return False
         if chosen := dialog.chosen:
-            changes = await self._preview(chosen)
             await self._context.with_keys(self._parent, partial(merge.merge, self._catalog, chosen))
             count = sum(len(entry.provider.models) for entry in chosen)
             text = tr("Imported. Providers: {providers}. Models: {models}.", providers=len(chosen), models=count)
-            self._announce(text, button(tr("Undo"), lambda: self._context.spawn(self._parent, self._undo(changes))))
+            self._announce(text, button(tr("Undo"), lambda: self._context.spawn(self._parent, self._undo())))
         return True
 
     async def _open(self, data: bytes) -> list[Incoming] | None:
@@ -149,8 +148,8 @@ class Exchange:
     async def _preview(self, incoming: list[Incoming]) -> list[Change]:
         return await self._context.with_keys(self._parent, lambda: [merge.preview(self._catalog, i) for i in incoming])
 
-    async def _undo(self, changes: list[Change]) -> None:
-        await self._context.with_keys(self._parent, partial(merge.undo, self._catalog, changes))
+    async def _undo(self) -> None:
+        await self._context.with_keys(self._parent, partial(merge.undo, self._catalog))
         clear(self._banners)
 
     def _announce(self, text: str, *buttons: QPushButton) -> None:

@@ -163,3 +163,25 @@ def test_processes_that_save_at_once_lose_nothing(catalog):
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     catalog.refresh()
     assert len(public_ids(catalog)) == 46
+
+
+def test_a_config_that_says_there_is_no_key_does_not_remove_the_one_saved_here(catalog):
+    provider = add_provider(catalog, URL)
+    with catalog.config.edit() as config:
+        config.providers[0].has_api_key = False
+    catalog.save_models(provider.id, [Model(id="more")])
+    assert catalog.vault.credentials(catalog.config.value.providers[0]).key == KEY
+
+
+def test_when_the_keyring_has_gone_the_other_ways_still_work(catalog, request):
+    first, second = add_provider(catalog, URL), add_provider(catalog, URL)
+    request.getfixturevalue("no_keyring")
+    catalog.save_provider(first, Access(key_variable="PATH"))
+    catalog.vault.key_file.unlock("pass phrase")
+    catalog.set_key(second.id, "in-the-file")
+    assert [catalog.vault.credentials(p).key for p in (first, second)] == [os.environ["PATH"], "in-the-file"]
+
+
+def test_a_lost_state_file_comes_back_from_its_copy(catalog):
+    catalog.state.path.unlink()
+    assert Catalog(catalog.paths).state.value == catalog.state.value

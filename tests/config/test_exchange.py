@@ -175,12 +175,29 @@ def test_a_file_cannot_name_a_variable_as_its_key(load, catalog, monkeypatch, fi
     assert access.key in ("", "****") and not access.key_variable
 
 
-def test_replace_removes_the_others_with_their_keys_and_keeps_a_copy(load, catalog, system_keyring):
+def test_replace_removes_the_others_with_their_keys_and_keeps_a_copy(addi, load, catalog, system_keyring):
     old = add_provider(catalog, URL)
     load([record()], "--replace")
     assert ([model["id"] for model in catalog.describe_models()], system_keyring.entries()) == (["m"], {})
-    load((catalog.paths.state / "config.before-import.json").read_text(), "--replace")
+    assert "Acme needs its key" in addi("import", "--undo").out
+    catalog.refresh()
     assert catalog.config.value.providers == [old]
+
+
+def test_undo_brings_back_replaced_keys_and_models_but_never_loses_later_work(addi, load, catalog, system_keyring):
+    old = add_provider(catalog, URL, "m", "mine", id="p1", extra_header={"X-Token": "header-secret"})
+    entries, content = system_keyring.entries(), [record(apiKey="older-key"), record(id="p2", apiKey="new-key")]
+    assert "Removed models: mine" in load(content).out
+    load(content)
+    assert addi("import", "--undo").code == 0
+    catalog.refresh()
+    assert (catalog.config.value.providers, system_keyring.entries()) == ([old], entries)
+    load(content)
+    catalog.set_key("p2", "typed-later")
+    assert "changed since" in addi("import", "--undo").err
+    catalog.delete([("p1", None), ("p2", None)])
+    catalog.purge()
+    assert system_keyring.entries() == {}
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,30 @@
 """Applies imported providers: all of them or none."""
 
+import hashlib
 import uuid
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from addi_desktop.config.catalog import Catalog, place
 from addi_desktop.config.endpoints import origin, refuse_own_address
 from addi_desktop.config.exchange.extension import Incoming
 from addi_desktop.config.fields import is_secret_header
-from addi_desktop.config.files import write_atomic
+from addi_desktop.config.files import read_optional, write_atomic
 from addi_desktop.config.masking import HIDDEN
-from addi_desktop.config.types import Model, Provider, new_id
+from addi_desktop.config.state import LastImport, before_import
+from addi_desktop.config.types import Config, Model, Provider, new_id
 from addi_desktop.config.vault import Access
-from addi_desktop.i18n import tr
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase, tr
+
+BEFORE_IMPORT = "config.before-import.json"
 
 
 @dataclass(frozen=True)
 class Change:
-    """What importing one provider would do. `before` is the saved one with its secrets, which `undo` puts back."""
+    """What importing one provider would do. `before` is the saved one with its secrets."""
 
     incoming: Incoming
     before: tuple[Provider, Access] | None = field(default=None, repr=False)
@@ -67,12 +73,12 @@ def as_copy(change: Change) -> Incoming:
 
 
 def merge(catalog: Catalog, incoming: Sequence[Incoming], replace_all: bool = False) -> None:
-    """A provider takes the place of the one with its id. The config as it was is kept beside the state."""
-    vault = catalog.vault
+    """A provider takes the place of the one with its id. What `undo` needs is kept until the next import."""
+    vault, kept = catalog.vault, []
     for entry in incoming:
         refuse_own_address(entry.provider.api_endpoint, catalog.state.value.port)
     with vault.saving() as (config, seal):
-        ids = {entry.provider.id for entry in incoming}
+        before, ids = catalog.config.value, {entry.provider.id for entry in incoming}
         dropped = [provider.id for provider in config.providers if replace_all and provider.id not in ids]
         config.providers = [provider for provider in config.providers if provider.id not in dropped]
         taken = {model.public_id for _, model in config.all_models()}
@@ -82,27 +88,60 @@ def merge(catalog: Catalog, incoming: Sequence[Incoming], replace_all: bool = Fa
             access = vault.access(new)
             if entry.key:
                 access = replace(access, key=entry.key, key_variable="")
-            place(config.providers, old, seal(new, access))
-        if config.providers != catalog.config.value.providers:
-            before = catalog.config.value.model_dump_json(indent=2).encode()
-            write_atomic(catalog.paths.state / "config.before-import.json", before)
+            place(config.providers, old, sealed := seal(new, access))
+            has_secrets = entry.key or sealed.model_copy(update={"has_api_key": new.has_api_key}) != new
+            if old and has_secrets and vault.can_reach(vault.grant(old)):
+                change = preview(catalog, entry)
+                if change.before and not change.is_same:
+                    seal(_as(change.before[0], before_import(old.id)), change.before[1])
+                    kept.append(old.id)
+        changed = [p.id for p in config.providers if p.id in kept or p != before.provider(p.id)] + dropped
+        if changed:
+            write_atomic(catalog.paths.state / BEFORE_IMPORT, before.model_dump_json(indent=2).encode())
         catalog.mark_deleted(dropped)
-    for provider in config.providers:
-        if provider.id in ids:
-            vault.tidy(provider)
+    if changed:
+        with suppress(AddiError):  # The import stands, and can only not be undone.
+            _remember(catalog, LastImport(ids=changed, kept=kept, digest=_digest(catalog, changed)))
 
 
-def undo(catalog: Catalog, changes: Sequence[Change]) -> None:
-    added = [change.incoming.provider.id for change in changes if not change.before]
-    with catalog.vault.saving() as (config, seal):
-        config.providers = [provider for provider in config.providers if provider.id not in added]
-        restored = [seal(*change.before) for change in changes if change.before]
-        for provider in restored:
-            place(config.providers, config.provider(provider.id), provider)
-        catalog.mark_deleted(added)
-    catalog.vault.erase(added)
-    for provider in restored:
-        catalog.vault.erase([provider.id], keep=provider)
+def undo(catalog: Catalog) -> None:
+    """Takes back the last import, unless that would lose later work."""
+    vault = catalog.vault
+    with vault.saving() as (config, seal):
+        last = catalog.state.value.last_import
+        if not last or last.digest != _digest(catalog, last.ids):
+            phrase = Phrase("There is no import to undo, or its providers have been changed since.")
+            raise AddiError("cannot_undo", phrase)
+        before = Config.model_validate_json(read_optional(catalog.paths.state / BEFORE_IMPORT) or "")
+        config.providers = [provider for provider in config.providers if provider.id not in last.ids]
+        for index, old in enumerate(before.providers):
+            if old.id in last.kept:
+                revealed, access = vault.reveal(_as(old, before_import(old.id)))
+                config.providers.insert(index, seal(_as(revealed, old.id), access))
+            elif old.id in last.ids:
+                config.providers.insert(index, old)
+        catalog.mark_deleted(added := [name for name in last.ids if not before.provider(name)])
+    vault.erase(added)
+    for name in last.kept:
+        vault.erase([name], keep=before.provider(name))
+    _remember(catalog, None)
+
+
+def _remember(catalog: Catalog, last: LastImport | None) -> None:
+    owners = {grant.provider_id for grant in catalog.state.value.grants.values()}
+    spare = {name for name in owners if name.endswith(before_import(""))}
+    catalog.set_state(last_import=last)
+    catalog.vault.erase(spare - set(map(before_import, last.kept if last else ())))
+
+
+def _digest(catalog: Catalog, ids: Collection[str]) -> str:
+    providers = (provider for provider in catalog.config.value.providers if provider.id in ids)
+    parts = (provider.model_dump_json() + catalog.vault.grant(provider).model_dump_json() for provider in providers)
+    return hashlib.sha256("".join(parts).encode()).hexdigest()
+
+
+def _as(provider: Provider, provider_id: str) -> Provider:
+    return provider.model_copy(update={"id": provider_id})
 
 
 def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provider:

@@ -98,12 +98,12 @@ class SettingsPage(Page):
     def _changed(self, name: str) -> None:
         field = self.fields[name]
         if (not isinstance(field.widget, QLineEdit) or field.widget.isModified()) and field.check():
-            self.spawn(self._save(name, field))
+            self.spawn(self._save(name, field, field.value))
 
-    async def _save(self, name: str, field: Field) -> None:
+    async def _save(self, name: str, field: Field, value: object) -> None:
         try:
             async with self._saving:
-                await self._store(name, field.value)
+                await self._store(name, value)
         except AddiError as error:
             if isinstance(field.widget, QLineEdit):  # What was typed stays, to be corrected.
                 field.show_error(error)

@@ -124,8 +124,8 @@ async def test_ordinary_files_do_not_ask(bench):
 
 async def test_addis_own_files_ask_when_the_workspace_holds_them(bench, catalog):
     bench.root = Paths.find().config.parent
-    assert "approval" in await bench.fails("read_file", path="addi/state/state.json")
-    assert "approval" in await bench.fails("write_file", path="addi/state/chat.json", content="{}")
+    assert "approval" in await bench.fails("read_file", path="addi/addi-state/state.json")
+    assert "approval" in await bench.fails("write_file", path="addi/addi-state/chat.json", content="{}")
     hit, miss = [await bench.ok("search_code", query=query) for query in (catalog.state.value.token, "absent")]
     assert hit == miss
 
