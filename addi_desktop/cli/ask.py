@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from addi_desktop.cli.console import Commands, command, plain, warn
+from addi_desktop.cli.console import Commands, command, finish, plain, warn
 from addi_desktop.cli.serving import unlock_key_file
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase, tr
@@ -52,6 +52,6 @@ def ask(service: Service, options: argparse.Namespace) -> None:
     conversation = Conversation(service.agent, Chat(header), show, saved=False)
     conversation.session.may_write = options.allow_write
     try:
-        service.submit(conversation.send(prompt)).result()
+        finish(service, conversation.send(prompt))
     finally:
         service.submit(conversation.stop()).result()

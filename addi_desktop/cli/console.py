@@ -3,13 +3,19 @@
 import argparse
 import json
 import re
+import signal
+import socket
 import sys
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, TypeAlias, TypeVar
 
 from addi_desktop.config.masking import scrub
 from addi_desktop.service import Service
+from addi_desktop.tools.process_tree import ending_signals
 
+T = TypeVar("T")
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Handler = Callable[[Service, argparse.Namespace], int | None]
 
@@ -18,6 +24,36 @@ def command(commands: Commands, name: str, run: Handler, summary: str) -> argpar
     parser = commands.add_parser(name, help=summary, description=summary)
     parser.set_defaults(run=run)
     return parser
+
+
+def finish(service: Service, work: Coroutine[Any, Any, T]) -> T:
+    """Runs work on the service's loop. Being told to end does as Ctrl+C does, so that the service can clean up."""
+    previous = {number: signal.signal(number, signal.default_int_handler) for number in ending_signals()}
+    try:
+        return wait_for(service.submit(work))
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def wait_for(future: Future[T]) -> T:
+    """Waits on a socket: a wait on a lock misses a signal that reaches another thread, or Ctrl+C on Windows."""
+
+    def wake(_future: object) -> None:
+        with suppress(OSError):
+            writer.send(b"\0")
+
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        writer.setblocking(False)
+        previous = signal.set_wakeup_fd(writer.fileno())
+        try:
+            future.add_done_callback(wake)
+            while not future.done():
+                reader.recv(64)
+        finally:
+            signal.set_wakeup_fd(previous)
+    return future.result()
 
 
 def plain(text: object) -> str:

@@ -1,20 +1,13 @@
 """tools and mcp."""
 
 import argparse
-import signal
 import sys
-from collections.abc import Coroutine
-from concurrent.futures import wait
 from pathlib import Path
-from typing import Any, TypeVar
 
-from addi_desktop.cli.console import Commands, command, plain, say, warn
+from addi_desktop.cli.console import Commands, command, finish, plain, say, warn
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.service import Service
-from addi_desktop.tools.process_tree import ending_signals
-
-T = TypeVar("T")
 
 
 def register(commands: Commands) -> None:
@@ -91,7 +84,7 @@ def run(service: Service, options: argparse.Namespace) -> int:
     registry = service.registry
     tool = registry.tool_of(ToolFile.read(options.file.resolve(), Source("global")))
     context = Context(registry.workspaces.trust_for_this_run(Path.cwd()))
-    result = _finish(service, registry.call(tool, dict(options.input), context))
+    result = finish(service, registry.call(tool, dict(options.input), context))
     stream = sys.stderr if result.is_error else sys.stdout
     text = result.text.removesuffix("\n")
     if stream.isatty():
@@ -123,17 +116,4 @@ def mcp(service: Service, options: argparse.Namespace) -> None:
     from addi_desktop.server.mcp.transports import serve_stdio
 
     workspace = options.workspace and service.registry.workspaces.trust_for_this_run(options.workspace)
-    _finish(service, serve_stdio(service.registry, workspace))
-
-
-def _finish(service: Service, work: Coroutine[Any, Any, T]) -> T:
-    """Being told to end does as Ctrl+C does, so that the service ends what tools have started."""
-    previous = {number: signal.signal(number, signal.default_int_handler) for number in ending_signals()}
-    try:
-        future = service.submit(work)
-        while not future.done():
-            wait([future], 1 if sys.platform == "win32" else None)  # On Windows only a timed wait sees Ctrl+C.
-        return future.result()
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+    finish(service, serve_stdio(service.registry, workspace))

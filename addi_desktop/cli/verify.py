@@ -2,7 +2,7 @@
 
 import argparse
 
-from addi_desktop.cli.console import Commands, command, print_json, say, warn
+from addi_desktop.cli.console import Commands, command, finish, print_json, say, warn
 from addi_desktop.cli.serving import unlock_key_file
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
@@ -22,7 +22,7 @@ def register(commands: Commands) -> None:
 def verify(service: Service, options: argparse.Namespace) -> int:
     provider, model = service.catalog.find(options.model)
     unlock_key_file(service)
-    report = service.submit(service.verify(provider, model, None, _quiet if options.json else _say_step)).result()
+    report = finish(service, service.verify(provider, model, None, _quiet if options.json else _say_step))
     if options.json:
         print_json({"model": model.public_id, **report.as_json()})
     elif report.reachable:
