@@ -16,11 +16,12 @@ from addi_desktop.activity.recorder import Recorder
 from addi_desktop.background import Background
 from addi_desktop.config import masking
 from addi_desktop.config.catalog import Catalog
-from addi_desktop.config.files import changes_in
 from addi_desktop.config.instance import Instance
 from addi_desktop.config.paths import Paths
+from addi_desktop.config.presets import wire_of
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.config.vault import Access
+from addi_desktop.config.watch import changes_in
 from addi_desktop.errors import AddiError
 from addi_desktop.server.host import Host
 from addi_desktop.usage.journal import Journal
@@ -158,7 +159,7 @@ class Service:
             return [folder for folder in (self.catalog.config.path.parent, self.paths.state) if folder.is_dir()]
 
         while watched := folders():
-            async with aclosing(changes_in(*watched)) as changes:
+            async with aclosing(changes_in(watched)) as changes:
                 async for _ in changes:
                     await asyncio.to_thread(self.catalog.refresh)
                     self._notify()
@@ -171,7 +172,8 @@ class Service:
         from addi_desktop.llm.transport import openai_client
 
         self.journal.flush()
-        openai_client()
+        if any(wire_of(provider) in ("chat", "responses") for provider in self.catalog.config.value.providers):
+            openai_client()
 
     async def _close(self) -> None:
         await self.host.close()

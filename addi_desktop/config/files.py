@@ -1,12 +1,10 @@
 """Writing files so that a crash or a second process cannot damage them."""
 
-import asyncio
 import os
 import re
 import shutil
 import tempfile
-import threading
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -68,20 +66,3 @@ def locked(lock_file: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-async def changes_in(*folders: Path) -> AsyncGenerator[None, None]:
-    """Yields when a file directly in one of the folders has changed, and once at the start for what came before."""
-    from watchfiles import watch
-
-    stop, first = threading.Event(), True
-    batches = watch(
-        *folders, recursive=False, watch_filter=None, stop_event=stop, rust_timeout=1000, yield_on_timeout=True
-    )
-    try:
-        while (changes := await asyncio.to_thread(next, batches, None)) is not None:
-            if changes or first:
-                first = False
-                yield
-    finally:
-        stop.set()
