@@ -19,6 +19,11 @@ class Target:
     credentials: Credentials
     stall_seconds: float
 
+    @property
+    def patience_seconds(self) -> float:
+        """How long it may send only what gets a reply no further, such as keep-alives or a line with no end."""
+        return self.stall_seconds * 3
+
 
 ActionKind = Literal["repaired", "retried", "rescued", "stopped"]
 

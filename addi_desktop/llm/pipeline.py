@@ -34,8 +34,6 @@ from addi_desktop.llm.wires import request_for, wire_for
 
 log = logging.getLogger(__name__)
 
-#: Keep-alive comments alone extend the allowed silence this many times.
-KEEP_ALIVE_PATIENCE = 3
 #: After its last event a reply gets this long to end, so that the connection can be used again.
 DRAIN_SECONDS = 0.2
 
@@ -99,7 +97,7 @@ class Pipeline:
         """One request to the provider."""
         request, decoder, progress = request_for(call), wire_for(call.provider).decoder(), call.progress
         progress.sent = request.body or {}
-        patience = call.target.stall_seconds * KEEP_ALIVE_PATIENCE
+        patience = call.target.patience_seconds
         async with self.transport.open(call.target, request) as response, aclosing(response.aiter_bytes()) as chunks:  # type: ignore[type-var]
             progress.answering = True
             seen, heard = 0, time.monotonic()

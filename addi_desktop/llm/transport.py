@@ -1,19 +1,19 @@
 """HTTP to providers: the pools, proxies, certificates and redirects."""
 
+import asyncio
 import socket
 import ssl
 import urllib.request
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 
 import httpx
 import orjson
-import truststore
 
 from addi_desktop import __version__
 from addi_desktop.config.endpoints import DIRECT, clean_proxy, host_of, is_loopback, origin
@@ -22,6 +22,7 @@ from addi_desktop.llm.call import Target
 from addi_desktop.llm.events import Json
 from addi_desktop.llm.failures import Fault, ProviderError, check_payload, from_response
 from addi_desktop.llm.framing import MAX_PAYLOAD
+from addi_desktop.llm.pool import Pool
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -45,22 +46,23 @@ class _Redirected(Exception):
     pass
 
 
-class _Pool:
-    """The connections through one proxy, or through none."""
+class _Clients:
+    """They share the connections through one proxy, or through none."""
 
     def __init__(self, proxy: str | None) -> None:
         self.http = httpx.AsyncClient(
-            proxy=proxy,
+            transport=Pool(proxy),
             trust_env=False,
-            verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=16, keepalive_expiry=60),
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),  # Providers can share a host name.
             event_hooks={"response": [_raise_for_status]},
         )
+        self._openai: AsyncOpenAI | None = None
 
-    @cached_property
-    def openai(self) -> "AsyncOpenAI":
-        return openai_client()(api_key="unused", base_url="http://unused", max_retries=0, http_client=self.http)  # type: ignore[arg-type]
+    async def openai(self) -> "AsyncOpenAI":
+        if not self._openai:
+            kind: Any = await asyncio.to_thread(openai_client)  # Other streams go on meanwhile.
+            self._openai = kind(api_key="unused", base_url="http://unused", max_retries=0, http_client=self.http)
+        return self._openai
 
 
 @cache
@@ -98,7 +100,7 @@ class Transport:
     """Belongs to one event loop."""
 
     def __init__(self) -> None:
-        self._pools: dict[str | None, _Pool] = {}
+        self._clients: dict[str | None, _Clients] = {}
 
     @asynccontextmanager
     async def open(self, target: Target, request: Request) -> AsyncIterator[httpx.Response]:
@@ -106,7 +108,8 @@ class Transport:
         proxy = proxy_for(request.url, target.credentials.proxy)
         response = None
         try:
-            response = await self._send(target, request, proxy)
+            async with asyncio.timeout(target.patience_seconds):
+                response = await self._send(target, request, proxy)
             yield response
         except Fault as fault:
             raise ProviderError(target.provider, fault) from None
@@ -128,11 +131,11 @@ class Transport:
             return payload
 
     async def close(self) -> None:
-        while self._pools:
-            await self._pools.popitem()[1].http.aclose()
+        while self._clients:
+            await self._clients.popitem()[1].http.aclose()
 
     async def _send(self, target: Target, request: Request, proxy: str | None) -> httpx.Response:
-        pool = self._pools.get(proxy) or self._pools.setdefault(proxy, _Pool(proxy))
+        clients = self._clients.get(proxy) or self._clients.setdefault(proxy, _Clients(proxy))
         url, headers = request.url, headers_for(target, request)
         content = None if request.body is None else orjson.dumps(request.body)
         timeout = httpx.Timeout(target.stall_seconds, connect=min(CONNECT_SECONDS, target.stall_seconds))
@@ -141,10 +144,10 @@ class Transport:
                 break
             try:
                 if request.via_openai:
-                    return await _post_with_openai(pool.openai, url, headers, content, timeout)
+                    return await _post_with_openai(await clients.openai(), url, headers, content, timeout)
                 method = "GET" if content is None else "POST"
-                built = pool.http.build_request(method, url, headers=headers, content=content, timeout=timeout)
-                return await pool.http.send(built, stream=True)
+                built = clients.http.build_request(method, url, headers=headers, content=content, timeout=timeout)
+                return await clients.http.send(built, stream=True)
             except _Redirected as redirect:
                 url = urljoin(url, str(redirect))
         raise Fault("redirect", f"→ {url}")
@@ -189,7 +192,7 @@ def _diagnose(error: BaseException, url: str, proxy: str | None, answering: bool
         causes.append(cause)
     words = next((text for cause in reversed(causes) if (text := str(cause))), type(error).__name__)
     connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-    if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout):
+    if isinstance(error, httpx.ReadTimeout | TimeoutError):
         return Fault("stalled")
     if answering:
         return Fault("cut", words)

@@ -22,13 +22,13 @@ from addi_desktop.llm.memory import author_of
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.llm.retry import BUDGET_SECONDS
 from addi_desktop.server import replies
+from addi_desktop.server.outbox import Outbox
 
 log = logging.getLogger(__name__)
 
 EDITOR = "VS Code"
 MAX_BODY = 64 * 1024 * 1024
 KEEP_ALIVE_SECONDS = 4.0
-_STREAM_HEADERS = [(b"content-type", b"text/event-stream; charset=utf-8"), (b"cache-control", b"no-cache")]
 
 
 def client_of(headers: Headers) -> str:
@@ -56,7 +56,8 @@ class _Exchange:
         self._headers = Headers(scope=scope)
         self._client = client_of(self._headers)
         self._editor = self._client == EDITOR
-        self._streams = self._started = self._wrote = False
+        self._streams = self._wrote = False
+        self._outbox = Outbox(send)
         self._encoder = replies.Encoder("")
         self._progress = Progress()
 
@@ -101,7 +102,7 @@ class _Exchange:
                 await asyncio.wait((answer, hung_up), timeout=KEEP_ALIVE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
                 status_settled = self._editor or self._progress.answering or time.monotonic() - began > BUDGET_SECONDS
                 if self._streams and status_settled and not (self._wrote or answer.done() or hung_up.done()):
-                    await self._write(replies.KEEP_ALIVE)
+                    await self._outbox.write(replies.KEEP_ALIVE)
                 self._wrote = False
         finally:
             hung_up.cancel()
@@ -130,24 +131,18 @@ class _Exchange:
                 if not self._streams:
                     reply.add(event)
                 elif data := encoder.chunk(event):
-                    await self._write(data)
+                    self._wrote = True
+                    await self._outbox.write(data)
         if self._streams:
-            await self._write(b"", more=False)
+            await self._outbox.close()
         else:
             await replies.json_response(encoder.whole(reply))(self._scope, self._receive, self._send)
 
     async def _fail(self, error: AddiError) -> None:
         """VS Code hides or mislabels the message of most statuses, but shows an error in the stream as it is."""
         log.info("Request failed: %s", error)
-        if self._started or (self._editor and self._streams):
-            await self._write(self._encoder.failure(error), more=False)
+        if self._outbox.started or (self._editor and self._streams):
+            await self._outbox.close(self._encoder.failure(error))
         else:
             status = 400 if self._editor and error.code != "too_large" else None
             await replies.error_response(error, status)(self._scope, self._receive, self._send)
-
-    async def _write(self, data: bytes, more: bool = True) -> None:
-        self._wrote = True
-        if not self._started:
-            self._started = True
-            await self._send({"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS})
-        await self._send({"type": "http.response.body", "body": data, "more_body": more})

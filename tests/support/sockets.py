@@ -57,6 +57,10 @@ class Message:
         self.is_complete = True
 
 
+def request():
+    return Message(httptools.HttpRequestParser)
+
+
 def response():
     return Message(httptools.HttpResponseParser)
 
@@ -73,7 +77,7 @@ async def serve(answer):
     async def connection(reader, writer):
         with suppress(ConnectionError):
             while not writer.is_closing():
-                await answer(await Message(httptools.HttpRequestParser).read(reader), reader, writer)
+                await answer(await request().read(reader), reader, writer)
         writer.close()
 
     server = await asyncio.start_server(connection, "127.0.0.1", int(sys.argv[1]), backlog=512, limit=1 << 20)

@@ -79,5 +79,5 @@ STREAMS = {
 
 
 def stream_for(path):
-    marks = {"/responses": "responses", "/messages": "messages", "GenerateContent": "gemini"}
+    marks = {"/responses": "responses", "/messages": "messages", "/models/": "gemini"}
     return STREAMS[next((wire for mark, wire in marks.items() if mark in path), "chat")]
