@@ -1,0 +1,52 @@
+"""Addi with its waits shortened. For each line on standard input it prints, as JSON, what it holds."""
+
+import asyncio
+import gc
+import json
+import logging
+import sys
+from pathlib import Path
+
+import psutil
+
+from addi_desktop.config.paths import Paths
+from addi_desktop.llm import pool, retry
+from addi_desktop.service import Service
+from tests.benchmarks.proxy.programs import fill
+
+
+class Errors(logging.Handler):
+    def __init__(self):
+        super().__init__(logging.ERROR)
+        self.seen = []
+
+    def emit(self, record):
+        self.seen.append(self.format(record))
+
+
+async def holdings():
+    gc.collect()
+    process = psutil.Process()
+    return {
+        "tasks": len(asyncio.all_tasks()),
+        "sockets": len(process.net_connections("tcp")),
+        "objects": len(gc.get_objects()),
+        "megabytes": process.memory_info().rss >> 20,
+    }
+
+
+def main(home, origin, stall_seconds):
+    retry.BACKOFF_SECONDS, pool.IDLE_SECONDS = (0.02, 0.05), 0.3
+    logging.root.addHandler(errors := Errors())
+    service = Service(Paths.under(Path(home)))
+    fill(service.catalog, origin, 0)
+    service.catalog.set_settings(stall_seconds=int(stall_seconds))
+    service.start(port=0)
+    print(json.dumps([service.host.port, service.catalog.state.value.token]), flush=True)
+    for _ in sys.stdin:
+        print(json.dumps(service.submit(holdings()).result() | {"errors": errors.seen}), flush=True)
+    service.stop()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
