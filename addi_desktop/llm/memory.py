@@ -51,10 +51,9 @@ class ReasoningMemory:
 
     async def __call__(self, call: Call, send: Send) -> Events:
         author = author_of(call.provider, call.model)
-        said, messages, taken = hashlib.sha256(), [], {""}
+        said, messages = hashlib.sha256(), []
         for message in call.body["messages"]:
             if message["role"] == "assistant":
-                taken.update(c["id"] for c in message.get("tool_calls", ()))
                 message = self._recall(message, said.digest(), author)
             elif message["role"] == "user":
                 said.update(orjson.dumps(parts_of(message)))
@@ -68,17 +67,19 @@ class ReasoningMemory:
                 reply.add(event)
                 if isinstance(event, Finish):
                     thought = Thought(reply.reasoning, reply.replay)
+                    taken = {"", *(made["id"] for message in messages for made in message.get("tool_calls", ()))}
                     for index, made in enumerate(reply.calls):
                         yield self._keep(made, thought if index == 0 else Thought(), said.digest(), author, taken)
                 if not isinstance(event, ToolCall | Replay):
                     yield event
 
     def _recall(self, message: Json, said: bytes, author: str) -> Json:
-        recalled = without(message, *_ECHOED)
-        echo = next((text for name in _ECHOED_TEXT if isinstance(text := message.get(name), str) and text), "")
-        own = str(message.get("cot_id") or author).startswith(author)
-        thought = Thought(echo) if own and echo else None
-        calls = []
+        thought, calls = None, []
+        if not message.keys().isdisjoint(_ECHOED):
+            echo = next((text for name in _ECHOED_TEXT if isinstance(text := message.get(name), str) and text), "")
+            if echo and str(message.get("cot_id") or author).startswith(author):
+                thought = Thought(echo)
+            message = without(message, *_ECHOED)
         for made in message.get("tool_calls", ()):
             entry = self._entries.get(key := _key(said, made["id"]))
             if entry and entry.function == _digest(made["function"]["name"], made["function"]["arguments"]):
@@ -90,7 +91,9 @@ class ReasoningMemory:
                 if entry.author == author and entry.replay:
                     made = made | {THOUGHT: entry.replay}
             calls.append(made)
-        return recalled | ({"tool_calls": calls} if calls else {}) | ({THOUGHT: thought} if thought else {})
+        if calls != message.get("tool_calls", []):
+            message = message | {"tool_calls": calls}
+        return message | {THOUGHT: thought} if thought else message
 
     def _keep(self, made: ToolCall, thought: Thought, said: bytes, author: str, taken: set[str]) -> ToolCall:
         size = _ENTRY_OVERHEAD + len(orjson.dumps([thought, made.replay, made.id]))

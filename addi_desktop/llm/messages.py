@@ -85,7 +85,10 @@ def with_instruction(body: Json, instruction: str) -> Json:
 
 
 def without(mapping: Json, *names: str) -> Json:
-    return {name: value for name, value in mapping.items() if name not in names}
+    rest = mapping.copy()
+    for name in names:
+        rest.pop(name, None)
+    return rest
 
 
 def merged(base: Json, extra: Json) -> Json:

@@ -3,6 +3,7 @@
 Afterwards the output limit is `max_tokens`, system messages have the role `system`, and every tool has a schema.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from addi_desktop.config.types import Model, Provider
@@ -24,6 +25,10 @@ _TYPES: dict[str, Any] = {
 }
 
 
+class _Malformed(Exception):
+    """Names the field within one item of a list."""
+
+
 def prepare(body: Json, provider: Provider, model: Model, clamp: bool) -> Json:
     body = _one_limit(_present(body))
     for extra in (provider.extra_body, model.extra_body):
@@ -41,9 +46,9 @@ def prepare(body: Json, provider: Provider, model: Model, clamp: bool) -> Json:
     if body.get("n", 1) != 1:
         raise InvalidInput(Phrase("Addi returns one choice for each request, so n must be 1."))
     body["model"] = model.id
-    body["messages"] = [_message(message, f"messages[{index}]") for index, message in enumerate(body["messages"])]
+    body["messages"] = _each(_message, body["messages"], "messages")
     if body.get("tools"):
-        body["tools"] = [_tool(tool, f"tools[{index}]") for index, tool in enumerate(body["tools"])]
+        body["tools"] = _each(_tool, body["tools"], "tools")
     else:
         body = without(body, "tools", "tool_choice", "parallel_tool_calls")
     if clamp and model.max_output_tokens and body.get("max_tokens", 0) > model.max_output_tokens:
@@ -57,22 +62,32 @@ def _one_limit(body: Json) -> Json:
     return without(body, "max_completion_tokens") | {"max_tokens": body["max_completion_tokens"]}
 
 
-def _message(message: Any, place: str) -> Json:
-    _need(
-        isinstance(message, dict) and isinstance(role := message.get("role"), str) and role in _ROLES, f"{place}.role"
-    )
-    clean: Json = without(message, "copilot_cache_control", "tool_calls", THOUGHT) | {"role": _ROLES[message["role"]]}
+def _each(clean: Callable[[Any], Json], items: list[Any], field: str) -> list[Json]:
+    cleaned: list[Json] = []
+    try:
+        for item in items:
+            cleaned.append(clean(item))
+    except _Malformed as error:
+        _need(False, f"{field}[{len(cleaned)}]{error}")
+    return cleaned
+
+
+def _message(message: Any) -> Json:
+    if not (isinstance(message, dict) and isinstance(role := message.get("role"), str) and role in _ROLES):
+        raise _Malformed(".role")
+    clean = without(message, "copilot_cache_control", "tool_calls", THOUGHT)
+    clean["role"] = _ROLES[role]
     content = message.get("content")
-    if isinstance(content, list):
-        _need(all(_is_part(part) for part in content), f"{place}.content")
+    if not (content is None or isinstance(content, str)):
+        if not (isinstance(content, list) and all(map(_is_part, content))):
+            raise _Malformed(".content")
         clean["content"] = [without(part, "copilot_cache_control") for part in content]
-    else:
-        _need(content is None or isinstance(content, str), f"{place}.content")
     if calls := message.get("tool_calls"):
-        _need(isinstance(calls, list) and clean["role"] == "assistant", f"{place}.tool_calls")
-        clean["tool_calls"] = [_call(call, f"{place}.tool_calls") for call in calls]
-    if clean["role"] == "tool":
-        _need(isinstance(message.get("tool_call_id"), str), f"{place}.tool_call_id")
+        if not (isinstance(calls, list) and role == "assistant"):
+            raise _Malformed(".tool_calls")
+        clean["tool_calls"] = [*map(_call, calls)]
+    if role == "tool" and not isinstance(message.get("tool_call_id"), str):
+        raise _Malformed(".tool_call_id")
     return clean
 
 
@@ -87,17 +102,19 @@ def _is_part(part: Any) -> bool:
     return part["type"] != "text" or isinstance(part.get("text"), str)
 
 
-def _call(call: Any, place: str) -> Json:
-    _need(_is_function(call) and isinstance(call.get("id"), str), place)
+def _call(call: Any) -> Json:
+    if not (_is_function(call) and isinstance(call.get("id"), str)):
+        raise _Malformed(".tool_calls")
     arguments = call["function"].get("arguments") or "{}"
     text = arguments if isinstance(arguments, str) else jsonio.dumps(arguments)
     return {"id": call["id"], "type": "function", "function": {"name": call["function"]["name"], "arguments": text}}
 
 
-def _tool(tool: Any, place: str) -> Json:
+def _tool(tool: Any) -> Json:
     if isinstance(tool, dict) and "function" not in tool and tool.get("type") != "function":
         return tool  # One of the provider's own, such as web search.
-    _need(_is_function(tool) and isinstance(schema := tool["function"].get("parameters") or {}, dict), place)
+    if not (_is_function(tool) and isinstance(schema := tool["function"].get("parameters") or {}, dict)):
+        raise _Malformed
     schema = {"type": "object", "properties": {}} | _present(schema) | {"type": "object"}
     return {**tool, "type": "function", "function": _present(tool["function"]) | {"parameters": schema}}
 

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 
@@ -46,22 +45,31 @@ class _Redirected(Exception):
     pass
 
 
-class _Clients:
-    """They share the connections through one proxy, or through none."""
+class _Client(httpx.AsyncClient):
+    """The connections through one proxy, or through none. It only streams, follows no redirect and keeps no cookie."""
 
     def __init__(self, proxy: str | None) -> None:
-        self.http = httpx.AsyncClient(
-            transport=Pool(proxy),
-            trust_env=False,
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),  # Providers can share a host name.
-            event_hooks={"response": [_raise_for_status]},
-        )
+        self._pool = Pool(proxy)
+        super().__init__(transport=self._pool, trust_env=False)
         self._openai: AsyncOpenAI | None = None
+
+    async def send(self, request: httpx.Request, **_options: Any) -> httpx.Response:
+        """Raises before the openai client sees a response, so that every wire fails in the same way."""
+        response = await self._pool.handle_async_request(request)
+        response.request = request
+        if response.is_success:
+            return response
+        try:
+            if response.has_redirect_location:
+                raise _Redirected(response.headers["location"])
+            raise from_response(response.status_code, response.headers, await _read(response, MAX_ERROR_BYTES))
+        finally:
+            await response.aclose()
 
     async def openai(self) -> "AsyncOpenAI":
         if not self._openai:
             kind: Any = await asyncio.to_thread(openai_client)  # Other streams go on meanwhile.
-            self._openai = kind(api_key="unused", base_url="http://unused", max_retries=0, http_client=self.http)
+            self._openai = kind(api_key="unused", base_url="http://unused", max_retries=0, http_client=self)
         return self._openai
 
 
@@ -100,7 +108,7 @@ class Transport:
     """Belongs to one event loop."""
 
     def __init__(self) -> None:
-        self._clients: dict[str | None, _Clients] = {}
+        self._clients: dict[str | None, _Client] = {}
 
     @asynccontextmanager
     async def open(self, target: Target, request: Request) -> AsyncIterator[httpx.Response]:
@@ -132,10 +140,10 @@ class Transport:
 
     async def close(self) -> None:
         while self._clients:
-            await self._clients.popitem()[1].http.aclose()
+            await self._clients.popitem()[1].aclose()
 
     async def _send(self, target: Target, request: Request, proxy: str | None) -> httpx.Response:
-        clients = self._clients.get(proxy) or self._clients.setdefault(proxy, _Clients(proxy))
+        client = self._clients.get(proxy) or self._clients.setdefault(proxy, _Client(proxy))
         url, headers = request.url, headers_for(target, request)
         content = None if request.body is None else orjson.dumps(request.body)
         timeout = httpx.Timeout(target.stall_seconds, connect=min(CONNECT_SECONDS, target.stall_seconds))
@@ -144,10 +152,10 @@ class Transport:
                 break
             try:
                 if request.via_openai:
-                    return await _post_with_openai(await clients.openai(), url, headers, content, timeout)
+                    return await _post_with_openai(await client.openai(), url, headers, content, timeout)
                 method = "GET" if content is None else "POST"
-                built = clients.http.build_request(method, url, headers=headers, content=content, timeout=timeout)
-                return await clients.http.send(built, stream=True)
+                built = client.build_request(method, url, headers=headers, content=content, timeout=timeout)
+                return await client.send(built)
             except _Redirected as redirect:
                 url = urljoin(url, str(redirect))
         raise Fault("redirect", f"→ {url}")
@@ -167,14 +175,6 @@ async def _post_with_openai(
         assert isinstance(response, httpx.Response)
         return response
     raise cause  # Outside the handler, so that it keeps its own causes, which tell TLS from a stopped server.
-
-
-async def _raise_for_status(response: httpx.Response) -> None:
-    """Runs before the openai client sees a response, so that every wire fails in the same way."""
-    if response.has_redirect_location:
-        raise _Redirected(response.headers["location"])
-    if not response.is_success:
-        raise from_response(response.status_code, response.headers, await _read(response, MAX_ERROR_BYTES))
 
 
 async def _read(response: httpx.Response, most: int) -> bytes:

@@ -72,8 +72,11 @@ def _settings(model: Model) -> ScrubSettings | None:
 async def _attempts(call: Call, send: Send, settings: ScrubSettings) -> Events:
     rules, asked = rules_of(settings), call.body
     if any(message["role"] == "assistant" for message in asked["messages"]):
-        loop = asyncio.get_running_loop()
-        asked = asked | {"messages": await loop.run_in_executor(_threads, _cleaned, asked["messages"], rules)}
+        try:
+            cleaned = _cleaned(asked["messages"], rules, Deadline(_INLINE_SECONDS, False))
+        except SlowPattern:
+            cleaned = await asyncio.get_running_loop().run_in_executor(_threads, _cleaned, asked["messages"], rules)
+        asked = asked | {"messages": cleaned}
     shown: dict[type[Text | Reasoning], list[str]] = {Reasoning: [], Text: []}
     body, spent = asked, list[Usage]()
     for attempt in range(MAX_RETRIES + 1):
@@ -141,8 +144,8 @@ def _with_total(ending: list[Event], spent: list[Usage]) -> Iterator[Event]:
         yield replace(Usage(*counts), estimated=bool(estimated))  # type: ignore[arg-type]
 
 
-def _cleaned(messages: list[Json], rules: Rules) -> list[Json]:
-    deadline = Deadline(SECONDS)
+def _cleaned(messages: list[Json], rules: Rules, brief: Deadline | None = None) -> list[Json]:
+    deadline = brief or Deadline(SECONDS)
 
     def clean(message: Json) -> Json:
         content = message.get("content")

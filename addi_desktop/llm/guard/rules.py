@@ -84,6 +84,8 @@ class Rules:
 
     def remove(self, text: str, deadline: Deadline) -> str:
         for rule in self.rules:
+            if not rule.search(rule.compiled, text, 0, False, deadline):
+                continue
             kept, at = [], 0
             for found in rule.matches(text, 0, deadline):
                 kept.append(text[at : found.start()])

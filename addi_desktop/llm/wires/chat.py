@@ -70,7 +70,7 @@ def _dialect(call: Call, sent: Json) -> Json:
 
 
 def _message(message: Json, lessons: Json) -> Json:
-    if message["role"] != "assistant":
+    if message["role"] != "assistant" or not (lessons or _has_thought(message)):
         return message
     thought: Thought = message.get(THOUGHT) or Thought()
     sent = without(message, THOUGHT)
@@ -88,6 +88,10 @@ def _message(message: Json, lessons: Json) -> Json:
         if "needs_signature" in lessons:
             sent["tool_calls"][0].setdefault("extra_content", {"google": {"thought_signature": base.NO_SIGNATURE}})
     return sent
+
+
+def _has_thought(message: Json) -> bool:
+    return THOUGHT in message or any(THOUGHT in call for call in message.get("tool_calls", ()))
 
 
 class ChatDecoder(base.Decoder):
