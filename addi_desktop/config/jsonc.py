@@ -5,10 +5,15 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 MAX_DEPTH = 100
+#: Down to this depth a container is first tried as plain JSON, which is read a hundred times faster.
+_PLAIN_DEPTH = 3
+_PLAIN = json.JSONDecoder()
 _SPACE = re.compile(r"(?:[\s\ufeff]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|[\w.+-]++')
 
@@ -17,13 +22,18 @@ _SCALAR = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|[\w.+-]++')
 class Node:
     """A value and where it stands. `start` is that of its key, if it has one; `comma` is the one after it."""
 
+    text: str = field(repr=False, compare=False)
+    depth: int
     start: int
     value_start: int
     end: int = 0
     value: Any = None
     key: str | None = None
     comma: int | None = None
-    children: list["Node"] = field(default_factory=list)
+
+    @cached_property
+    def children(self) -> list["Node"]:
+        return _members(self)[0] if self.text[self.value_start] in "[{" else []
 
     def member(self, key: str) -> "Node | None":
         return next((child for child in reversed(self.children) if child.key == key), None)
@@ -98,8 +108,8 @@ def _skip(text: str, position: int) -> int:
 
 
 def _value(text: str, start: int, depth: int) -> Node:
-    node, closer = Node(start, start), {"[": "]", "{": "}"}.get(text[start : start + 1])
-    if not closer or depth > MAX_DEPTH:
+    node = Node(text, depth, start, start)
+    if not text.startswith(("[", "{"), start) or depth > MAX_DEPTH:
         match = _SCALAR.match(text, start)
         try:
             node.value = json.loads(match[0] if match else "", strict=False)
@@ -107,7 +117,29 @@ def _value(text: str, start: int, depth: int) -> Node:
             raise json.JSONDecodeError("Expecting value", text, start) from None
         node.end = start + len(match[0] if match else "")
         return node
-    at = _skip(text, start + 1)
+    if depth <= _PLAIN_DEPTH:
+        with suppress(ValueError, RecursionError):
+            node.value, node.end = _PLAIN.raw_decode(text, start)
+            if _is_within(node.value, MAX_DEPTH - depth):
+                return node
+    node.children, node.end = _members(node)
+    node.value = {c.key: c.value for c in node.children} if text[start] == "{" else [c.value for c in node.children]
+    return node
+
+
+def _is_within(value: Any, depth: int) -> bool:
+    level = [value]
+    for _ in range(depth):
+        inner = (item for held in level for item in (held.values() if type(held) is dict else held))
+        if not (level := [item for item in inner if type(item) in (dict, list)]):
+            return True
+    return False
+
+
+def _members(node: Node) -> tuple[list[Node], int]:
+    """A container's children, and its end."""
+    text, depth, children = node.text, node.depth, []
+    closer, at = "]" if text[node.value_start] == "[" else "}", _skip(text, node.value_start + 1)
     while not text.startswith(closer, at):
         child = _value(text, at, depth + 1)
         if closer == "}":
@@ -116,12 +148,10 @@ def _value(text: str, start: int, depth: int) -> Node:
                 raise json.JSONDecodeError("Expecting a name and a colon", text, at)
             child = _value(text, _skip(text, colon + 1), depth + 1)
             child.start, child.key = key.start, key.value
-        node.children.append(child)
+        children.append(child)
         at = _skip(text, child.end)
         if text.startswith(",", at):
             child.comma, at = at, _skip(text, at + 1)
         elif not text.startswith(closer, at):
             raise json.JSONDecodeError("Expecting a comma", text, at)
-    node.end = at + 1
-    node.value = {c.key: c.value for c in node.children} if closer == "}" else [c.value for c in node.children]
-    return node
+    return children, at + 1

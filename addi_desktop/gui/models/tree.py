@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QBrush
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from addi_desktop.config.catalog import Catalog, Ref
@@ -12,6 +13,8 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.gui.theme import colour, icon
 from addi_desktop.gui.widgets import tooltip
 from addi_desktop.i18n import tr
+
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Row(NamedTuple):
@@ -27,15 +30,18 @@ class Row(NamedTuple):
 
 class _Item(QTreeWidgetItem):
     def __init__(self, row: Row) -> None:
-        super().__init__([row.title, row.detail])
+        super().__init__()
+        self.setTextAlignment(1, _RIGHT)
+        self.show(row)
+
+    def show(self, row: Row) -> None:
         self.row = row
+        self.setText(0, row.title)
+        self.setText(1, row.detail)
         self.setToolTip(0, tooltip(row.tip))
-        self.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setForeground(1, colour("warning" if row.icon == "warning" else "muted"))
-        if row.icon:
-            self.setIcon(0, icon(row.icon))
-        if row.icon == "hidden":
-            self.setForeground(0, colour("muted"))
+        self.setData(0, Qt.ItemDataRole.DecorationRole, icon(row.icon) if row.icon else None)
+        self.setData(0, Qt.ItemDataRole.ForegroundRole, QBrush(colour("muted")) if row.icon == "hidden" else None)
 
 
 class Tree(QTreeWidget):
@@ -93,16 +99,31 @@ class Tree(QTreeWidget):
         if source != self._source:
             self._source = source
             rows = self._sorted([self._provider_row(provider) for provider in config.providers], "providers")
-            if rows != self._rows:
-                self._rows = rows
+            old, self._rows = self._rows, rows
+            if [row.ref for row in _flat(rows)] != [row.ref for row in _flat(old)]:
                 self._build()
+            elif rows != old:
+                self._update()
+
+    def _update(self) -> None:
+        with QSignalBlocker(self):
+            for row in _flat(self._rows):
+                if row != (item := self._items[row.ref]).row:
+                    item.show(row)
+        self._fit()
+        if self._words:
+            self.search(" ".join(self._words))
+
+    def _fit(self) -> None:
+        details = {item.row.detail for item in self._items.values()}
+        self.setColumnWidth(1, max(map(self.fontMetrics().horizontalAdvance, details), default=0) + 14)
 
     def _build(self) -> None:
         selected, position = self.selected, self.verticalScrollBar().value()
         closed = {ref for ref, item in self._items.items() if item.childCount() and not item.isExpanded()}
         with QSignalBlocker(self):
             self.clear()
-            self._items = {row.ref: _Item(row) for provider in self._rows for row in (provider, *provider.children)}
+            self._items = {row.ref: _Item(row) for row in _flat(self._rows)}
             for provider in self._rows:
                 item = self._items[provider.ref]
                 item.addChildren([self._items[row.ref] for row in provider.children])
@@ -111,8 +132,7 @@ class Tree(QTreeWidget):
                 item.setFont(0, font)
                 self.addTopLevelItem(item)
                 item.setExpanded(provider.ref not in closed)
-        details = {item.row.detail for item in self._items.values()}
-        self.setColumnWidth(1, max(map(self.fontMetrics().horizontalAdvance, details), default=0) + 14)
+        self._fit()
         self.search(" ".join(self._words))
         self.select(*selected)
         self.verticalScrollBar().setValue(position)
@@ -152,6 +172,10 @@ class Tree(QTreeWidget):
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and getattr(self, "_rows", None):
             self._build()
+
+
+def _flat(rows: list[Row]) -> list[Row]:
+    return [row for provider in rows for row in (provider, *provider.children)]
 
 
 def abilities_of(model: Model) -> list[str]:
