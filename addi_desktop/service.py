@@ -23,6 +23,7 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.config.vault import Access
 from addi_desktop.config.watch import changes_in
 from addi_desktop.errors import AddiError
+from addi_desktop.memory import Trimmer
 from addi_desktop.server.host import Host
 from addi_desktop.usage.journal import Journal
 from addi_desktop.vscode.connections import Connections
@@ -66,9 +67,10 @@ class Service:
         self.connections = Connections(self.catalog)
         self.instance = Instance(paths)
         self.host = Host(self.catalog, self._notify)
-        self.journal = Journal(self.catalog, self._notify)
+        self.journal = Journal(self.catalog, self._recorded)
         self.recorder = Recorder(self.journal)
         self._background: Background | None = None
+        self._trimmer = Trimmer()
         self._serving = self._removing = False
         for store in (self.catalog.config, self.catalog.state):
             store.listeners += [self._apply_settings, self.connections.sync, self._notify]
@@ -189,6 +191,12 @@ class Service:
         i18n.set_language(settings.language)
         logs.set_level(settings.log_level)
         masking.remember(self.catalog.state.value.token)
+
+    def _recorded(self) -> None:
+        if background := self._background:
+            with suppress(RuntimeError):  # The loop has closed.
+                background.loop.call_soon_threadsafe(self._trimmer.postpone)
+        self._notify()
 
     def _notify(self) -> None:
         for listener in tuple(self.listeners):

@@ -42,7 +42,7 @@ async def _holdings(addi, settled):
     """Once `settled`, or after ten seconds."""
     deadline = time.monotonic() + 10
     while True:
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(1)
         addi.stdin.write(b"\n")
         held = json.loads(await asyncio.wait_for(addi.stdout.readline(), 30))
         if settled(held) or time.monotonic() > deadline:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from addi_desktop import memory
 from addi_desktop.config.paths import Paths
 from addi_desktop.llm import pool, retry
 from addi_desktop.service import Service
@@ -25,18 +26,19 @@ class Errors(logging.Handler):
 
 
 async def holdings():
-    gc.collect()
     process = psutil.Process()
+    megabytes = process.memory_info().rss >> 20
+    gc.collect()
     return {
         "tasks": len(asyncio.all_tasks()),
         "sockets": len(process.net_connections("tcp")),
         "objects": len(gc.get_objects()),
-        "megabytes": process.memory_info().rss >> 20,
+        "megabytes": megabytes,
     }
 
 
 def main(home, origin, stall_seconds):
-    retry.BACKOFF_SECONDS, pool.IDLE_SECONDS = (0.02, 0.05), 0.3
+    retry.BACKOFF_SECONDS, pool.IDLE_SECONDS, memory.QUIET_SECONDS = (0.02, 0.05), 0.3, 0.4
     logging.root.addHandler(errors := Errors())
     service = Service(Paths.under(Path(home)))
     fill(service.catalog, origin, 0)

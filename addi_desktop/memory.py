@@ -1,0 +1,34 @@
+"""Gives memory back to the system after a busy spell. Neither Python nor glibc does so while nothing happens."""
+
+import asyncio
+import gc
+import sys
+
+#: It looks this long after the last activity, and acts if the process has grown by this many bytes.
+QUIET_SECONDS, GROWTH = 5.0, 16 * 1024 * 1024
+
+
+class Trimmer:
+    """Belongs to one event loop."""
+
+    def __init__(self) -> None:
+        self._timer: asyncio.TimerHandle | None = None
+        self._size = 0
+
+    def postpone(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(QUIET_SECONDS, self._trim)
+
+    def _trim(self) -> None:
+        import ctypes
+
+        import psutil
+
+        process = psutil.Process()
+        if process.memory_info().rss > self._size + GROWTH:
+            if gc.isenabled():  # With a window, only its thread may collect, and it has.
+                gc.collect()
+            if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+                trim(0)
+            self._size = process.memory_info().rss
