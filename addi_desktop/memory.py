@@ -1,4 +1,4 @@
-"""Gives memory back to the system after a busy spell. Neither Python nor glibc does so while nothing happens."""
+"""When memory is reclaimed: seldom while requests run, and once after them."""
 
 import asyncio
 import gc
@@ -8,8 +8,14 @@ import sys
 QUIET_SECONDS, GROWTH = 5.0, 16 * 1024 * 1024
 
 
+def collect_less_often() -> None:
+    """A long request alone holds more objects than Python's threshold of 700, and none of them is garbage."""
+    if gc.isenabled():
+        gc.set_threshold(10_000)
+
+
 class Trimmer:
-    """Belongs to one event loop."""
+    """Gives memory back, which neither Python nor glibc does while nothing happens. Belongs to one event loop."""
 
     def __init__(self) -> None:
         self._timer: asyncio.TimerHandle | None = None

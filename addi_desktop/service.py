@@ -23,7 +23,7 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.config.vault import Access
 from addi_desktop.config.watch import changes_in
 from addi_desktop.errors import AddiError
-from addi_desktop.memory import Trimmer
+from addi_desktop.memory import Trimmer, collect_less_often
 from addi_desktop.server.host import Host
 from addi_desktop.usage.journal import Journal
 from addi_desktop.vscode.connections import Connections
@@ -112,6 +112,7 @@ class Service:
         """Returns once the port is open. Requests wait there until the rest has loaded."""
         self.instance.acquire(window)
         self._serving = True
+        collect_less_often()
         server = self.host.bind(self.catalog.state.value.port if port is None else port, may_move=True)
         self.connections.sync()
         self.submit(self._run(server)).add_done_callback(_report)

@@ -35,7 +35,7 @@ from addi_desktop.llm.prose import Position
 
 MAX_RETRIES = 3
 #: A scan that needs longer than this moves off the event loop.
-_INLINE_SECONDS = 0.001
+_INLINE_SECONDS, _INLINE_HISTORY_SECONDS = 0.001, 0.003
 #: Apart from the loop's own threads, which name look-ups and the keyring wait for.
 _threads = ThreadPoolExecutor(16, "guard")
 
@@ -73,7 +73,7 @@ async def _attempts(call: Call, send: Send, settings: ScrubSettings) -> Events:
     rules, asked = rules_of(settings), call.body
     if any(message["role"] == "assistant" for message in asked["messages"]):
         try:
-            cleaned = _cleaned(asked["messages"], rules, Deadline(_INLINE_SECONDS, False))
+            cleaned = _cleaned(asked["messages"], rules, Deadline(_INLINE_HISTORY_SECONDS, False))
         except SlowPattern:
             cleaned = await asyncio.get_running_loop().run_in_executor(_threads, _cleaned, asked["messages"], rules)
         asked = asked | {"messages": cleaned}
