@@ -1,17 +1,19 @@
 """When memory is reclaimed: seldom while requests run, and once after them."""
 
 import asyncio
+import ctypes
 import gc
 import sys
 
-#: It looks this long after the last activity, and acts if the process has grown by this many bytes.
-QUIET_SECONDS, GROWTH = 5.0, 16 * 1024 * 1024
+#: It looks this long after the last request, and acts if the process has grown by this many bytes.
+QUIET_SECONDS, GROWTH = 5.0, 8 * 1024 * 1024
+_M_ARENA_MAX = -8
 
 
-def collect_less_often() -> None:
-    """A long request alone holds more objects than Python's threshold of 700, and none of them is garbage."""
-    if gc.isenabled():
-        gc.set_threshold(10_000)
+def tune() -> None:
+    """Before any thread starts."""
+    gc.set_threshold(10_000)  # One long request has more objects than the usual 700, and none of them is garbage.
+    _glibc("mallopt", _M_ARENA_MAX, 1)  # The heaps that other threads would get cannot be trimmed in full.
 
 
 class Trimmer:
@@ -27,14 +29,16 @@ class Trimmer:
         self._timer = asyncio.get_running_loop().call_later(QUIET_SECONDS, self._trim)
 
     def _trim(self) -> None:
-        import ctypes
-
         import psutil
 
         process = psutil.Process()
         if process.memory_info().rss > self._size + GROWTH:
-            if gc.isenabled():  # With a window, only its thread may collect, and it has.
+            if gc.isenabled():  # With a window, only its thread may collect.
                 gc.collect()
-            if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-                trim(0)
+            _glibc("malloc_trim", 0)
             self._size = process.memory_info().rss
+
+
+def _glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from addi_desktop import i18n, logs, removal
+from addi_desktop import i18n, logs, memory, removal
 from addi_desktop.activity.recorder import Recorder
 from addi_desktop.background import Background
 from addi_desktop.config import masking
@@ -23,7 +23,6 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.config.vault import Access
 from addi_desktop.config.watch import changes_in
 from addi_desktop.errors import AddiError
-from addi_desktop.memory import Trimmer, collect_less_often
 from addi_desktop.server.host import Host
 from addi_desktop.usage.journal import Journal
 from addi_desktop.vscode.connections import Connections
@@ -60,6 +59,7 @@ class Service:
     """
 
     def __init__(self, paths: Paths) -> None:
+        memory.tune()
         self.paths = paths
         self.listeners: list[Callable[[], None]] = []
         self.knock_listeners: list[Callable[[], None]] = []
@@ -70,7 +70,7 @@ class Service:
         self.journal = Journal(self.catalog, self._recorded)
         self.recorder = Recorder(self.journal)
         self._background: Background | None = None
-        self._trimmer = Trimmer()
+        self._trimmer = memory.Trimmer()
         self._serving = self._removing = False
         for store in (self.catalog.config, self.catalog.state):
             store.listeners += [self._apply_settings, self.connections.sync, self._notify]
@@ -112,7 +112,6 @@ class Service:
         """Returns once the port is open. Requests wait there until the rest has loaded."""
         self.instance.acquire(window)
         self._serving = True
-        collect_less_often()
         server = self.host.bind(self.catalog.state.value.port if port is None else port, may_move=True)
         self.connections.sync()
         self.submit(self._run(server)).add_done_callback(_report)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import aclosing
 
@@ -18,6 +19,7 @@ from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.call import Progress
 from addi_desktop.llm.events import Json, Reply
+from addi_desktop.llm.failures import ProviderError
 from addi_desktop.llm.memory import author_of
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.llm.retry import BUDGET_SECONDS
@@ -36,6 +38,13 @@ def client_of(headers: Headers) -> str:
     if INSTALLATION_HEADER in headers or agent.startswith("GitHubCopilot"):
         return EDITOR
     return agent.partition("/")[0][:40] or "?"
+
+
+def _release(error: BaseException | None) -> None:
+    """An error and the frames that it passed hold each other, and with them the request and the reply so far."""
+    while error and error.__traceback__:
+        traceback.clear_frames(error.__traceback__)
+        error = error.with_traceback(None).__context__
 
 
 class ChatRoute:
@@ -68,6 +77,8 @@ class _Exchange:
                 await self._supervise(asyncio.create_task(self._answer(body)))
         except AddiError as error:
             await self._fail(error)
+            if isinstance(error, ProviderError):
+                _release(error)
         except (orjson.JSONEncodeError, RecursionError):
             await self._fail(
                 InvalidInput(Phrase("The request cannot be read: {cause}.", cause=describe(RecursionError())))

@@ -61,7 +61,9 @@ def test_removing_any_child_keeps_the_others(document, data):
 
 
 @pytest.mark.parametrize(
-    "text", ["[", "[1 2]", "[,]", "{1: 2}", '{"a"}', "[] []", "[nope]", "[/* ]", "[" * 5000], ids=len
+    "text",
+    ["[", "[1 2]", "[,]", "{1: 2}", '{"a"}', "[] []", "[nope]", "[/* ]", "[" * 5000, "[" * 102 + "]" * 102],
+    ids=len,
 )
 def test_broken_text_is_refused(text):
     with pytest.raises(json.JSONDecodeError):
