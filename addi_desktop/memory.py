@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import gc
 import sys
+from collections.abc import Callable
 
 #: It looks this long after the last request, and acts if the process has grown by this many bytes.
 QUIET_SECONDS, GROWTH = 5.0, 8 * 1024 * 1024
@@ -19,7 +20,8 @@ def tune() -> None:
 class Trimmer:
     """Gives memory back, which neither Python nor glibc does while nothing happens. Belongs to one event loop."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_busy: Callable[[], bool]) -> None:
+        self._is_busy = is_busy
         self._timer: asyncio.TimerHandle | None = None
         self._size = 0
 
@@ -32,7 +34,7 @@ class Trimmer:
         import psutil
 
         process = psutil.Process()
-        if process.memory_info().rss > self._size + GROWTH:
+        if not self._is_busy() and process.memory_info().rss > self._size + GROWTH:
             if gc.isenabled():  # With a window, only its thread may collect.
                 gc.collect()
             _glibc("malloc_trim", 0)

@@ -70,7 +70,7 @@ class Service:
         self.journal = Journal(self.catalog, self._recorded)
         self.recorder = Recorder(self.journal)
         self._background: Background | None = None
-        self._trimmer = memory.Trimmer()
+        self._trimmer = memory.Trimmer(lambda: self.recorder.under_way > 0)
         self._serving = self._removing = False
         for store in (self.catalog.config, self.catalog.state):
             store.listeners += [self._apply_settings, self.connections.sync, self._notify]

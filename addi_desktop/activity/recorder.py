@@ -31,6 +31,7 @@ class Recorder:
 
     def __init__(self, journal: Journal) -> None:
         self.capturing = False
+        self.under_way = 0
         self.alert_listeners: list[Callable[[str], None]] = []
         self._journal = journal
         self._notes: dict[float, Sequence[object]] = {}
@@ -40,6 +41,7 @@ class Recorder:
     async def __call__(self, call: Call, send: Send) -> Events:
         began, clock = time.time(), time.perf_counter()
         reply, first, failure, finished = Reply(), None, None, False
+        self.under_way += 1
         try:
             async with aclosing(send(call)) as events:
                 async for event in events:
@@ -52,6 +54,7 @@ class Recorder:
             failure = error
             raise
         finally:
+            self.under_way -= 1
             outcome: Outcome = "error" if failure else "ok" if finished else "cancelled"
             record = Record(
                 began,

@@ -1,11 +1,13 @@
 """Sockets for httpx, straight on the event loop.
 
-With its own, the loop starts and stops watching the socket around every read, which is a quarter of what a chunk costs.
+With its own, each read sets a timer and starts and stops watching the socket, and each request takes two writes.
 """
 
 import asyncio
+import math
 import socket
 import ssl
+import time
 from collections import deque
 from collections.abc import Iterable
 from typing import Any, cast
@@ -53,7 +55,10 @@ class _Socket(asyncio.Protocol, ByteStream):
         self._unread, self._size = deque[bytes](), 0
         self._end: Exception | None = None
         self._is_full = False
-        self._waiter: asyncio.Future[bool] | None = None
+        self._loop = asyncio.get_running_loop()
+        self._waiter: asyncio.Future[None] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._deadline = self._timer_due = math.inf
 
     @property
     def is_readable(self) -> bool:
@@ -87,20 +92,30 @@ class _Socket(asyncio.Protocol, ByteStream):
     async def aclose(self) -> None:
         self._transport.abort()
 
-    async def _wait(self) -> None:
-        loop = asyncio.get_running_loop()
-        self._waiter = loop.create_future()
-        timer = None if self.timeout is None else loop.call_later(self.timeout, self._wake, False)
-        try:
-            if not await self._waiter:
-                raise TimeoutError
-        finally:
-            if timer:
-                timer.cancel()
+    def _wait(self) -> asyncio.Future[None]:
+        """One timer serves many waits: a new one for each chunk would cost more than parsing it."""
+        self._waiter = self._loop.create_future()
+        self._deadline = math.inf if self.timeout is None else time.monotonic() + self.timeout
+        if self._deadline < self._timer_due:
+            self._set_timer(self._deadline)
+        return self._waiter
 
-    def _wake(self, in_time: bool = True) -> None:
+    def _set_timer(self, due: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer_due = due
+        self._timer = None if due == math.inf else self._loop.call_later(due - time.monotonic(), self._check)
+
+    def _check(self) -> None:
+        waiter = self._waiter if self._waiter and not self._waiter.done() else None
+        if waiter and time.monotonic() >= self._deadline:
+            waiter.set_exception(TimeoutError())
+            waiter = None
+        self._set_timer(self._deadline if waiter else math.inf)
+
+    def _wake(self) -> None:
         if self._waiter and not self._waiter.done():
-            self._waiter.set_result(in_time)
+            self._waiter.set_result(None)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -117,6 +132,7 @@ class _Socket(asyncio.Protocol, ByteStream):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._end = exc or EOFError()
+        self._set_timer(math.inf)
         self._wake()
 
     def pause_writing(self) -> None:

@@ -29,7 +29,7 @@ from addi_desktop.llm.retry import retry
 from addi_desktop.llm.stop import honour_stops
 from addi_desktop.llm.think import split_thinking
 from addi_desktop.llm.tool_names import rename_tools
-from addi_desktop.llm.transport import Transport
+from addi_desktop.llm.transport import Transport, chunks_of
 from addi_desktop.llm.wires import request_for, wire_for
 
 log = logging.getLogger(__name__)
@@ -98,7 +98,7 @@ class Pipeline:
         request, decoder, progress = request_for(call), wire_for(call.provider).decoder(), call.progress
         progress.sent = request.body or {}
         patience = call.target.patience_seconds
-        async with self.transport.open(call.target, request) as response, aclosing(response.aiter_bytes()) as chunks:  # type: ignore[type-var]
+        async with self.transport.open(call.target, request) as response, aclosing(chunks_of(response)) as chunks:
             progress.answering = True
             seen, heard = 0, time.monotonic()
             try:

@@ -4,11 +4,11 @@ import asyncio
 import socket
 import ssl
 import urllib.request
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import urljoin, urlsplit
 
 import httpx
@@ -175,6 +175,12 @@ async def _post_with_openai(
         assert isinstance(response, httpx.Response)
         return response
     raise cause  # Outside the handler, so that it keeps its own causes, which tell TLS from a stopped server.
+
+
+def chunks_of(response: httpx.Response) -> AsyncGenerator[bytes, None]:
+    """A body that is not compressed skips httpx's two layers of decoding."""
+    body: Any = response.aiter_bytes() if "content-encoding" in response.headers else response.stream
+    return cast(AsyncGenerator[bytes, None], aiter(body))
 
 
 async def _read(response: httpx.Response, most: int) -> bytes:

@@ -20,7 +20,7 @@ from tests.support.streams import STREAMS
 
 CLIENTS = 100
 #: What may stay: the notes on the latest 500 requests, caches, and what the allocator keeps for next time.
-SPARE_OBJECTS, SPARE_MEGABYTES = 10_000, 20
+SPARE = {"tasks": 0, "sockets": 0, "objects": 10_000, "megabytes": 20}
 
 
 @asynccontextmanager
@@ -47,6 +47,10 @@ async def _holdings(addi, settled):
         held = json.loads(await asyncio.wait_for(addi.stdout.readline(), 30))
         if settled(held) or time.monotonic() > deadline:
             return held
+
+
+def _grown(before, after):
+    return [f"{name} did not go back" for name, spare in SPARE.items() if after[name] > before[name] + spare]
 
 
 async def _work(address, waiting, outcomes, problems, clients):
@@ -76,12 +80,9 @@ async def run(count, stall_seconds=2):
             await _work(address, loading, Counter(), problems, 1)
             before = await _holdings(addi, lambda held: held["sockets"] == 1)
             await _work(address, jobs(range(2, count + 2)), outcomes, problems, CLIENTS)
-            after = await _holdings(addi, lambda held: all(held[n] <= before[n] for n in ("tasks", "sockets")))
-    for name, spare in {"tasks": 0, "sockets": 0, "objects": SPARE_OBJECTS, "megabytes": SPARE_MEGABYTES}.items():
-        if after[name] > before[name] + spare:
-            problems.append(f"{name} grew from {before[name]} to {after[name]}")
-    held = {name: (before[name], after[name]) for name in before if name != "errors"}
-    return outcomes, held, problems + after["errors"]
+            after = await _holdings(addi, lambda held: not _grown(before, held))
+    held = {name: (before[name], after[name]) for name in SPARE}
+    return outcomes, held, problems + _grown(before, after) + after["errors"]
 
 
 def main(count=10_000):
