@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 from mcp import types
 
+from addi_desktop.memory import QUIET_SECONDS
 from addi_desktop.tools.authoring import STARTER
 from tests.server.mcp.support import NEW, OLD, over_http, text
 from tests.support.client import start_addi
@@ -82,6 +83,7 @@ async def measure(home, connect, process):
         await asyncio.sleep(1)
         slowest = max([await timed(partial(add, TOOLS + number)) for number in range(10)])
         print(f"A new file is announced after {slowest:.0f} ms at most")
+        await asyncio.sleep(QUIET_SECONDS + 1)  # Giving memory back is the last of the work above.
         before = sum(process.cpu_times()[:2])
         await asyncio.sleep(IDLE_SECONDS)
         print(f"Idle with a client listening: {(sum(process.cpu_times()[:2]) - before) / IDLE_SECONDS:.1%} of a core")
