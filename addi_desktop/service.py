@@ -158,15 +158,19 @@ class Service:
 
     async def _follow(self) -> None:
         def folders() -> list[Path]:
-            return [folder for folder in (self.catalog.config.path.parent, self.paths.state) if folder.is_dir()]
+            """For a synced folder that is not there yet, the nearest one above it."""
+            nearest = [folder for folder in self.catalog.config.path.parents if folder.is_dir()][:1]
+            return [*nearest, self.paths.state] if self.paths.state.is_dir() else []
 
         while watched := folders():
             async with aclosing(changes_in(watched)) as changes:
                 async for _ in changes:
                     await asyncio.to_thread(self.catalog.refresh)
                     self._notify()
-                    for listener in self.knock_listeners if self.instance.was_knocked() else ():
+                    for listener in self.knock_listeners if self.instance.was_knocked("window") else ():
                         listener()
+                    if self.instance.was_knocked("stats"):
+                        await asyncio.to_thread(self.journal.flush)
                     if folders() != watched:
                         break
 
@@ -193,6 +197,8 @@ class Service:
         masking.remember(self.catalog.state.value.token)
 
     def _recorded(self) -> None:
+        if not self._serving:
+            self.instance.knock("stats")
         if background := self._background:
             with suppress(RuntimeError):  # The loop has closed.
                 background.loop.call_soon_threadsafe(self._trimmer.postpone)

@@ -4,11 +4,11 @@ import argparse
 import getpass
 import signal
 import sys
-import threading
+from concurrent.futures import Future
 from pathlib import Path
 
 from addi_desktop import logs
-from addi_desktop.cli.console import Commands, command, print_json, say, warn
+from addi_desktop.cli.console import Commands, command, print_json, say, wait_for, warn
 from addi_desktop.gui import system_libraries
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
@@ -33,7 +33,7 @@ def port(text: str) -> int:
 
 def launch(service: Service, options: argparse.Namespace) -> int | None:
     if (running := service.instance.running()) and running.window:
-        service.instance.knock()
+        service.instance.knock("window")
         return None
     if obstacle := system_libraries.obstacle():
         warn(obstacle)
@@ -45,7 +45,7 @@ def launch(service: Service, options: argparse.Namespace) -> int | None:
 
 
 def serve(service: Service, options: argparse.Namespace) -> int | None:
-    stop, catalog = threading.Event(), service.catalog
+    stop, catalog = Future[None](), service.catalog
     catalog.state.check()
     if catalog.config.problem and not catalog.config.last_good.exists():
         catalog.config.check()
@@ -53,7 +53,7 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
         service.registry.workspaces.trust_for_this_run(folder)
     unlock_key_file(service)
     for number in ending_signals():
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, lambda *_: None if stop.done() else stop.set_result(None))
     logs.show_failures(warn)
     service.start(options.port)
     reported: set[str] = set()
@@ -67,8 +67,7 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
     service.listeners.append(report)
     report()
     say(tr("Serving on {url}", url=service.host.url))
-    while not stop.wait(1 if sys.platform == "win32" else None):  # On Windows only a timed wait sees Ctrl+C.
-        pass
+    wait_for(stop)
     return None
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -11,6 +11,8 @@ from addi_desktop.config.files import read_optional, write_atomic
 from addi_desktop.config.paths import Paths
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
+
+Topic = Literal["window", "stats"]
 
 
 class Running(NamedTuple):
@@ -24,7 +26,7 @@ class Instance:
     def __init__(self, paths: Paths) -> None:
         self._lock = FileLock(paths.state / "instance.lock", thread_local=False)
         self._description = paths.state / "instance.json"
-        self._knock_file = paths.state / "knock"
+        self._folder = paths.state
 
     def acquire(self, window: bool) -> None:
         try:
@@ -44,12 +46,13 @@ class Instance:
             return None
         return Running(*json.loads(read_optional(self._description) or "[]"))
 
-    def knock(self) -> None:
-        """Asks the running instance, which watches the folder, to show its window."""
-        self._knock_file.touch()
+    def knock(self, about: Topic) -> None:
+        """Tells the running instance, which watches the folder, to show its window or to read the statistics again."""
+        with suppress(OSError):
+            (self._folder / f"knock-{about}").touch()
 
-    def was_knocked(self) -> bool:
+    def was_knocked(self, about: Topic) -> bool:
         with suppress(FileNotFoundError):
-            self._knock_file.unlink()
+            (self._folder / f"knock-{about}").unlink()
             return True
         return False

@@ -171,3 +171,8 @@ def test_no_file_that_addi_writes_holds_a_key(service, client, upstream, addi, t
     assert {"addi.log", "stats.db", "plain.json", "sealed.txt", "chatLanguageModels.json"} <= {p.name for p in written}
     assert "sk-t***9f2e" in "".join(logs.read(service.paths.log_file, 0))
     assert [(path.name, s) for path in written for s in secrets if s.encode() in path.read_bytes()] == []
+
+
+def test_a_running_app_hears_of_a_commands_requests(service, addi, tmp_path):
+    assert addi("ask", "m", "Hi", "--workspace", tmp_path).code == 0
+    assert eventually(lambda: service.journal.today.requests) == 1

@@ -62,7 +62,7 @@ def test_a_second_launch_knocks_on_the_first_and_ends(addi, catalog):
     with running():
         eventually(lambda: json.loads(addi("status", "--json").out)["pid"], 40)
         assert addi().code == 0
-        eventually(lambda: not (catalog.paths.state / "knock").exists(), 40)
+        eventually(lambda: not (catalog.paths.state / "knock-window").exists(), 40)
 
 
 def test_commands_do_not_load_qt():

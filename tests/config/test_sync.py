@@ -83,3 +83,12 @@ def test_a_damaged_file_in_the_folder_is_not_overwritten(catalog, tmp_path):
     with pytest.raises(AddiError, match=r"addi-desktop\.json is damaged"):
         catalog.config.use_folder(tmp_path)
     assert not catalog.config.is_synced
+
+
+def test_a_folder_that_appears_later_is_noticed(service, tmp_path):
+    (folder := tmp_path / "cloud").mkdir()
+    service.catalog.config.use_folder(folder)
+    folder.rename(tmp_path / "away")
+    eventually(lambda: service.catalog.config.problem)
+    (tmp_path / "away").rename(folder)
+    assert eventually(lambda: not service.catalog.config.problem)
