@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -162,6 +163,18 @@ def scrolling(layout: QLayout, width: int = 860) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(body)
     return area
+
+
+def list_and_detail(banners: QLayout, top: QLayout, items: QWidget, detail: QWidget, sizes: list[int]) -> QBoxLayout:
+    """A page with a list on the left, under `top`, and on the right what is selected in it."""
+    splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+    splitter.addWidget(frame(column(top, items, spacing=0)))
+    splitter.addWidget(detail)
+    splitter.setStretchFactor(1, 1)
+    splitter.setSizes(sizes)
+    layout = column(banners, splitter, spacing=0)
+    layout.setStretch(1, 1)
+    return layout
 
 
 def clear(layout: QLayout) -> None:

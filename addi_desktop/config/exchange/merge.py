@@ -39,7 +39,8 @@ class Change:
 
     @property
     def replaces_key(self) -> bool:
-        return bool(self.before and self.before[1].key not in ("", HIDDEN, self.incoming.key or self.before[1].key))
+        saved = self.before[1].key if self.before else ""
+        return bool(self.incoming.key) and saved not in ("", HIDDEN, self.incoming.key)
 
     @property
     def removed_models(self) -> list[Model]:

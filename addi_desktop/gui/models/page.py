@@ -1,7 +1,7 @@
 """The Models page: the tree on the left, and on the right the form for what is selected."""
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QSplitter, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from addi_desktop.config.catalog import Ref
 from addi_desktop.gui.context import Context, Page
@@ -12,7 +12,7 @@ from addi_desktop.gui.models.guide import Guide
 from addi_desktop.gui.models.model_form import ModelForm
 from addi_desktop.gui.models.provider_form import ProviderForm
 from addi_desktop.gui.models.tree import Tree
-from addi_desktop.gui.widgets import action, column, frame, icon_button, row, search_box
+from addi_desktop.gui.widgets import action, column, icon_button, list_and_detail, row, search_box
 from addi_desktop.i18n import tr
 
 
@@ -35,14 +35,8 @@ class ModelsPage(Page):
             icon_button("add", tr("Add"), commands.add_menu),
             icon_button("more", tr("More"), commands.more_menu),
         )
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        splitter.addWidget(frame(column(row(self.search, add, more, margin=8, spacing=2), self.tree, spacing=0)))
-        splitter.addWidget(self._stack)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([290, 600])
-        layout = column(self.banners, splitter, spacing=0)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        top = row(self.search, add, more, margin=8, spacing=2)
+        self.setLayout(list_and_detail(self.banners, top, self.tree, self._stack, [290, 600]))
         self.search.textChanged.connect(self.tree.search)
         self.tree.itemSelectionChanged.connect(self._selection_changed)
         action(self, "", self.search.setFocus, QKeySequence.StandardKey.Find)

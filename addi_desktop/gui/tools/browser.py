@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from addi_desktop.gui.context import Context, Page
 from addi_desktop.gui.dialogs import pick_folder
@@ -13,7 +13,17 @@ from addi_desktop.gui.tools.new_tool import new_tool
 from addi_desktop.gui.tools.rows import Row, read_rows
 from addi_desktop.gui.tools.tree import Tree
 from addi_desktop.gui.tools.views import GroupView, ToolView, View
-from addi_desktop.gui.widgets import Banner, action, button, clear, column, frame, icon_button, row, search_box
+from addi_desktop.gui.widgets import (
+    Banner,
+    action,
+    button,
+    clear,
+    column,
+    icon_button,
+    list_and_detail,
+    row,
+    search_box,
+)
 from addi_desktop.i18n import tr
 from addi_desktop.tools import watch
 from addi_desktop.tools.protocol import Mode
@@ -33,15 +43,8 @@ class Browser(Page):
         menu = QMenu(self)
         menu.addAction(action(self, tr("New tool…"), self._new_tool, QKeySequence.StandardKey.New))
         menu.addAction(action(self, tr("Add workspace…"), self._add_workspace))
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         top = row(self.search, icon_button("add", tr("Add"), menu), margin=8, spacing=2)
-        splitter.addWidget(frame(column(top, self.tree, spacing=0)))
-        splitter.addWidget(self._stack)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([340, 560])
-        layout = column(self._prompts, splitter, spacing=0)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(list_and_detail(self._prompts, top, self.tree, self._stack, [340, 560]))
         self.view = self._open(None)
         self.search.textChanged.connect(self.tree.search)
         self.tree.itemSelectionChanged.connect(self._selection_changed)
