@@ -5,27 +5,27 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from addi_desktop.config import autostart
-from addi_desktop.config.catalog import Catalog
-from addi_desktop.config.paths import Paths
+from addi_desktop.clients.vscode.connections import Connections
+from addi_desktop.config.home import Home
 from addi_desktop.errors import AddiError, file_errors
-from addi_desktop.vscode.connections import Connections
+from addi_desktop.system import autostart
+from addi_desktop.system.paths import Paths
 
 
-def remove_traces(catalog: Catalog, connections: Connections) -> None:
+def remove_traces(home: Home, connections: Connections) -> None:
     """What lies outside Addi's folders. This goes first, while the state still says where it is."""
-    catalog.state.check()
-    for folder in catalog.state.value.editors:
+    home.state.check()
+    for folder in home.state.value.editors:
         try:
             connections.disconnect(Path(folder))
         except AddiError as error:
             if error.code != "foreign_entry":
                 raise
     autostart.set_enabled(False)
-    catalog.vault.settle()
-    for slot, grant in catalog.state.value.grants.items():
-        if grant.names and not grant.in_key_file and catalog.vault.can_reach(grant):
-            catalog.vault.keyring.put(slot, None)
+    home.vault.settle()
+    for slot, grant in home.state.value.grants.items():
+        if grant.names and not grant.in_key_file and home.vault.can_reach(grant):
+            home.vault.keyring.put(slot, None)
 
 
 def remove_files(paths: Paths) -> None:

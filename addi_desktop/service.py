@@ -11,21 +11,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from addi_desktop import i18n, logs, memory, removal
+from addi_desktop import i18n, masking, removal
+from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.recorder import Recorder
-from addi_desktop.background import Background
-from addi_desktop.config import masking
-from addi_desktop.config.catalog import Catalog
-from addi_desktop.config.instance import Instance
-from addi_desktop.config.paths import Paths
-from addi_desktop.config.presets import wire_of
+from addi_desktop.clients.vscode.connections import Connections
+from addi_desktop.config.home import Home
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.config.vault import Access
-from addi_desktop.config.watch import changes_in
 from addi_desktop.errors import AddiError
 from addi_desktop.server.host import Host
-from addi_desktop.usage.journal import Journal
-from addi_desktop.vscode.connections import Connections
+from addi_desktop.system import garbage, logs
+from addi_desktop.system.background import Background
+from addi_desktop.system.instance import Instance
+from addi_desktop.system.paths import Paths
+from addi_desktop.system.watch import changes_in
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -59,20 +58,20 @@ class Service:
     """
 
     def __init__(self, paths: Paths) -> None:
-        memory.tune()
+        garbage.tune()
         self.paths = paths
         self.listeners: list[Callable[[], None]] = []
         self.knock_listeners: list[Callable[[], None]] = []
-        self.catalog = Catalog(paths)
-        self.connections = Connections(self.catalog)
+        self.home = Home(paths)
+        self.connections = Connections(self.home)
         self.instance = Instance(paths)
-        self.host = Host(self.catalog, self._notify)
-        self.journal = Journal(self.catalog, self._recorded)
+        self.host = Host(self.home, self._notify)
+        self.journal = Journal(self.home, self._recorded)
         self.recorder = Recorder(self.journal)
         self._background: Background | None = None
-        self._trimmer = memory.Trimmer(lambda: self.recorder.under_way > 0)
+        self._trimmer = garbage.Trimmer(lambda: self.recorder.under_way > 0)
         self._serving = self._removing = False
-        for store in (self.catalog.config, self.catalog.state):
+        for store in (self.home.config, self.home.state):
             store.listeners += [self._apply_settings, self.connections.sync, self._notify]
         self._apply_settings()
 
@@ -80,14 +79,14 @@ class Service:
     def pipeline(self) -> "Pipeline":
         from addi_desktop.llm.pipeline import Pipeline
 
-        return Pipeline(self.catalog, [self.recorder])
+        return Pipeline(self.home, [self.recorder])
 
     @_part
     def registry(self) -> "Registry":
         from addi_desktop.tools.builtin import builtins
         from addi_desktop.tools.registry import Registry
 
-        state = self.catalog.state
+        state = self.home.state
         registry = Registry(self.paths, builtins(), lambda: [g.key_variable for g in state.value.grants.values()])
         registry.call_listeners.append(self.recorder.tool_called)
         return registry
@@ -112,10 +111,10 @@ class Service:
         """Returns once the port is open. Requests wait there until the rest has loaded."""
         self.instance.acquire(window)
         self._serving = True
-        server = self.host.bind(self.catalog.state.value.port if port is None else port, may_move=True)
+        server = self.host.bind(self.home.state.value.port if port is None else port, may_move=True)
         self.connections.sync()
         self.submit(self._run(server)).add_done_callback(_report)
-        if self.catalog.state.value.deleted or self.catalog.state.value.unfinished:
+        if self.home.state.value.deleted or self.home.state.value.unfinished:
             self.submit(asyncio.to_thread(self._purge))
 
     def stop(self) -> None:
@@ -134,7 +133,7 @@ class Service:
 
     def remove_data(self) -> None:
         """The files follow in `stop`."""
-        removal.remove_traces(self.catalog, self.connections)
+        removal.remove_traces(self.home, self.connections)
         self._removing = True
 
     async def move_to(self, port: int) -> None:
@@ -154,18 +153,18 @@ class Service:
 
     async def _run(self, server: socket.socket) -> None:
         await self.host.serve(self._app, server)
-        await asyncio.gather(self._follow(), asyncio.to_thread(self._warm_up))
+        await asyncio.gather(self._follow(), asyncio.to_thread(self.journal.flush))
 
     async def _follow(self) -> None:
         def folders() -> list[Path]:
             """For a synced folder that is not there yet, the nearest one above it."""
-            nearest = [folder for folder in self.catalog.config.path.parents if folder.is_dir()][:1]
+            nearest = [folder for folder in self.home.config.path.parents if folder.is_dir()][:1]
             return [*nearest, self.paths.state] if self.paths.state.is_dir() else []
 
         while watched := folders():
             async with aclosing(changes_in(watched)) as changes:
                 async for _ in changes:
-                    await asyncio.to_thread(self.catalog.refresh)
+                    await asyncio.to_thread(self.home.refresh)
                     self._notify()
                     for listener in self.knock_listeners if self.instance.was_knocked("window") else ():
                         listener()
@@ -174,13 +173,6 @@ class Service:
                     if folders() != watched:
                         break
 
-    def _warm_up(self) -> None:
-        from addi_desktop.llm.transport import openai_client
-
-        self.journal.flush()
-        if any(wire_of(provider) in ("chat", "responses") for provider in self.catalog.config.value.providers):
-            openai_client()
-
     async def _close(self) -> None:
         await self.host.close()
         if "pipeline" in vars(self):
@@ -188,13 +180,13 @@ class Service:
 
     def _purge(self) -> None:
         with suppress(AddiError):  # With the keyring locked, the next start tries again.
-            self.catalog.purge()
+            self.home.purge()
 
     def _apply_settings(self) -> None:
-        settings = self.catalog.config.value.settings
+        settings = self.home.config.value.settings
         i18n.set_language(settings.language)
         logs.set_level(settings.log_level)
-        masking.remember(self.catalog.state.value.token)
+        masking.remember(self.home.state.value.token)
 
     def _recorded(self) -> None:
         if not self._serving:

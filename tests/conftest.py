@@ -8,11 +8,10 @@ import keyring
 import pytest
 from hypothesis import settings
 
-from addi_desktop import cli, i18n
-from addi_desktop.config import masking
-from addi_desktop.config.catalog import Catalog
-from addi_desktop.config.paths import Paths
+from addi_desktop import cli, i18n, masking
+from addi_desktop.config.home import Home
 from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
 from tests.support.keyrings import FileKeyring
 from tests.support.upstream import Upstream
 
@@ -56,8 +55,8 @@ def no_keyring(monkeypatch):
 
 
 @pytest.fixture
-def catalog():
-    return Catalog(Paths.find())
+def home():
+    return Home(Paths.find())
 
 
 @pytest.fixture
@@ -77,7 +76,7 @@ def service():
 
 @pytest.fixture
 def client(service):
-    headers = {"authorization": f"Bearer {service.catalog.state.value.token}"}
+    headers = {"authorization": f"Bearer {service.home.state.value.token}"}
     with httpx.Client(base_url=service.host.url, headers=headers, timeout=30, verify=False) as client:
         yield client
 

@@ -1,1 +1,1 @@
-"""Watches requests and tool calls, for the journal and for the Activity page."""
+"""Records of requests and tool calls, in SQLite, with their totals and costs. They hold no prompt or reply text."""

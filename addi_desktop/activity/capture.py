@@ -7,11 +7,11 @@ from typing import NamedTuple
 import orjson
 
 from addi_desktop.config.fields import is_secret_header
-from addi_desktop.config.masking import scrub
 from addi_desktop.llm.call import Call
 from addi_desktop.llm.events import Reply
-from addi_desktop.llm.transport import headers_for
+from addi_desktop.llm.http.outgoing import headers_for
 from addi_desktop.llm.wires import request_for
+from addi_desktop.masking import scrub
 
 MAX_CHARACTERS = 512 * 1024
 

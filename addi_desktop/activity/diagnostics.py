@@ -4,28 +4,29 @@ import logging
 import platform
 from pathlib import Path
 
-from addi_desktop import __version__, i18n, logs
-from addi_desktop.config.catalog import Catalog
+from addi_desktop import __version__, i18n
 from addi_desktop.config.endpoints import origin
-from addi_desktop.config.masking import scrub
+from addi_desktop.config.home import Home
 from addi_desktop.config.presets import wire_of
+from addi_desktop.masking import scrub
+from addi_desktop.system import logs
 
 LOG_ENTRIES = 100
 
 
-def diagnostics(catalog: Catalog) -> str:
-    state, vault = catalog.state.value, catalog.vault
+def diagnostics(home: Home) -> str:
+    state, vault = home.state.value, home.vault
     lines = [
         f"Addi Desktop {__version__}, Python {platform.python_version()}, {platform.platform()}, {i18n.language()}",
         f"port {state.port}, editors {len(state.editors)}, keyring {vault.keyring.exists()}, "
-        f"key file {vault.key_file.path.exists()}, synced {catalog.config.is_synced}",
+        f"key file {vault.key_file.path.exists()}, synced {home.config.is_synced}",
     ]
-    for provider in catalog.config.value.providers:
+    for provider in home.config.value.providers:
         lines.append(
             f"{provider.provider_type}/{wire_of(provider)} {origin(provider.api_endpoint)}: {len(provider.models)} "
             f"models, lacks key {vault.lacks_key(provider)}, own proxy {bool(vault.grant(provider).proxy)}"
         )
         learned = ((model, state.learned(provider, model)) for model in provider.models)
         lines += [f"  {model.id} learned {', '.join(lessons)}" for model, lessons in learned if lessons]
-    log = logs.read(catalog.paths.log_file, logging.DEBUG)[-LOG_ENTRIES:]
+    log = logs.read(home.paths.log_file, logging.DEBUG)[-LOG_ENTRIES:]
     return scrub("\n".join([*lines, "", "".join(log)])).replace(str(Path.home()), "~")

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any
 
-from addi_desktop.config.masking import scrub
+from addi_desktop.activity.journal import Journal
+from addi_desktop.activity.records import Outcome, Record, pack, unpack
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.i18n import Phrase
+from addi_desktop.llm.body import estimate_prompt, estimate_tokens
 from addi_desktop.llm.call import Call, Events, Send
 from addi_desktop.llm.events import Finish, Reply, Usage
-from addi_desktop.llm.messages import estimate_prompt, estimate_tokens
-from addi_desktop.usage.journal import Journal
-from addi_desktop.usage.records import Outcome, Record, pack, unpack
+from addi_desktop.masking import scrub
 
 if TYPE_CHECKING:
     from addi_desktop.activity.capture import Capture

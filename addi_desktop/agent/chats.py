@@ -10,10 +10,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from addi_desktop.config.files import read_optional, write_atomic
 from addi_desktop.config.store import Document, Record
 from addi_desktop.errors import file_errors
 from addi_desktop.llm.events import ToolCall, Usage
+from addi_desktop.system.files import read_optional, write_atomic
 from addi_desktop.tools.builtin.changes import Change
 
 log = logging.getLogger(__name__)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from addi_desktop.agent.approvals import Approvals, Ask
 from addi_desktop.agent.chats import Chat, Chats, Entry
 from addi_desktop.agent.preferences import Preferences
-from addi_desktop.config.paths import Paths
 from addi_desktop.config.store import Store
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.events import Reasoning, Text, ToolCall
+from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin.changes import undo
 from addi_desktop.tools.builtin.session import session_in
 

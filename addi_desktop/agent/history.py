@@ -7,8 +7,8 @@ messages, so the provider's prompt cache keeps hitting. No message is ever remov
 import json
 
 from addi_desktop.agent.chats import Chat, Entry
+from addi_desktop.llm.body import EMPTY, estimate_tokens, text_part
 from addi_desktop.llm.events import Json
-from addi_desktop.llm.messages import EMPTY, estimate_tokens, text_part
 
 #: Shares of the input limit: where a step is due, where it aims, and the least that is worth a cache miss.
 DUE, AIM, WORTH = 0.85, 0.5, 0.15

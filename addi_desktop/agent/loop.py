@@ -13,12 +13,12 @@ from addi_desktop.agent.conversation import Conversation, Printed
 from addi_desktop.agent.history import UNANSWERED, messages_of, slim
 from addi_desktop.agent.preferences import ModelSettings
 from addi_desktop.agent.prompt import system_prompt
-from addi_desktop.config.masking import scrub
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.llm.body import estimate_prompt
 from addi_desktop.llm.events import Json, Reasoning, Reply, Text, ToolCall
-from addi_desktop.llm.memory import author_of
-from addi_desktop.llm.messages import estimate_prompt
+from addi_desktop.llm.reasoning import author_of
+from addi_desktop.masking import scrub
 from addi_desktop.tools.builtin.walk import tree
 from addi_desktop.tools.process import OUTPUT_LIMIT, Output
 from addi_desktop.tools.protocol import Context, Result, Tool
@@ -61,12 +61,12 @@ class Turn:
 
     @property
     def _limit(self) -> int:
-        return self._pipeline.catalog.limits(self._provider, self._model).input
+        return self._pipeline.home.limits(self._provider, self._model).input
 
     def _prepare(self) -> None:
         agent, header = self._conversation.agent, self._header
         self._pipeline, self._registry = agent.pipeline(), agent.registry()
-        self._provider, self._model = self._pipeline.catalog.find(header.model)
+        self._provider, self._model = self._pipeline.home.find(header.model)
         if header.workspace and not header.workspace.is_dir():
             raise AddiError("no_folder", Phrase("{path} is not a folder.", path=header.workspace))
         if self._model.capabilities.tool_calling:

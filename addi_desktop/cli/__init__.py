@@ -7,13 +7,14 @@ import os
 import sys
 from collections.abc import Sequence
 
-from addi_desktop import __version__, i18n, logs
+from addi_desktop import __version__, i18n
 from addi_desktop.cli import ask, editors, providers, serving, tools, verify
 from addi_desktop.cli.console import warn
-from addi_desktop.config.paths import Paths
 from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
+from addi_desktop.system import logs
+from addi_desktop.system.paths import Paths
 
 log = logging.getLogger(__name__)
 

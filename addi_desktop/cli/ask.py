@@ -46,7 +46,7 @@ def ask(service: Service, options: argparse.Namespace) -> None:
     prompt = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if options.prompt == "-" else options.prompt
     if not (prompt := prompt.encode(errors="replace").decode().strip()):
         raise InvalidInput(Phrase("The prompt is empty."))
-    service.catalog.config.check()
+    service.home.config.check()
     unlock_key_file(service)
     header = Header(model=options.model.strip(), workspace=options.workspace.expanduser().resolve())
     conversation = Conversation(service.agent, Chat(header), show, saved=False)

@@ -11,9 +11,9 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar
 
-from addi_desktop.config.masking import scrub
+from addi_desktop.masking import scrub
 from addi_desktop.service import Service
-from addi_desktop.tools.process_tree import ending_signals
+from addi_desktop.system.process_tree import ending_signals
 
 T = TypeVar("T")
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from addi_desktop.cli.console import Commands, command, print_json, say, warn
 from addi_desktop.cli.serving import unlock_key_file
-from addi_desktop.config.exchange import read
-from addi_desktop.config.exchange.merge import merge, undo
-from addi_desktop.config.exchange.write import export
+from addi_desktop.config.transfer import read
+from addi_desktop.config.transfer.merge import merge, undo
+from addi_desktop.config.transfer.write import export
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
 
@@ -42,14 +42,14 @@ def _password(options: argparse.Namespace) -> str | None:
 def export_file(service: Service, options: argparse.Namespace) -> None:
     if password := _password(options):
         unlock_key_file(service)
-    for note in export(service.catalog, options.file, password):
+    for note in export(service.home, options.file, password):
         warn(note)
     say(tr("Exported to {path}.", path=options.file))
 
 
 def models(service: Service, options: argparse.Namespace) -> None:
-    service.catalog.config.check()
-    entries = service.catalog.describe_models()
+    service.home.config.check()
+    entries = service.home.describe_models()
     if options.json:
         print_json(entries)
     elif not entries:
@@ -61,23 +61,23 @@ def models(service: Service, options: argparse.Namespace) -> None:
 
 
 def import_file(service: Service, options: argparse.Namespace) -> None:
-    catalog, before = service.catalog, service.catalog.config.value
+    home, before = service.home, service.home.config.value
     incoming = [] if options.undo else read.parse(read.read_file(options.file), _password(options))
     unlock_key_file(service)
     if options.undo:
-        undo(catalog)
+        undo(home)
         say(tr("The import was undone."))
     else:
-        merge(catalog, incoming, options.replace)
+        merge(home, incoming, options.replace)
         count = sum(len(entry.provider.models) for entry in incoming)
         say(tr("Imported. Providers: {providers}. Models: {models}.", providers=len(incoming), models=count))
     if options.replace:
-        catalog.purge()
+        home.purge()
     for note in (note for entry in incoming for note in entry.notes):
         say(note)
-    if gone := [model.public_id for _, model in before.all_models() if not catalog.config.value.find(model.public_id)]:
+    if gone := [model.public_id for _, model in before.all_models() if not home.config.value.find(model.public_id)]:
         say(tr("Removed models: {names}", names=", ".join(gone)))
-    for provider in filter(catalog.vault.lacks_key, catalog.config.value.providers):
+    for provider in filter(home.vault.lacks_key, home.config.value.providers):
         say(tr("{name} needs its key entered on this computer.", name=provider.name))
     for problem in service.connections.problems.values():
         warn(problem)

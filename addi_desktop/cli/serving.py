@@ -7,12 +7,12 @@ import sys
 from concurrent.futures import Future
 from pathlib import Path
 
-from addi_desktop import logs
 from addi_desktop.cli.console import Commands, command, print_json, say, wait_for, warn
 from addi_desktop.gui import system_libraries
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
-from addi_desktop.tools.process_tree import ending_signals
+from addi_desktop.system import logs
+from addi_desktop.system.process_tree import ending_signals
 
 
 def register(commands: Commands) -> None:
@@ -45,10 +45,10 @@ def launch(service: Service, options: argparse.Namespace) -> int | None:
 
 
 def serve(service: Service, options: argparse.Namespace) -> int | None:
-    stop, catalog = Future[None](), service.catalog
-    catalog.state.check()
-    if catalog.config.problem and not catalog.config.last_good.exists():
-        catalog.config.check()
+    stop, home = Future[None](), service.home
+    home.state.check()
+    if home.config.problem and not home.config.last_good.exists():
+        home.config.check()
     for folder in options.workspace:
         service.registry.workspaces.trust_for_this_run(folder)
     unlock_key_file(service)
@@ -59,7 +59,7 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
     reported: set[str] = set()
 
     def report() -> None:
-        notices = (service.host.moved, catalog.config.problem, *service.connections.problems.values())
+        notices = (service.host.moved, home.config.problem, *service.connections.problems.values())
         for notice in {str(notice) for notice in notices if notice} - reported:
             reported.add(notice)
             warn(notice)
@@ -72,17 +72,17 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
 
 
 def unlock_key_file(service: Service) -> None:
-    key_file = service.catalog.vault.key_file
+    key_file = service.home.vault.key_file
     if key_file.is_locked and sys.stdin and sys.stdin.isatty():
         key_file.unlock(getpass.getpass(tr("Passphrase of the key file: ")))
 
 
 def status(service: Service, options: argparse.Namespace) -> None:
-    running, state = service.instance.running(), service.catalog.state.value
-    if problem := service.catalog.state.problem or service.catalog.config.problem:
+    running, state = service.instance.running(), service.home.state.value
+    if problem := service.home.state.problem or service.home.config.problem:
         warn(problem)
     if options.json:
-        where = {"url": state.url, "port": state.port, "config": str(service.catalog.config.path)}
+        where = {"url": state.url, "port": state.port, "config": str(service.home.config.path)}
         print_json({"running": bool(running), "pid": running and running.pid, **where, "editors": state.editors})
     elif running:
         say(tr("Addi is running at {url} (process {pid}).", url=state.url, pid=running.pid))
@@ -91,5 +91,5 @@ def status(service: Service, options: argparse.Namespace) -> None:
 
 
 def token(service: Service, _options: argparse.Namespace) -> None:
-    service.catalog.state.check()
-    say(service.catalog.state.value.token)
+    service.home.state.check()
+    say(service.home.state.value.token)

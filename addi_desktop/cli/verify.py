@@ -20,7 +20,7 @@ def register(commands: Commands) -> None:
 
 
 def verify(service: Service, options: argparse.Namespace) -> int:
-    provider, model = service.catalog.find(options.model)
+    provider, model = service.home.find(options.model)
     unlock_key_file(service)
     report = finish(service, service.verify(provider, model, None, _quiet if options.json else _say_step))
     if options.json:
@@ -40,9 +40,9 @@ def verify(service: Service, options: argparse.Namespace) -> int:
 
 def _save(service: Service, options: argparse.Namespace, report: Report) -> None:
     """Into the model as it is now, which the app may have changed during the run."""
-    service.catalog.refresh()
-    provider, model = service.catalog.find(options.model)
-    service.catalog.save_models(provider.id, [report.applied(model, replace_typed=not options.keep_typed)])
+    service.home.refresh()
+    provider, model = service.home.find(options.model)
+    service.home.save_models(provider.id, [report.applied(model, replace_typed=not options.keep_typed)])
     for name, typed, found in report.conflicts(model):
         values = {"limit": FIGURES[name], "typed": typed, "found": found}
         if options.keep_typed:

@@ -9,10 +9,10 @@ from decimal import Decimal
 from typing import Any
 
 from addi_desktop.config.endpoints import visible
-from addi_desktop.config.masking import HIDDEN
 from addi_desktop.config.store import describe
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
+from addi_desktop.masking import HIDDEN
 
 MAX_TOKENS = 100_000_000
 MAX_DEPTH = 64

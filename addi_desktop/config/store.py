@@ -12,9 +12,9 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
-from addi_desktop.config.files import locked, read_optional, write_atomic
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import locked, read_optional, write_atomic
 
 log = logging.getLogger(__name__)
 

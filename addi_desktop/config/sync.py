@@ -5,13 +5,13 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from addi_desktop.config.files import locked, read_optional, write_atomic
-from addi_desktop.config.paths import Paths
 from addi_desktop.config.state import State
 from addi_desktop.config.store import Store
 from addi_desktop.config.types import Config
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import locked, read_optional, write_atomic
+from addi_desktop.system.paths import Paths
 
 #: Not `config.json`, which a shared folder may have for something else.
 SYNCED_NAME = "addi-desktop.json"

@@ -8,13 +8,13 @@ import qasync
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from addi_desktop import logs
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.theme import icon
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
-from addi_desktop.tools.process_tree import ending_signals
+from addi_desktop.system import logs
+from addi_desktop.system.process_tree import ending_signals
 
 #: At login the tray may come up after Addi. If there is none by then, the window goes to the task bar.
 TRAY_WAIT_MS = 5000
@@ -42,7 +42,7 @@ def run(service: Service) -> int:
         context.ended.connect(app.exit)
         door.knocked.connect(window.bring_up)
         service.knock_listeners.append(door.knocked.emit)
-        if service.catalog.state.value.start_hidden:
+        if service.home.state.value.start_hidden:
             QTimer.singleShot(TRAY_WAIT_MS, window, lambda: None if window.isVisible() else window.put_away())
         else:
             window.show()

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from addi_desktop.config.masking import scrub
 from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.gui.dialogs import ask_secret
 from addi_desktop.i18n import tr
+from addi_desktop.masking import scrub
 from addi_desktop.service import Service
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class Context(QObject):
 
     def __init__(self, service: Service) -> None:
         super().__init__()
-        self.service, self.catalog = service, service.catalog
+        self.service, self.home = service, service.home
         #: Known shortly after the start: looking for a keyring is slow.
         self.has_keyring = True
         self._tasks: set[asyncio.Task[None]] = set()
@@ -86,7 +86,7 @@ class Context(QObject):
         return await asyncio.to_thread(work)
 
     async def open_key_file(self, parent: QWidget) -> bool:
-        key_file = self.catalog.vault.key_file
+        key_file = self.home.vault.key_file
         is_new = not key_file.path.exists()
         text = tr("Enter the passphrase of Addi's key file.")
         if is_new:
@@ -132,7 +132,7 @@ class Context(QObject):
         self._collector.start(1000 if due[0] else 60_000)
 
     async def _look_for_keyring(self) -> None:
-        self.has_keyring = await asyncio.to_thread(self.catalog.vault.keyring.exists)
+        self.has_keyring = await asyncio.to_thread(self.home.vault.keyring.exists)
         self.poke()
 
 
@@ -141,7 +141,7 @@ class Page(QWidget):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.context, self.service, self.catalog = context, context.service, context.catalog
+        self.context, self.service, self.home = context, context.service, context.home
 
     @property
     def is_dirty(self) -> bool:

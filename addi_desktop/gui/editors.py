@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from addi_desktop.config.masking import mask
+from addi_desktop.clients.vscode.connections import Status
 from addi_desktop.gui.context import Context, Page
 from addi_desktop.gui.dialogs import ask, pick_folder
 from addi_desktop.gui.fields import Rows
@@ -24,7 +24,7 @@ from addi_desktop.gui.widgets import (
     scrolling,
 )
 from addi_desktop.i18n import Phrase, tr
-from addi_desktop.vscode.connections import Status
+from addi_desktop.masking import mask
 
 _STEPS = (
     Phrase("Run “Developer: Reload Window” in VS Code, then pick a model from the Addi group in Chat's model list."),
@@ -53,7 +53,7 @@ class EditorsPage(Page):
         clients = Rows([])
         for title, box, text in (
             (tr("Base URL"), self._url, self._url.text),
-            (tr("API key"), self._token, lambda: self.catalog.state.value.token),
+            (tr("API key"), self._token, lambda: self.home.state.value.token),
         ):
             copy = icon_button("copy", tr("Copy {name}", name=title), partial(_copy, text))
             clients.add(title, box, str, copy)
@@ -82,7 +82,7 @@ class EditorsPage(Page):
 
     def refresh(self) -> None:
         self._url.setText(f"{self.service.host.url}/v1")
-        self._token.setText(mask(self.catalog.state.value.token))
+        self._token.setText(mask(self.home.state.value.token))
         self._last_call.setText(editor_text(self.service))
         if self._looking:
             self._looking.cancel()
@@ -107,7 +107,7 @@ class EditorsPage(Page):
             buttons.append(button(tr("Replace…"), lambda: self.spawn(self._replace(status))))
         elif status.state != "connected":
             buttons.append(button(tr("Connect"), lambda: self._do(connections.connect, folder), "primary"))
-        if status.state != "disconnected" and str(folder) in self.catalog.state.value.editors:
+        if status.state != "disconnected" and str(folder) in self.home.state.value.editors:
             buttons.append(button(tr("Disconnect"), lambda: self._do(connections.disconnect, folder)))
         for made in buttons:
             made.setAccessibleDescription(name)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from addi_desktop.gui.context import Context
-from addi_desktop.gui.exchange import Exchange
+from addi_desktop.gui.transfer import Exchange
 from addi_desktop.gui.widgets import Banner, button, clear, column
 from addi_desktop.i18n import tr
 
@@ -50,18 +50,18 @@ class Notices(QWidget):
                 self._layout.addWidget(Banner(text, kind, *buttons, on_close=partial(self._dismiss, text)))
 
     def _current(self) -> Iterator[Notice]:
-        service, catalog = self._context.service, self._context.catalog
-        for store in (catalog.config, catalog.state):
+        service, home = self._context.service, self._context.home
+        for store in (home.config, home.state):
             if store.problem and store.problem.code == "file_damaged" and store.last_good.exists():
                 yield Notice(str(store.problem), "error", tr("Restore"), partial(self._restore, store.restore))
             elif store.problem:
                 yield Notice(str(store.problem), "error")
-        for conflict in catalog.config.conflicts()[:1]:
+        for conflict in home.config.conflicts()[:1]:
             text = tr(
                 "The config was changed in two places at once. The other version is kept as {path}.", path=conflict
             )
             yield Notice(text, "warning", tr("Review…"), partial(self._exchange.review, conflict))
-        open_key_file, key_file = partial(self._context.open_key_file, self), catalog.vault.key_file
+        open_key_file, key_file = partial(self._context.open_key_file, self), home.vault.key_file
         if key_file.is_locked:
             text = tr("The key file is locked, so providers that need a key cannot be used yet.")
             yield Notice(text, "warning", tr("Unlock…"), open_key_file)

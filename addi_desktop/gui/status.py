@@ -30,7 +30,7 @@ def serving_text(service: Service) -> str:
 def editor_text(service: Service) -> str:
     if moment := service.host.last_editor_call:
         return tr("VS Code: last request {when}", when=ago(moment))
-    return tr("VS Code: no request yet") if service.catalog.state.value.editors else tr("VS Code: not connected")
+    return tr("VS Code: no request yet") if service.home.state.value.editors else tr("VS Code: not connected")
 
 
 def pause_text(service: Service) -> str:

@@ -41,7 +41,7 @@ class Tray(QSystemTrayIcon):
         self.show()
 
     def refresh(self) -> None:
-        service, catalog = self._service, self._service.catalog
+        service, home = self._service, self._service.home
         self._serving.setText(serving_text(service))
         self._editor.setText(editor_text(service))
         self._open.setText(tr("Open Addi"))
@@ -52,7 +52,7 @@ class Tray(QSystemTrayIcon):
         tokens = format_tokens(today.all_input + today.all_output)
         self._today.setText(tr("Requests today: {count}, tokens: {tokens}", count=today.requests, tokens=tokens))
         self.setToolTip(f"Addi · {serving_text(service)}\n{self._today.text()}")
-        troubled = catalog.config.problem or service.connections.problems or catalog.vault.key_file.is_locked
+        troubled = home.config.problem or service.connections.problems or home.vault.key_file.is_locked
         state = "paused" if service.host.paused else "problem" if troubled else "serving"
         if state != self.state:
             self.state = state

@@ -103,7 +103,7 @@ class Window(QWidget):
 
     def _follow_settings(self) -> None:
         look = (
-            self.context.catalog.config.value.settings.theme,
+            self.context.home.config.value.settings.theme,
             i18n.language(),
             QGuiApplication.styleHints().colorScheme(),
         )

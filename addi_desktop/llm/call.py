@@ -6,24 +6,9 @@ from typing import Literal, NamedTuple
 
 from addi_desktop.config.limits import Limits
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.config.vault import Credentials
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.events import Event, Json
-
-
-@dataclass(frozen=True)
-class Target:
-    """A provider and what it takes to reach it."""
-
-    provider: Provider
-    credentials: Credentials
-    stall_seconds: float
-
-    @property
-    def patience_seconds(self) -> float:
-        """How long it may send only what gets a reply no further, such as keep-alives or a line with no end."""
-        return self.stall_seconds * 3
-
+from addi_desktop.llm.http.outgoing import Target
 
 ActionKind = Literal["repaired", "retried", "rescued", "stopped"]
 

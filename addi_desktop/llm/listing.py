@@ -11,10 +11,10 @@ from addi_desktop.config.fields import MAX_TOKENS
 from addi_desktop.config.limits import output_share
 from addi_desktop.config.types import Model, Origin
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.call import Target
+from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.events import Json
-from addi_desktop.llm.failures import Fault, ProviderError
-from addi_desktop.llm.transport import Request, Transport
+from addi_desktop.llm.http.outgoing import Outgoing, Target
+from addi_desktop.llm.http.transport import Transport
 from addi_desktop.llm.wires import chat, wire_for
 
 MAX_PAGES = 100
@@ -65,7 +65,7 @@ async def _ask_local_server(transport: Transport, target: Target, entries: dict[
 
     async def ask(route: str, body: Json | None = None) -> Json:
         with suppress(ProviderError):
-            answer = await transport.json(target, Request(root + route, chat.auth(target), body))
+            answer = await transport.json(target, Outgoing(root + route, chat.auth(target), body))
             return answer if isinstance(answer, dict) else {}
         return {}
 

@@ -9,27 +9,28 @@ from functools import partial
 
 import httpx
 
-from addi_desktop.config.catalog import Catalog
 from addi_desktop.config.endpoints import refuse_own_address
+from addi_desktop.config.home import Home
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.config.vault import Access
 from addi_desktop.errors import AddiError
-from addi_desktop.llm import lessons
-from addi_desktop.llm.call import Call, Events, Middleware, Send, Target
-from addi_desktop.llm.complete import complete
+from addi_desktop.llm.call import Call, Events, Middleware, Send
+from addi_desktop.llm.errors import Fault
 from addi_desktop.llm.events import Finish, Json
-from addi_desktop.llm.failures import Fault
-from addi_desktop.llm.guard.middleware import guard, screen, screen_again
-from addi_desktop.llm.memory import ReasoningMemory
+from addi_desktop.llm.filters.ending import complete
+from addi_desktop.llm.filters.guard.middleware import guard, screen, screen_again
+from addi_desktop.llm.filters.rescue.middleware import rescue
+from addi_desktop.llm.filters.stops import honour_stops
+from addi_desktop.llm.filters.thinking import split_thinking
+from addi_desktop.llm.http.outgoing import Target
+from addi_desktop.llm.http.transport import Transport, chunks_of
 from addi_desktop.llm.prepare import prepare
-from addi_desktop.llm.repair import repair
-from addi_desktop.llm.rescue.middleware import rescue
-from addi_desktop.llm.retry import retry
-from addi_desktop.llm.stop import honour_stops
-from addi_desktop.llm.think import split_thinking
+from addi_desktop.llm.quirks import lessons
+from addi_desktop.llm.reasoning import ReasoningMemory
+from addi_desktop.llm.routing.repair import repair
+from addi_desktop.llm.routing.retry import retry
 from addi_desktop.llm.tool_names import rename_tools
-from addi_desktop.llm.transport import Transport, chunks_of
 from addi_desktop.llm.wires import request_for, wire_for
 
 log = logging.getLogger(__name__)
@@ -41,8 +42,8 @@ DRAIN_SECONDS = 0.2
 class Pipeline:
     """Belongs to one event loop. `outer` middleware sees each call first and its events last."""
 
-    def __init__(self, catalog: Catalog, outer: Sequence[Middleware] = ()) -> None:
-        self.catalog = catalog
+    def __init__(self, home: Home, outer: Sequence[Middleware] = ()) -> None:
+        self.home = home
         self.transport = Transport()
         inner: Sequence[Middleware] = (
             rename_tools,
@@ -65,28 +66,28 @@ class Pipeline:
 
     async def target(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Target:
         """`access` stands in for the saved one, for values that are still in a form."""
-        refuse_own_address(provider.api_endpoint, self.catalog.state.value.port)
-        vault = self.catalog.vault
+        refuse_own_address(provider.api_endpoint, self.home.state.value.port)
+        vault = self.home.vault
         if access is None and vault.is_cached(provider):
             credentials = vault.credentials(provider, model)
         else:
             credentials = await asyncio.to_thread(vault.credentials, provider, model, access)
-        return Target(provider, credentials, self.catalog.config.value.settings.stall_seconds)
+        return Target(provider, credentials, self.home.config.value.settings.stall_seconds)
 
     async def call(
         self, provider: Provider, model: Model, body: Json, probe: bool = False, access: Access | None = None
     ) -> Call:
         prepared = prepare(body, provider, model, clamp=not probe)
-        known = lessons.BY_TYPE.get(provider.provider_type, {}) | self.catalog.state.value.learned(provider, model)
-        target, limits = await self.target(provider, model, access), self.catalog.limits(provider, model)
+        known = lessons.BY_TYPE.get(provider.provider_type, {}) | self.home.state.value.learned(provider, model)
+        target, limits = await self.target(provider, model, access), self.home.limits(provider, model)
         return Call(target, model, limits, prepared, known, partial(self._learn, provider, model), probe, asked=body)
 
     async def _learn(self, provider: Provider, model: Model, found: Json) -> None:
         def save() -> None:
-            with self.catalog.state.edit() as state:
+            with self.home.state.edit() as state:
                 state.lessons.setdefault(lesson_key(provider, model), Lessons()).repairs.update(found)
 
-        known = self.catalog.state.value.learned(provider, model)
+        known = self.home.state.value.learned(provider, model)
         if known | found != known:
             try:
                 await asyncio.to_thread(save)

@@ -10,8 +10,8 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
+from addi_desktop.llm.body import THOUGHT, merged, without
 from addi_desktop.llm.events import Json
-from addi_desktop.llm.messages import THOUGHT, merged, without
 
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
 _TYPES: dict[str, Any] = {

@@ -5,9 +5,9 @@ import re
 from contextlib import aclosing
 from dataclasses import replace
 
+from addi_desktop.llm.body import forced_name, functions_of
 from addi_desktop.llm.call import Call, Events, Send
 from addi_desktop.llm.events import Json, ToolCall
-from addi_desktop.llm.messages import forced_name, functions_of
 
 _VALID = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 

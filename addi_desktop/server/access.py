@@ -6,7 +6,7 @@ import re
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.home import Home
 from addi_desktop.config.state import TOKEN_HEADER
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
@@ -17,11 +17,11 @@ _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECA
 
 
 class AccessCheck:
-    def __init__(self, app: ASGIApp, catalog: Catalog) -> None:
-        self._app, self._catalog = app, catalog
+    def __init__(self, app: ASGIApp, home: Home) -> None:
+        self._app, self._home = app, home
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._catalog.refresh()
+        self._home.refresh()
         headers = Headers(scope=scope)
         host, origin = headers.get("host", ""), headers.get("origin")
         own = (f"http://{name}:{scope['server'][1]}" for name in ("127.0.0.1", "localhost"))
@@ -30,9 +30,7 @@ class AccessCheck:
         app = self._app
         if not _LOCAL_HOST.fullmatch(host) or (origin is not None and origin.lower() not in own):
             app = error_response(AddiError("forbidden", Phrase("Addi answers only programs on this computer.")))
-        elif not any(
-            hmac.compare_digest(t.strip().encode(), self._catalog.state.value.token.encode()) for t in offered
-        ):
+        elif not any(hmac.compare_digest(t.strip().encode(), self._home.state.value.token.encode()) for t in offered):
             phrase = Phrase("This is not Addi's token. Press Connect in Addi again, or use what addi token prints.")
             app = error_response(AddiError("invalid_token", phrase))
         await app(scope, receive, send)

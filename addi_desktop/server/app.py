@@ -13,7 +13,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.server.access import AccessCheck
-from addi_desktop.server.chat import ChatRoute
+from addi_desktop.server.inference import ChatRoute
 from addi_desktop.server.mcp.route import McpRoute
 from addi_desktop.server.replies import error_response, json_response
 
@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 def create_app(
     pipeline: Pipeline, admit: Callable[[bool], None], recorder: Recorder, registry: Callable[[], "Registry"]
 ) -> ASGIApp:
-    catalog = pipeline.catalog
+    home = pipeline.home
 
     async def models(_request: Request) -> Response:
-        entries = [{"object": "model", "created": 0, **entry} for entry in catalog.describe_models()]
+        entries = [{"object": "model", "created": 0, **entry} for entry in home.describe_models()]
         return json_response({"object": "list", "data": [entry | {"owned_by": entry["provider"]} for entry in entries]})
 
     async def elsewhere(_request: Request) -> Response:
-        phrase = Phrase("Addi has no such route. Its base URL is {url}.", url=f"{catalog.state.value.url}/v1")
+        phrase = Phrase("Addi has no such route. Its base URL is {url}.", url=f"{home.state.value.url}/v1")
         return error_response(AddiError("not_found", phrase))
 
     routes = [
@@ -40,4 +40,4 @@ def create_app(
         Route("/mcp", McpRoute(registry, lambda: admit(False))),
         Route("/{path:path}", elsewhere, methods=["GET", "POST"]),
     ]
-    return AccessCheck(Router(routes), catalog)
+    return AccessCheck(Router(routes), home)

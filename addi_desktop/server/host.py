@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from addi_desktop.config.catalog import Catalog
+from addi_desktop.config.home import Home
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.server import ports
@@ -27,12 +27,12 @@ SAVE_SECONDS = 60
 class Host:
     """`changed` is called, from any thread, when one of the attributes changes."""
 
-    def __init__(self, catalog: Catalog, changed: Callable[[], None]) -> None:
-        self.port = catalog.state.value.port
+    def __init__(self, home: Home, changed: Callable[[], None]) -> None:
+        self.port = home.state.value.port
         self.paused = False
         self.moved: Phrase | None = None
-        self.last_editor_call = catalog.state.value.last_editor_call
-        self._catalog, self._changed = catalog, changed
+        self.last_editor_call = home.state.value.last_editor_call
+        self._home, self._changed = home, changed
         self._listeners: list[Listener] = []
 
     @property
@@ -51,7 +51,7 @@ class Host:
                 new=self.port,
             )
             log.warning("%s", self.moved)
-        if self.port != self._catalog.state.value.port:
+        if self.port != self._home.state.value.port:
             self._save(port=self.port)
         self._changed()
         return server
@@ -78,7 +78,7 @@ class Host:
     def admit(self, from_editor: bool) -> None:
         if from_editor:
             self.last_editor_call = now = time.time()
-            if now - (self._catalog.state.value.last_editor_call or 0) > SAVE_SECONDS:
+            if now - (self._home.state.value.last_editor_call or 0) > SAVE_SECONDS:
                 asyncio.get_running_loop().run_in_executor(None, lambda: self._save(last_editor_call=now))
             self._changed()
         if self.paused:
@@ -87,4 +87,4 @@ class Host:
     def _save(self, **values: object) -> None:
         """Serving goes on even if the state cannot be written."""
         with suppress(AddiError):
-            self._catalog.set_state(**values)
+            self._home.set_state(**values)

@@ -7,10 +7,10 @@ import time
 import orjson
 from starlette.responses import Response
 
-from addi_desktop.config.masking import scrub
 from addi_desktop.errors import AddiError
+from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.events import Event, Finish, Json, Reasoning, Reply, Text, ToolCall, Usage
-from addi_desktop.llm.failures import ProviderError
+from addi_desktop.masking import scrub
 
 DONE = b"data: [DONE]\n\n"
 KEEP_ALIVE = b": keep-alive\n\n"

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from addi_desktop.config.masking import mask, scrub
+from addi_desktop.masking import mask, scrub
 
 _KEY_NAME = re.compile(
     r"(ADDI|(AZURE_)?OPENAI|ANTHROPIC|CLAUDE|GEMINI|GOOGLE(_GENERATIVE_AI)?|DEEPSEEK|ZHIPU(AI)?|ZAI|MINIMAX|MOONSHOT"

@@ -14,8 +14,8 @@ from typing import IO, Self
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.process_tree import SPAWN_OPTIONS, Tree
 from addi_desktop.tools.environment import find_program
-from addi_desktop.tools.process_tree import SPAWN_OPTIONS, Tree
 
 #: Characters of output that a result holds.
 OUTPUT_LIMIT = 60_000

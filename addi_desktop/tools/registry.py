@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from addi_desktop.config.paths import Paths
 from addi_desktop.config.store import Store
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.system.paths import Paths
 from addi_desktop.tools import authoring
 from addi_desktop.tools.actions.runner import run_action
 from addi_desktop.tools.discovery import Folder, Source, ToolFile, sources_of

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 
-from addi_desktop.config.watch import changes_in
+from addi_desktop.system.watch import changes_in
 from addi_desktop.tools.registry import Registry
 
 log = logging.getLogger(__name__)

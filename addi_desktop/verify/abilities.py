@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.llm.failures import ProviderError
-from addi_desktop.llm.rescue.finder import Finder, Found
+from addi_desktop.llm.errors import ProviderError
+from addi_desktop.llm.filters.rescue.finder import Finder, Found
 from addi_desktop.verify.prober import Outcome, Prober
 
 ANSWER_LIMIT = 128

@@ -8,8 +8,8 @@ from addi_desktop.config.limits import output_share
 from addi_desktop.config.types import Model
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.llm.failures import ProviderError
-from addi_desktop.llm.limit_errors import read_limit
+from addi_desktop.llm.errors import ProviderError
+from addi_desktop.llm.quirks.named_limits import read_limit
 from addi_desktop.verify.prober import SMALL_LIMIT, Prober
 from addi_desktop.verify.report import INPUT, OUTPUT, Finding
 

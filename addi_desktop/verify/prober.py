@@ -7,16 +7,16 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.config.vault import Access
 from addi_desktop.errors import AddiError
+from addi_desktop.llm.body import estimate_prompt, estimate_tokens
 from addi_desktop.llm.call import Action, Progress
+from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.events import Json, Reasoning, Reply, Text
-from addi_desktop.llm.failures import Fault, ProviderError
 from addi_desktop.llm.listing import list_models
-from addi_desktop.llm.messages import estimate_prompt, estimate_tokens
 from addi_desktop.llm.pipeline import Pipeline
-from addi_desktop.llm.retry import BUDGET_SECONDS
+from addi_desktop.llm.routing.retry import BUDGET_SECONDS
 from addi_desktop.verify.report import Report
 
 #: A local server may have to load the model first.
@@ -129,10 +129,10 @@ class Prober:
             await self._keep(found)
 
     def _is_saved(self) -> bool:
-        catalog = self.pipeline.catalog
-        provider = catalog.config.value.provider(self.provider.id)
+        home = self.pipeline.home
+        provider = home.config.value.provider(self.provider.id)
         model = provider.model(self.model.sid) if provider else None
-        if not (provider and model) or self._access not in (None, catalog.vault.access(provider)):
+        if not (provider and model) or self._access not in (None, home.vault.access(provider)):
             return False
         sent = {"api_endpoint", "provider_type", "wire", "id", "streaming", "extra_header", "extra_body"}
         pairs = ((provider, self.provider), (model, self.model))

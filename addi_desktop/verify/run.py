@@ -5,11 +5,11 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.config.vault import Access
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.llm.failures import Fault, ProviderError
+from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.verify import abilities, limits
 from addi_desktop.verify.prober import SMALL_LIMIT, Prober
@@ -57,7 +57,7 @@ async def verify(
 class _Run:
     def __init__(self, prober: Prober) -> None:
         self._prober, self._report, self._model = prober, prober.report, prober.model
-        self._catalog = prober.pipeline.catalog
+        self._home = prober.pipeline.home
         self._listed: Model | None = None
         self._other_model = ""
 
@@ -102,11 +102,11 @@ class _Run:
         self._listed = entries[0] if entries else None
         known = limits.from_list(self._listed)
         await limits.measure(prober, known)
-        learned = self._catalog.state.value.learned(prober.provider, self._model)
+        learned = self._home.state.value.learned(prober.provider, self._model)
         if "window" in learned and not known.window:
             why = Phrase("The provider named it when it refused an earlier request.")
             known.window = Finding(learned["window"], "learned", why)
-        report.findings |= known.findings(self._catalog.config.value.settings.default_output_tokens)
+        report.findings |= known.findings(self._home.config.value.settings.default_output_tokens)
         report.input_cap, prober.most_output = known.input.value if known.input else None, report.value(OUTPUT)
         fresh = {"window": known.window, "output_limit": known.output, "input_limit": known.input}
         await prober.learn({name: found.value for name, found in fresh.items() if found and name in learned})
@@ -145,7 +145,7 @@ class _Run:
         """Tries the output limit that will be saved, both with and without consent to replace a typed one."""
         prober, report = self._prober, self._report
         kept, agreed = (
-            self._catalog.limits(prober.provider, report.applied(self._model, consent)) for consent in (False, True)
+            self._home.limits(prober.provider, report.applied(self._model, consent)) for consent in (False, True)
         )
         window = report.value("contextWindow")
         error = (await prober.accepts(kept.output)).error if kept.output != agreed.output else None

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from addi_desktop import logs
 from addi_desktop.activity import capture
 from addi_desktop.activity.diagnostics import diagnostics
+from addi_desktop.activity.records import unpack
 from addi_desktop.config.types import Model
-from addi_desktop.usage.records import unpack
+from addi_desktop.system import logs
 from tests.support.client import EDITOR, KEY, add_provider, eventually, request, streamed
 from tests.support.upstream import CUT, Answer, chunk, data, ending, error, says
 
@@ -22,9 +22,7 @@ CHAT = "/v1/chat/completions"
 
 @pytest.fixture(autouse=True)
 def provider(service, upstream):
-    return add_provider(
-        service.catalog, upstream.url, extra_header={"X-Secret": "header-secret", "X-Team": "it's $(id)"}
-    )
+    return add_provider(service.home, upstream.url, extra_header={"X-Secret": "header-secret", "X-Team": "it's $(id)"})
 
 
 def records(service, count=1):
@@ -152,8 +150,8 @@ def test_no_file_that_addi_writes_holds_a_key(service, client, upstream, addi, t
     (source := system_keyring.path.with_name("in.json")).write_text(
         json.dumps([{"name": "In", "apiEndpoint": upstream.url, "apiKey": secrets[3], "models": [{"id": "i"}]}])
     )
-    add_provider(service.catalog, upstream.url, Model(id="x", extra_header={"X-Token": secrets[2]}))
-    service.catalog.set_settings(log_level="debug")
+    add_provider(service.home, upstream.url, Model(id="x", extra_header={"X-Token": secrets[2]}))
+    service.home.set_settings(log_level="debug")
     service.recorder.set_capturing(True)
     assert [addi("import", source).code, addi("connect", "--user-dir", tmp_path).code] == [0, 0]
     for status in (200, 400, 401, 500):
@@ -165,7 +163,7 @@ def test_no_file_that_addi_writes_holds_a_key(service, client, upstream, addi, t
     records(service, 13)
     addi("export", tmp_path / "plain.json")
     addi("export", tmp_path / "sealed.txt", "--password-stdin", stdin="a password")
-    (tmp_path / "diagnostics.txt").write_text(diagnostics(service.catalog), "utf-8")
+    (tmp_path / "diagnostics.txt").write_text(diagnostics(service.home), "utf-8")
     service.stop()
     written = [path for folder in (Path.home(), tmp_path) for path in folder.rglob("*") if path.is_file()]
     assert {"addi.log", "stats.db", "plain.json", "sealed.txt", "chatLanguageModels.json"} <= {p.name for p in written}

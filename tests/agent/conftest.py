@@ -2,9 +2,9 @@ import pytest
 
 from addi_desktop.agent.chats import Chat, Header
 from addi_desktop.agent.conversation import Conversation
-from addi_desktop.config.paths import Paths
 from addi_desktop.config.types import Model
 from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider
 
 
@@ -14,7 +14,7 @@ class Talk:
     def __init__(self, service, upstream, root):
         self.service, self.upstream, self.root = service, upstream, root
         self.news, self.asked, self.answers = [], [], []
-        self.provider = add_provider(service.catalog, upstream.url)
+        self.provider = add_provider(service.home, upstream.url)
         self.open(Chat(Header(model="m", workspace=root)))
 
     def open(self, chat):
@@ -29,7 +29,7 @@ class Talk:
         self.open(chats.load(chats.headers()[0]))
 
     def use(self, **fields):
-        self.service.catalog.save_models(self.provider.id, [Model(id="other", **fields)])
+        self.service.home.save_models(self.provider.id, [Model(id="other", **fields)])
         self.chat.header.model = "other"
 
     def put(self, files):

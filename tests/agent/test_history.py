@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from addi_desktop.llm.messages import estimate_prompt
+from addi_desktop.llm.body import estimate_prompt
 from tests.support.upstream import Answer, calls, ending, error, says
 
 

@@ -10,19 +10,19 @@ from pathlib import Path
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from addi_desktop.config.paths import Paths
+from addi_desktop.activity.records import Record
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider
-from addi_desktop.config.vault import Access
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
-from addi_desktop.usage.records import Record
+from addi_desktop.system.paths import Paths
 
 RECORDS, DAYS, MODELS = 1_000_000, 89, 30
 
 
 def fill(service):
-    service.catalog.save_provider(Provider(id="p", name="OpenAI", api_endpoint="https://api.openai.com/v1"), Access())
+    service.home.save_provider(Provider(id="p", name="OpenAI", api_endpoint="https://api.openai.com/v1"), Access())
     chance, now = random.Random(1), time.time()
     sample = Record(0, "VS Code", "", "ok", False, "p", "OpenAI", seconds=3, first_token=0.5, input=20_000, output=300)
     for start in range(0, RECORDS, 50_000):

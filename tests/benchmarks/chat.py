@@ -12,10 +12,10 @@ import qasync
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop.agent.chats import Entry, Header
-from addi_desktop.config.paths import Paths
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
 from addi_desktop.tools import protocol
 from tests.support.client import add_provider
 from tests.support.keyrings import FileKeyring
@@ -111,7 +111,7 @@ def main():
         os.environ.update(ADDI_HOME=f"{folder}/addi", TEST_KEYRING=f"{folder}/keyring.json")
         keyring.set_keyring(FileKeyring())
         service = Service(Paths.find())
-        add_provider(service.catalog, upstream.url)
+        add_provider(service.home, upstream.url)
         asyncio.run(search(service, Path(folder, "tree")))
         with qasync.QEventLoop(QApplication([])) as loop:
             loop.run_until_complete(chat(service, upstream))

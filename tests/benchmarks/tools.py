@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 from mcp import types
 
-from addi_desktop.memory import QUIET_SECONDS
+from addi_desktop.system.garbage import QUIET_SECONDS
 from addi_desktop.tools.authoring import STARTER
 from tests.server.mcp.support import NEW, OLD, over_http, text
 from tests.support.client import start_addi

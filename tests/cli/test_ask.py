@@ -1,15 +1,15 @@
 import pytest
 
 from addi_desktop.agent.preferences import Preferences
-from addi_desktop.config.paths import Paths
 from addi_desktop.config.store import Store
+from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider
 from tests.support.upstream import calls, error, says
 
 
 @pytest.fixture(autouse=True)
-def model(catalog, upstream, tmp_path, monkeypatch):
-    add_provider(catalog, upstream.url)
+def model(home, upstream, tmp_path, monkeypatch):
+    add_provider(home, upstream.url)
     monkeypatch.chdir(tmp_path)
 
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from addi_desktop import logs
-from addi_desktop.config import masking
+from addi_desktop import masking
 from addi_desktop.gui.system_libraries import install_command
 from addi_desktop.server import ports
+from addi_desktop.system import logs
 from tests.support.client import KEY, ROOT, eventually, request, start_addi, streamed
 
 
@@ -50,7 +50,7 @@ def test_a_running_server_follows_the_commands(addi, upstream, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_with_no_display_addi_says_so_and_serves(catalog, monkeypatch):
+def test_with_no_display_addi_says_so_and_serves(home, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     with running() as app:
@@ -58,11 +58,11 @@ def test_with_no_display_addi_says_so_and_serves(catalog, monkeypatch):
         assert "Serving on http://127.0.0.1:" in app.stdout.readline()
 
 
-def test_a_second_launch_knocks_on_the_first_and_ends(addi, catalog):
+def test_a_second_launch_knocks_on_the_first_and_ends(addi, home):
     with running():
         eventually(lambda: json.loads(addi("status", "--json").out)["pid"], 40)
         assert addi().code == 0
-        eventually(lambda: not (catalog.paths.state / "knock-window").exists(), 40)
+        eventually(lambda: not (home.paths.state / "knock-window").exists(), 40)
 
 
 def test_commands_do_not_load_qt():

@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from addi_desktop.config.paths import Paths
+from addi_desktop.system.paths import Paths
 from addi_desktop.tools.registry import Registry
 from tests.server.mcp.support import NEW, names, over_http
 from tests.support.client import eventually, start_addi

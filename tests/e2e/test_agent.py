@@ -13,7 +13,7 @@ pytestmark = pytest.mark.e2e
 @pytest.fixture
 def smol(service, llama):
     """A model this small copes with one tool, and one call at a time."""
-    add_provider(service.catalog, llama(), Model(id="smol", extra_body={"parallel_tool_calls": False}))
+    add_provider(service.home, llama(), Model(id="smol", extra_body={"parallel_tool_calls": False}))
     with service.agent.preferences.edit() as preferences:
         preferences.models["smol"] = ModelSettings(temperature=0, max_tokens=100)
 

@@ -1,7 +1,7 @@
 import pytest
 
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider
-from addi_desktop.config.vault import Access
 from tests.support.client import add_provider
 from tests.support.upstream import calls, says
 
@@ -10,8 +10,8 @@ pytestmark = pytest.mark.e2e
 
 def test_vs_code_gets_an_answer_from_a_real_model(service, vscode, llama):
     provider = Provider(name="llama.cpp", api_endpoint=llama())
-    service.catalog.save_provider(provider, Access())
-    service.catalog.save_models(provider.id, service.submit(service.list_models(provider)).result())
+    service.home.save_provider(provider, Access())
+    service.home.save_models(provider.id, service.submit(service.list_models(provider)).result())
     service.connections.connect(vscode.user_dir)
     reply = vscode.ask("smol", "What is the capital of France?", plain=True)
     assert reply.error is None
@@ -28,7 +28,7 @@ def test_vs_code_completes_an_agent_turn(service, vscode, upstream):
     note = vscode.workspace / "note.txt"
     note.write_text("marmalade\n")
     upstream.answer = answer
-    add_provider(service.catalog, upstream.url)
+    add_provider(service.home, upstream.url)
     service.connections.connect(vscode.user_dir)
     reply = vscode.ask("m", "What does note.txt say?")
     assert reply.error is None

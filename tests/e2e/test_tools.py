@@ -26,7 +26,7 @@ def test_vs_code_calls_a_tool_and_sees_one_added_later(service, vscode, upstream
     service.registry.workspaces.set_trusted(vscode.workspace, True)
     service.registry.workspaces.set_trusted(vscode.user_dir, True)  # With two, only its roots can tell VS Code's.
     upstream.answer, wanted = answer, "mcp_addi_greet"
-    add_provider(service.catalog, upstream.url)
+    add_provider(service.home, upstream.url)
     service.connections.connect(vscode.user_dir)
     assert "The tool said: Hello it's $(me)" in vscode.ask("m", "Greet me.").text
     assert (vscode.workspace / "made").read_text() == "Hello it's $(me)\n"

@@ -10,17 +10,17 @@ pytestmark = pytest.mark.e2e
 
 
 @pytest.mark.parametrize("window", [2048, 6144])
-def test_verify_measures_a_real_server(catalog, llama, addi, window):
+def test_verify_measures_a_real_server(home, llama, addi, window):
     wrong = Capabilities(image_input=True, tool_calling=False)
-    add_provider(catalog, llama(window), Model(id="smol", capabilities=wrong), key="")
+    add_provider(home, llama(window), Model(id="smol", capabilities=wrong), key="")
     result = addi("verify", "smol", "--json", "--save")
     print(result.out)
     found = json.loads(result.out)
     assert (result.code, found["contextWindow"], found["imageInput"], found["toolCalling"]) == (0, window, False, True)
     assert found["maxInputTokens"] + found["maxOutputTokens"] == window
     assert found["usage"]["tokens"] <= 1000 and "agent prompt" in result.err
-    catalog.refresh()
-    saved = catalog.find("smol")[1].capabilities
+    home.refresh()
+    saved = home.find("smol")[1].capabilities
     assert (saved.image_input, saved.tool_calling) == (False, True)
 
 
@@ -37,7 +37,7 @@ def test_a_leaked_call_runs_as_a_real_tool_and_the_guard_stops_a_reply(service, 
     note.write_text("marmalade\n")
     upstream.answer = answer
     guard = Capabilities(scrub_settings=ScrubSettings(enabled=True, patterns=["marm\\w+"], strategy="stop"))
-    add_provider(service.catalog, upstream.url, "m", Model(id="guarded", capabilities=guard))
+    add_provider(service.home, upstream.url, "m", Model(id="guarded", capabilities=guard))
     service.connections.connect(vscode.user_dir)
     reply = vscode.ask("m", "What does note.txt say?")
     assert reply.error is None

@@ -26,7 +26,7 @@ def test_each_provider_completes_a_tool_turn_from_vs_code(service, vscode):
         path.write_text(text)
     calls = [("read_file", {"filePath": str(path), "startLine": 1, "endLine": 1}) for path in notes]
     with ExitStack() as stack:
-        mocks = [kind(calls).install(service.catalog, stack.enter_context(Upstream())) for kind in strict.ALL]
+        mocks = [kind(calls).install(service.home, stack.enter_context(Upstream())) for kind in strict.ALL]
         service.connections.connect(vscode.user_dir)
         for mock in mocks:
             reply = vscode.ask(mock.model, "What do the notes say?")
@@ -48,7 +48,7 @@ def test_each_provider_completes_a_tool_turn_from_vs_code(service, vscode):
 
 
 def test_vs_code_shows_why_a_request_failed(service, vscode, upstream):
-    add_provider(service.catalog, upstream.url)
+    add_provider(service.home, upstream.url)
     service.connections.connect(vscode.user_dir)
     for answer, words in (
         (error(402, "Insufficient Balance"), ("Insufficient Balance", "Top up")),
@@ -65,7 +65,7 @@ def test_vs_code_shows_why_a_request_failed(service, vscode, upstream):
 
 @pytest.mark.parametrize("wire", ["chat", "messages", "responses"])
 def test_a_wire_against_llama_cpp(service, client, llama, wire):
-    provider = add_provider(service.catalog, llama(2048), Model(id="smol"), wire=wire, key="")
+    provider = add_provider(service.home, llama(2048), Model(id="smol"), wire=wire, key="")
     [listed] = service.submit(service.list_models(provider)).result()
     assert (listed.id, listed.context_window) == ("smol", 2048)
 
@@ -95,5 +95,5 @@ def test_a_wire_against_llama_cpp(service, client, llama, wire):
     assert payloads(ask("", messages=messages, tools=tools))[-1]["usage"]["completion_tokens"] > 0
 
     assert ask("word " * 3000).json()["error"]["code"] == "context_length_exceeded"
-    limits = service.catalog.limits(provider, provider.models[0])
+    limits = service.home.limits(provider, provider.models[0])
     assert (limits.input + limits.output, limits.input_source) == (2048, "learned")

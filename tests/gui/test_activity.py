@@ -3,8 +3,8 @@ import logging
 import pytest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from addi_desktop import logs
 from addi_desktop.gui.tray import Tray
+from addi_desktop.system import logs
 from tests.support.client import KEY, add_provider, request
 from tests.support.upstream import error, says
 
@@ -13,7 +13,7 @@ CHAT = "/v1/chat/completions"
 
 @pytest.fixture
 def page(window, service, upstream):
-    add_provider(service.catalog, upstream.url)
+    add_provider(service.home, upstream.url)
     return window.open("activity")
 
 
@@ -54,7 +54,7 @@ def test_totals_use_the_users_price_and_can_be_exported_and_cleared(user, window
     page.tabs.setCurrentWidget(page.totals)
     user.until(lambda: cells(page.totals.table)[:6] == ["Acme", "1", "1", "0", "11", "7"])
     assert (cells(page.totals.table)[-1], page.totals.chart.bars[-1][1].input) == ("?", 11)
-    provider = service.catalog.config.value.providers[0]
+    provider = service.home.config.value.providers[0]
     window.open("models").spawn(window.page.edit((provider.id, provider.models[0].sid)))
     user.click("Advanced")
     user.type("Price", "$10000 / 100000")

@@ -23,7 +23,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX commands"
 
 @pytest.fixture
 def page(user, service, upstream, tmp_path):
-    add_provider(service.catalog, upstream.url, Model(id="m", capabilities=Capabilities(image_input=True)), "blind")
+    add_provider(service.home, upstream.url, Model(id="m", capabilities=Capabilities(image_input=True)), "blind")
     page = user.window.open("chat")
     page.setup.work_in(tmp_path)
     return page

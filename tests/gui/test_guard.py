@@ -1,7 +1,7 @@
 import pytest
 
 from addi_desktop.config.types import Model
-from addi_desktop.llm.guard import preview
+from addi_desktop.llm.filters.guard import preview
 from tests.support.client import add_provider
 
 GUARD = "Keep text that matches a pattern out of replies"
@@ -10,7 +10,7 @@ GUARD = "Keep text that matches a pattern out of replies"
 @pytest.fixture
 def edit(user, window, service, upstream):
     def open_form(**fields):
-        provider, page = add_provider(service.catalog, upstream.url, Model(id="m", **fields)), window.open("models")
+        provider, page = add_provider(service.home, upstream.url, Model(id="m", **fields)), window.open("models")
         page.spawn(page.edit((provider.id, provider.models[0].sid)))
         return user.until(lambda: page.form)
 
@@ -24,7 +24,7 @@ def marked(box):
 def saved(user, service):
     user.click("Save")
     user.sees("Saved")
-    return service.catalog.find("m")[1]
+    return service.home.find("m")[1]
 
 
 def test_the_test_area_follows_what_is_typed(user, edit, service):

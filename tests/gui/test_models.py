@@ -14,8 +14,8 @@ URL = "https://api.example.test/v1"
 
 
 @pytest.fixture
-def catalog(service):
-    return service.catalog
+def home(service):
+    return service.home
 
 
 @pytest.fixture
@@ -38,11 +38,11 @@ def open_form(user, page, title):
     return user.until(lambda: page.form and page.form.title.text() == title and page.form)
 
 
-def models(catalog):
-    return [model for _, model in catalog.config.value.all_models()]
+def models(home):
+    return [model for _, model in home.config.value.all_models()]
 
 
-def test_first_run_leads_from_nothing_to_a_connected_editor(user, catalog, upstream):
+def test_first_run_leads_from_nothing_to_a_connected_editor(user, home, upstream):
     folder = Path.home() / ".config/Code/User"
     folder.mkdir(parents=True)
     listed = {"id": "big", "context_length": 200_000, "architecture": {"input_modalities": ["image"]}}
@@ -64,16 +64,16 @@ def test_first_run_leads_from_nothing_to_a_connected_editor(user, catalog, upstr
     assert (entry["id"], entry["vision"], entry["maxInputTokens"] + entry["maxOutputTokens"]) == ("big", True, 200_000)
 
 
-def test_a_failed_fetch_says_why_and_can_be_tried_again(user, page, catalog, upstream):
+def test_a_failed_fetch_says_why_and_can_be_tried_again(user, page, home, upstream):
     upstream.script(error(401, f"<b>Invalid API key</b> {KEY}"), as_json({"data": [{"id": "m"}, {"id": "new"}]}))
-    add_provider(catalog, upstream.url)
+    add_provider(home, upstream.url)
     open_form(user, page, "Acme")
     user.click("Fetch models…")
     user.sees("<b>Invalid API key</b> sk-t***9f2e")
     user.click("Try again")
     user.sees("1 of 2 ticked")
     user.click("Add")
-    user.until(lambda: [model.id for model in models(catalog)] == ["m", "new"])
+    user.until(lambda: [model.id for model in models(home)] == ["m", "new"])
 
 
 def test_a_preset_fills_the_form_but_keeps_a_typed_name(user, page):
@@ -99,11 +99,11 @@ def test_errors_show_inline_and_nothing_is_saved(user, page, service):
     user.type("Endpoint", URL)
     user.click("Save")
     user.sees("invalid JSON at line 1")
-    assert service.catalog.config.value.providers == []
+    assert service.home.config.value.providers == []
 
 
-def test_limits_are_read_as_typed_and_unknown_ones_are_assumed(user, page, catalog):
-    add_provider(catalog, URL)
+def test_limits_are_read_as_typed_and_unknown_ones_are_assumed(user, page, home):
+    add_provider(home, URL)
     open_form(user, page, "Acme")
     user.press(page.tree, "Ctrl+N")
     user.type("Model id", "gpt-x")
@@ -113,7 +113,7 @@ def test_limits_are_read_as_typed_and_unknown_ones_are_assumed(user, page, catal
     assert [source.text() for source in page.form.sources.values()] == ["typed", "assumed"]
     user.click("Save")
     user.sees("Saved")
-    model = models(catalog)[1]
+    model = models(home)[1]
     assert (model.max_input_tokens, model.max_output_tokens, model.capabilities.image_input) == (1_000_000, None, True)
     assert (model.family, model.version, page.tree.selected[0][1]) == ("Addi", "1.0.0", model.sid)
     assert page.form.figures["maxOutputTokens"].widget.placeholderText() == "8,192"
@@ -122,31 +122,31 @@ def test_limits_are_read_as_typed_and_unknown_ones_are_assumed(user, page, catal
 @pytest.mark.parametrize(
     ("answer", "name", "showing"), [("Save", "New", "b"), ("Discard", "", "b"), ("Cancel", "", "a")]
 )
-def test_typed_text_is_not_lost_without_asking(user, page, catalog, answer, name, showing):
-    add_provider(catalog, URL, "a", "b")
+def test_typed_text_is_not_lost_without_asking(user, page, home, answer, name, showing):
+    add_provider(home, URL, "a", "b")
     open_form(user, page, "a")
     user.type("Name", "New")
     select(user, page, "b")
     user.sees("Save the changes to a?")
     user.click(answer)
     user.until(lambda: page.form.id.raw == showing and page.tree.selected == [page.form.ref])
-    assert models(catalog)[0].name == name
+    assert models(home)[0].name == name
     assert page.is_dirty == (answer == "Cancel")
 
 
-def test_a_change_from_elsewhere_reaches_a_clean_form_but_not_typed_text(user, page, catalog):
-    provider = add_provider(catalog, URL)
+def test_a_change_from_elsewhere_reaches_a_clean_form_but_not_typed_text(user, page, home):
+    provider = add_provider(home, URL)
     form = open_form(user, page, "m")
-    catalog.save_models(provider.id, [provider.models[0].model_copy(update={"name": "Outside"})])
+    home.save_models(provider.id, [provider.models[0].model_copy(update={"name": "Outside"})])
     user.until(lambda: form.name.raw == "Outside")
     user.type("Name", "Mine")
-    catalog.save_models(provider.id, [provider.models[0].model_copy(update={"name": "Again"})])
+    home.save_models(provider.id, [provider.models[0].model_copy(update={"name": "Again"})])
     user.until(lambda: "Again" in titles(page))
     assert form.name.raw == "Mine"
 
 
-def test_the_key_is_masked_until_its_owner_asks(user, page, catalog):
-    add_provider(catalog, URL, extra_header={"X-Api-Key": "header-secret"})
+def test_the_key_is_masked_until_its_owner_asks(user, page, home):
+    add_provider(home, URL, extra_header={"X-Api-Key": "header-secret"})
     form = open_form(user, page, "Acme")
     assert (form.key_input.box.text(), form.headers.raw) == ("", "X-Api-Key: ****")
     assert form.key_input.box.placeholderText().startswith("sk-t***9f2e")
@@ -155,8 +155,8 @@ def test_the_key_is_masked_until_its_owner_asks(user, page, catalog):
     assert (form.headers.raw, form.is_dirty) == ("X-Api-Key: header-secret", False)
 
 
-def test_a_saved_key_moves_to_another_host_only_on_request(user, page, catalog, system_keyring):
-    add_provider(catalog, URL)
+def test_a_saved_key_moves_to_another_host_only_on_request(user, page, home, system_keyring):
+    add_provider(home, URL)
     form = open_form(user, page, "Acme")
     user.type("Endpoint", "https://other.example.test/v1")
     user.click("Save")
@@ -168,46 +168,46 @@ def test_a_saved_key_moves_to_another_host_only_on_request(user, page, catalog, 
     assert [name.split()[-1] for name in system_keyring.entries()] == ["https://other.example.test:443"]
 
 
-def test_quick_edit_and_removal_of_the_key(user, page, catalog, system_keyring):
-    provider = add_provider(catalog, URL)
+def test_quick_edit_and_removal_of_the_key(user, page, home, system_keyring):
+    provider = add_provider(home, URL)
     open_form(user, page, "Acme")
     user.press(page.tree, "Ctrl+K")
     user.sees("Paste the key for Acme")
     user.type("API key", " second-key \n")
     user.click("OK")
     user.until(lambda: next(page.tree.shown_rows()).detail == "****-key")
-    assert catalog.vault.credentials(provider).key == "second-key"
+    assert home.vault.credentials(provider).key == "second-key"
     user.click("Remove")
     user.click("Save")
     user.sees("Saved")
     assert system_keyring.entries() == {}
 
 
-def test_delete_can_be_undone_until_it_is_final(user, page, catalog, system_keyring):
-    provider = add_provider(catalog, URL)
+def test_delete_can_be_undone_until_it_is_final(user, page, home, system_keyring):
+    provider = add_provider(home, URL)
     open_form(user, page, "Acme")
     user.press(page.tree, "Del")
     user.sees("Deleted Acme.")
     assert titles(page) == [] and page.form is None
     user.press(page.tree, "Ctrl+Z")
-    user.until(lambda: catalog.config.value.providers == [provider])
-    assert catalog.vault.credentials(provider).key == KEY
+    user.until(lambda: home.config.value.providers == [provider])
+    assert home.vault.credentials(provider).key == KEY
     open_form(user, page, "Acme")
     user.press(page.tree, "Del")
     user.click("Dismiss")
     user.until(lambda: not system_keyring.entries())
 
 
-def test_duplicate_hide_and_copy_id(user, page, catalog):
-    add_provider(catalog, URL)
+def test_duplicate_hide_and_copy_id(user, page, home):
+    add_provider(home, URL)
     open_form(user, page, "Acme")
     user.press(page.tree, "Ctrl+D")
     user.until(lambda: page.form.title.text() == "Acme copy")
     user.press(page.tree, "Ctrl+C")
     assert QApplication.clipboard().text() == "m@acme-copy"
     user.press(page.tree, "Space")
-    user.until(lambda: [model.is_user_selectable for model in models(catalog)] == [True, False])
-    assert catalog.vault.credentials(catalog.config.value.providers[1]).key == KEY
+    user.until(lambda: [model.is_user_selectable for model in models(home)] == [True, False])
+    assert home.vault.credentials(home.config.value.providers[1]).key == KEY
 
 
 @pytest.mark.parametrize(
@@ -221,20 +221,20 @@ def test_duplicate_hide_and_copy_id(user, page, catalog):
         ("output", "both", "z b A y c"),
     ],
 )
-def test_sorting(user, page, catalog, by, target, expected):
+def test_sorting(user, page, home, by, target, expected):
     def model(name, *limits):
         return Model(id=name, max_input_tokens=limits[0], max_output_tokens=limits[1])
 
-    add_provider(catalog, URL, model("b", 1, 9), model("A", 2, 1), name="z")
-    add_provider(catalog, URL, model("c", 3, 5), name="y")
-    catalog.set_settings(sort_by=by, sort_target=target)
+    add_provider(home, URL, model("b", 1, 9), model("A", 2, 1), name="z")
+    add_provider(home, URL, model("c", 3, 5), name="y")
+    home.set_settings(sort_by=by, sort_target=target)
     page.refresh()
     assert titles(page) == expected.split()
 
 
-def test_search_looks_at_providers_and_models(user, page, catalog):
-    add_provider(catalog, URL, "fast", "slow")
-    add_provider(catalog, URL, "Fastest", name="Other")
+def test_search_looks_at_providers_and_models(user, page, home):
+    add_provider(home, URL, "fast", "slow")
+    add_provider(home, URL, "Fastest", name="Other")
     page.refresh()
     user.type("Search", " FAST ")
     assert titles(page) == ["Acme", "fast", "Other", "Fastest"]
@@ -242,8 +242,8 @@ def test_search_looks_at_providers_and_models(user, page, catalog):
     assert titles(page) == ["Acme", "slow"]
 
 
-def test_lessons_are_listed_and_can_be_forgotten(user, page, service, catalog):
-    provider = add_provider(catalog, URL)
+def test_lessons_are_listed_and_can_be_forgotten(user, page, service, home):
+    provider = add_provider(home, URL)
     service.submit(
         service.pipeline._learn(provider, provider.models[0], {"drop:top_p": True, "window": 32_000})
     ).result()
@@ -255,7 +255,7 @@ def test_lessons_are_listed_and_can_be_forgotten(user, page, service, catalog):
     assert form.sources["maxInputTokens"].text() == "assumed"
 
 
-def test_without_a_keyring_a_key_file_is_offered(no_keyring, user, catalog, upstream):
+def test_without_a_keyring_a_key_file_is_offered(no_keyring, user, home, upstream):
     user.sees("No keyring was found")
     user.click("Add provider")
     user.type("Name", "Acme")
@@ -273,16 +273,16 @@ def test_without_a_keyring_a_key_file_is_offered(no_keyring, user, catalog, upst
     assert not any(KEY.encode() in f.read_bytes() for f in Path(os.environ["ADDI_HOME"]).rglob("*") if f.is_file())
 
 
-def test_fetching_fills_in_what_a_saved_model_lacks(user, page, catalog, upstream):
+def test_fetching_fills_in_what_a_saved_model_lacks(user, page, home, upstream):
     listed = {"context_length": 32_000, "max_output_tokens": 2000, "input_modalities": ["image"]}
     upstream.script(as_json({"data": [{"id": "bare", **listed}, {"id": "typed", **listed}]}))
-    add_provider(catalog, upstream.url, "bare", Model(id="typed", max_input_tokens=5000))
+    add_provider(home, upstream.url, "bare", Model(id="typed", max_input_tokens=5000))
     open_form(user, page, "Acme")
     user.click("Fetch models…")
     user.sees("2 of 2 ticked")
     user.click("Add")
-    user.until(lambda: catalog.describe_models()[0]["imageInput"])
-    assert [(m["maxInputTokens"], m["maxOutputTokens"]) for m in catalog.describe_models()] == [
+    user.until(lambda: home.describe_models()[0]["imageInput"])
+    assert [(m["maxInputTokens"], m["maxOutputTokens"]) for m in home.describe_models()] == [
         (30_000, 2000),
         (5000, 2000),
     ]
@@ -296,8 +296,8 @@ def test_fetching_fills_in_what_a_saved_model_lacks(user, page, catalog, upstrea
         ("Key variable", "gsk_abcdef1234567890ABCDEF", "Enter the name"),
     ],
 )
-def test_a_slip_neither_loses_a_secret_nor_saves_one_in_clear(user, page, catalog, system_keyring, field, text, cause):
-    add_provider(catalog, URL, extra_header={"X-Api-Key": "header-secret"})
+def test_a_slip_neither_loses_a_secret_nor_saves_one_in_clear(user, page, home, system_keyring, field, text, cause):
+    add_provider(home, URL, extra_header={"X-Api-Key": "header-secret"})
     entries = system_keyring.entries()
     open_form(user, page, "Acme")
     user.type(field, text)

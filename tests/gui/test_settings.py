@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
-from addi_desktop.config import autostart
+from addi_desktop.system import autostart
 from tests.support.client import add_provider
 
 URL = "https://api.example.test/v1"
@@ -31,7 +31,7 @@ def test_the_login_entry_of_each_system_keeps_its_words_apart():
 def test_start_at_login_and_start_hidden(user, service):
     user.click("Start at login")
     user.click("Start hidden in the tray")
-    user.until(lambda: autostart.is_enabled() and service.catalog.state.value.start_hidden)
+    user.until(lambda: autostart.is_enabled() and service.home.state.value.start_hidden)
     assert str(service.paths.config) in autostart.entry_file(sys.platform).read_text()
     user.until(lambda: user.find("Start at login").isChecked())
     user.click("Start at login")
@@ -39,13 +39,13 @@ def test_start_at_login_and_start_hidden(user, service):
 
 
 def test_renewing_the_token_updates_vs_code_and_ends_the_old_one(user, service, client, tmp_path):
-    add_provider(service.catalog, URL)
+    add_provider(service.home, URL)
     service.connections.connect(tmp_path)
-    old = service.catalog.state.value.token
+    old = service.home.state.value.token
     user.click("Renew…")
     user.click("Renew")
     user.until(lambda: not any(old in file.read_text() for file in tmp_path.iterdir()))
-    assert service.catalog.state.value.token in (tmp_path / "chatLanguageModels.json").read_text()
+    assert service.home.state.value.token in (tmp_path / "chatLanguageModels.json").read_text()
     assert client.get("/v1/models").status_code == 401
 
 
@@ -61,7 +61,7 @@ def test_choosing_and_leaving_a_synced_folder(user, service, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it would change the real registry")
 def test_remove_my_data_leaves_nothing_behind(qtbot, user, window, service, system_keyring, tmp_path):
-    add_provider(service.catalog, URL)
+    add_provider(service.home, URL)
     service.connections.connect(tmp_path)
     autostart.set_enabled(True)
     user.click("Remove my data…")

@@ -19,7 +19,7 @@ def edit(user, window, service, upstream, monkeypatch):
 
     def open_form(answer, *models):
         upstream.answer = answer
-        provider, page = add_provider(service.catalog, upstream.url, *models), window.open("models")
+        provider, page = add_provider(service.home, upstream.url, *models), window.open("models")
         page.refresh()
         page.spawn(page.edit((provider.id, provider.models[0].sid)))
         return user.until(lambda: page.form)
@@ -28,7 +28,7 @@ def edit(user, window, service, upstream, monkeypatch):
 
 
 def stored(service):
-    return [model for _, model in service.catalog.config.value.all_models()]
+    return [model for _, model in service.home.config.value.all_models()]
 
 
 def test_unsaved_values_are_verified_and_the_form_is_filled_in(user, edit, service, upstream):

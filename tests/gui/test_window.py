@@ -51,7 +51,7 @@ def test_the_theme_switches(user, window):
 
 
 def test_default_limits_and_the_port_reach_vs_code(user, window, service, tmp_path):
-    add_provider(service.catalog, URL)
+    add_provider(service.home, URL)
     service.connections.connect(tmp_path)
     window.open("settings")
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -69,19 +69,19 @@ def test_default_limits_and_the_port_reach_vs_code(user, window, service, tmp_pa
 
 
 def test_a_damaged_config_is_reported_and_can_be_restored(user, service):
-    provider, path = add_provider(service.catalog, URL), service.catalog.config.path
+    provider, path = add_provider(service.home, URL), service.home.config.path
     path.write_text('{"providers": [')
     user.sees("is damaged")
     user.click("Restore")
     user.sees("The last good copy is back")
-    assert service.catalog.config.value.providers == [provider]
+    assert service.home.config.value.providers == [provider]
     assert [file.read_text() for file in path.parent.glob("config.damaged-*")] == ['{"providers": [']
 
 
 def test_another_installations_entry_is_replaced_only_on_request(user, window, service, tmp_path):
-    add_provider(service.catalog, URL)
+    add_provider(service.home, URL)
     service.connections.connect(tmp_path)
-    file, ours = tmp_path / "chatLanguageModels.json", service.catalog.state.value.installation
+    file, ours = tmp_path / "chatLanguageModels.json", service.home.state.value.installation
     file.write_text(file.read_text().replace(ours, "theirs"))
     window.open("editor")
     user.sees("Used by another Addi")
@@ -95,7 +95,7 @@ def test_another_installations_entry_is_replaced_only_on_request(user, window, s
 
 def test_the_token_is_masked_but_copied_whole(user, window, service):
     window.open("editor")
-    token = service.catalog.state.value.token
+    token = service.home.state.value.token
     assert token not in user.find("API key").text()
     user.click("Copy API key")
     assert QApplication.clipboard().text() == token
@@ -127,8 +127,8 @@ def test_quitting_asks_about_unsaved_text(qtbot, user, window):
 
 @pytest.mark.parametrize("wording", ["en", "zh_CN"])
 def test_every_page_fits_a_small_screen_with_named_inputs_and_plain_labels(user, window, service, wording):
-    provider = add_provider(service.catalog, URL, "x" * 300, name="<img src=x> " * 30)
-    service.catalog.set_settings(language=wording)
+    provider = add_provider(service.home, URL, "x" * 300, name="<img src=x> " * 30)
+    service.home.set_settings(language=wording)
     for ref in ((provider.id, None), (provider.id, provider.models[0].sid)):
         task = window.page.spawn(window.page.edit(ref))
         user.until(task.done)

@@ -3,9 +3,9 @@ from functools import partial
 import httpx
 import pytest
 
-from addi_desktop.config.paths import Paths
-from addi_desktop.llm import retry
+from addi_desktop.llm.routing import retry
 from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider
 from tests.support.strict import editor
 
@@ -21,7 +21,7 @@ class Proxy:
 
     def post(self, route, **options):
         async def post():
-            state, transport = self.catalog.state.value, httpx.ASGITransport(self._app)
+            state, transport = self.home.state.value, httpx.ASGITransport(self._app)
             headers = {"authorization": f"Bearer {state.token}"}
             async with httpx.AsyncClient(transport=transport, base_url=state.url, headers=headers) as client:
                 return await client.post(route, **options)
@@ -49,12 +49,12 @@ def ask(proxy):
 @pytest.fixture
 def acme(proxy, upstream):
     """A generic provider with the model `m`."""
-    return add_provider(proxy.catalog, upstream.url)
+    return add_provider(proxy.home, upstream.url)
 
 
 @pytest.fixture
 def learned(proxy):
-    return lambda model="m": proxy.catalog.state.value.learned(*proxy.catalog.find(model))
+    return lambda model="m": proxy.home.state.value.learned(*proxy.home.find(model))
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from addi_desktop.llm.failures import ProviderError
+from addi_desktop.llm.errors import ProviderError
 from tests.support.client import KEY, add_provider
 from tests.support.upstream import Answer, as_json, error
 
@@ -9,7 +9,7 @@ from tests.support.upstream import Answer, as_json, error
 def listed(proxy, upstream):
     def models(routes, base="/v1", **fields):
         upstream.answer = lambda seen: as_json(routes[seen.path]) if seen.path in routes else error(404, "not found")
-        provider = add_provider(proxy.catalog, upstream.origin + base, **fields)
+        provider = add_provider(proxy.home, upstream.origin + base, **fields)
         return {model.id: model for model in proxy.submit(proxy.list_models(provider)).result()}
 
     return models

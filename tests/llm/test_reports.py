@@ -22,7 +22,7 @@ def test_reasoning_is_passed_back_also_after_a_restart(proxy, upstream, ask, pro
             return error(400, "The reasoning_content in the thinking mode must be passed back to the API.")
         return says(f"got '{messages[1]['reasoning_content']}'")
 
-    add_provider(proxy.catalog, upstream.url, provider_type=provider_type)
+    add_provider(proxy.home, upstream.url, provider_type=provider_type)
     upstream.answer = answer
     assert ask().calls == [CALL]
     assert ask(messages=ROUND).text == "got 'plan'"
@@ -32,21 +32,21 @@ def test_reasoning_is_passed_back_also_after_a_restart(proxy, upstream, ask, pro
 
 def test_geminis_signature_returns_on_its_part(proxy, upstream, ask):
     part = {"functionCall": {"name": "read_file", "args": {"path": "a.py"}}, "thoughtSignature": "c2ln"}
-    add_provider(proxy.catalog, upstream.origin, provider_type="google")
+    add_provider(proxy.home, upstream.origin, provider_type="google")
     upstream.script(Answer([data({"candidates": [{"content": {"parts": [part]}, "finishReason": "STOP"}]})]))
     ask(messages=[USER, *ask().answered()])
     assert upstream.requests[1].body["contents"][1] == {"role": "model", "parts": [part]}
 
 
 def test_copilots_sampling_is_dropped_for_kimi(proxy, upstream, ask):
-    mock = strict.Kimi().install(proxy.catalog, upstream)
+    mock = strict.Kimi().install(proxy.home, upstream)
     for _ in range(2):
         assert ask(mock.model, temperature=0.1, top_p=1).error is None
         assert len(mock.refusals) == 2
 
 
 def test_azure_gets_max_completion_tokens_alone(proxy, upstream, ask):
-    mock = strict.OpenAIChat().install(proxy.catalog, upstream)
+    mock = strict.OpenAIChat().install(proxy.home, upstream)
     ask(mock.model, max_tokens=100)
     ask(mock.model, max_tokens=100, max_completion_tokens=200)
     limits = [{name: value for name, value in seen.body.items() if "max" in name} for seen in upstream.requests]
@@ -57,14 +57,14 @@ def test_azure_gets_max_completion_tokens_alone(proxy, upstream, ask):
 def test_gemini_takes_a_schema_with_additional_properties(proxy, upstream, ask, field):
     items = {"anyOf": [{"type": "object", "additionalProperties": False}]}
     schema = {"type": "object", "properties": {"const": {"type": "array", "items": items}}}
-    mock = strict.Gemini().install(proxy.catalog, upstream)
+    mock = strict.Gemini().install(proxy.home, upstream)
     mock.schema_fields = {field}
     assert ask(mock.model, tools=[{"type": "function", "function": {"name": "f", "parameters": schema}}]).error is None
     assert mock.accepted[0]["tools"][0]["functionDeclarations"][0][field]["properties"]["const"]["type"] == "array"
 
 
 def test_deepseeks_output_limit_is_clamped_and_remembered(proxy, upstream, ask):
-    mock = strict.DeepSeek().install(proxy.catalog, upstream)
+    mock = strict.DeepSeek().install(proxy.home, upstream)
     ask(mock.model, max_tokens=64_000)
     ask(mock.model, max_tokens=64_000)
     assert [seen.body["max_tokens"] for seen in upstream.requests] == [64_000, 8192, 8192]
@@ -83,7 +83,7 @@ def test_ollamas_loaded_window_counts_not_the_trained_one(proxy, upstream, acme)
 
 
 def test_claude_is_cached_without_copilots_private_mark(proxy, upstream, ask):
-    mock = strict.Claude().install(proxy.catalog, upstream)
+    mock = strict.Claude().install(proxy.home, upstream)
     ask(mock.model, [{"role": "system", "content": "rules", "copilot_cache_control": {"type": "ephemeral"}}, USER])
     assert mock.accepted[0]["system"] == [{"type": "text", "text": "rules", "cache_control": {"type": "ephemeral"}}]
     assert "copilot_cache_control" not in json.dumps(mock.accepted)
@@ -112,7 +112,7 @@ def test_no_reply_ends_without_a_reason_or_a_cause(upstream, ask, acme, short_ba
 
 
 def test_a_call_without_arguments_arrives(proxy, upstream, ask):
-    add_provider(proxy.catalog, upstream.url, provider_type="anthropic")
+    add_provider(proxy.home, upstream.url, provider_type="anthropic")
     block = {"type": "tool_use", "id": "t1", "name": "ping", "input": {}}
     events = [
         {"type": "content_block_start", "index": 0, "content_block": block},

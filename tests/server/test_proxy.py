@@ -4,11 +4,11 @@ import threading
 import httpx
 import pytest
 
-from addi_desktop.config.paths import Paths
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Model
-from addi_desktop.config.vault import Access
-from addi_desktop.llm.transport import proxy_for
+from addi_desktop.llm.http.transport import proxy_for
 from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
 from tests.support.client import EDITOR, KEY, add_provider, eventually, payloads, request, streamed
 from tests.support.upstream import Answer, Upstream, calls, chunk, ending, error, says
 
@@ -17,7 +17,7 @@ CHAT = "/v1/chat/completions"
 
 @pytest.fixture(autouse=True)
 def provider(service, upstream):
-    return add_provider(service.catalog, upstream.url)
+    return add_provider(service.home, upstream.url)
 
 
 def test_a_streamed_reply_arrives_with_a_finish_reason(client, upstream):
@@ -42,7 +42,7 @@ def test_images_tools_and_unknown_fields_reach_the_provider(client, upstream):
 
 def test_extra_headers_and_bodies_are_sent(service, client, upstream):
     model = Model(id="x", extra_body={"a": "model"}, extra_header={"X-Model": "1"})
-    add_provider(service.catalog, upstream.url, model, extra_body={"a": 1, "b": 2}, extra_header={"X-Api-Key": "s3"})
+    add_provider(service.home, upstream.url, model, extra_body={"a": 1, "b": 2}, extra_header={"X-Api-Key": "s3"})
     client.post(CHAT, json=request(model="x"))
     seen = upstream.requests[0]
     assert (seen.body["a"], seen.body["b"], seen.headers["x-api-key"], seen.headers["x-model"]) == (
@@ -54,7 +54,7 @@ def test_extra_headers_and_bodies_are_sent(service, client, upstream):
 
 
 def test_a_second_model_with_the_same_id_is_told_apart(service, client, upstream):
-    add_provider(service.catalog, upstream.url, name="Other Cloud", key="other-key")
+    add_provider(service.home, upstream.url, name="Other Cloud", key="other-key")
     assert [model["id"] for model in client.get("/v1/models").json()["data"]] == ["m", "m@other-cloud"]
     client.post(CHAT, json=request(model="m@other-cloud"))
     assert (upstream.requests[0].body["model"], upstream.requests[0].headers["authorization"]) == (
@@ -84,7 +84,7 @@ def test_access(client, upstream, headers, status):
 
 
 def test_an_oversized_body_is_refused_before_it_is_sent(service):
-    token = service.catalog.state.value.token
+    token = service.home.state.value.token
     with socket.create_connection(("127.0.0.1", service.host.port), timeout=20) as connection:
         head = f"POST {CHAT} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\nContent-Length: {65 << 20}"
         connection.sendall(f"{head}\r\n\r\n".encode())
@@ -133,10 +133,10 @@ def test_edits_and_a_change_of_port_apply_at_once_and_drop_no_stream(service, cl
     release = threading.Event()
     upstream.script(Answer([chunk(content="a"), release, chunk(content="b"), *ending()]), says("c"))
     with client.stream("POST", CHAT, json=request()) as response:
-        service.catalog.set_key(provider.id, "new-key")
+        service.home.set_key(provider.id, "new-key")
         service.submit(service.move_to(0)).result()
         assert streamed(client.post(service.host.url + CHAT, json=request())) == "c"
-        service.catalog.delete([(provider.id, None)])
+        service.home.delete([(provider.id, None)])
         release.set()
         response.read()
     assert streamed(response) == "ab"
@@ -147,8 +147,8 @@ def test_neither_the_token_nor_the_environment_reaches_a_provider(service, clien
     for name in ("API_KEY", "ORG_ID", "PROJECT_ID", "ADMIN_KEY", "BASE_URL"):
         monkeypatch.setenv(f"OPENAI_{name}", "from-the-environment")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Extra: from-the-environment")
-    service.catalog.set_key(provider.id, "")
-    token = service.catalog.state.value.token
+    service.home.set_key(provider.id, "")
+    token = service.home.state.value.token
     assert streamed(client.post(CHAT, json=request(), headers={"x-addi-token": token, "cookie": "a=b"})) == "Hello"
     assert set(upstream.requests[0].headers) <= {
         *("host", "user-agent", "content-type", "content-length", "accept", "accept-encoding", "connection")
@@ -170,7 +170,7 @@ def test_a_redirect_within_the_origin_is_followed(client, upstream):
 
 
 def test_a_key_does_not_follow_an_outside_edit_of_the_config(service, client, upstream):
-    path = service.catalog.config.path
+    path = service.home.config.path
     with Upstream() as other:
         path.write_text(path.read_text().replace(upstream.origin, other.origin))
         response = client.post(CHAT, json=request())
@@ -193,7 +193,7 @@ def test_a_locked_keyring_is_not_a_missing_key(client, system_keyring):
 
 
 def test_a_paused_addi_says_so_in_the_users_language(service, client, upstream):
-    service.catalog.set_settings(language="zh_CN")
+    service.home.set_settings(language="zh_CN")
     service.host.set_paused(True)
     assert "已暂停" in payloads(client.post(CHAT, json=request(), headers=EDITOR))[0]["error"]["message"]
     assert upstream.requests == []
@@ -203,7 +203,7 @@ def test_a_paused_addi_says_so_in_the_users_language(service, client, upstream):
 def test_remote_providers_use_the_system_proxy_and_loopback_never_does(service, client, upstream, monkeypatch):
     with Upstream() as proxy:
         monkeypatch.setenv("http_proxy", proxy.origin)
-        add_provider(service.catalog, "http://provider.test/v1", "remote")
+        add_provider(service.home, "http://provider.test/v1", "remote")
         client.post(CHAT, json=request(model="remote"))
         client.post(CHAT, json=request())
     assert [seen.path for seen in proxy.requests] == ["http://provider.test/v1/chat/completions"]
@@ -212,11 +212,11 @@ def test_remote_providers_use_the_system_proxy_and_loopback_never_does(service, 
 
 def test_a_providers_own_proxy_gets_its_password(service, client):
     with Upstream() as proxy:
-        provider = add_provider(service.catalog, "http://provider.test/v1", "remote")
-        service.catalog.save_provider(provider, Access(KEY, proxy=proxy.origin.replace("//", "//me:pass-word@")))
+        provider = add_provider(service.home, "http://provider.test/v1", "remote")
+        service.home.save_provider(provider, Access(KEY, proxy=proxy.origin.replace("//", "//me:pass-word@")))
         client.post(CHAT, json=request(model="remote"))
     assert proxy.requests[0].headers["proxy-authorization"] == "Basic bWU6cGFzcy13b3Jk"
-    assert "pass-word" not in service.catalog.state.path.read_text()
+    assert "pass-word" not in service.home.state.path.read_text()
 
 
 def test_choosing_a_proxy(monkeypatch):

@@ -26,15 +26,15 @@ from pathlib import Path
 import httpx
 import keyring
 
-from addi_desktop.config import crypto
-from addi_desktop.config.catalog import Catalog
-from addi_desktop.config.exchange import read
-from addi_desktop.config.exchange.merge import merge
-from addi_desktop.config.paths import Paths
+from addi_desktop.config.home import Home
+from addi_desktop.config.secrets import crypto
+from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.transfer import read
+from addi_desktop.config.transfer.merge import merge
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.config.vault import Access
 from addi_desktop.errors import AddiError
 from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider, request, start_addi, streamed
 from tests.support.upstream import Upstream
 
@@ -51,12 +51,12 @@ def provider(name, **fields):
 def importing(service, replace):
     entries = [provider(name).model_dump() | {"apiKey": f"sk-new-{name}-0123456789"} for name in "abd"]
     entries[1]["apiEndpoint"] = "https://moved.test/v1"
-    merge(service.catalog, read.parse(json.dumps(entries).encode(), None), replace)
-    service.catalog.purge()
+    merge(service.home, read.parse(json.dumps(entries).encode(), None), replace)
+    service.home.purge()
 
 
 def saving(name, **fields):
-    return lambda service: service.catalog.save_provider(provider(name, **fields), Access("sk-new-0123456789"))
+    return lambda service: service.home.save_provider(provider(name, **fields), Access("sk-new-0123456789"))
 
 
 CHANGES = {
@@ -91,7 +91,7 @@ class Machine:
         service = Service(Paths.find())
         for name in "abc":
             secret = {"X-Api-Key": f"header-{name}-0123456789"}
-            service.catalog.save_provider(provider(name, extra_header=secret), Access(f"sk-old-{name}-0123456789"))
+            service.home.save_provider(provider(name, extra_header=secret), Access(f"sk-old-{name}-0123456789"))
         service.connections.connect(self.home / "first")
         shutil.copytree(self.home, self.saved)
         self._entries = self.keyring.read_bytes()
@@ -104,12 +104,12 @@ class Machine:
     def look(self):
         """What a user would find: VS Code's files, and each provider with the secrets that it would send."""
         files = {str(path.relative_to(self.home)): path.exists() and path.read_bytes() for path in self.files}
-        catalog, providers = Catalog(Paths.find()), []
-        catalog.state.check()
-        catalog.config.check()
-        for item in catalog.config.value.providers:
+        home, providers = Home(Paths.find()), []
+        home.state.check()
+        home.config.check()
+        for item in home.config.value.providers:
             try:
-                secrets = vars(catalog.vault.credentials(item)), catalog.vault.grant(item).key_hint
+                secrets = vars(home.vault.credentials(item)), home.vault.grant(item).key_hint
             except AddiError as error:
                 secrets = error.code
             providers.append((item.model_dump(exclude={"models": {"__all__": {"sid"}}}), secrets))
@@ -117,11 +117,11 @@ class Machine:
 
     def stored(self):
         """Every secret and every record of one, after what Addi does at its start."""
-        (catalog := Catalog(Paths.find())).purge()
-        entries, key_file = json.loads(self.keyring.read_text()), catalog.vault.key_file.path
+        (home := Home(Paths.find())).purge()
+        entries, key_file = json.loads(self.keyring.read_text()), home.vault.key_file.path
         if key_file.exists():
             entries |= json.loads(crypto.decrypt(key_file.read_bytes(), PASSPHRASE))
-        return entries, sorted(catalog.state.value.grants)
+        return entries, sorted(home.state.value.grants)
 
 
 class Trial:
@@ -229,12 +229,12 @@ def full_disk(scratch, options, faults):
             faults[f"{name}: free space made no difference"] += 1
         print(f"{name}: out of space {pages} times, then done")
     with Upstream() as upstream:
-        add_provider(catalog := Catalog(Paths.find()), upstream.url)
+        add_provider(home := Home(Paths.find()), upstream.url)
         fill(disk, 0)
         with start_addi("serve", "--port", 0) as server:
             try:
                 url = f"{server.stdout.readline().split()[-1]}/v1/chat/completions"
-                headers = {"authorization": f"Bearer {catalog.state.value.token}"}
+                headers = {"authorization": f"Bearer {home.state.value.token}"}
                 reply = streamed(httpx.post(url, headers=headers, json=request(), timeout=30, trust_env=False))
             finally:
                 server.terminate()

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import psutil
 
-from addi_desktop import memory
-from addi_desktop.config.paths import Paths
-from addi_desktop.llm import pool, retry
+from addi_desktop.llm.http import pool
+from addi_desktop.llm.routing import retry
 from addi_desktop.service import Service
+from addi_desktop.system import garbage
+from addi_desktop.system.paths import Paths
 from tests.benchmarks.proxy.programs import fill
 
 
@@ -38,13 +39,13 @@ async def holdings():
 
 
 def main(home, origin, stall_seconds):
-    retry.BACKOFF_SECONDS, pool.IDLE_SECONDS, memory.QUIET_SECONDS = (0.02, 0.05), 0.3, 0.4
+    retry.BACKOFF_SECONDS, pool.IDLE_SECONDS, garbage.QUIET_SECONDS = (0.02, 0.05), 0.3, 0.4
     logging.root.addHandler(errors := Errors())
     service = Service(Paths.under(Path(home)))
-    fill(service.catalog, origin, 0)
-    service.catalog.set_settings(stall_seconds=int(stall_seconds))
+    fill(service.home, origin, 0)
+    service.home.set_settings(stall_seconds=int(stall_seconds))
     service.start(port=0)
-    print(json.dumps([service.host.port, service.catalog.state.value.token]), flush=True)
+    print(json.dumps([service.host.port, service.home.state.value.token]), flush=True)
     for _ in sys.stdin:
         print(json.dumps(service.submit(holdings()).result() | {"errors": errors.seen}), flush=True)
     service.stop()

@@ -21,8 +21,8 @@ import httpx
 import psutil
 
 from addi_desktop import cli
-from addi_desktop.config.paths import Paths
 from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
 from tests.support.client import ROOT, add_provider, request, streamed
 from tests.support.upstream import Answer, Upstream, chunk, says
 
@@ -98,7 +98,7 @@ def obey(service, loop):
 
     while order := os.read(0, 100).decode().strip():
         if order == "request":
-            service.catalog.find = lambda _: vars(service.catalog).pop("find") and fail()
+            service.home.find = lambda _: vars(service.home).pop("find") and fail()
         elif order == "task":
             service.submit(start_task())
         elif order == "thread":
@@ -120,7 +120,7 @@ class App:
     def __init__(self, folder, upstream):
         self.folder, self.upstream, self.errors = folder, upstream, folder / "stderr"
         self.service = Service(Paths.find())
-        add_provider(self.service.catalog, upstream.url)
+        add_provider(self.service.home, upstream.url)
 
     async def hear(self, word):
         while (line := await asyncio.wait_for(self.process.stdout.readline(), SECONDS)).strip() != word:
@@ -146,8 +146,8 @@ async def running(kind, folder):
         app.process = await asyncio.create_subprocess_exec(*command, env=env, **pipes)
         try:
             await app.hear(b"ready")
-            app.service.catalog.refresh()
-            app.state = app.service.catalog.state.value
+            app.service.home.refresh()
+            app.state = app.service.home.state.value
             headers = {"authorization": f"Bearer {app.state.token}", "accept": "application/json, text/event-stream"}
             options = {"base_url": app.state.url, "headers": headers, "timeout": SECONDS, "trust_env": False}
             async with httpx.AsyncClient(**options, verify=False) as app.client:

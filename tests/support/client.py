@@ -7,21 +7,21 @@ import sys
 import time
 from pathlib import Path
 
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.config.vault import Access
 
 ROOT = Path(__file__).parents[2]
 KEY = "sk-test-0123456789abcdef9f2e"
 EDITOR = {"user-agent": "GitHubCopilotChat/0.79.0"}
 
 
-def add_provider(catalog, url, *models, key=KEY, **fields):
+def add_provider(home, url, *models, key=KEY, **fields):
     """Saves a provider and returns it as saved. A model is an id or a `Model`; the default is one named `m`."""
     models = [Model(id=model) if isinstance(model, str) else model for model in models or ["m"]]
     provider = Provider(**{"name": "Acme", "api_endpoint": url, **fields})
-    catalog.save_provider(provider, Access(key))
-    catalog.save_models(provider.id, models)
-    return catalog.config.value.provider(provider.id)
+    home.save_provider(provider, Access(key))
+    home.save_models(provider.id, models)
+    return home.config.value.provider(provider.id)
 
 
 def request(text="Hi", **fields):

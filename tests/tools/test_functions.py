@@ -1,7 +1,7 @@
 import asyncio
 from typing import Annotated
 
-from addi_desktop.config.paths import Paths
+from addi_desktop.system.paths import Paths
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.protocol import Approval, Context
 from addi_desktop.tools.registry import Registry

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from addi_desktop.config import masking
+from addi_desktop import masking
 from addi_desktop.errors import AddiError
 from addi_desktop.tools.environment import clean_environment, find_program, unfrozen
 from addi_desktop.tools.process import Output, Process, run

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from addi_desktop.config.paths import Paths
+from addi_desktop.system.paths import Paths
 from addi_desktop.tools import watch
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.protocol import Context

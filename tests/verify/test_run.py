@@ -5,11 +5,11 @@ from concurrent.futures import CancelledError
 
 import pytest
 
-from addi_desktop.config.paths import Paths
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model, Origin, Provider
-from addi_desktop.config.vault import Access
 from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
 from addi_desktop.verify import prober
 from tests.support import strict
 from tests.support.client import KEY, add_provider, eventually, request
@@ -123,8 +123,8 @@ def test_a_named_or_listed_limit_that_is_not_kept_is_not_believed(run):
 
 @pytest.mark.parametrize("kind", [strict.OpenAIChat, strict.Zhipu, strict.Responses, strict.Claude, strict.Gemini])
 def test_each_protocol_takes_the_probes(service, upstream, kind):
-    mock = kind(calls=[("get_weather", {"city": "Paris"})]).install(service.catalog, upstream, thinking=False)
-    provider, model = service.catalog.find(mock.model)
+    mock = kind(calls=[("get_weather", {"city": "Paris"})]).install(service.home, upstream, thinking=False)
+    provider, model = service.home.find(mock.model)
     report = service.submit(service.verify(provider, model, None, lambda report: None)).result()
     assert [report.value(name) for name in ("toolCalling", "reasoning", "imageInput")] == [True, True, False]
     assert report.value("maxOutputTokens") == (None if kind is strict.Responses else mock.max_output)
@@ -260,17 +260,17 @@ def test_an_answer_from_another_model_is_pointed_out(run):
 def test_repairs_are_kept_only_for_saved_values(service, upstream, key, fields, kept):
     fake, refusal = Fake(), error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
     upstream.answer = lambda seen: refusal if b'"max_tokens"' in seen.raw else fake(seen)
-    provider = add_provider(service.catalog, upstream.url)
+    provider = add_provider(service.home, upstream.url)
     model = provider.models[0].model_copy(update=fields)
     report = service.submit(service.verify(provider, model, Access(key), lambda report: None)).result()
     assert report.value("maxOutputTokens") == 8192
     assert sum(b'"max_tokens"' in seen.raw for seen in upstream.requests) == 1
-    assert bool(service.catalog.state.value.lessons) is kept
+    assert bool(service.home.state.value.lessons) is kept
 
 
 def test_cancelling_hangs_up(service, upstream):
     upstream.answer, seen = Fake(tools=Answer([threading.Event()])), []
-    provider = add_provider(service.catalog, upstream.url)
+    provider = add_provider(service.home, upstream.url)
     future = service.submit(service.verify(provider, provider.models[0], None, seen.append))
     eventually(lambda: upstream.requests and b"get_weather" in upstream.requests[-1].raw)
     future.cancel()
@@ -304,12 +304,12 @@ def test_a_window_that_was_known_before_still_has_to_hold_both_limits(run):
 @pytest.mark.parametrize(("listed", "window"), [({}, 50_000), ({"context_length": 90_000}, 90_000)])
 def test_a_learned_window_serves_until_the_provider_states_another(service, upstream, listed, window):
     upstream.answer = Fake(listed=listed)
-    provider = add_provider(service.catalog, upstream.url)
-    with service.catalog.state.edit() as state:
+    provider = add_provider(service.home, upstream.url)
+    with service.home.state.edit() as state:
         state.lessons[lesson_key(provider, provider.models[0])] = Lessons(repairs={"window": 50_000})
     report = service.submit(service.verify(provider, provider.models[0], None, lambda report: None)).result()
     assert limits(report) == (window, window - 8192, 8192)
-    assert service.catalog.state.value.learned(provider, provider.models[0]) == {"window": window}
+    assert service.home.state.value.learned(provider, provider.models[0]) == {"window": window}
 
 
 def test_typed_limits_that_cannot_work_are_pointed_out(run):
@@ -319,11 +319,11 @@ def test_typed_limits_that_cannot_work_are_pointed_out(run):
 
 def test_the_command_reports_and_saves(service, upstream, addi, client):
     upstream.answer = Fake(listed={"context_length": 100_000}, image=error(429, "Too many requests"))
-    add_provider(service.catalog, upstream.url, Model(id="m", max_output_tokens=64_000))
+    add_provider(service.home, upstream.url, Model(id="m", max_output_tokens=64_000))
 
     def stored():
-        service.catalog.refresh()
-        return service.catalog.find("m")[1].max_output_tokens
+        service.home.refresh()
+        return service.home.find("m")[1].max_output_tokens
 
     result = addi("verify", "m", "--json")
     found = json.loads(result.out)
@@ -339,7 +339,7 @@ def test_the_command_reports_and_saves(service, upstream, addi, client):
 
 def test_the_command_fails_with_the_cause(service, upstream, addi):
     upstream.script(error(401, "Incorrect API key"))
-    add_provider(service.catalog, upstream.url)
+    add_provider(service.home, upstream.url)
     result = addi("verify", "m", "--json", "--save")
     assert (result.code, json.loads(result.out)["reachable"]) == (1, False) and "Check the API key" in result.err
 

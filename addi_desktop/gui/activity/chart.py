@@ -6,11 +6,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from addi_desktop.activity.database import Day
+from addi_desktop.activity.records import Totals
 from addi_desktop.config.fields import format_tokens
 from addi_desktop.gui.theme import colour
 from addi_desktop.i18n import tr
-from addi_desktop.usage.database import Day
-from addi_desktop.usage.records import Totals
 
 AXIS = 48
 Align = Qt.AlignmentFlag

@@ -6,13 +6,13 @@ import logging
 from PySide6.QtCore import QFileSystemWatcher
 from PySide6.QtWidgets import QPlainTextEdit
 
-from addi_desktop import logs
 from addi_desktop.activity.diagnostics import diagnostics
 from addi_desktop.gui.activity.tab import Tab
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.theme import code_font
 from addi_desktop.gui.widgets import Choice, button, column, copy_text, row, search_box
 from addi_desktop.i18n import tr
+from addi_desktop.system import logs
 
 
 class Log(Tab):
@@ -49,4 +49,4 @@ class Log(Tab):
         bar.setValue(bar.maximum() if follows else position)
 
     async def _copy(self) -> None:
-        copy_text(await asyncio.to_thread(diagnostics, self.catalog))
+        copy_text(await asyncio.to_thread(diagnostics, self.home))

@@ -5,6 +5,7 @@ import asyncio
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTreeWidgetItem
 
+from addi_desktop.activity.records import Record
 from addi_desktop.config.fields import format_tokens
 from addi_desktop.gui.activity.tab import Tab
 from addi_desktop.gui.activity.tables import Table, clock, duration
@@ -12,7 +13,6 @@ from addi_desktop.gui.context import Context
 from addi_desktop.gui.theme import code_font, colour
 from addi_desktop.gui.widgets import Choice, button, column, copy_text, frame, label, row, search_box
 from addi_desktop.i18n import Phrase, tr
-from addi_desktop.usage.records import Record
 
 PAGE = 200
 _OUTCOMES = {"ok": Phrase("Succeeded"), "error": Phrase("Failed"), "cancelled": Phrase("Cancelled")}

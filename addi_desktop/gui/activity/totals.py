@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 from PySide6.QtWidgets import QTreeWidgetItem
 
+from addi_desktop.activity.summary import Line, summarise, to_csv
 from addi_desktop.config.fields import format_tokens
-from addi_desktop.config.files import write_atomic
 from addi_desktop.gui.activity.chart import Chart
 from addi_desktop.gui.activity.tab import Tab
 from addi_desktop.gui.activity.tables import Table, clock, duration, percent
@@ -14,7 +14,7 @@ from addi_desktop.gui.context import Context
 from addi_desktop.gui.dialogs import ask, pick_file
 from addi_desktop.gui.widgets import Choice, button, column, label, row
 from addi_desktop.i18n import tr
-from addi_desktop.usage.summary import Line, summarise, to_csv
+from addi_desktop.system.files import write_atomic
 
 
 class TotalsTab(Tab):
@@ -43,7 +43,7 @@ class TotalsTab(Tab):
         self._period.currentIndexChanged.connect(self.refresh)
 
     def query(self) -> object:
-        return self.service.journal.revision, self._period.currentData(), self.catalog.config.value
+        return self.service.journal.revision, self._period.currentData(), self.home.config.value
 
     async def load(self) -> None:
         count, today = self._period.currentData(), date.today()
@@ -52,7 +52,7 @@ class TotalsTab(Tab):
         if not count:
             first = date.fromisoformat(days[0].day) if days else today
         self.chart.show_days(days, min(first, today - timedelta(6)) if count != 1 else today)
-        self.lines = await asyncio.to_thread(summarise, days, self.catalog.config.value)
+        self.lines = await asyncio.to_thread(summarise, days, self.home.config.value)
         position = self.table.verticalScrollBar().value()
         self.table.clear()
         self.table.addTopLevelItems([self._item(line) for line in self.lines])

@@ -49,11 +49,11 @@ class SetupBar(QWidget):
 
     @property
     def model(self) -> Model | None:
-        found = self._context.catalog.config.value.find(self.header.model)
+        found = self._context.home.config.value.find(self.header.model)
         return found[1] if found else None
 
     def refresh(self) -> None:
-        header, config = self.header, self._context.catalog.config.value
+        header, config = self.header, self._context.home.config.value
         listed = [(model.public_id, f"{model.title} · {provider.name}") for provider, model in config.all_models()]
         if listed != self._listed:
             self._listed = listed

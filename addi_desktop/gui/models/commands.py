@@ -9,14 +9,14 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from addi_desktop.config.catalog import Removed
 from addi_desktop.config.fields import clean_key
+from addi_desktop.config.home import Removed
 from addi_desktop.config.types import Model, Provider, required
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.dialogs import ask_secret, shown
-from addi_desktop.gui.exchange import Exchange
 from addi_desktop.gui.models.fetch import FetchDialog
 from addi_desktop.gui.models.verify_all import verify_all
+from addi_desktop.gui.transfer import Exchange
 from addi_desktop.gui.widgets import Banner, action, button, clear, copy_text
 from addi_desktop.i18n import tr
 
@@ -28,7 +28,7 @@ Key = QKeySequence.StandardKey
 
 class Commands:
     def __init__(self, page: "ModelsPage") -> None:
-        self._page, self._tree, self._catalog = page, page.tree, page.catalog
+        self._page, self._tree, self._home = page, page.tree, page.home
         self._removed: list[list[Removed]] = []
         self._sorting: dict[tuple[str, str], QAction] = {}
 
@@ -73,7 +73,7 @@ class Commands:
     @property
     def provider(self) -> Provider:
         """That of the first selected row. The commands that use it are off while there is none."""
-        provider = self._catalog.config.value.provider(self._tree.selected[0][0])
+        provider = self._home.config.value.provider(self._tree.selected[0][0])
         assert provider
         return provider
 
@@ -82,28 +82,28 @@ class Commands:
         for single in (self.add_model, self.fetch_models, self.verify, self.edit, self.set_key, self.duplicate):
             single.setEnabled(count == 1)
         self.delete.setEnabled(count > 0)
-        self.export.setEnabled(bool(self._catalog.config.value.providers))
+        self.export.setEnabled(bool(self._home.config.value.providers))
         self.undo.setEnabled(bool(self._removed))
         self.copy_id.setEnabled(bool(models))
         self.toggle.setEnabled(bool(models))
         self.toggle.setText(tr("Hide in VS Code") if self._any_shown() else tr("Show in VS Code"))
         for (setting, value), choice in self._sorting.items():
-            choice.setChecked(getattr(self._catalog.config.value.settings, setting) == value)
+            choice.setChecked(getattr(self._home.config.value.settings, setting) == value)
 
     async def fetch(self, provider_id: str) -> None:
-        if provider := self._catalog.config.value.provider(provider_id):
+        if provider := self._home.config.value.provider(provider_id):
             dialog = FetchDialog(self._page, self._page.context, provider)
             if await shown(dialog):
-                await asyncio.to_thread(self._catalog.save_models, provider_id, dialog.chosen)
-                if not (self._catalog.state.value.editors or self._page.is_dirty):
+                await asyncio.to_thread(self._home.save_models, provider_id, dialog.chosen)
+                if not (self._home.state.value.editors or self._page.is_dirty):
                     await self._page.edit(None)  # The guide shows the step that is left.
 
     async def fetch_for_newest(self) -> None:
-        await self.fetch(self._catalog.config.value.providers[-1].id)
+        await self.fetch(self._home.config.value.providers[-1].id)
 
     def _models(self) -> list[Model]:
         refs = set(self._tree.selected)
-        every = self._catalog.config.value.all_models() if refs else ()
+        every = self._home.config.value.all_models() if refs else ()
         return [model for owner, model in every if (owner.id, model.sid) in refs or (owner.id, None) in refs]
 
     def _any_shown(self) -> bool:
@@ -117,7 +117,7 @@ class Commands:
             group.addAction(choice)
 
     def _sort(self, setting: str, value: str) -> None:
-        self._page.spawn(asyncio.to_thread(self._catalog.set_settings, **{setting: value}))
+        self._page.spawn(asyncio.to_thread(self._home.set_settings, **{setting: value}))
 
     def _pop_up(self, point: QPoint) -> None:
         self.context_menu.popup(self._tree.viewport().mapToGlobal(point))
@@ -130,31 +130,31 @@ class Commands:
             await verify_all(self._page, self._page.context, self.provider)
 
     async def _toggle(self) -> None:
-        await asyncio.to_thread(self._catalog.set_visible, self._tree.selected, not self._any_shown())
+        await asyncio.to_thread(self._home.set_visible, self._tree.selected, not self._any_shown())
 
     async def _set_key(self) -> None:
         provider = self.provider
         text = tr("Paste the key for {provider} ({url}).", provider=provider.name, url=provider.api_endpoint)
         if key := await ask_secret(self._page, tr("API key"), text, tr("API key"), lambda t: required(clean_key(t))):
-            await self._page.context.with_keys(self._page, partial(self._catalog.set_key, provider.id, key))
+            await self._page.context.with_keys(self._page, partial(self._home.set_key, provider.id, key))
 
     async def _duplicate(self) -> None:
         ref = self._tree.selected[0]
         if await self._page.may_leave_form():
-            copy = await self._page.context.with_keys(self._page, partial(self._catalog.duplicate, ref))
+            copy = await self._page.context.with_keys(self._page, partial(self._home.duplicate, ref))
             self._tree.refresh()
             await self._page.edit(copy, focus=True)
 
     async def _delete(self) -> None:
         refs = self._tree.selected
         if await self._page.may_leave_form():
-            self._removed.append(await asyncio.to_thread(self._catalog.delete, refs))
+            self._removed.append(await asyncio.to_thread(self._home.delete, refs))
             self._offer_undo()
 
     async def _undo(self) -> None:
         removed = self._removed.pop()
         try:
-            await asyncio.to_thread(self._catalog.restore, removed)
+            await asyncio.to_thread(self._home.restore, removed)
         except AddiError:
             self._removed.append(removed)
             raise
@@ -163,7 +163,7 @@ class Commands:
     async def _make_final(self) -> None:
         self._removed.clear()
         self._offer_undo()
-        await asyncio.to_thread(self._catalog.purge)
+        await asyncio.to_thread(self._home.purge)
 
     def _offer_undo(self) -> None:
         clear(self._page.banners)

@@ -84,7 +84,7 @@ class FetchDialog(Dialog):
         for model in sorted(models, key=lambda model: model.id.casefold()):
             saved = have.get(model.id)
             model = _completed(saved, model) if saved else model
-            limits = self._context.catalog.limits(self._provider, model)
+            limits = self._context.home.limits(self._provider, model)
             figures = (
                 "?" if source == "assumed" else format_tokens(count) for count, source in (limits[::2], limits[1::2])
             )

@@ -9,9 +9,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 from shiboken6 import isValid
 
-from addi_desktop.config.catalog import Ref
 from addi_desktop.config.fields import parse_body, parse_headers
-from addi_desktop.config.masking import HIDDEN, scrub
+from addi_desktop.config.home import Ref
 from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.fields import Field, Rows, all_valid
@@ -29,6 +28,7 @@ from addi_desktop.gui.widgets import (
     scrolling,
 )
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.masking import HIDDEN, scrub
 
 
 class Form(QWidget):
@@ -42,7 +42,7 @@ class Form(QWidget):
 
     def __init__(self, context: Context, ref: Ref) -> None:
         super().__init__()
-        self.context, self.catalog, self.ref = context, context.catalog, ref
+        self.context, self.home, self.ref = context, context.home, ref
         self.fields: list[Field] = []
         self.title, self.message = Elided("", "title"), label()
         self._revert_button = button(tr("Cancel") if self.stored() is None else tr("Revert"), self._revert)

@@ -81,7 +81,7 @@ class GuardEditor(QWidget):
         )
 
     def _parse_patterns(self, text: str) -> None:
-        from addi_desktop.llm.guard.rules import BadPattern, rules_of
+        from addi_desktop.llm.filters.guard.rules import BadPattern, rules_of
 
         try:
             if self.enabled.raw:
@@ -91,7 +91,7 @@ class GuardEditor(QWidget):
                 raise
 
     def _parse_flags(self, text: str) -> None:
-        from addi_desktop.llm.guard.rules import rules_of
+        from addi_desktop.llm.filters.guard.rules import rules_of
 
         if self.enabled.raw:
             rules_of(ScrubSettings(flags=text))
@@ -108,7 +108,7 @@ class GuardEditor(QWidget):
             self.trial.run_soon()
 
     def _offer_ready(self) -> None:
-        from addi_desktop.llm.guard.preview import READY
+        from addi_desktop.llm.filters.guard.preview import READY
 
         self._ready.clear()
         for ready in READY:

@@ -16,7 +16,7 @@ from addi_desktop.gui.widgets import code_edit, column, frame, label, restyle
 from addi_desktop.i18n import tr
 
 if TYPE_CHECKING:
-    from addi_desktop.llm.guard.preview import Preview
+    from addi_desktop.llm.filters.guard.preview import Preview
 
 SAMPLE = 'I will read the file.\n<tool_call>\n{"name": "read_file", "arguments": {"path": "a.py"}}\n</tool_call>'
 MAX_SAMPLE = 100_000
@@ -66,7 +66,7 @@ class Trial(QObject):
 
     async def _run(self) -> None:
         """In a thread, and one at a time, since a pattern may be slow. A result for older input is not shown."""
-        from addi_desktop.llm.guard.preview import preview
+        from addi_desktop.llm.filters.guard.preview import preview
 
         tried = None
         try:

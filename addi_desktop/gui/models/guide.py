@@ -10,7 +10,7 @@ from addi_desktop.i18n import tr
 class Guide(QWidget):
     def __init__(self, context: Context, add_provider: Handler, fetch: Handler, bring_in: Handler) -> None:
         super().__init__()
-        self._catalog, self._intro = context.catalog, label("", "muted")
+        self._home, self._intro = context.home, label("", "muted")
         steps = (
             (tr("Add a provider"), tr("Pick a service or a local server, and paste its key.")),
             (tr("Add models"), tr("Tick them in the provider's list. Limits are filled in where it gives them.")),
@@ -45,8 +45,8 @@ class Guide(QWidget):
         self.setLayout(column(scrolling(body, 680)))
 
     def refresh(self) -> None:
-        config = self._catalog.config.value
-        done = [bool(config.providers), any(config.all_models()), bool(self._catalog.state.value.editors)]
+        config = self._home.config.value
+        done = [bool(config.providers), any(config.all_models()), bool(self._home.state.value.editors)]
         finished = tr("All set. Select a provider or a model on the left to change it.")
         self._intro.setText(finished if all(done) else tr("Three steps, about a minute."))
         for index, (mark, made) in enumerate(zip(self._marks, self.buttons, strict=True)):

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from addi_desktop.config.masking import HIDDEN
 from addi_desktop.gui.widgets import button, row
 from addi_desktop.i18n import tr
+from addi_desktop.masking import HIDDEN
 
 
 class KeyInput(QWidget):

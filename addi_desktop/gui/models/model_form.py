@@ -18,7 +18,7 @@ from addi_desktop.gui.models.guard import GuardEditor
 from addi_desktop.gui.models.verify import VerifyPanel
 from addi_desktop.gui.widgets import Fold, button, column, frame, label, line_edit, row, tooltip
 from addi_desktop.i18n import Phrase, tr
-from addi_desktop.llm.lessons import describe
+from addi_desktop.llm.quirks.lessons import describe
 from addi_desktop.verify.report import SOURCES
 
 
@@ -40,7 +40,7 @@ class ModelForm(Form):
 
     def __init__(self, context: Context, provider_id: str, sid: str | None = None) -> None:
         super().__init__(context, (provider_id, sid or new_id()))
-        self._provider = self.catalog.config.value.provider(provider_id)
+        self._provider = self.home.config.value.provider(provider_id)
         self._base = Model.model_construct(id="", sid=self.ref[1] or "")
         #: For each figure, a value and where it came from. Any other value was typed.
         self._origins: dict[str, tuple[object, Origin | None]] = {}
@@ -83,12 +83,12 @@ class ModelForm(Form):
     @property
     def provider(self) -> Provider:
         """As saved, or as it last was."""
-        self._provider = self.catalog.config.value.provider(self.ref[0]) or self._provider
+        self._provider = self.home.config.value.provider(self.ref[0]) or self._provider
         assert self._provider
         return self._provider
 
     def stored(self) -> Model | None:
-        provider = self.catalog.config.value.provider(self.ref[0])
+        provider = self.home.config.value.provider(self.ref[0])
         return provider.model(self.ref[1] or "") if provider else None
 
     def fill(self) -> None:
@@ -155,7 +155,7 @@ class ModelForm(Form):
         return self.guard.applied(base.model_copy(update=values))
 
     async def write(self) -> None:
-        await self.context.with_keys(self, partial(self.catalog.save_models, self.ref[0], [self.draft()]))
+        await self.context.with_keys(self, partial(self.home.save_models, self.ref[0], [self.draft()]))
 
     def refresh(self) -> None:
         super().refresh()
@@ -168,17 +168,17 @@ class ModelForm(Form):
             typed = {name: self.figures[name].value for name in self.sources}
             known = {n: origin for n, (value, origin) in self._origins.items() if origin and typed.get(n) == value}
             values = {"max_input_tokens": typed["maxInputTokens"], "max_output_tokens": typed["maxOutputTokens"]}
-            limits = self.catalog.limits(self.provider, self._base.model_copy(update={**values, "origins": known}))
+            limits = self.home.limits(self.provider, self._base.model_copy(update={**values, "origins": known}))
             for index, (name, source) in enumerate(self.sources.items()):
                 source.setText(str(SOURCES[(limits.input_source, limits.output_source)[index]]))
                 source.setToolTip(tooltip(known[name].evidence if name in known else ""))
                 self.figures[name].widget.setProperty("placeholderText", f"{limits[index]:,}")
 
     def _show_lessons(self) -> None:
-        learned = self.catalog.state.value.learned(self.provider, self._base)
+        learned = self.home.state.value.learned(self.provider, self._base)
         self._lessons_card.setVisible(bool(learned))
         if learned:
             self.lessons.setText("\n".join(f"• {describe(name, value)}" for name, value in learned.items()))
 
     def _forget(self) -> None:
-        self.context.spawn(self, asyncio.to_thread(self.catalog.forget_lessons, self.provider, self._base))
+        self.context.spawn(self, asyncio.to_thread(self.home.forget_lessons, self.provider, self._base))

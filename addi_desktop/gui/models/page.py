@@ -3,7 +3,7 @@
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QStackedWidget
 
-from addi_desktop.config.catalog import Ref
+from addi_desktop.config.home import Ref
 from addi_desktop.gui.context import Context, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.models.commands import Commands
@@ -20,7 +20,7 @@ class ModelsPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.form: Form | None = None
-        self.tree, self.search = Tree(self.catalog), search_box(tr("Search"))
+        self.tree, self.search = Tree(self.home), search_box(tr("Search"))
         self.banners = column(spacing=0)
         self.commands = commands = Commands(self)
         self.guide = Guide(

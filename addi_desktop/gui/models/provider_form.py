@@ -8,10 +8,9 @@ from PySide6.QtCore import Signal
 
 from addi_desktop.config.endpoints import clean_proxy, origin, refuse_own_address, visible
 from addi_desktop.config.fields import clean_key, clean_variable
-from addi_desktop.config.masking import HIDDEN
 from addi_desktop.config.presets import PRESETS, complete_endpoint
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider, ProviderType, new_id, required
-from addi_desktop.config.vault import Access
 from addi_desktop.errors import InvalidInput
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.fields import Rows
@@ -19,6 +18,7 @@ from addi_desktop.gui.models.form import Form, body_text, headers_text
 from addi_desktop.gui.models.key_input import KeyInput
 from addi_desktop.gui.widgets import Choice, Fold, button, line_edit
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.masking import HIDDEN
 
 _TYPES = {
     "generic": Phrase("OpenAI-compatible"),
@@ -76,13 +76,13 @@ class ProviderForm(Form):
         self.setFocusProxy(self.name.widget if provider_id else self.presets)
 
     def stored(self) -> tuple[Provider, object] | None:
-        provider = self.catalog.config.value.provider(self.ref[0])
-        return (provider, self.catalog.vault.grant(provider)) if provider else None
+        provider = self.home.config.value.provider(self.ref[0])
+        return (provider, self.home.vault.grant(provider)) if provider else None
 
     def fill(self) -> None:
-        saved = self.catalog.config.value.provider(self.ref[0])
+        saved = self.home.config.value.provider(self.ref[0])
         provider = saved or self._blank
-        access = self.catalog.vault.access(saved) if saved else Access()
+        access = self.home.vault.access(saved) if saved else Access()
         self.title.setText(provider.name or tr("New provider"))
         endpoints = [preset.endpoint for preset in PRESETS]
         self.presets.setCurrentIndex(
@@ -97,14 +97,14 @@ class ProviderForm(Form):
         self.models.clear()
         self.models.addItems(list(dict.fromkeys(model.id for model in provider.models)))
         self.default_model.raw = provider.default_model
-        self.key_input.hint = self.catalog.vault.grant(saved).key_hint if saved else ""
+        self.key_input.hint = self.home.vault.grant(saved).key_hint if saved else ""
         self.key_input.raw, self.variable.raw, self.proxy.raw = access.key, access.key_variable, access.proxy
         self.key_input.set_shown(False)
         self.saved_headers = provider.extra_header
         self.headers.raw, self.body.raw = headers_text(provider.extra_header), body_text(provider.extra_body)
 
     async def write(self) -> None:
-        if (saved := self.catalog.config.value.provider(self.ref[0])) and not saved.api_endpoint:
+        if (saved := self.home.config.value.provider(self.ref[0])) and not saved.api_endpoint:
             await self._reveal()  # Secrets imported without an address go to the first one that the user enters.
         values = {
             "name": self.name.value,
@@ -117,16 +117,16 @@ class ProviderForm(Form):
             "extra_header": self.headers.value,
             "extra_body": self.body.value,
         }
-        base = self.catalog.config.value.provider(self.ref[0]) or self._blank
+        base = self.home.config.value.provider(self.ref[0]) or self._blank
         access = Access(self.key.value, self.variable.value, self.proxy.value)
-        await self.context.with_keys(self, partial(self.catalog.save_provider, base.model_copy(update=values), access))
+        await self.context.with_keys(self, partial(self.home.save_provider, base.model_copy(update=values), access))
 
     def _endpoint(self, text: str) -> str:
-        refuse_own_address(endpoint := complete_endpoint(text), self.catalog.state.value.port)
+        refuse_own_address(endpoint := complete_endpoint(text), self.home.state.value.port)
         return endpoint
 
     def _key(self, text: str) -> str:
-        saved, moved_from = self.catalog.config.value.provider(self.ref[0]), ""
+        saved, moved_from = self.home.config.value.provider(self.ref[0]), ""
         with suppress(InvalidInput):
             if saved and origin(saved.api_endpoint) != origin(self.endpoint.value):
                 moved_from = origin(saved.api_endpoint)
@@ -134,7 +134,7 @@ class ProviderForm(Form):
         if (
             saved
             and moved_from
-            and self.catalog.vault.grant(saved).names
+            and self.home.vault.grant(saved).names
             and HIDDEN in key + self.headers.raw + self.proxy.raw
         ):
             phrase = Phrase(
@@ -154,9 +154,9 @@ class ProviderForm(Form):
             self.type.raw, self.wire.raw = preset.type, preset.wire or ""
 
     async def _reveal(self) -> None:
-        if saved := self.catalog.config.value.provider(self.ref[0]):
-            provider, access = await self.context.with_keys(self, partial(self.catalog.vault.reveal, saved))
-            was_dirty, hidden = self.is_dirty, self.catalog.vault.access(saved)
+        if saved := self.home.config.value.provider(self.ref[0]):
+            provider, access = await self.context.with_keys(self, partial(self.home.vault.reveal, saved))
+            was_dirty, hidden = self.is_dirty, self.home.vault.access(saved)
             for field, before, after in (
                 (self.key, hidden.key, access.key),
                 (self.proxy, hidden.proxy, access.proxy),

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QBrush
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from addi_desktop.config.catalog import Catalog, Ref
 from addi_desktop.config.fields import format_tokens
+from addi_desktop.config.home import Home, Ref
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.gui.theme import colour, icon
 from addi_desktop.gui.widgets import tooltip
@@ -45,7 +45,7 @@ class _Item(QTreeWidgetItem):
 
 
 class Tree(QTreeWidget):
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, home: Home) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
@@ -56,7 +56,7 @@ class Tree(QTreeWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self._catalog, self._words = catalog, list[str]()
+        self._home, self._words = home, list[str]()
         self._source: object = None
         self._rows: list[Row] = []
         self._items: dict[Ref, _Item] = {}
@@ -94,7 +94,7 @@ class Tree(QTreeWidget):
                     self._items[provider.ref].setExpanded(True)
 
     def refresh(self) -> None:
-        config, state = self._catalog.config.value, self._catalog.state.value
+        config, state = self._home.config.value, self._home.state.value
         source = (config, state.lessons, state.grants)
         if source != self._source:
             self._source = source
@@ -141,7 +141,7 @@ class Tree(QTreeWidget):
         return all(word in text for word in self._words)
 
     def _provider_row(self, provider: Provider) -> Row:
-        vault = self._catalog.vault
+        vault = self._home.vault
         models = self._sorted([self._model_row(provider, model) for model in provider.models], "models")
         lacks = (
             tr("needs address") if not provider.api_endpoint else tr("needs key") if vault.lacks_key(provider) else ""
@@ -153,7 +153,7 @@ class Tree(QTreeWidget):
         return Row((provider.id, None), provider.name, detail, tip, "warning" if lacks else "", *largest, tuple(models))
 
     def _model_row(self, provider: Provider, model: Model) -> Row:
-        limits = self._catalog.limits(provider, model)
+        limits = self._home.limits(provider, model)
         detail = ("~" if limits.input_source == "assumed" else "") + format_tokens(limits.input)
         tip = f"{model.public_id}\n{' · '.join(abilities_of(model))}".strip()
         mark = "" if model.is_user_selectable else "hidden"
@@ -161,7 +161,7 @@ class Tree(QTreeWidget):
 
     def _sorted(self, rows: list[Row], kind: str) -> list[Row]:
         """Names go from A to Z, and limits from the largest down."""
-        settings = self._catalog.config.value.settings
+        settings = self._home.config.value.settings
         if settings.sort_by == "none" or settings.sort_target not in (kind, "both"):
             return rows
         if settings.sort_by == "name":

@@ -22,7 +22,7 @@ _ABILITIES: tuple[StepName, ...] = ("tools", "vision", "thinking")
 async def verify_all(parent: QWidget, context: Context, provider: Provider) -> None:
     dialog = VerifyDialog(parent, context, provider)
     if await shown(dialog):
-        await context.with_keys(parent, partial(context.catalog.save_models, provider.id, dialog.changed()))
+        await context.with_keys(parent, partial(context.home.save_models, provider.id, dialog.changed()))
 
 
 class VerifyDialog(Dialog):
@@ -67,7 +67,7 @@ class VerifyDialog(Dialog):
 
     def _usable(self) -> dict[int, tuple[Report, Model]]:
         """The findings so far, each with its model as it is stored now."""
-        stored = self._context.catalog.config.value.provider(self._provider.id)
+        stored = self._context.home.config.value.provider(self._provider.id)
         return {
             index: (self._reports[index], model)
             for index in sorted(self._done)

@@ -25,15 +25,15 @@ class DataSection(Page):
         self.setLayout(column(self.rows, 8, row(remove, None)))
 
     def refresh(self) -> None:
-        self._path.setText(str(self.catalog.config.path))
-        self._stop.setVisible(self.catalog.config.is_synced)
+        self._path.setText(str(self.home.config.path))
+        self._stop.setVisible(self.home.config.is_synced)
 
     async def _choose(self) -> None:
         if folder := await pick_folder(self, tr("Sync through a folder…")):
             await self._use(folder)
 
     async def _use(self, folder: Path | None) -> None:
-        await asyncio.to_thread(self.catalog.config.use_folder, folder)
+        await asyncio.to_thread(self.home.config.use_folder, folder)
 
     async def _remove(self) -> None:
         text = tr(

@@ -9,7 +9,6 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from addi_desktop import __version__
-from addi_desktop.config import autostart
 from addi_desktop.config.fields import parse_tokens
 from addi_desktop.config.state import new_token
 from addi_desktop.config.types import Settings
@@ -20,6 +19,7 @@ from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.settings.data import DataSection
 from addi_desktop.gui.widgets import Choice, button, column, label, line_edit, row, scrolling
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.system import autostart
 
 FIELD_WIDTH = 240
 
@@ -74,10 +74,10 @@ class SettingsPage(Page):
 
     def refresh(self) -> None:
         self.data.refresh()
-        values = dict(self.catalog.config.value.settings) | {
+        values = dict(self.home.config.value.settings) | {
             "port": self.service.host.port,
             "start_at_login": autostart.is_enabled(),
-            "start_hidden": self.catalog.state.value.start_hidden,
+            "start_hidden": self.home.state.value.start_hidden,
         }
         for name, field in self.fields.items():
             raw = values[name]
@@ -119,10 +119,10 @@ class SettingsPage(Page):
         elif name == "start_at_login":
             await asyncio.to_thread(autostart.set_enabled, value)
         elif name == "start_hidden":
-            await asyncio.to_thread(self.catalog.set_state, start_hidden=value)
+            await asyncio.to_thread(self.home.set_state, start_hidden=value)
         else:
             value = Settings.model_fields[name].default if value is None else value
-            await asyncio.to_thread(self.catalog.set_settings, **{name: value})
+            await asyncio.to_thread(self.home.set_settings, **{name: value})
         if name == "stats_days":
             await asyncio.to_thread(self.service.journal.flush)
 
@@ -132,4 +132,4 @@ class SettingsPage(Page):
             "other clients need the new token from the VS Code page."
         )
         if await ask(self, text, tr("Renew")):
-            await asyncio.to_thread(self.catalog.set_state, token=new_token())
+            await asyncio.to_thread(self.home.set_state, token=new_token())

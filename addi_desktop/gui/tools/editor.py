@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from addi_desktop.config.files import write_atomic
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.dialogs import ask
@@ -17,6 +16,7 @@ from addi_desktop.gui.theme import colour
 from addi_desktop.gui.tools.code import CodeBox
 from addi_desktop.gui.widgets import action, button, column, label, restyle, row
 from addi_desktop.i18n import tr
+from addi_desktop.system.files import write_atomic
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.document import MAX_BYTES, read_bytes
 

@@ -8,12 +8,12 @@ from typing import Any, Protocol
 from urllib.parse import urlencode, urlsplit
 
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.call import Call, Target
+from addi_desktop.llm.body import without
+from addi_desktop.llm.call import Call
+from addi_desktop.llm.errors import Fault, check_payload
 from addi_desktop.llm.events import Event, Finish, FinishReason, Json, Replay, ToolCall, Usage
-from addi_desktop.llm.failures import Fault, check_payload
-from addi_desktop.llm.framing import DONE, Framer
-from addi_desktop.llm.messages import without
-from addi_desktop.llm.transport import Request
+from addi_desktop.llm.http.outgoing import Outgoing, Target
+from addi_desktop.llm.wires.framing import DONE, Framer
 
 #: Fields of a Chat body that another wire either translates or has no use for. All others pass through.
 CHAT_FIELDS = (
@@ -112,9 +112,9 @@ class Wire(Protocol):
 
     VALID_ID: re.Pattern[str]
 
-    def encode(self, call: Call, body: Json) -> Request: ...
+    def encode(self, call: Call, body: Json) -> Outgoing: ...
     def decoder(self) -> Decoder: ...
-    def list_models(self, target: Target, previous_page: Json | None) -> Request | None: ...
+    def list_models(self, target: Target, previous_page: Json | None) -> Outgoing | None: ...
 
 
 def url_of(endpoint: str, route: str, **query: str) -> str:

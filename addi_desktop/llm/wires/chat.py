@@ -9,11 +9,11 @@ import orjson
 
 from addi_desktop.config.endpoints import host_of
 from addi_desktop.config.presets import AZURE_HOSTS, is_openai_host
-from addi_desktop.llm.call import Call, Target
+from addi_desktop.llm.body import THOUGHT, Thought, merged, solid_parts, text_of, without
+from addi_desktop.llm.call import Call
+from addi_desktop.llm.errors import from_finish, from_payload
 from addi_desktop.llm.events import Event, Json, Reasoning, Text, Usage
-from addi_desktop.llm.failures import from_finish, from_payload
-from addi_desktop.llm.messages import THOUGHT, Thought, merged, solid_parts, text_of, without
-from addi_desktop.llm.transport import Request
+from addi_desktop.llm.http.outgoing import Outgoing, Target
 from addi_desktop.llm.wires import base
 from addi_desktop.llm.wires.caching import mark_for_cache
 
@@ -34,7 +34,7 @@ def auth(target: Target) -> dict[str, str]:
     return base.key_header(target, "authorization", "Bearer ")
 
 
-def encode(call: Call, body: Json) -> Request:
+def encode(call: Call, body: Json) -> Outgoing:
     endpoint, lessons = call.provider.api_endpoint, call.lessons
     messages = [_message(message, lessons) for message in body["messages"]]
     if "claude" in call.model.id.lower() and "no_cache" not in lessons:
@@ -45,16 +45,16 @@ def encode(call: Call, body: Json) -> Request:
         sent[lessons.get("limit_field", usual)] = body["max_tokens"]
     if body["stream"]:
         sent["stream_options"] = {"include_usage": True}
-    return Request(base.url_of(endpoint, "/chat/completions"), auth(call.target), _dialect(call, sent), via_openai=True)
+    return Outgoing(base.url_of(endpoint, "/chat/completions"), auth(call.target), _dialect(call, sent))
 
 
-def list_models(target: Target, previous_page: Json | None) -> Request | None:
+def list_models(target: Target, previous_page: Json | None) -> Outgoing | None:
     if previous_page and not (previous_page.get("has_more") and previous_page.get("data")):
         return None
     last = previous_page["data"][-1] if previous_page else None
     last_id = (previous_page or {}).get("last_id") or (last.get("id") if isinstance(last, dict) else last)
     after = {"after": str(last_id)} if last_id else {}
-    return Request(base.url_of(target.provider.api_endpoint, "/models", **after), auth(target))
+    return Outgoing(base.url_of(target.provider.api_endpoint, "/models", **after), auth(target))
 
 
 def _dialect(call: Call, sent: Json) -> Json:

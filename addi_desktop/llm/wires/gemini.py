@@ -5,11 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote, urlsplit
 
-from addi_desktop.llm import history
-from addi_desktop.llm.call import Call, Target
-from addi_desktop.llm.events import Event, Json, Reasoning, Text, Usage
-from addi_desktop.llm.failures import Fault, from_finish
-from addi_desktop.llm.messages import (
+from addi_desktop.llm.body import (
     THOUGHT,
     forced_name,
     functions_of,
@@ -22,7 +18,11 @@ from addi_desktop.llm.messages import (
     text_of,
     unsupported_part,
 )
-from addi_desktop.llm.transport import Request
+from addi_desktop.llm.call import Call
+from addi_desktop.llm.errors import Fault, from_finish
+from addi_desktop.llm.events import Event, Json, Reasoning, Text, Usage
+from addi_desktop.llm.http.outgoing import Outgoing, Target
+from addi_desktop.llm.quirks import reshaping
 from addi_desktop.llm.wires import base
 
 VALID_ID = re.compile(r".+")
@@ -30,7 +30,7 @@ _MAX_STOPS = 5
 _LEVELS = {"none": "minimal", "xhigh": "high", "max": "high"}
 
 
-def encode(call: Call, body: Json) -> Request:
+def encode(call: Call, body: Json) -> Outgoing:
     sent: Json = {"contents": _contents([message for message in body["messages"] if message["role"] != "system"])}
     if system := [part for m in body["messages"] if m["role"] == "system" for part in solid_parts(m)]:
         sent["systemInstruction"] = {"parts": [*map(_part, system)]}
@@ -53,14 +53,14 @@ def encode(call: Call, body: Json) -> Request:
         url = _url(call.target, f"{route}:streamGenerateContent", alt="sse")
     else:
         url = _url(call.target, f"{route}:generateContent")
-    return Request(url, base.key_header(call.target, "x-goog-api-key"), merged(sent, base.unknown_fields(body)))
+    return Outgoing(url, base.key_header(call.target, "x-goog-api-key"), merged(sent, base.unknown_fields(body)))
 
 
-def list_models(target: Target, previous_page: Json | None) -> Request | None:
+def list_models(target: Target, previous_page: Json | None) -> Outgoing | None:
     if previous_page and not previous_page.get("nextPageToken"):
         return None
     token = {"pageToken": str(previous_page["nextPageToken"])} if previous_page else {}
-    return Request(_url(target, "/models", pageSize="1000", **token), base.key_header(target, "x-goog-api-key"))
+    return Outgoing(_url(target, "/models", pageSize="1000", **token), base.key_header(target, "x-goog-api-key"))
 
 
 def _url(target: Target, route: str, **query: str) -> str:
@@ -96,7 +96,7 @@ def _contents(messages: list[Json]) -> list[Json]:
     turns: list[Json] = []
     asked: dict[str, Json] = {}
     parts: list[Json]
-    for message in history.fill_empty(messages):
+    for message in reshaping.fill_empty(messages):
         if message["role"] == "tool":
             answer = base.picked(asked[message["tool_call_id"]], "id", "name")
             parts = [{"functionResponse": answer | {"response": {"output": text_of(message)}}}]

@@ -4,11 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from addi_desktop.llm import history, lessons, schemas
-from addi_desktop.llm.call import Call, Target
-from addi_desktop.llm.events import Event, Json, Reasoning, Text, Usage
-from addi_desktop.llm.failures import from_finish
-from addi_desktop.llm.messages import (
+from addi_desktop.llm.body import (
     THOUGHT,
     Thought,
     forced_name,
@@ -21,7 +17,11 @@ from addi_desktop.llm.messages import (
     text_part,
     unsupported_part,
 )
-from addi_desktop.llm.transport import Request
+from addi_desktop.llm.call import Call
+from addi_desktop.llm.errors import from_finish
+from addi_desktop.llm.events import Event, Json, Reasoning, Text, Usage
+from addi_desktop.llm.http.outgoing import Outgoing, Target
+from addi_desktop.llm.quirks import lessons, reshaping, schemas
 from addi_desktop.llm.wires import base
 from addi_desktop.llm.wires.caching import mark_for_cache
 
@@ -33,7 +33,7 @@ _TAKES_A_BUDGET = re.compile(r"^(?!.*claude)|claude-3|-4([-.][015])?(-\d{8}|$|-l
 _FINISHES = {"end_turn", "stop_sequence", "tool_use", "pause_turn", "max_tokens", "stop", "tool_calls", "length"}
 
 
-def encode(call: Call, body: Json) -> Request:
+def encode(call: Call, body: Json) -> Outgoing:
     if body.get("response_format", {}).get("type") == "json_object":
         body = lessons.json_by_instruction(body)
     turns = _turns(body["messages"], "needs_reasoning" in call.lessons)
@@ -55,14 +55,14 @@ def encode(call: Call, body: Json) -> Request:
     if not thinking:
         sent |= base.picked(body, "temperature", "top_k", *(() if body.get("top_p") == 1 else ("top_p",)))
     sent = merged(merged(sent, thinking), base.unknown_fields(body))
-    return Request(_url(call.target, "/messages"), _headers(call.target), sent)
+    return Outgoing(_url(call.target, "/messages"), _headers(call.target), sent)
 
 
-def list_models(target: Target, previous_page: Json | None) -> Request | None:
+def list_models(target: Target, previous_page: Json | None) -> Outgoing | None:
     if previous_page and not (previous_page.get("has_more") and previous_page.get("last_id")):
         return None
     after = {"after_id": str(previous_page["last_id"])} if previous_page else {}
-    return Request(_url(target, "/models", limit="1000", **after), _headers(target))
+    return Outgoing(_url(target, "/models", limit="1000", **after), _headers(target))
 
 
 def _url(target: Target, route: str, **query: str) -> str:
@@ -103,7 +103,7 @@ def _turn_began_without_thinking(turns: list[Json]) -> bool:
 def _turns(messages: list[Json], needs_reasoning: bool) -> list[Json]:
     turns: list[Json] = []
     system = [part for message in messages if message["role"] == "system" for part in solid_parts(message)]
-    for message in history.fill_empty([message for message in messages if message["role"] != "system"]):
+    for message in reshaping.fill_empty([message for message in messages if message["role"] != "system"]):
         blocks = [_block(part) for part in parts_of(message)]
         if message["role"] == "tool":
             content = blocks[0]["text"] if isinstance(message["content"], str) else blocks

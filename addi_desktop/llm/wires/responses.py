@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from addi_desktop.llm.call import Call, Target
+from addi_desktop.llm.body import THOUGHT, forced_name, image_url, merged, parts_of, text_of, unsupported_part
+from addi_desktop.llm.call import Call
+from addi_desktop.llm.errors import from_finish, from_payload
 from addi_desktop.llm.events import Event, Json, Reasoning, Text
-from addi_desktop.llm.failures import from_finish, from_payload
-from addi_desktop.llm.lessons import MIN_OUTPUT
-from addi_desktop.llm.messages import THOUGHT, forced_name, image_url, merged, parts_of, text_of, unsupported_part
-from addi_desktop.llm.transport import Request
+from addi_desktop.llm.http.outgoing import Outgoing, Target
+from addi_desktop.llm.quirks.lessons import MIN_OUTPUT
 from addi_desktop.llm.wires import base, chat
 
 VALID_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 
-def encode(call: Call, body: Json) -> Request:
+def encode(call: Call, body: Json) -> Outgoing:
     sent: Json = {
         "input": [item for message in body["messages"] for item in _items(message)],
         "store": False,
@@ -44,10 +44,10 @@ def encode(call: Call, body: Json) -> Request:
     if deployment := re.search(r"/openai/deployments/([^/?]+)", endpoint):  # Azure has no such route per deployment.
         endpoint, sent["model"] = f"{endpoint[: deployment.start()]}/openai/v1", deployment[1]
     sent = merged(sent, base.unknown_fields(body))
-    return Request(base.url_of(endpoint, "/responses"), chat.auth(call.target), sent, via_openai=True)
+    return Outgoing(base.url_of(endpoint, "/responses"), chat.auth(call.target), sent)
 
 
-def list_models(target: Target, previous_page: Json | None) -> Request | None:
+def list_models(target: Target, previous_page: Json | None) -> Outgoing | None:
     return chat.list_models(target, previous_page)
 
 

@@ -10,9 +10,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from addi_desktop.config.files import write_atomic
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import write_atomic
 from addi_desktop.tools.builtin.text import TextFile, lines_of, read_bytes
 
 MAX_DIFF_LINES = 2000

@@ -6,9 +6,9 @@ import re
 from pathlib import Path, PurePath
 from typing import Annotated
 
-from addi_desktop.config.paths import Paths
 from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.protocol import Approval, Context
 

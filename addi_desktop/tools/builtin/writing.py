@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from addi_desktop.config.files import write_atomic
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import write_atomic
 from addi_desktop.tools.builtin.changes import Change, Snapshot, diff_of
 from addi_desktop.tools.builtin.places import Relative, readable, shown, writable
 from addi_desktop.tools.builtin.session import session_in

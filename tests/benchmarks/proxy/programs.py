@@ -12,10 +12,10 @@ from pathlib import Path
 
 import psutil
 
-from addi_desktop.config.catalog import Catalog
-from addi_desktop.config.paths import Paths
+from addi_desktop.config.home import Home
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Capabilities, Model, Provider, ScrubSettings
-from addi_desktop.config.vault import Access
+from addi_desktop.system.paths import Paths
 from tests.support.client import KEY, ROOT
 from tests.support.sockets import free_port
 from tests.support.streams import STREAMS
@@ -93,23 +93,23 @@ def relay(folder, origin):
     return _own("bare relay", folder, "relay", f"{origin}/v1")
 
 
-def fill(catalog, origin, models):
+def fill(home, origin, models):
     """A guarded model named after each wire, and plain ones up to that number."""
     for wire in STREAMS:
         provider = Provider(name=wire, wire=wire, api_endpoint=f"{origin}/v1")
-        catalog.save_provider(provider, Access(key_variable="PROVIDER_KEY"))
+        home.save_provider(provider, Access(key_variable="PROVIDER_KEY"))
         plain = [Model(id=f"{wire}-{number}") for number in range(models // len(STREAMS) - 1)]
-        catalog.save_models(provider.id, [Model(id=wire, capabilities=Capabilities(scrub_settings=GUARD)), *plain])
+        home.save_models(provider.id, [Model(id=wire, capabilities=Capabilities(scrub_settings=GUARD)), *plain])
 
 
-def addi(home, origin, *arguments, models=0, **state):
-    catalog, port = Catalog(Paths.under(home / "addi")), free_port()
-    fill(catalog, origin, models)
-    catalog.set_state(port=port, **state)
-    environment = {"PYTHONPATH": str(ROOT), "ADDI_HOME": str(home / "addi"), "PROVIDER_KEY": KEY}
-    headers = {"authorization": f"Bearer {catalog.state.value.token}"}
+def addi(folder, origin, *arguments, models=0, **state):
+    home, port = Home(Paths.under(folder / "addi")), free_port()
+    fill(home, origin, models)
+    home.set_state(port=port, **state)
+    environment = {"PYTHONPATH": str(ROOT), "ADDI_HOME": str(folder / "addi"), "PROVIDER_KEY": KEY}
+    headers = {"authorization": f"Bearer {home.state.value.token}"}
     command = [sys.executable, "-m", "addi_desktop", *arguments]
-    return Program("Addi", home, port, command, environment, headers, wires=tuple(STREAMS))
+    return Program("Addi", folder, port, command, environment, headers, wires=tuple(STREAMS))
 
 
 def litellm(folder, origin, peers):

@@ -12,11 +12,11 @@ from statistics import median
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from addi_desktop.config.paths import Paths
 from addi_desktop.gui.context import Context
 from addi_desktop.gui.models.tree import Tree
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
 from tests.benchmarks.proxy import programs
 from tests.benchmarks.proxy.client import LARGE, body_of
 from tests.support.client import KEY
@@ -42,7 +42,7 @@ async def longest_pause(work):
 
 
 async def measure(service, large_request):
-    window, catalog, saves = Window(Context(service)), service.catalog, []
+    window, home, saves = Window(Context(service)), service.home, []
     window.show()
     await asyncio.sleep(1)
     tree = window.findChild(Tree)
@@ -53,13 +53,13 @@ async def measure(service, large_request):
             await asyncio.sleep(0.03)
 
     async def save():
-        provider, began = catalog.config.value.providers[0], time.perf_counter()
+        provider, began = home.config.value.providers[0], time.perf_counter()
         model = provider.models[1].model_copy(update={"name": f"Name {len(saves)}"})
-        await asyncio.to_thread(catalog.save_models, provider.id, [model])
+        await asyncio.to_thread(home.save_models, provider.id, [model])
         saves.append((time.perf_counter() - began) * 1000)
 
     async def stream():
-        token = f"authorization: Bearer {catalog.state.value.token}"
+        token = f"authorization: Bearer {home.state.value.token}"
         command = ["curl", "-s", "-H", token, "--json", f"@{large_request}", f"{service.host.url}/v1/chat/completions"]
         process = await asyncio.create_subprocess_exec(*command, "-o", reply := large_request.with_name("reply"))
         await process.wait()
@@ -76,7 +76,7 @@ def main(origin, models):
         os.environ.update(QT_QPA_PLATFORM="offscreen", HOME=name, PROVIDER_KEY=KEY)
         os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
         service = Service(Paths.under((home := Path(name)) / "addi"))
-        programs.fill(service.catalog, origin, int(models))
+        programs.fill(service.home, origin, int(models))
         (home / "User").mkdir()
         service.connections.connect(home / "User")
         (home / "request").write_bytes(body_of("chat", LARGE * 10, 20_000, 0, anthropic=False))

@@ -8,8 +8,8 @@ import httpx
 import pytest
 from mcp import types
 
+from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider
-from addi_desktop.config.vault import Access
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.protocol import Approval, Context
 from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, text
@@ -22,7 +22,7 @@ both = pytest.mark.parametrize("mode", [OLD, NEW])
 
 @pytest.fixture
 def connect(service):
-    return partial(over_http, service.host.url, service.catalog.state.value.token)
+    return partial(over_http, service.host.url, service.home.state.value.token)
 
 
 @pytest.fixture
@@ -180,8 +180,8 @@ async def test_a_built_in_tool_asks_through_the_client(connect, service, mode, a
 
 async def test_tools_inherit_no_key_or_token(connect, service, monkeypatch):
     monkeypatch.setenv("ACME", "acme-secret")
-    monkeypatch.setenv("LOCAL", service.catalog.state.value.token)
-    service.catalog.save_provider(Provider(name="Acme", api_endpoint="http://127.0.0.1:1"), Access(key_variable="ACME"))
+    monkeypatch.setenv("LOCAL", service.home.state.value.token)
+    service.home.save_provider(Provider(name="Acme", api_endpoint="http://127.0.0.1:1"), Access(key_variable="ACME"))
     write(global_folder() / "env.yml", 'echo "[$ACME$LOCAL${{ env.ACME }}] $LANGUAGE"')
     async with connect(NEW) as client:
         assert (await text(client, "env")).startswith("[] en\n")

@@ -51,12 +51,12 @@ class Strict:
         self.calls, self.model = list(calls), model or self.model
         self.turns, self.refusals, self.accepted = [], [], []
 
-    def install(self, catalog, upstream, thinking=True):
+    def install(self, home, upstream, thinking=True):
         """Serves on `upstream`, and is added to Addi with nothing set but its type and what the model can do."""
         upstream.answer = self
         model = Model(id=self.model, capabilities=Capabilities(image_input=True, reasoning=thinking))
         fields = {"name": type(self).__name__, "provider_type": self.provider_type, "wire": self.wire}
-        add_provider(catalog, upstream.origin + self.base, model, **fields)
+        add_provider(home, upstream.origin + self.base, model, **fields)
         return self
 
     def __call__(self, seen):

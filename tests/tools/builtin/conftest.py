@@ -1,6 +1,6 @@
 import pytest
 
-from addi_desktop.config.paths import Paths
+from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin import builtins
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.terminal import end_terminals
@@ -42,7 +42,7 @@ class Bench:
 
 
 @pytest.fixture
-async def bench(tmp_path, catalog):
+async def bench(tmp_path, home):
     (tmp_path / "work").mkdir()
     bench = Bench(tmp_path / "work")
     yield bench

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from addi_desktop.config.paths import Paths
 from addi_desktop.errors import AddiError
+from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin import builtins
 from addi_desktop.tools.builtin.changes import Snapshot, diff_of, undo
 from addi_desktop.tools.builtin.text import MAX_FILE_BYTES
@@ -122,11 +122,11 @@ async def test_ordinary_files_do_not_ask(bench):
     assert bench.asked == []
 
 
-async def test_addis_own_files_ask_when_the_workspace_holds_them(bench, catalog):
+async def test_addis_own_files_ask_when_the_workspace_holds_them(bench, home):
     bench.root = Paths.find().config.parent
     assert "approval" in await bench.fails("read_file", path="addi/addi-state/state.json")
     assert "approval" in await bench.fails("write_file", path="addi/addi-state/chat.json", content="{}")
-    hit, miss = [await bench.ok("search_code", query=query) for query in (catalog.state.value.token, "absent")]
+    hit, miss = [await bench.ok("search_code", query=query) for query in (home.state.value.token, "absent")]
     assert hit == miss
 
 

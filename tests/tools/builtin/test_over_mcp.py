@@ -13,7 +13,7 @@ async def test_built_ins_are_off_until_switched_on_and_then_follow_the_same_rule
     questions, agrees, registry = [], False, service.registry
     (tmp_path / ".env").write_text("hunter2")
     registry.workspaces.set_trusted(tmp_path, True)
-    token = service.catalog.state.value.token
+    token = service.home.state.value.token
     async with over_http(service.host.url, token, protocol, tmp_path, elicitation_callback=answer) as client:
         assert await names(client) == set()
         for tool in registry.builtins:

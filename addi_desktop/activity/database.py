@@ -1,0 +1,117 @@
+"""The SQLite file. Sums by day are kept as records arrive, so no page has to add up the records."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from addi_desktop.activity.records import Record, Totals
+from addi_desktop.errors import AddiError, file_errors
+from addi_desktop.i18n import Phrase
+
+VERSION = 1
+_SUMS = ", ".join(Totals._fields)
+_SCHEMA = f"""
+    PRAGMA journal_mode = WAL;
+    CREATE TABLE IF NOT EXISTS records ({", ".join(Record._fields)} INTEGER PRIMARY KEY);
+    CREATE INDEX IF NOT EXISTS by_time ON records (time);
+    CREATE TABLE IF NOT EXISTS days (
+        day, provider_id, model, provider, last_used, {_SUMS}, PRIMARY KEY (day, provider_id, model)
+    ) WITHOUT ROWID;
+    PRAGMA user_version = {VERSION};
+"""
+_INSERT = f"INSERT INTO records VALUES ({', '.join('?' * len(Record._fields))})"
+_ADD = f"""
+    INSERT INTO days VALUES ({", ".join("?" * (5 + len(Totals._fields)))})
+    ON CONFLICT (day, provider_id, model) DO UPDATE
+    SET provider = excluded.provider, last_used = max(last_used, excluded.last_used),
+        {", ".join(f"{name} = {name} + excluded.{name}" for name in Totals._fields)}
+"""
+FILTERS = {
+    "all": "1",
+    "requests": "NOT is_tool",
+    "tools": "is_tool",
+    "failures": "outcome = 'error'",
+    "helped": "actions != ''",
+}
+
+
+class Day(NamedTuple):
+    """One model's requests on one local day."""
+
+    day: str
+    provider_id: str
+    model: str
+    provider: str
+    last_used: float
+    totals: Totals
+
+
+def day_of(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(moment))
+
+
+class Database:
+    """Every method blocks and opens its own connection, so any thread or process may call it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def add(self, records: Sequence[Record]) -> None:
+        requests = (record for record in records if not record.is_tool)
+        with self._open() as db:
+            db.executemany(_INSERT, records)
+            db.executemany(
+                _ADD, ((day_of(r.time), r.provider_id, r.model, r.provider, r.time, *Totals.of(r)) for r in requests)
+            )
+
+    def records(self, kind: str = "all", search: str = "", limit: int = 200) -> list[Record]:
+        """The newest first. Each word of `search` must be in the client, provider, model, codes or actions."""
+        words = search.lower().split()[:10]
+        text = "lower(client || ' ' || provider || ' ' || model || ' ' || code || ' ' || status || ' ' || actions)"
+        where = " AND ".join([FILTERS[kind], *[f"instr({text}, ?)"] * len(words)])
+        values = (*words, limit)
+        with self._open() as db:
+            return list(
+                map(Record._make, db.execute(f"SELECT * FROM records WHERE {where} ORDER BY id DESC LIMIT ?", values))
+            )
+
+    def days(self, since: str = "") -> list[Day]:
+        with self._open() as db:
+            rows = db.execute("SELECT * FROM days WHERE day >= ? ORDER BY day", (since,))
+            return [Day._make((*row[:5], Totals._make(row[5:]))) for row in rows]
+
+    def prune(self, days: int) -> None:
+        """Keeps today and the days before it, up to that many in all."""
+        first = day_of(time.time() - (days - 1) * 86_400)
+        with self._open() as db:
+            db.execute("DELETE FROM records WHERE time < ?", (time.mktime(time.strptime(first, "%Y-%m-%d")),))
+            db.execute("DELETE FROM days WHERE day < ?", (first,))
+
+    def clear(self) -> None:
+        """Deletes the files, which also works when they are damaged."""
+        with file_errors(self.path):
+            for suffix in ("", "-wal", "-shm"):
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.path.parent.mkdir(exist_ok=True)
+            with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
+                (version,) = db.execute("PRAGMA user_version").fetchone()
+                if version > VERSION:
+                    phrase = Phrase(
+                        "{path} was written by a newer Addi and is left as it is. Update Addi.", path=self.path
+                    )
+                    raise AddiError("file_newer", phrase)
+                db.executescript(f"{'' if version else _SCHEMA} PRAGMA synchronous = NORMAL;")
+                yield db
+        except (sqlite3.Error, OSError) as error:
+            phrase = Phrase(
+                "Statistics cannot be kept ({cause}). Requests are not affected. Free some disk space, or clear them.",
+                cause=error,
+            )
+            raise AddiError("stats_failed", phrase) from error

@@ -1,0 +1,91 @@
+"""Takes records without waiting, and writes them on a thread of its own."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import reduce
+
+from addi_desktop.activity.database import Database, day_of
+from addi_desktop.activity.records import Record, Totals
+from addi_desktop.config.home import Home
+from addi_desktop.errors import AddiError
+
+log = logging.getLogger(__name__)
+
+#: Records are gathered this long, so that a burst is one transaction.
+GATHER_SECONDS = 0.25
+#: If the disk cannot keep up, the oldest of this many waiting records is dropped.
+MOST_WAITING = 50_000
+
+
+class Journal:
+    """`changed` is called, from any thread, when the stored figures or `problem` change."""
+
+    def __init__(self, home: Home, changed: Callable[[], None] = lambda: None) -> None:
+        self.database = Database(home.paths.state / "stats" / "stats.db")
+        self.problem: AddiError | None = None
+        #: Goes up with every change, for those who show the figures.
+        self.revision = 0
+        self._home, self._changed = home, changed
+        self._waiting: deque[Record] = deque(maxlen=MOST_WAITING)
+        self._wake, self._closing, self._writing = threading.Event(), threading.Event(), threading.Lock()
+        self._thread: threading.Thread | None = None
+        self._pruned: object = None
+        self._today = "", Totals()
+
+    @property
+    def today(self) -> Totals:
+        day, totals = self._today
+        return totals if day == day_of(time.time()) else Totals()
+
+    def add(self, record: Record) -> None:
+        self._waiting.append(record)
+        self._wake.set()
+        if not self._thread:
+            self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
+            self._thread.start()
+
+    def flush(self) -> None:
+        """Writes what waits, and applies the retention setting. It blocks, and never raises."""
+        with self._writing:
+            records = [self._waiting.popleft() for _ in range(len(self._waiting))]
+            today, days = day_of(time.time()), self._home.config.value.settings.stats_days
+            try:
+                if self._pruned != (today, days):
+                    self.database.prune(days)
+                    self._pruned = today, days
+                self.database.add(records)
+                self._today = today, reduce(Totals.plus, (day.totals for day in self.database.days(today)), Totals())
+                self.problem = None
+            except AddiError as error:
+                if not self.problem:
+                    log.warning("%s", error)
+                self.problem = error
+            self.revision += 1
+        self._changed()
+
+    def clear(self) -> None:
+        with self._writing:
+            self._waiting.clear()
+            self.database.clear()
+        self.flush()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._wake.set()
+        if self._thread:
+            self._thread.join()
+        if self._waiting:
+            self.flush()
+
+    def _run(self) -> None:
+        while self._wake.wait() and not self._closing.wait(GATHER_SECONDS):
+            self._wake.clear()
+            try:
+                self.flush()
+            except Exception:
+                log.exception("Records could not be written")
+            if self._closing.is_set():
+                return

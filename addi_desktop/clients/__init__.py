@@ -1,0 +1,1 @@
+"""The agents whose files Addi edits, so that they call it."""

@@ -1,0 +1,166 @@
+"""Connects editors, keeps Addi's entries in them current, and disconnects them."""
+
+import logging
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from addi_desktop.clients.vscode.entries import Entry, entries_of
+from addi_desktop.clients.vscode.entry_file import EntryFile
+from addi_desktop.clients.vscode.installations import Editor, find_editors
+from addi_desktop.config.home import Home
+from addi_desktop.config.state import Scaffold
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import locked
+
+log = logging.getLogger(__name__)
+
+
+class Status(NamedTuple):
+    editor: Editor
+    state: Literal["connected", "disconnected", "foreign", "error"]
+    problem: AddiError | None = None
+
+
+class Connections:
+    """`problems` holds, by folder, why the last update did not reach an editor."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.problems: dict[str, AddiError] = {}
+        self._synced: object = None
+        self._busy = threading.local()
+
+    def editors(self) -> list[Editor]:
+        """Those found on this machine, and any other folder that was connected."""
+        found = [e._replace(folder=e.folder.resolve()) for e in find_editors(sys.platform, os.environ, Path.home())]
+        others = set(map(Path, self.home.state.value.editors)) - {editor.folder for editor in found}
+        return [*found, *(Editor(folder.parent.name or str(folder), folder) for folder in sorted(others))]
+
+    def status(self, editor: Editor) -> Status:
+        try:
+            files = [self._open(entry) for entry in entries_of(editor.folder)]
+            for file in files:
+                file.refuse_foreign()
+        except AddiError as error:
+            return Status(editor, "foreign" if error.code == "foreign_entry" else "error", error)
+        if str(editor.folder) not in self.home.state.value.editors or not files[0].found:
+            return Status(editor, "disconnected")
+        problem = self.problems.get(str(editor.folder))
+        if not problem and any(file.is_stale(self.home) for file in files):
+            problem = AddiError("stale_entry", Phrase("Addi's entry is out of date. Press Connect to update it."))
+        return Status(editor, "error" if problem else "connected", problem)
+
+    def connect(self, folder: Path, replace: bool = False) -> None:
+        """An MCP file that cannot be changed does not hold back the models. It is raised once they are written or, if
+        it is the one that all editors share, only noted in `problems`."""
+        folder = _user_folder(folder)
+        self.home.config.check()
+        self.home.state.check()
+        with self._editing(folder) as scaffolds:
+            files, skipped = [], []
+            for entry in entries_of(folder):
+                try:
+                    file = self._open(entry)
+                    file.add(self.home, scaffolds, replace)
+                    files.append(file)
+                except AddiError as error:
+                    if not files:
+                        raise
+                    skipped.append((entry, error))
+            self._record(folder, scaffolds, connected=True)
+            for file in reversed(files):  # `status` goes by the first, so a crash never shows half a connection.
+                file.save()
+        for entry, problem in skipped:
+            self.problems[str(folder)] = problem
+            if not entry.shared:
+                raise problem
+
+    def disconnect(self, folder: Path) -> bool:
+        """Whether there was an entry to remove."""
+        folder = folder if str(folder) in self.home.state.value.editors else _user_folder(folder)
+        with self._editing(folder) as scaffolds:
+            others = set(self.home.state.value.editors) - {str(folder)}
+            files, errors = [], []
+            for entry in (entry for entry in entries_of(folder) if not (entry.shared and others)):
+                try:
+                    files.append(self._open(entry))
+                except AddiError as error:
+                    errors.append(error)
+            ours = [file for file in files if file.found and not file.is_foreign]
+            for file in ours:
+                file.remove(scaffolds)
+            self._record(folder, scaffolds, connected=bool(errors) and str(folder) in self.home.state.value.editors)
+            if errors:
+                raise errors[0]
+            if not ours:
+                files[0].refuse_foreign()
+        return bool(ours)
+
+    def sync(self) -> None:
+        """Brings connected editors up to date. An entry that the user has removed in VS Code stays removed."""
+        config, state, tried = self.home.config, self.home.state, None
+        if getattr(self._busy, "editing", False):  # Connect changes the state, which calls this.
+            return
+        # A damaged config has its last good copy stand in. Updating one editor can bring to light a newer change.
+        while not state.problem and (not config.problem or config.value.providers):
+            inputs = (config.value, state.value.port, state.value.token, state.value.lessons)
+            if not state.value.editors or inputs in (self._synced, tried):
+                return
+            self._synced = tried = inputs
+            for folder in state.value.editors:
+                try:
+                    self._update(Path(folder))
+                except AddiError as error:
+                    log.warning("%s", error)
+                    self.problems[folder], self._synced = error, None
+
+    def _update(self, folder: Path) -> None:
+        """A file that cannot be updated does not hold back the others."""
+        errors = []
+        with self._editing(folder):
+            for entry in entries_of(folder):
+                try:
+                    file = self._open(entry)
+                    file.refuse_foreign()
+                    if file.found:
+                        file.update(self.home)
+                        file.save()
+                except AddiError as error:
+                    errors.append(error)
+            if errors:
+                raise errors[0]
+
+    def _open(self, entry: Entry) -> EntryFile:
+        return EntryFile(entry, self.home.state.value.installation)
+
+    @contextmanager
+    def _editing(self, folder: Path) -> Iterator[dict[str, Scaffold]]:
+        with locked(self.home.paths.state / "editors.lock"):
+            self._busy.editing = True
+            try:
+                self.home.refresh()
+                yield dict(self.home.state.value.scaffolds)
+            finally:
+                self._busy.editing = False
+        self.problems.pop(str(folder), None)
+
+    def _record(self, folder: Path, scaffolds: dict[str, Scaffold], connected: bool) -> None:
+        with self.home.state.edit() as state:
+            state.editors = sorted({*state.editors} - {str(folder)} | ({str(folder)} if connected else set()))
+            state.scaffolds = scaffolds
+
+
+def _user_folder(folder: Path) -> Path:
+    """Also takes the folder above it, which is what VS Code's `--user-data-dir` names."""
+    folder = folder.expanduser().resolve()
+    if not folder.is_dir():
+        raise AddiError(
+            "no_folder", Phrase("{path} is not a folder. Name the one that holds settings.json.", path=folder)
+        )
+    return folder / "User" if (folder / "User").is_dir() and not (folder / "settings.json").exists() else folder

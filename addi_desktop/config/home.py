@@ -1,0 +1,200 @@
+"""Every change to providers and models. The methods block: the window calls them from a worker thread."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from addi_desktop.config.endpoints import refuse_own_address
+from addi_desktop.config.limits import Limits, limits_of
+from addi_desktop.config.secrets.vault import Access, Vault
+from addi_desktop.config.state import State, before_import, lesson_key
+from addi_desktop.config.store import Store
+from addi_desktop.config.sync import ConfigStore
+from addi_desktop.config.types import Config, Model, Provider, new_id
+from addi_desktop.errors import AddiError, file_errors
+from addi_desktop.i18n import Phrase, tr
+from addi_desktop.system.files import read_optional, sweep, write_atomic
+from addi_desktop.system.paths import Paths
+
+#: A provider's id, and a model's sid or None for the provider itself.
+Ref = tuple[str, str | None]
+
+
+@dataclass(frozen=True)
+class Removed:
+    provider_id: str
+    position: int
+    item: Provider | Model
+
+
+class Home:
+    def __init__(self, paths: Paths) -> None:
+        with file_errors(paths.state):
+            paths.config.mkdir(parents=True, exist_ok=True)
+            paths.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+            sweep(paths.state)
+        self.paths = paths
+        self.state = Store(State, paths.state / "state.json", paths.state)
+        if not self.state.path.exists():
+            if spare := read_optional(self.state.last_good):
+                write_atomic(self.state.path, spare)
+            with self.state.edit():  # Fixes the token and the installation's id.
+                pass
+        self.config = ConfigStore(paths, self.state)
+        self.vault = Vault(paths, self.state, self.config)
+
+    def refresh(self) -> None:
+        self.state.refresh()
+        self.config.refresh()
+
+    def limits(self, provider: Provider, model: Model) -> Limits:
+        return limits_of(model, self.config.value.settings, self.state.value.learned(provider, model))
+
+    def find(self, public_id: str) -> tuple[Provider, Model]:
+        if found := self.config.value.find(public_id):
+            return found
+        self.config.check()
+        phrase = Phrase("Addi has no model with the id {id}. Add it, or pick one that Addi lists.", id=public_id[:200])
+        raise AddiError("model_not_found", phrase)
+
+    def describe_models(self) -> list[dict[str, Any]]:
+        """The models as clients and scripts see them."""
+        return [
+            {
+                "id": model.public_id,
+                "name": model.title,
+                "provider": provider.name,
+                "upstreamId": model.id,
+                "maxInputTokens": (limits := self.limits(provider, model)).input,
+                "maxOutputTokens": limits.output,
+                "limitSources": {"input": limits.input_source, "output": limits.output_source},
+                "imageInput": model.capabilities.image_input,
+                "toolCalling": model.capabilities.tool_calling,
+                "reasoning": model.capabilities.reasoning,
+                "shownInVSCode": model.is_user_selectable,
+            }
+            for provider, model in self.config.value.all_models()
+        ]
+
+    def forget_lessons(self, provider: Provider, model: Model) -> None:
+        with self.state.edit() as state:
+            state.lessons.pop(lesson_key(provider, model), None)
+
+    def set_settings(self, **values: object) -> None:
+        with self.config.edit() as config:
+            config.settings = config.settings.model_copy(update=values)
+
+    def set_state(self, **values: object) -> None:
+        with self.state.edit() as state:
+            for name, value in values.items():
+                setattr(state, name, value)
+
+    def save_provider(self, provider: Provider, access: Access) -> None:
+        """Adds or updates a provider. Its saved models stay; its default model is added if it is not among them."""
+        refuse_own_address(provider.api_endpoint, self.state.value.port)
+        with self.vault.saving() as (config, seal):
+            old = config.provider(provider.id)
+            models = old.models if old else provider.models
+            is_new_default = provider.default_model not in ("", old and old.default_model)
+            if is_new_default and all(model.id != provider.default_model for model in models):
+                models = [*models, Model(id=provider.default_model, sid=new_id())]
+            saved = seal(provider.model_copy(update={"models": models}), access)
+            place(config.providers, old, saved)
+        self.vault.tidy(saved)
+
+    def set_key(self, provider_id: str, key: str) -> None:
+        provider = _provider(self.config.value, provider_id)
+        self.save_provider(provider, replace(self.vault.access(provider), key=key, key_variable=""))
+
+    def save_models(self, provider_id: str, models: Sequence[Model]) -> None:
+        """Adds or updates models, by sid. A model that changes its upstream id is another model to clients."""
+        with self.vault.saving() as (config, seal):
+            provider = _provider(config, provider_id)
+            positions = {model.sid: index for index, model in enumerate(provider.models)}
+            for model in models:
+                saved = model.model_copy(update={"sid": model.sid or new_id(), "public_id": ""})
+                if (index := positions.get(model.sid)) is None:
+                    provider.models.append(saved)
+                    continue
+                if provider.models[index].id == model.id:
+                    saved.public_id = provider.models[index].public_id
+                provider.models[index] = saved
+            place(config.providers, provider, seal(provider, self.vault.access(provider)))
+
+    def set_visible(self, refs: Collection[Ref], visible: bool) -> None:
+        wanted = set(refs)
+        with self.config.edit() as config:
+            for provider, model in config.all_models():
+                if (provider.id, model.sid) in wanted or (provider.id, None) in wanted:
+                    model.is_user_selectable = visible
+
+    def duplicate(self, ref: Ref) -> Ref:
+        provider, access = self.vault.reveal(_provider(self.config.value, ref[0]))
+        if model := provider.model(ref[1] or ""):
+            model.sid, model.name = new_id(), tr("{name} copy", name=model.title)
+            self.save_models(provider.id, [model])
+            return provider.id, model.sid
+        provider.id, provider.name = new_id(), tr("{name} copy", name=provider.name)
+        for model in provider.models:
+            model.public_id = ""
+        self.save_provider(provider, access)
+        return provider.id, None
+
+    def delete(self, refs: Collection[Ref]) -> list[Removed]:
+        """`restore` undoes this. The secrets stay until `purge`."""
+        wanted, removed = set(refs), list[Removed]()
+        with self.config.edit() as config:
+            for index, provider in enumerate(config.providers):
+                if (provider.id, None) in wanted:
+                    removed.append(Removed(provider.id, index, provider))
+                    continue
+                numbered = enumerate(provider.models)
+                removed += [Removed(provider.id, i, m) for i, m in numbered if (provider.id, m.sid) in wanted]
+                provider.models = [model for model in provider.models if (provider.id, model.sid) not in wanted]
+            config.providers = [provider for provider in config.providers if (provider.id, None) not in wanted]
+            self.mark_deleted([entry.provider_id for entry in removed if isinstance(entry.item, Provider)])
+        return removed
+
+    def restore(self, removed: Sequence[Removed]) -> None:
+        with self.config.edit() as config:
+            taken = {model.public_id for _, model in config.all_models()}
+            for entry in removed:
+                item = entry.item.model_copy(deep=True)
+                for model in item.models if isinstance(item, Provider) else [item]:
+                    if model.public_id in taken:
+                        model.public_id = ""
+                if isinstance(item, Model):
+                    _provider(config, entry.provider_id).models.insert(entry.position, item)
+                elif not config.provider(item.id):
+                    config.providers.insert(entry.position, item)
+
+    def mark_deleted(self, provider_ids: Collection[str]) -> None:
+        if provider_ids:
+            with self.state.edit() as state:
+                state.deleted += provider_ids
+
+    def purge(self) -> None:
+        """Makes deletions final: the secrets and lessons of providers that were not restored are erased."""
+        self.refresh()
+        self.vault.settle()
+        marked = self.state.value.deleted
+        if marked and not self.config.problem:
+            gone = {provider_id for provider_id in marked if not self.config.value.provider(provider_id)}
+            self.vault.erase(gone | set(map(before_import, gone)))
+            prefixes = tuple(f"{provider_id} " for provider_id in gone)
+            with self.state.edit() as state:
+                state.deleted = [provider_id for provider_id in state.deleted if provider_id not in marked]
+                state.lessons = {key: value for key, value in state.lessons.items() if not key.startswith(prefixes)}
+
+
+def place(providers: list[Provider], old: Provider | None, new: Provider) -> None:
+    if old:
+        providers[[provider.id for provider in providers].index(old.id)] = new
+    else:
+        providers.append(new)
+
+
+def _provider(config: Config, provider_id: str) -> Provider:
+    if provider := config.provider(provider_id):
+        return provider
+    raise AddiError("provider_gone", Phrase("This provider has been deleted in the meantime."))

@@ -1,0 +1,1 @@
+"""The stages that read a reply's events and may change them."""

@@ -1,0 +1,152 @@
+"""HTTP to providers: the pools, proxies, certificates and redirects."""
+
+import asyncio
+import socket
+import ssl
+import urllib.request
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, cast
+from urllib.parse import urljoin, urlsplit
+
+import httpx
+import orjson
+
+from addi_desktop.config.endpoints import DIRECT, clean_proxy, host_of, is_loopback, origin
+from addi_desktop.llm import jsonio
+from addi_desktop.llm.errors import Fault, ProviderError, check_payload, from_response
+from addi_desktop.llm.http.outgoing import Outgoing, Target, headers_for
+from addi_desktop.llm.http.pool import Pool
+from addi_desktop.llm.wires.framing import MAX_PAYLOAD
+
+CONNECT_SECONDS = 10
+MAX_ERROR_BYTES = 64 * 1024
+MAX_REDIRECTS = 3
+
+
+class _Redirected(Exception):
+    pass
+
+
+class _Client(httpx.AsyncClient):
+    """The connections through one proxy, or through none. It only streams, follows no redirect and keeps no cookie."""
+
+    def __init__(self, proxy: str | None) -> None:
+        self._pool = Pool(proxy)
+        super().__init__(transport=self._pool, trust_env=False)
+
+    async def send(self, request: httpx.Request, **_options: Any) -> httpx.Response:
+        """Raises unless the status is 2xx."""
+        response = await self._pool.handle_async_request(request)
+        response.request = request
+        if response.is_success:
+            return response
+        try:
+            if response.has_redirect_location:
+                raise _Redirected(response.headers["location"])
+            raise from_response(response.status_code, response.headers, await _read(response, MAX_ERROR_BYTES))
+        finally:
+            await response.aclose()
+
+
+def proxy_for(url: str, setting: str) -> str | None:
+    if setting == DIRECT or is_loopback(host_of(url)):
+        return None
+    if setting:
+        return setting
+    system = urllib.request.getproxies()
+    proxy = system.get(urlsplit(url).scheme) or system.get("all")
+    if not proxy or urllib.request.proxy_bypass(urlsplit(url).netloc):
+        return None
+    return clean_proxy(proxy.replace("socks://", "socks5://"))
+
+
+class Transport:
+    """Belongs to one event loop."""
+
+    def __init__(self) -> None:
+        self._clients: dict[str | None, _Client] = {}
+
+    @asynccontextmanager
+    async def open(self, target: Target, request: Outgoing) -> AsyncIterator[httpx.Response]:
+        """Yields a 2xx response. Any failure, also a `Fault` raised while reading it, becomes a `ProviderError`."""
+        proxy = proxy_for(request.url, target.credentials.proxy)
+        response = None
+        try:
+            async with asyncio.timeout(target.patience_seconds):
+                response = await self._send(target, request, proxy)
+            yield response
+        except Fault as fault:
+            raise ProviderError(target.provider, fault) from None
+        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+            raise ProviderError(target.provider, _diagnose(error, request.url, proxy, bool(response))) from None
+        finally:
+            if response:
+                await response.aclose()
+
+    async def json(self, target: Target, request: Outgoing) -> Any:
+        async with self.open(target, request) as response:
+            data = await _read(response, MAX_PAYLOAD)
+            try:
+                payload = jsonio.loads(data)
+            except ValueError:
+                raise Fault("unreadable", data[:20_000].decode(errors="replace")) from None
+            if not isinstance(payload, list):
+                check_payload(payload)
+            return payload
+
+    async def close(self) -> None:
+        while self._clients:
+            await self._clients.popitem()[1].aclose()
+
+    async def _send(self, target: Target, request: Outgoing, proxy: str | None) -> httpx.Response:
+        client = self._clients.get(proxy) or self._clients.setdefault(proxy, _Client(proxy))
+        url, headers = request.url, headers_for(target, request)
+        content = None if request.body is None else orjson.dumps(request.body)
+        timeout = httpx.Timeout(target.stall_seconds, connect=min(CONNECT_SECONDS, target.stall_seconds))
+        for _ in range(MAX_REDIRECTS + 1):
+            if origin(url) != origin(target.provider.api_endpoint):
+                break
+            try:
+                method = "GET" if content is None else "POST"
+                built = client.build_request(method, url, headers=headers, content=content, timeout=timeout)
+                return await client.send(built)
+            except _Redirected as redirect:
+                url = urljoin(url, str(redirect))
+        raise Fault("redirect", f"→ {url}")
+
+
+def chunks_of(response: httpx.Response) -> AsyncGenerator[bytes, None]:
+    """A body that is not compressed skips httpx's two layers of decoding."""
+    body: Any = response.aiter_bytes() if "content-encoding" in response.headers else response.stream
+    return cast(AsyncGenerator[bytes, None], aiter(body))
+
+
+async def _read(response: httpx.Response, most: int) -> bytes:
+    data = bytearray()
+    async for chunk in response.aiter_bytes():
+        data += chunk
+        if len(data) > most:
+            break
+    return bytes(data)
+
+
+def _diagnose(error: BaseException, url: str, proxy: str | None, answering: bool) -> Fault:
+    causes = [error]
+    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
+        causes.append(cause)
+    words = next((text for cause in reversed(causes) if (text := str(cause))), type(error).__name__)
+    connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+    if isinstance(error, httpx.ReadTimeout | TimeoutError):
+        return Fault("stalled")
+    if answering:
+        return Fault("cut", words)
+    if not isinstance(error, httpx.TimeoutException) and any(isinstance(cause, ssl.SSLError) for cause in causes):
+        return Fault("tls", words)
+    if proxy and (connecting or isinstance(error, httpx.ProxyError)):
+        return Fault("proxy", f"{origin(proxy)} {words}")
+    if any(isinstance(cause, socket.gaierror) for cause in causes):
+        return Fault("unknown_host", host_of(url))
+    if connecting and is_loopback(host_of(url)):
+        return Fault("local_server", origin(url))
+    return Fault("connection", f"{origin(url)} {words}")

@@ -1,0 +1,221 @@
+"""Reads a rejection, and proposes the lessons that may cure it. Adding a wording is adding a row."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from addi_desktop.llm.body import estimate_prompt
+from addi_desktop.llm.call import Call
+from addi_desktop.llm.errors import ProviderError
+from addi_desktop.llm.events import Json
+from addi_desktop.llm.quirks.lessons import DROP, MIN_OUTPUT
+from addi_desktop.llm.quirks.named_limits import NUMBER, OUTPUT_LIMIT, NamedLimit, read_limit
+
+
+class Lesson(NamedTuple):
+    """One that is not `lasting` concerns this request alone."""
+
+    name: str
+    value: Any = True
+    lasting: bool = True
+
+
+_UNKNOWN = (
+    r"(?:unsupported (?:param|field|arg)|unrecognized|unknown|unexpected|extra[_ ](?:forbidden|inputs?|fields?)|未知)"
+)
+_REFUSED = (
+    rf"(?:{_UNKNOWN}|unsupported|unavailable|deprecated|incompatible|cannot|only\b|fixed|disallowed|no longer"
+    r"|(?:not|n't) (?:be |yet |currently )?(?:support|allow|permit|enable|accept|availab|recogni|compatib|used|set)"
+    r"|not be (?:modified|changed)|must be (?:exactly |set to |equal to )?\d|不支持|不允许|[仅只](?:支持|允许|能))"
+)
+_WRONG_VALUE = r"(?:invalid|not valid|illegal|must|should|range|expected|非法|不合法|错误|无效|必须)"
+_TOO_MUCH = r"too (?:large|high|big|many)|exceed|过大|超|范围"
+#: A number that could be a limit, and is neither the status nor a code in brackets at the end.
+_AMOUNT = rf"(?!400\b)(?=[\d,]{{3}}){NUMBER}(?!\)$)"
+_OTHER_NAME = [Lesson("limit_field", "max_completion_tokens"), Lesson("limit_field", "max_tokens")]
+_STALE = Lesson("no_thoughts", lasting=False)
+
+
+def _both(first: str, second: str) -> str:
+    return rf"^(?=.*(?:{first}))(?=.*(?:{second}))"
+
+
+def _near(first: str, second: str) -> str:
+    """In one sentence, in either order."""
+    gap = r"(?:(?!\. ).){0,80}"
+    return f"(?:{first}){gap}(?:{second})|(?:{second}){gap}(?:{first})"
+
+
+#: Words of a rejection, and the lessons to try for it, mildest first.
+_ROWS: dict[str, list[str | Lesson]] = {
+    r"tools with reasoning_effort are not supported": ["no_effort_with_tools"],
+    r"missing.{1,3}thought.?signature|thought.?signature.{0,20}(missing|required)": ["needs_signature", _STALE],
+    _both(r"reasoning_content|content\[\]\.thinking", r"passed back|missing|required|must"): ["needs_reasoning"],
+    _both(r"reasoning_(content|details)|messages\S*\.reasoning\b|property 'reasoning'", _REFUSED): ["no_reasoning"],
+    r"signature|encrypted.content.*(verif|decrypt|invalid)|invalid_encrypted|\brs_\w+|block is bound": [_STALE],
+    r"thinking.{0,40}blocks?.{0,80}(modified|start with|expected)|expected `?thinking|invalid .?data.? in .?redacted": [
+        _STALE
+    ],
+    r"tool[_ ]?choice|\bforc(e[ds]?|ing)\b.{0,20}(tool|function)|required (tool|function) (use|call)"
+    r"|强制.{0,6}(工具|函数)|function.?calling.?(mode|config)": [
+        "no_forced_tool",
+        "only_auto_tools",
+    ],
+    r"cache_control": ["no_cache"],
+    r"invalid schema for response_format|output_config\.format\.schema": [Lesson("no_json_schema", lasting=False)],
+    _both(r"response_?format|json_?schema|(output_config|text)\.format|json mode|response.mime.?type", _REFUSED): [
+        "no_json_schema",
+        "no_response_format",
+    ],
+    r"function_?declarations|invalid schema for function|input_schema|(tools?|function)\S*[. ](parameters|strict)"
+    r"|schema (conversion|missing)|cannot start list"
+    r"|unknown name \W*(\$\w+|additionalProperties|propertyNames|const|examples|parametersJson)": ["simple_schemas"],
+    r"tool.?(call|use).?id.{0,80}(must|too long|pattern|length)|tool_calls\S*\.id\b": ["short_ids"],
+    r"end with a user|prefill|last (role|message).{0,30}user|final assistant content": ["end_with_user"],
+    r"alternat(e|ing)|successive|consecutive.{0,30}(message|role|turn)|unexpected role|first message must"
+    r"|messages in a row|same role|interleav|take turns|expected role|user.{0,30}followed by.{0,20}assistant"
+    r"|交替|连续.{0,20}(消息|角色)": [
+        "alternate",
+        "results_as_user",
+        "no_system",
+    ],
+    r"(system|developer)\W{1,2}(role|message|instruction|prompt)|role.{0,30}\bsystem\b|system.{0,12}(消息|角色|第一|开头)"
+    r"|\bsystem\b.{0,60}\b(first|beginning|start|position|precede|before)\b|系统(消息|提示)": [
+        "single_system",
+        "no_system",
+    ],
+    r"non-?empty|(not|n't|cannot) be (empty|blank|null)|is (empty|blank)|empty (\w+ )?(content|message|text|string)"
+    r"|为空|non-whitespace|content.{0,40}(required|at least 1|too short)|(must have|missing|has no) content"
+    r"|content or tool_calls": [
+        "fill_empty",
+        "fill_beside_calls",
+    ],
+    r"content.{0,60}(must|should) be a (valid )?string|expected a string": ["plain_content", "no_cache"],
+    _both(r"messages\W{1,3}\d+", _UNKNOWN + r"|is unsupported"): ["bare_messages"],
+    r"only supports? stream|stream.{0,20}must be (set to )?true|for non-streaming": [Lesson("stream", True)],
+    r"(verified to|not support(ed for)?) stream(ing)?\b|stream(ing)?'? (does not support|is not supported)": [
+        Lesson("stream", False)
+    ],
+    r"adaptive|thinking\.type": [Lesson("thinking_type", "adaptive"), Lesson("thinking_type", "enabled")],
+    _both(r"thinking.?(level|budget)(?! (minimal|low|medium|high))", _REFUSED): [
+        Lesson("thinking_type", "budget"),
+        Lesson("thinking_type", "level"),
+    ],
+    r"top_p.{0,20}(cannot|can't) both|(both|only one of).{0,30}top_p": ["drop:top_p"],
+    OUTPUT_LIMIT + r".{0,30}(is required|field required|must be provided)": ["needs_limit"],
+    _near(OUTPUT_LIMIT, _UNKNOWN + r"|unsupported|(not|n't) (support|allow|permit)|deprecated|不支持")
+    + r"|(use|send|requires?|使用)\W*max_(completion_)?tokens|"
+    + _both("max_tokens", "max_completion_tokens")
+    + f"(?!.*(?:{_TOO_MUCH}|{_AMOUNT}))": [*_OTHER_NAME],
+}
+_CURES = [(re.compile(pattern, re.IGNORECASE), cures) for pattern, cures in _ROWS.items()]
+_LIMIT_TOO_HIGH = re.compile(_both(OUTPUT_LIMIT, rf"{_WRONG_VALUE}|{_TOO_MUCH}") + f"(?!.*{_UNKNOWN})", re.IGNORECASE)
+_LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
+#: Without these the request would mean something else.
+_ESSENTIAL = {
+    *("model", "messages", "input", "contents", "system", "systemInstruction", "tools", "toolConfig", "stream"),
+    *("response_format", "format", "text", "generationConfig", "type", "responseMimeType", "responseJsonSchema"),
+    "budget_tokens",
+}
+_SECTIONS = {"generationConfig", "thinkingConfig", "reasoning", "output_config", "text", "thinking", "stream_options"}
+_ALSO_CALLED = {
+    **dict.fromkeys(("temperature", "top_p", "topP", "top_k", "topK"), "sampling"),
+    "include": "encrypted content",
+    "summary": "reasoning summaries",
+    "thinkingLevel": "thinking level",
+    "thinkingBudget": "budget",
+    "thinkingConfig": "thinking",
+    "thinking": "thinking.type",
+    "reasoning_effort": "thinking",
+    **dict.fromkeys(("presencePenalty", "frequencyPenalty", "presence_penalty", "frequency_penalty"), "penalty is"),
+}
+
+
+def candidates(error: ProviderError, call: Call, sent: Json) -> Iterator[Lesson]:
+    """Best first. `sent` is the body that was rejected."""
+    words = error.words[:4000]
+    asked = next((value for path, value in _fields(sent) if path[-1] in _LIMIT_FIELDS and type(value) is int), 0)
+    if limit := read_limit(words):
+        yield from _for_limit(limit, asked, call)
+        return
+    if error.code == "context_overflow":
+        return
+    for pattern, cures in _CURES:
+        if pattern.search(words):
+            yield from (Lesson(cure) if isinstance(cure, str) else cure for cure in cures)
+    if too_high := _LIMIT_TOO_HIGH.search(words):
+        yield from _halved(asked)
+    if error.code == "rejected" or re.search(f"(?i){_REFUSED}|{_WRONG_VALUE}", words):
+        yield from _drops(error, call, sent)
+    if re.search(f"(?i){_near(OUTPUT_LIMIT, _AMOUNT)}", words):
+        yield from _halved(asked)
+    elif not too_high and re.search(f"(?i){_near(OUTPUT_LIMIT, _REFUSED)}", words):
+        yield from _OTHER_NAME
+    if error.code == "rejected" and sent.get("thinking") == {"type": "disabled"}:  # Zhipu does not say what it minds.
+        yield Lesson(f"{DROP}thinking", [sent["thinking"]])
+
+
+def _for_limit(limit: NamedLimit, asked: int, call: Call) -> Iterator[Lesson]:
+    if not asked:  # What did not fit may be the provider's own default.
+        if limit.kind == "output":
+            yield Lesson("needs_limit")
+        elif limit.counts_output and limit.tokens and limit.prompt and limit.tokens - limit.prompt >= MIN_OUTPUT:
+            yield Lesson("needs_limit", lasting=False)
+    elif limit.kind == "output":
+        # A gateway may name a higher limit than it enforces.
+        yield from [Lesson("output_limit", limit.tokens)] if limit.tokens and limit.tokens < asked else _halved(asked)
+    elif limit.counts_output:
+        if limit.tokens and limit.prompt:
+            room = limit.tokens - limit.prompt
+        else:
+            guess = (limit.tokens or 0) - estimate_prompt(call.body) * 5 // 4 - 64
+            room = guess if 256 < guess < asked and "room" not in call.lessons else asked // 4
+        if (MIN_OUTPUT if limit.prompt else 128) <= room < asked:
+            yield Lesson("room", room, lasting=False)
+
+
+def _halved(asked: int) -> Iterator[Lesson]:
+    """The next power of two down, where a rejection names no usable limit."""
+    if asked > 1024:
+        yield Lesson("output_limit", min(1 << (asked - 1).bit_length() - 1, 65_536))
+
+
+def _drops(error: ProviderError, call: Call, sent: Json) -> Iterator[Lesson]:
+    """The optional fields that the rejection names, earliest first."""
+    words, named = error.words[:4000], []
+    unknown = re.search(f"(?i){_UNKNOWN}", words)
+    # On Responses, leaving `store` out would have the provider keep the conversation.
+    kept = {*_ESSENTIAL, *(() if unknown else _LIMIT_FIELDS), *(("store",) if "input" in sent else ())}
+    for path, value in _fields(sent):
+        field, alias = ".".join(path), _ALSO_CALLED.get(path[-1])
+        match = re.search(_mention(path[-1]), words)
+        if path[-1] not in kept and (match or error.param == field or (alias and alias in words.lower())):
+            named.append((-1 if error.param == field else match.start() if match else len(words), field, value))
+    refused = re.search(f"(?i){_REFUSED}", words) and not re.search(r"(?i)supported values|range|between|one of", words)
+    for _, field, value in sorted(named, key=lambda entry: entry[0]):
+        earlier = call.lessons.get(DROP + field)
+        always = (unknown or refused) and not _concerns_value(field, value, words)
+        yield Lesson(DROP + field, True if always else [*(earlier if isinstance(earlier, list) else [])[-7:], value])
+
+
+def _mention(name: str) -> str:
+    spelled = "[_ -]?".join(map(re.escape, re.split(r"_|(?=[A-Z])", name)))
+    if len(name) < 5 and name.isalpha() and name.islower():  # Ordinary words, such as `user` or `n`.
+        before = r"(?:^|(?<=['\"`.数])|(?<=[:,] )|(?<=parameter )|(?<=support ))"
+        spelled = rf"{before}{spelled}|{spelled}(?= ?(?:param|field|arg|seq|is not|参数))"
+    return rf"(?i)(?<![a-z0-9_])(?:{spelled})(?![a-z0-9_]|\.[a-z])"
+
+
+def _concerns_value(field: str, value: Any, words: str) -> bool:
+    """A model that refuses one way of thinking, such as none, still takes the others."""
+    if isinstance(value, dict):
+        return any(_concerns_value(field, inner, words) for inner in value.values())
+    about_thinking = re.search("(?i)thinking|reasoning|effort", field) and not isinstance(value, bool)
+    return bool(about_thinking and re.search(rf"(?i)\b{re.escape(str(value))}\b", words))
+
+
+def _fields(body: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for name, value in body.items():
+        if name in _SECTIONS and isinstance(value, dict):
+            yield from _fields(value, (*path, name))
+        yield (*path, name), value

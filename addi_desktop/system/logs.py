@@ -1,0 +1,64 @@
+"""The rotating log file. Everything in it is masked, and writing it never raises."""
+
+import logging
+import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from addi_desktop.errors import unexpected
+from addi_desktop.masking import scrub
+
+MAX_BYTES = 2 * 1024 * 1024
+OLD_FILES = 3
+SHOWN_BYTES = 256 * 1024
+_ENTRY = re.compile(r"^\d{4}-\d\d-\d\d \S+ ([A-Z]+) .*\n(?:(?!\d{4}-\d\d-\d\d ).*\n)*", re.MULTILINE)
+
+
+class _Masked(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return scrub(super().format(record))
+
+
+def start_logging(path: Path) -> None:
+    """Libraries log only their warnings: below that they quote URLs and headers."""
+    logging.raiseExceptions = False
+    logging.captureWarnings(True)
+    handler: logging.Handler = logging.NullHandler()
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(path, "a", MAX_BYTES, OLD_FILES, "utf-8", delay=True, errors="backslashreplace")
+    handler.setFormatter(_Masked("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    handler.addFilter(lambda record: record.name.startswith("addi_desktop") or record.levelno >= logging.WARNING)
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+
+
+def show_failures(show: Callable[[str], None]) -> None:
+    """From now on, an exception that nobody expected is shown as well as logged. `show` is called on any thread."""
+
+    class Shown(logging.Handler):
+        def handle(self, record: logging.LogRecord) -> bool:  # Not `emit`, which would hold a lock during `show`.
+            is_ours = record.name.startswith(("addi_desktop", "asyncio", "qasync"))
+            if is_ours and record.exc_info and (error := record.exc_info[1]):
+                with suppress(OSError, RuntimeError):  # The terminal or the window has gone.
+                    show(str(unexpected(error)))
+            return True
+
+    logging.root.addHandler(Shown(logging.ERROR))
+    threading.excepthook = lambda hook: logging.getLogger(__name__).error("A thread failed", exc_info=hook.exc_value)
+
+
+def read(path: Path, level: int, search: str = "") -> list[str]:
+    """The latest entries of at least this level that have every word of `search`. A traceback is part of its entry."""
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - SHOWN_BYTES))
+        found = _ENTRY.finditer(scrub(file.read().decode(errors="replace")))
+        levels, words = logging.getLevelNamesMapping(), search.casefold().split()
+        return [m[0] for m in found if levels.get(m[1], 0) >= level and all(w in m[0].casefold() for w in words)]
+    return []
+
+
+def set_level(level: str) -> None:
+    logging.getLogger("addi_desktop").setLevel(level.upper())
