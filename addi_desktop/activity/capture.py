@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from addi_desktop.config.fields import is_secret_header
+from addi_desktop.config.parsing import is_secret_header
 from addi_desktop.llm.call import Call
 from addi_desktop.llm.events import Reply
 from addi_desktop.llm.http.outgoing import headers_for

@@ -18,7 +18,7 @@ from addi_desktop.masking import scrub
 
 if TYPE_CHECKING:
     from addi_desktop.activity.capture import Capture
-    from addi_desktop.tools.protocol import Call as ToolCall
+    from addi_desktop.tools.types import FinishedCall
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +73,7 @@ class Recorder:
         record = Record(time.time(), client, found[1].id if found else scrub(asked[:100]), "error", code=error.code)
         self._add(record, found[0] if found else None, [error.phrase])
 
-    def tool_called(self, call: "ToolCall") -> None:
+    def tool_called(self, call: "FinishedCall") -> None:
         outcome: Outcome = "cancelled" if call.cancelled else "error" if call.result.is_error else "ok"
         if outcome == "error":
             _keep(self._notes, call.started, [call.result.text[-2000:]], KEPT_NOTES)

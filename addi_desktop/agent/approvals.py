@@ -6,7 +6,7 @@ from typing import Literal
 
 from addi_desktop.agent.preferences import Preferences
 from addi_desktop.config.store import Store
-from addi_desktop.tools.protocol import Approval
+from addi_desktop.tools.types import Approval
 
 Answer = Literal["no", "once", "chat", "always"]
 Ask = Callable[[Approval], Awaitable[Answer]]

@@ -10,16 +10,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from addi_desktop.config.store import Document, Record
+from addi_desktop.config.store import Document, Stored
 from addi_desktop.errors import file_errors
 from addi_desktop.llm.events import ToolCall, Usage
 from addi_desktop.system.files import read_optional, write_atomic
-from addi_desktop.tools.builtin.changes import Change
+from addi_desktop.tools.builtin.changes import FileChange
 
 log = logging.getLogger(__name__)
 
 
-class Entry(Record):
+class ChatEntry(Stored):
     """It never changes once made. A notice is for the user alone; the model hears of an `undo` in the next turn."""
 
     role: Literal["user", "assistant", "tool", "notice", "undo"]
@@ -38,7 +38,7 @@ class Entry(Record):
     #: From the first piece of the reply to the last, or from the request if it came in one piece.
     seconds: float = 0
     call_id: str = ""
-    changes: list[Change] = Field(default_factory=list)
+    changes: list[FileChange] = Field(default_factory=list)
     #: The index of the user's entry whose turn was undone.
     turn: int = 0
 
@@ -60,9 +60,9 @@ class Header(Document):
 @dataclass
 class Chat:
     header: Header = field(default_factory=Header)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ChatEntry] = field(default_factory=list)
 
-    def changes(self, turn: int) -> list[Change]:
+    def changes(self, turn: int) -> list[FileChange]:
         """Those of the turn that starts at this index."""
         found = []
         for entry in self.entries[turn + 1 :]:
@@ -91,13 +91,13 @@ class Chats:
         entries = []
         for line in (read_optional(self._log(header)) or b"").split(b"\n"):
             try:
-                entries += [Entry.model_validate_json(line)] if line else []
+                entries += [ChatEntry.model_validate_json(line)] if line else []
             except ValueError:
                 log.warning("An entry of the chat %s cannot be read", header.id)
-                entries.append(Entry(role="notice"))
+                entries.append(ChatEntry(role="notice"))
         return Chat(header.model_copy(), entries)
 
-    def append(self, header: Header, entry: Entry) -> None:
+    def append(self, header: Header, entry: ChatEntry) -> None:
         with file_errors(path := self._log(header)):
             self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             self._folder.mkdir(0o700, exist_ok=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from addi_desktop.agent.approvals import Approvals, Ask
-from addi_desktop.agent.chats import Chat, Chats, Entry
+from addi_desktop.agent.chats import Chat, ChatEntry, Chats
 from addi_desktop.agent.preferences import Preferences
 from addi_desktop.config.store import Store
 from addi_desktop.errors import AddiError
@@ -29,7 +29,7 @@ class Printed:
 
 
 #: Pieces of the reply under way, a call that starts to run, its output, and each entry once it is whole.
-News = Text | Reasoning | ToolCall | Printed | Entry
+News = Text | Reasoning | ToolCall | Printed | ChatEntry
 
 
 class Agent:
@@ -85,9 +85,11 @@ class Conversation:
         self._refuse_if_busy()
         changes = self.chat.changes(turn)
         await asyncio.to_thread(undo, changes)
-        await self.add(Entry(role="undo", turn=turn, text=", ".join(dict.fromkeys(change.name for change in changes))))
+        await self.add(
+            ChatEntry(role="undo", turn=turn, text=", ".join(dict.fromkeys(change.name for change in changes)))
+        )
 
-    async def add(self, entry: Entry) -> None:
+    async def add(self, entry: ChatEntry) -> None:
         self.chat.entries.append(entry)
         self.tell(entry)
         if self._saved:

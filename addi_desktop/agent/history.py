@@ -6,7 +6,7 @@ messages, so the provider's prompt cache keeps hitting. No message is ever remov
 
 import json
 
-from addi_desktop.agent.chats import Chat, Entry
+from addi_desktop.agent.chats import Chat, ChatEntry
 from addi_desktop.llm.body import EMPTY, estimate_tokens, text_part
 from addi_desktop.llm.events import Json
 
@@ -72,7 +72,7 @@ def _is_short(chat: Chat, index: int) -> bool:
     return index < (chat.header.slimmed if chat.entries[index].role == "tool" else chat.header.trimmed)
 
 
-def _message(entry: Entry, short: bool, images: bool = True) -> Json | None:
+def _message(entry: ChatEntry, short: bool, images: bool = True) -> Json | None:
     """What the user typed is never shortened."""
     cut = _shortened if short else str
     if entry.role == "tool":

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import aclosing
 
 from addi_desktop.agent import mentions
-from addi_desktop.agent.chats import Entry
+from addi_desktop.agent.chats import ChatEntry
 from addi_desktop.agent.conversation import Conversation, Printed
 from addi_desktop.agent.history import UNANSWERED, messages_of, slim
 from addi_desktop.agent.preferences import ModelSettings
@@ -21,7 +21,7 @@ from addi_desktop.llm.reasoning import author_of
 from addi_desktop.masking import scrub
 from addi_desktop.tools.builtin.walk import tree
 from addi_desktop.tools.process import OUTPUT_LIMIT, Output
-from addi_desktop.tools.protocol import Context, Result, Tool
+from addi_desktop.tools.types import Result, Tool, ToolContext
 
 MAX_ROUNDS = 200
 #: The turn ends when one call has had the same result this often, with nothing new in between.
@@ -53,10 +53,10 @@ class Turn:
         try:
             await self._rounds()
         except AddiError as error:
-            await add(Entry(role="notice", text=scrub(str(error)), is_error=True))
+            await add(ChatEntry(role="notice", text=scrub(str(error)), is_error=True))
             raise
         except asyncio.CancelledError:
-            await add(Entry(role="notice", text=tr("Stopped.")))
+            await add(ChatEntry(role="notice", text=tr("Stopped.")))
             raise
 
     @property
@@ -103,9 +103,11 @@ class Turn:
             files, problems = await mentions.attach(text, self._context(), room)
             blocks += files
         self._chat.header.title = self._chat.header.title or " ".join(text.split())[:80]
-        await self._conversation.add(Entry(role="user", text=text, attached="\n\n".join(blocks), images=list(images)))
+        await self._conversation.add(
+            ChatEntry(role="user", text=text, attached="\n\n".join(blocks), images=list(images))
+        )
         for problem in problems:
-            await self._conversation.add(Entry(role="notice", text=problem))
+            await self._conversation.add(ChatEntry(role="notice", text=problem))
 
     async def _rounds(self) -> None:
         for _ in range(MAX_ROUNDS):
@@ -134,7 +136,7 @@ class Turn:
         scale = min(max(last.usage.input / last.estimate, 1), 3) if last and last.usage else 1
         if stepped := slim(self._chat, estimate_prompt(self._base), self._limit / scale, force):
             await self._conversation.add(
-                Entry(role="notice", text=tr("Older results were shortened to fit the model."))
+                ChatEntry(role="notice", text=tr("Older results were shortened to fit the model."))
             )
         return stepped
 
@@ -155,7 +157,7 @@ class Turn:
             if whole or reply.text or reply.reasoning:
                 streamed = len(reply.text_parts) + len(reply.reasoning_parts) > 1
                 unseen = reply.usage and reply.usage.reasoning and not reply.reasoning
-                entry = Entry(
+                entry = ChatEntry(
                     role="assistant",
                     text=reply.text,
                     reasoning=reply.reasoning,
@@ -181,7 +183,7 @@ class Turn:
             changes, self._session.changes = self._session.changes or [], []
             text = Output(self._session.room + _NOTE_CHARACTERS)
             text.write(result.text.encode(errors="replace").decode())
-            entry = Entry(role="tool", call_id=call.id, text=str(text), is_error=result.is_error, changes=changes)
+            entry = ChatEntry(role="tool", call_id=call.id, text=str(text), is_error=result.is_error, changes=changes)
             await self._conversation.add(entry)
         return result
 
@@ -193,9 +195,9 @@ class Turn:
         self._repeats[outcome] += 1
         return self._repeats[outcome]
 
-    def _context(self) -> Context:
+    def _context(self) -> ToolContext:
         conversation = self._conversation
-        return Context(
+        return ToolContext(
             self._header.workspace,
             self._header.mode,
             conversation.approvals,

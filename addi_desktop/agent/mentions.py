@@ -12,7 +12,7 @@ from addi_desktop.i18n import tr
 from addi_desktop.tools.builtin.places import readable
 from addi_desktop.tools.builtin.reading import excerpt
 from addi_desktop.tools.builtin.walk import tree
-from addi_desktop.tools.protocol import Context
+from addi_desktop.tools.types import ToolContext
 
 MAX_MENTIONS = 20
 #: Not after a letter, as in an e-mail address. Chinese has no spaces, so one may follow a Chinese character.
@@ -39,7 +39,7 @@ def mentions_in(text: str, root: Path) -> Iterator[Mention]:
             yield Mention(path, int(lines[1]), int(lines[2] or lines[1])) if lines else Mention(path)
 
 
-async def attach(text: str, context: Context, room: int) -> tuple[list[str], list[str]]:
+async def attach(text: str, context: ToolContext, room: int) -> tuple[list[str], list[str]]:
     """The blocks for the model, in about `room` characters, and what to tell the user about those that failed."""
     mentions = await asyncio.to_thread(lambda: list(dict.fromkeys(mentions_in(text, context.folder))))
     blocks, problems = [], []

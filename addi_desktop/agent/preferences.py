@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from addi_desktop.config.store import Document, Record
+from addi_desktop.config.store import Document, Stored
 from addi_desktop.llm.events import Json
 
 
-class ModelSettings(Record):
+class ModelSettings(Stored):
     """What is None is left to the provider."""
 
     system_prompt: str = ""

@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
 
 def ask(service: Service, options: argparse.Namespace) -> None:
     """The model's text goes to standard output, and its calls to standard error."""
-    from addi_desktop.agent.chats import Chat, Entry, Header
+    from addi_desktop.agent.chats import Chat, ChatEntry, Header
     from addi_desktop.agent.conversation import Conversation
     from addi_desktop.llm.events import Text, ToolCall
 
@@ -35,7 +35,7 @@ def ask(service: Service, options: argparse.Namespace) -> None:
             print(plain(news.text), end="", flush=True)
         elif isinstance(news, ToolCall):
             warn(f"> {news.name} {news.arguments[:200]}")
-        elif isinstance(news, Entry):
+        elif isinstance(news, ChatEntry):
             if news.role == "assistant" and news.text and not news.text.endswith("\n"):
                 print()
             elif news.role == "tool" and news.is_error:

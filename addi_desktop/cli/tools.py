@@ -79,11 +79,11 @@ def check(_service: Service, options: argparse.Namespace) -> int:
 def run(service: Service, options: argparse.Namespace) -> int:
     """Naming a file is consent to run it, so the folder needs no lasting trust."""
     from addi_desktop.tools.discovery import Source, ToolFile
-    from addi_desktop.tools.protocol import Context
+    from addi_desktop.tools.types import ToolContext
 
     registry = service.registry
     tool = registry.tool_of(ToolFile.read(options.file.resolve(), Source("global")))
-    context = Context(registry.workspaces.trust_for_this_run(Path.cwd()))
+    context = ToolContext(registry.workspaces.trust_for_this_run(Path.cwd()))
     result = finish(service, registry.call(tool, dict(options.input), context))
     stream = sys.stderr if result.is_error else sys.stdout
     text = result.text.removesuffix("\n")

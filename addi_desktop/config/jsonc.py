@@ -19,7 +19,7 @@ _SCALAR = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|[\w.+-]++')
 
 
 @dataclass
-class Node:
+class JsonNode:
     """A value and where it stands. `start` is that of its key, if it has one; `comma` is the one after it."""
 
     text: str = field(repr=False, compare=False)
@@ -32,14 +32,14 @@ class Node:
     comma: int | None = None
 
     @cached_property
-    def children(self) -> list["Node"]:
+    def children(self) -> list["JsonNode"]:
         return _members(self)[0] if self.text[self.value_start] in "[{" else []
 
-    def member(self, key: str) -> "Node | None":
+    def member(self, key: str) -> "JsonNode | None":
         return next((child for child in reversed(self.children) if child.key == key), None)
 
 
-def parse(text: str) -> Node | None:
+def parse(text: str) -> JsonNode | None:
     """None if there is nothing but comments. Raises `json.JSONDecodeError`."""
     start = _skip(text, 0)
     if start == len(text):
@@ -54,7 +54,7 @@ def newline_of(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
-def append(text: str, container: Node, value: object, key: str | None = None) -> str:
+def append(text: str, container: JsonNode, value: object, key: str | None = None) -> str:
     last = container.children[-1] if container.children else None
     indent = (last and _indent_at(text, last.start)) or _indent_at(text, container.start) + _unit(text)
     item = newline_of(text) + indent + (f"{json.dumps(key)}: " if key else "") + _render(text, value, indent)
@@ -67,7 +67,7 @@ def append(text: str, container: Node, value: object, key: str | None = None) ->
     return text[:at] + item + ("," if last else "") + text[at:]
 
 
-def remove(text: str, container: Node, child: Node) -> str:
+def remove(text: str, container: JsonNode, child: JsonNode) -> str:
     index, before, end = container.children.index(child), text[: child.start], child.end
     if child.comma is not None:
         text = text[: child.comma] + text[child.comma + 1 :]
@@ -80,11 +80,11 @@ def remove(text: str, container: Node, child: Node) -> str:
     return before + text[end:]
 
 
-def replace(text: str, node: Node, value: object) -> str:
+def replace(text: str, node: JsonNode, value: object) -> str:
     return text[: node.value_start] + _render(text, value, _indent_at(text, node.start)) + text[node.end :]
 
 
-def _ends_in_comment(before: str, container: Node, index: int) -> bool:
+def _ends_in_comment(before: str, container: JsonNode, index: int) -> bool:
     gap = before[container.children[index - 1].end if index else container.value_start + 1 :]
     return re.search(r"//[^\r\n]*\Z", re.sub(r"(?s)(//[^\r\n]*)|/\*.*?\*/", r"\1", gap)) is not None
 
@@ -107,8 +107,8 @@ def _skip(text: str, position: int) -> int:
     return match.end() if match else position
 
 
-def _value(text: str, start: int, depth: int) -> Node:
-    node = Node(text, depth, start, start)
+def _value(text: str, start: int, depth: int) -> JsonNode:
+    node = JsonNode(text, depth, start, start)
     if not text.startswith(("[", "{"), start) or depth > MAX_DEPTH:
         match = _SCALAR.match(text, start)
         try:
@@ -136,7 +136,7 @@ def _is_within(value: Any, depth: int) -> bool:
     return False
 
 
-def _members(node: Node) -> tuple[list[Node], int]:
+def _members(node: JsonNode) -> tuple[list[JsonNode], int]:
     """A container's children, and its end."""
     text, depth, children = node.text, node.depth, []
     closer, at = "]" if text[node.value_start] == "[" else "}", _skip(text, node.value_start + 1)

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from addi_desktop.config.store import Document, Record
+from addi_desktop.config.store import Document, Stored
 from addi_desktop.config.types import Model, Provider
 
 DEFAULT_PORT = 23340
@@ -23,7 +23,7 @@ def new_token() -> str:
     return f"addi-{secrets.token_urlsafe(32)}"
 
 
-class Grant(Record):
+class Grant(Stored):
     """How this machine reaches one provider at one origin. It describes the secrets and holds none."""
 
     provider_id: str
@@ -36,7 +36,7 @@ class Grant(Record):
     proxy: str = ""
 
 
-class Unfinished(Record):
+class Unfinished(Stored):
     """A change to one grant and its secrets. It holds only if the config has this `revision`."""
 
     revision: str
@@ -45,7 +45,7 @@ class Unfinished(Record):
     had_secrets: bool = False
 
 
-class LastImport(Record):
+class LastImport(Stored):
     """The providers that it changed, those whose earlier secrets are kept, and a digest of how it left them."""
 
     ids: list[str]
@@ -53,14 +53,14 @@ class LastImport(Record):
     digest: str
 
 
-class Scaffold(Record):
+class Scaffold(Stored):
     """What Connect added to one of VS Code's files only to have a place for Addi's entry."""
 
     text: str = ""
     new_file: bool = False
 
 
-class Lessons(Record):
+class Lessons(Stored):
     """What a provider's rejections showed about one model: repairs by name, with their values."""
 
     repairs: dict[str, Any] = Field(default_factory=dict)

@@ -19,7 +19,7 @@ from addi_desktop.system.files import locked, read_optional, write_atomic
 log = logging.getLogger(__name__)
 
 
-class Record(BaseModel):
+class Stored(BaseModel):
     """Stored in camelCase. Fields that this version does not know are kept."""
 
     model_config = ConfigDict(
@@ -27,7 +27,7 @@ class Record(BaseModel):
     )
 
 
-class Document(Record):
+class Document(Stored):
     version: int = 1
 
 

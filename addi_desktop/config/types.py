@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from addi_desktop.config.endpoints import clean_endpoint, visible
-from addi_desktop.config.fields import MAX_TOKENS, clean_headers
-from addi_desktop.config.store import Document, Record
+from addi_desktop.config.parsing import MAX_TOKENS, clean_headers
+from addi_desktop.config.store import Document, Stored
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 
@@ -38,14 +38,14 @@ Dollars = Annotated[float, Field(ge=0, le=1_000_000)]
 Headers = Annotated[dict[str, str], BeforeValidator(lambda h: clean_headers(h) if isinstance(h, dict) else h)]
 
 
-class Origin(Record):
+class Origin(Stored):
     """Where a figure or a tick came from."""
 
     source: Source
     evidence: str = ""
 
 
-class ScrubSettings(Record):
+class ScrubSettings(Stored):
     """The output guard. Patterns and flags are JavaScript's."""
 
     enabled: bool = False
@@ -55,14 +55,14 @@ class ScrubSettings(Record):
     tool_name_group: int | None = Field(default=None, ge=0)
 
 
-class Capabilities(Record):
+class Capabilities(Stored):
     image_input: bool = False
     tool_calling: bool = True
     reasoning: bool = False
     scrub_settings: ScrubSettings | None = None
 
 
-class Price(Record):
+class Price(Stored):
     """US dollars for a million tokens. Cached input costs as much as other input unless it has its own price."""
 
     input: Dollars
@@ -70,7 +70,7 @@ class Price(Record):
     cached: Dollars | None = None
 
 
-class Model(Record):
+class Model(Stored):
     """`id` goes to the provider, `public_id` is what clients ask for, and `sid` identifies it within its provider."""
 
     id: Name
@@ -97,7 +97,7 @@ class Model(Record):
         return self.name or self.id
 
 
-class Provider(Record):
+class Provider(Stored):
     id: Name = Field(default_factory=new_id)
     name: Name
     provider_type: ProviderType = "generic"
@@ -122,7 +122,7 @@ class Provider(Record):
         return next((model for model in self.models if model.sid == sid), None)
 
 
-class Settings(Record):
+class Settings(Stored):
     default_input_tokens: Tokens = 128_000
     default_output_tokens: Tokens = 8192
     stall_seconds: int = Field(default=300, ge=1, le=86_400)

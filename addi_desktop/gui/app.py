@@ -8,7 +8,7 @@ import qasync
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.theme import icon
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import Window
@@ -35,7 +35,7 @@ def run(service: Service) -> int:
     with qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         loop.set_default_executor(ThreadPoolExecutor(4))
-        context, door = Context(service), _Door()
+        context, door = GuiContext(service), _Door()
         sys.excepthook = lambda _kind, error, _traceback: context.report(error)
         logs.show_failures(context.failed.emit)
         window = Window(context)

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-class Context(QObject):
+class GuiContext(QObject):
     """Signals: `changed` (a burst of changes gives one), `failed` (a message to show), `opened` (a page's name),
     `ended` (the app is to quit).
     """
@@ -139,7 +139,7 @@ class Context(QObject):
 class Page(QWidget):
     """A page of the window. It is built when first shown, and built anew after a change of language."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__()
         self.context, self.service, self.home = context, context.service, context.home
 

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from addi_desktop.clients.vscode.connections import Status
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask, pick_folder
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.status import editor_text
@@ -44,7 +44,7 @@ _STATES = {
 
 
 class EditorsPage(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self._cards, self._last_call = column(), label("", "muted", wrap=False)
         self._shown: object = None

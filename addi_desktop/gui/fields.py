@@ -14,7 +14,7 @@ LABEL_WIDTH = 124
 
 
 @runtime_checkable
-class Input(Protocol):
+class FieldWidget(Protocol):
     """What a widget of our own needs to serve as a field. `raw` is compared to tell whether it was edited."""
 
     raw: Any
@@ -159,5 +159,5 @@ def _accessors(widget: QWidget) -> tuple[Callable[[], Any], Callable[[Any], obje
             lambda data: widget.setCurrentIndex(widget.findData(data)),
             widget.currentIndexChanged,
         )
-    assert isinstance(widget, Input)
+    assert isinstance(widget, FieldWidget)
     return lambda: widget.raw, lambda raw: setattr(widget, "raw", raw), widget.edited

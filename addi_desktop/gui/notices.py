@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.transfer import Exchange
 from addi_desktop.gui.widgets import Banner, button, clear, column
 from addi_desktop.i18n import tr
@@ -21,7 +21,7 @@ class Notice(NamedTuple):
 
 
 class Notices(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__()
         self._context, self._layout = context, column(spacing=1)
         self._latest: Notice | None = None

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.widgets import Handler, button, label, restyle, row
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
@@ -38,7 +38,7 @@ def pause_text(service: Service) -> str:
 
 
 class StatusBar(QFrame):
-    def __init__(self, context: Context, leave: Handler) -> None:
+    def __init__(self, context: GuiContext, leave: Handler) -> None:
         super().__init__()
         self._service = service = context.service
         self.dot, self.serving, self.editor = label("●", wrap=False), label(wrap=False), label("", "muted", wrap=False)

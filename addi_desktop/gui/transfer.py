@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QWidget
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.transfer import merge, read
 from addi_desktop.config.transfer.extension import Incoming
-from addi_desktop.config.transfer.merge import Change
+from addi_desktop.config.transfer.merge import ProviderChange
 from addi_desktop.config.transfer.write import export
 from addi_desktop.errors import AddiError
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import Dialog, ask, ask_secret, pick_file, shown
 from addi_desktop.gui.widgets import Banner, Choice, Elided, button, clear, column, frame, label, row, scrolling
 from addi_desktop.i18n import tr
@@ -22,10 +22,10 @@ from addi_desktop.i18n import tr
 MOST_NAMES, MOST_NOTES = 12, 200
 
 
-class Preview(Dialog):
-    def __init__(self, parent: QWidget, changes: list[Change]) -> None:
+class ImportPreview(Dialog):
+    def __init__(self, parent: QWidget, changes: list[ProviderChange]) -> None:
         super().__init__(parent, tr("Import"), tr("Import"))
-        self._choices: list[tuple[Change, Choice]] = []
+        self._choices: list[tuple[ProviderChange, Choice]] = []
         intro = tr("Check each address: your prompts and that provider's key will be sent there.")
         cards = [self._card(change) for change in changes] or [frame(row(label(tr("The file has no providers."))))]
         self.arrange(label(intro, "muted"), scrolling(column(*cards, None), 2000))
@@ -33,14 +33,14 @@ class Preview(Dialog):
 
     @property
     def chosen(self) -> list[Incoming]:
-        ways: dict[str, Callable[[Change], Incoming]] = {
+        ways: dict[str, Callable[[ProviderChange], Incoming]] = {
             "take": lambda change: change.incoming,
             "both": merge.as_copy,
             "unite": merge.united,
         }
         return [ways[pick](change) for change, choice in self._choices if (pick := choice.currentData()) != "skip"]
 
-    def _card(self, change: Change) -> QFrame:
+    def _card(self, change: ProviderChange) -> QFrame:
         new = change.incoming.provider
         options = [("take", tr("Add")), ("skip", tr("Skip"))]
         if change.is_same:
@@ -60,7 +60,7 @@ class Preview(Dialog):
         return frame(column(top, *lines, margin=12, spacing=4), "card")
 
 
-def _differences(change: Change) -> Iterator[tuple[str, str]]:
+def _differences(change: ProviderChange) -> Iterator[tuple[str, str]]:
     """Each as a line and its role."""
     new, (old, access) = change.incoming.provider, change.before or (None, Access())
     if old:
@@ -94,7 +94,7 @@ def _some(names: list[str]) -> str:
 class Exchange:
     """Results show as a banner in `banners`."""
 
-    def __init__(self, parent: QWidget, context: Context, banners: QBoxLayout) -> None:
+    def __init__(self, parent: QWidget, context: GuiContext, banners: QBoxLayout) -> None:
         self._parent, self._context, self._home, self._banners = parent, context, context.home, banners
 
     async def import_file(self) -> None:
@@ -123,7 +123,7 @@ class Exchange:
     async def _import(self, data: bytes) -> bool:
         if (incoming := await self._open(data)) is None:
             return False
-        dialog = Preview(self._parent, await self._preview(incoming))
+        dialog = ImportPreview(self._parent, await self._preview(incoming))
         if not await shown(dialog):
             return False
         if chosen := dialog.chosen:
@@ -145,7 +145,7 @@ class Exchange:
             if (password := await ask_secret(self._parent, tr("Import"), text, tr("Password"))) is None:
                 return None
 
-    async def _preview(self, incoming: list[Incoming]) -> list[Change]:
+    async def _preview(self, incoming: list[Incoming]) -> list[ProviderChange]:
         return await self._context.with_keys(self._parent, lambda: [merge.preview(self._home, i) for i in incoming])
 
     async def _undo(self) -> None:

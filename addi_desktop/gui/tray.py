@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from addi_desktop.config.fields import format_tokens
-from addi_desktop.gui.context import Context
+from addi_desktop.config.parsing import format_tokens
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.status import editor_text, pause_text, serving_text
 from addi_desktop.gui.theme import icon
 from addi_desktop.gui.window import Window
@@ -17,7 +17,7 @@ _DOTS = {"paused": "#f5a800", "problem": "#e5372f"}
 class Tray(QSystemTrayIcon):
     _alerted = Signal(str)
 
-    def __init__(self, context: Context, window: Window) -> None:
+    def __init__(self, context: GuiContext, window: Window) -> None:
         super().__init__(window)
         self._service, self._window, self.state = context.service, window, ""
         host, self.menu = context.service.host, QMenu()

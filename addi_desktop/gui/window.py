@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QSys
 
 from addi_desktop import i18n
 from addi_desktop.gui import language, theme
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.notices import Notices
 from addi_desktop.gui.status import StatusBar
@@ -28,7 +28,7 @@ PAGES = {
 
 
 class Window(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(windowTitle="Addi", windowIcon=theme.icon("addi"))
         self.context = context
         self._pages: dict[str, tuple[Page, str]] = {}

@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from addi_desktop.config.endpoints import origin
-from addi_desktop.config.fields import MAX_TOKENS
 from addi_desktop.config.limits import output_share
+from addi_desktop.config.parsing import MAX_TOKENS
 from addi_desktop.config.types import Model, Origin
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import Fault, ProviderError

@@ -10,7 +10,7 @@ from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.document import read_bytes
 from addi_desktop.tools.discovery import Source
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.protocol import Context, Result, Tool
+from addi_desktop.tools.types import Result, Tool, ToolContext
 from addi_desktop.tools.workspaces import untrusted
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def create(source: Source, name: str, template: Path) -> Path:
 
 @tool(read_only=True, modes=("agent", "mcp"))
 def tool_yaml_verify(
-    context: Context,
+    context: ToolContext,
     content: Annotated[str, "The YAML text of a tool."] = "",
     path: Annotated[str, "Instead of content: a tool file in the workspace or in ~/.addi."] = "",
 ) -> Result:
@@ -52,7 +52,7 @@ def tool_yaml_verify(
     )
 
 
-def _tool_path(text: str, context: Context) -> Path:
+def _tool_path(text: str, context: ToolContext) -> Path:
     path = Path(text).expanduser()
     path = (path if path.is_absolute() else context.folder / path).resolve()
     allowed = (Source("global").folder.resolve(), context.workspace)
@@ -63,7 +63,7 @@ def _tool_path(text: str, context: Context) -> Path:
 
 def server_info(registry: "Registry") -> Tool:
     @tool(read_only=True, modes=("agent", "mcp"))
-    def addi_server_info(context: Context) -> str:
+    def addi_server_info(context: ToolContext) -> str:
         """Tells where Addi's YAML tools live, which are loaded or broken, why any are missing, and how to write one."""
         folders = context.roots or ([context.workspace] if context.workspace else [])
         lines = [f"Addi Desktop {__version__}", f"Global tools: {Source('global').folder}"]

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.tools.actions.action import Action
+from addi_desktop.tools.actions.action import CompositeAction
 from addi_desktop.tools.actions.document import Problem, read_bytes
 from addi_desktop.tools.actions.inputs import schema_of
 from addi_desktop.tools.actions.reader import read_action, refusal
@@ -53,7 +53,7 @@ class ToolFile:
     path: Path
     source: Source
     digest: str = ""
-    action: Action | None = None
+    action: CompositeAction | None = None
     errors: tuple[Problem, ...] = ()
 
     @classmethod
@@ -68,7 +68,7 @@ class ToolFile:
         action, problems = read_action(data)
         return cls(path, source, hashlib.sha256(data).hexdigest(), action, tuple(p for p in problems if p.is_error))
 
-    def require(self) -> Action:
+    def require(self) -> CompositeAction:
         if self.action is None:
             raise refusal(self.path, self.errors)
         return self.action

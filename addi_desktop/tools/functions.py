@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, ValidationError, create_model
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.tools.protocol import Context, Mode, Result, Tool
+from addi_desktop.tools.types import Mode, Result, Tool, ToolContext
 
 Function = Callable[..., Awaitable[Result | str] | Result | str]
 
@@ -18,7 +18,7 @@ def tool(*, read_only: bool = False, modes: Iterable[Mode] = ("ask", "agent")) -
     """The function's name and docstring describe the tool, and its parameters after the context are the schema.
 
         @tool(read_only=True)
-        def count_lines(context: Context, path: Annotated[str, "Relative to the workspace."]) -> str:
+        def count_lines(context: ToolContext, path: Annotated[str, "Relative to the workspace."]) -> str:
             '''Counts a file's lines.'''
 
     A coroutine function runs on the loop. Any other runs in a thread, and should watch `context.cancelled`.
@@ -36,7 +36,7 @@ def tool(*, read_only: bool = False, modes: Iterable[Mode] = ("ask", "agent")) -
         for part in (schema, *schema["properties"].values()):
             del part["title"]
 
-        async def run(arguments: Mapping[str, Any], context: Context) -> Result:
+        async def run(arguments: Mapping[str, Any], context: ToolContext) -> Result:
             try:
                 values = dict(model.model_validate({k: v for k, v in arguments.items() if v is not None}))
             except ValidationError as error:

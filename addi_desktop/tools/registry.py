@@ -18,8 +18,8 @@ from addi_desktop.tools import authoring
 from addi_desktop.tools.actions.runner import run_action
 from addi_desktop.tools.discovery import Folder, Source, ToolFile, sources_of
 from addi_desktop.tools.environment import clean_environment
-from addi_desktop.tools.protocol import MODES, Approval, Call, Context, Mode, Result, Tool
 from addi_desktop.tools.state import ToolState
+from addi_desktop.tools.types import MODES, Approval, FinishedCall, Mode, Result, Tool, ToolContext
 from addi_desktop.tools.workspaces import Workspaces, untrusted
 
 log = logging.getLogger(__name__)
@@ -60,8 +60,8 @@ class Registry:
         self._reserved = {tool.name: tool.name for tool in self.builtins}
         self.builtins += builtins
         self.listeners: list[Callable[[], None]] = []
-        self.call_listeners: list[Callable[[Call], None]] = []
-        self.recent: deque[Call] = deque(maxlen=50)
+        self.call_listeners: list[Callable[[FinishedCall], None]] = []
+        self.recent: deque[FinishedCall] = deque(maxlen=50)
         self.watcher: asyncio.Task[None] | None = None
         self._key_variables = key_variables
         self._folders: dict[Source, Folder] = {}
@@ -117,7 +117,7 @@ class Registry:
         """It runs the content that was read, so that an approval never covers a later edit."""
         action = file.require()
 
-        async def run(arguments: Mapping[str, Any], context: Context) -> Result:
+        async def run(arguments: Mapping[str, Any], context: ToolContext) -> Result:
             context.workspace = file.source.workspace or context.workspace
             if file.source.workspace and not trusts(file.source.workspace):
                 raise AddiError("untrusted", untrusted(file.source.workspace))
@@ -145,7 +145,7 @@ class Registry:
         with self.state.edit() as state:
             state.switches.setdefault(tool.key, {})[mode] = on
 
-    async def call(self, tool: Tool, arguments: Mapping[str, Any], context: Context) -> Result:
+    async def call(self, tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> Result:
         """Every failure becomes a result; only cancellation is raised. Give each call a context of its own."""
         started, clock = time.time(), time.perf_counter()
         result = Result(tr("The call was cancelled."), is_error=True)
@@ -166,10 +166,12 @@ class Registry:
             result = Result(tr("The tool failed unexpectedly: {cause}", cause=repr(error)), is_error=True)
         finally:
             seconds, stopped = time.perf_counter() - clock, context.cancelled.is_set()
-            self._record(Call(tool.name, context.mode, context.workspace, arguments, started, seconds, result, stopped))
+            self._record(
+                FinishedCall(tool.name, context.mode, context.workspace, arguments, started, seconds, result, stopped)
+            )
         return result
 
-    def _record(self, call: Call) -> None:
+    def _record(self, call: FinishedCall) -> None:
         self.recent.append(call)
         for listener in tuple(self.call_listeners):
             try:

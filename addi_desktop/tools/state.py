@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from addi_desktop.config.store import Document, Record
+from addi_desktop.config.store import Document, Stored
 
 
-class Workspace(Record):
+class Workspace(Stored):
     trusted: bool = False
 
 

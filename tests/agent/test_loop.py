@@ -6,14 +6,14 @@ import threading
 import pytest
 
 from addi_desktop.agent import loop
-from addi_desktop.agent.chats import Chat, Entry, Header
+from addi_desktop.agent.chats import Chat, ChatEntry, Header
 from addi_desktop.agent.conversation import Printed
 from addi_desktop.agent.preferences import ModelSettings
 from addi_desktop.config.types import Capabilities
 from addi_desktop.errors import AddiError
 from addi_desktop.llm.events import Text, ToolCall
-from addi_desktop.tools.builtin.commands import danger_of, scopes_of
-from addi_desktop.tools.protocol import Approval
+from addi_desktop.tools.builtin.command_lines import danger_of, scopes_of
+from addi_desktop.tools.types import Approval
 from tests.support.client import eventually
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 from tests.tools.support import source
@@ -226,7 +226,7 @@ def test_a_saved_chat_resumes_with_undo_and_the_model_hears_of_it(talk, upstream
 def test_chats_are_private_survive_a_crash_and_are_deleted_whole(talk):
     chats, folder = talk.service.agent.chats, talk.service.paths.state / "chats"
     talk.send()
-    chats.append(talk.chat.header, Entry(role="assistant", calls=[ToolCall("lost", "list_dir", "{}")]))
+    chats.append(talk.chat.header, ChatEntry(role="assistant", calls=[ToolCall("lost", "list_dir", "{}")]))
     with next(folder.glob("*.jsonl")).open("a") as log:
         log.write('\n{"role": "tool", "te')
     talk.reopen()

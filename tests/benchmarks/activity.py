@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from addi_desktop.activity.records import Record
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
@@ -42,7 +42,7 @@ async def timed(title, window, act, done):
 
 
 async def measure(service):
-    window = Window(Context(service))
+    window = Window(GuiContext(service))
     window.show()
     await asyncio.sleep(1)
     await timed("open the page", window, lambda: window.open("activity"), lambda: window.page.requests.records)

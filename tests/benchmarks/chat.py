@@ -11,12 +11,12 @@ import keyring
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from addi_desktop.agent.chats import Entry, Header
-from addi_desktop.gui.context import Context
+from addi_desktop.agent.chats import ChatEntry, Header
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
-from addi_desktop.tools import protocol
+from addi_desktop.tools.types import ToolContext
 from tests.support.client import add_provider
 from tests.support.keyrings import FileKeyring
 from tests.support.upstream import Answer, Upstream, chunk, ending
@@ -34,7 +34,7 @@ async def search(service, root):
     tools = {tool.name: tool for tool in service.registry.builtins}
 
     def call(name, **arguments):
-        return service.registry.call(tools[name], arguments, protocol.Context(root))
+        return service.registry.call(tools[name], arguments, ToolContext(root))
 
     for name, arguments in (
         ("find_files", {"pattern": "*.rs"}),
@@ -70,9 +70,9 @@ async def measure(title, step, done):
 async def chat(service, upstream):
     header = Header(model="m", title="Long")
     for _ in range(150):
-        service.agent.chats.append(header, Entry(role="user", text="How is the total worked out?"))
-        service.agent.chats.append(header, Entry(role="assistant", text=REPLY))
-    window = Window(context := Context(service))
+        service.agent.chats.append(header, ChatEntry(role="user", text="How is the total worked out?"))
+        service.agent.chats.append(header, ChatEntry(role="assistant", text=REPLY))
+    window = Window(context := GuiContext(service))
     window.resize(1024, 640)
     page = window.open("chat")
     bar, text = page.transcript.verticalScrollBar(), REPLY * 20

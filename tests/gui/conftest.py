@@ -8,7 +8,7 @@ import qasync
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QWidget
 
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
 
 
@@ -68,7 +68,7 @@ class User:
 def window(qapp, qtbot, service):
     loop, threads = qasync.QEventLoop(qapp, already_running=True), ThreadPoolExecutor(4)
     loop.set_default_executor(threads)
-    context = Context(service)
+    context = GuiContext(service)
     window = Window(context)
     window.show()
     yield window

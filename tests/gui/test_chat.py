@@ -10,10 +10,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
-from addi_desktop.agent.chats import Entry, Header
+from addi_desktop.agent.chats import ChatEntry, Header
 from addi_desktop.config.types import Capabilities, Model
 from addi_desktop.gui.chat import markdown
-from addi_desktop.gui.chat.views import Code, MarkdownView, Prose, TextView
+from addi_desktop.gui.chat.text_views import Code, MarkdownView, Prose, TextView
 from tests.support.client import add_provider
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 
@@ -232,7 +232,7 @@ def test_chats_are_listed_resumed_and_deleted(user, page, upstream, service):
 def test_a_long_chat_opens_at_its_end_and_scrolling_up_keeps_the_place(user, page, service, qtbot):
     header = Header(model="m", title="Long")
     for number in range(60):
-        service.agent.chats.append(header, Entry(role=("user", "assistant")[number % 2], text=f"<{number}>\na\nb"))
+        service.agent.chats.append(header, ChatEntry(role=("user", "assistant")[number % 2], text=f"<{number}>\na\nb"))
     page.chats.chosen.emit(header)
     bar = page.transcript.verticalScrollBar()
     user.until(lambda: "<59>" in shown(page) and bar.value() == bar.maximum() > 400)

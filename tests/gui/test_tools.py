@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from addi_desktop.gui.tools import browser
 from addi_desktop.tools import builtin
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.protocol import Approval, Context
+from addi_desktop.tools.types import Approval, ToolContext
 from tests.tools.support import global_folder, has_ended, has_line, needs, source, write
 
 pytestmark = needs("bash")
@@ -144,7 +144,7 @@ def test_adding_a_workspace_does_not_trust_it(user, page, service, tmp_path, mon
 
 def test_built_in_tools_have_switches_and_ask_here(user, page, choose, service):
     @tool()
-    async def clean(context: Context, targets: list[str]) -> str:
+    async def clean(context: ToolContext, targets: list[str]) -> str:
         await context.require(Approval("command", "Run it?", "make clean"))
         return "+".join(targets)
 

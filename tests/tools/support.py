@@ -11,7 +11,7 @@ import pytest
 
 from addi_desktop.tools.actions.reader import read_action
 from addi_desktop.tools.actions.runner import run_action
-from addi_desktop.tools.protocol import Context
+from addi_desktop.tools.types import ToolContext
 
 
 def needs(program):
@@ -38,7 +38,9 @@ def global_folder():
 async def run(text, workspace, context=None, /, **arguments):
     action, problems = read_action(text.encode())
     assert action, problems
-    return await run_action(action, workspace / "tool.yml", arguments, context or Context(workspace), lambda _: True)
+    return await run_action(
+        action, workspace / "tool.yml", arguments, context or ToolContext(workspace), lambda _: True
+    )
 
 
 async def until(condition, seconds=10):

@@ -7,7 +7,7 @@ import pytest
 
 from addi_desktop.tools.actions.reader import read_action
 from addi_desktop.tools.actions.runner import run_action
-from addi_desktop.tools.protocol import Context
+from addi_desktop.tools.types import ToolContext
 from tests.tools.support import needs
 
 COMPOSITES = Path(__file__).parent / "composites"
@@ -34,5 +34,5 @@ EXPECTED = {
 async def test_outputs(name, tmp_path):
     workspace = shutil.copytree(COMPOSITES, tmp_path / "workspace")
     path = workspace / name / "action.yml"
-    result = await run_action(read_action(path.read_bytes())[0], path, {}, Context(workspace), lambda _: True)
+    result = await run_action(read_action(path.read_bytes())[0], path, {}, ToolContext(workspace), lambda _: True)
     assert f"{'failure' if result.is_error else 'success'}: {result.details['outputs']['result']}" == EXPECTED[name]

@@ -3,18 +3,18 @@ from typing import Annotated
 
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.protocol import Approval, Context
 from addi_desktop.tools.registry import Registry
+from addi_desktop.tools.types import Approval, ToolContext
 
 
 @tool(read_only=True)
-def repeat(context: Context, text: Annotated[str, "What to repeat."], times: int = 2) -> str:
+def repeat(context: ToolContext, text: Annotated[str, "What to repeat."], times: int = 2) -> str:
     """Repeats a text."""
     return text * times
 
 
 @tool()
-async def guarded(context: Context) -> str:
+async def guarded(context: ToolContext) -> str:
     await context.require(Approval("command", "Run it?", "make clean"))
     return "ran"
 
@@ -34,19 +34,19 @@ async def test_failures_become_results_and_every_call_is_reported():
     async def agree(approval):
         return True
 
-    assert (await registry.call(repeat, {"text": "a", "times": "3"}, Context(None))).text == "aaa"
-    assert "text: Field required" in (await registry.call(repeat, {}, Context(None))).text
-    assert "not given: make clean" in (await registry.call(guarded, {}, Context(None))).text
-    assert (await registry.call(guarded, {}, Context(None, approver=agree))).text == "ran"
+    assert (await registry.call(repeat, {"text": "a", "times": "3"}, ToolContext(None))).text == "aaa"
+    assert "text: Field required" in (await registry.call(repeat, {}, ToolContext(None))).text
+    assert "not given: make clean" in (await registry.call(guarded, {}, ToolContext(None))).text
+    assert (await registry.call(guarded, {}, ToolContext(None, approver=agree))).text == "ran"
     assert [call.result.is_error for call in calls] == [False, True, True, False]
 
 
 async def test_cancelling_reaches_a_thread():
     @tool()
-    def wait(context: Context) -> str:
+    def wait(context: ToolContext) -> str:
         return str(context.cancelled.wait(30))
 
-    registry, context = Registry(Paths.find()), Context(None)
+    registry, context = Registry(Paths.find()), ToolContext(None)
     task = asyncio.create_task(registry.call(wait, {}, context))
     await asyncio.sleep(0)
     task.cancel()

@@ -7,13 +7,13 @@ import pytest
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools import watch
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.protocol import Context
 from addi_desktop.tools.registry import Registry
+from addi_desktop.tools.types import ToolContext
 from tests.tools.support import global_folder, needs, source, until, write
 
 
 @tool()
-def git_status(context: Context) -> str:
+def git_status(context: ToolContext) -> str:
     return "built in"
 
 
@@ -28,7 +28,7 @@ def served(registry, *workspaces, mode="mcp"):
 
 async def call(registry, name, workspace, mode="mcp", **arguments):
     (found,) = (tool for tool in registry.tools(mode, [workspace]) if tool.name == name)
-    return await registry.call(found, arguments, Context(workspace, mode))
+    return await registry.call(found, arguments, ToolContext(workspace, mode))
 
 
 def test_a_workspace_serves_nothing_until_it_is_trusted(registry, tmp_path):
@@ -97,7 +97,7 @@ async def test_read_only_holds_only_for_approved_content(registry, tmp_path):
     approved = served(registry)["a"]
     write(path, "echo other", read_only=True)
     assert not served(registry)["a"].read_only
-    assert (await registry.call(approved, {}, Context(tmp_path, "ask"))).text == "one\n"
+    assert (await registry.call(approved, {}, ToolContext(tmp_path, "ask"))).text == "one\n"
 
 
 @needs("git")

@@ -12,7 +12,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.tools.actions.command_files import parse_entries
 from addi_desktop.tools.actions.shells import shell_named
 from addi_desktop.tools.authoring import STARTER, TEMPLATES
-from addi_desktop.tools.protocol import Context
+from addi_desktop.tools.types import ToolContext
 from tests.tools.support import has_ended, has_line, needs, run, source, until, write
 
 pytestmark = needs("bash")
@@ -132,7 +132,7 @@ async def test_a_background_process_lasts_until_the_tool_ends(tmp_path):
 
 async def test_progress_and_live_output(tmp_path):
     seen = []
-    context = Context(tmp_path, progress=seen.append, output=seen.append)
+    context = ToolContext(tmp_path, progress=seen.append, output=seen.append)
     await run(source({"name": "One", "run": "echo a"}, "echo b"), tmp_path, context)
     assert seen == ["Step 1 (One)", "a\n", "Step 2", "b\n"]
 

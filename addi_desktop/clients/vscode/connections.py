@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from addi_desktop.clients.vscode.entries import Entry, entries_of
+from addi_desktop.clients.vscode.entries import EditorEntry, entries_of
 from addi_desktop.clients.vscode.entry_file import EntryFile
 from addi_desktop.clients.vscode.installations import Editor, find_editors
 from addi_desktop.config.home import Home
@@ -136,7 +136,7 @@ class Connections:
             if errors:
                 raise errors[0]
 
-    def _open(self, entry: Entry) -> EntryFile:
+    def _open(self, entry: EditorEntry) -> EntryFile:
         return EntryFile(entry, self.home.state.value.installation)
 
     @contextmanager

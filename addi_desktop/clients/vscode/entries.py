@@ -8,14 +8,14 @@ from typing import Any
 
 from addi_desktop.config import jsonc
 from addi_desktop.config.home import Home
-from addi_desktop.config.jsonc import Node
+from addi_desktop.config.jsonc import JsonNode
 from addi_desktop.config.state import INSTALLATION_HEADER, TOKEN_HEADER, State
 from addi_desktop.config.types import Model, Provider
 
 Json = dict[str, Any]
 
 
-class Entry(ABC):
+class EditorEntry(ABC):
     """One entry in one file, which is a JSON value of type `root`.
 
     If the entry stands in an object under a top-level key, that is its `section`. A `shared` file serves every editor.
@@ -31,11 +31,11 @@ class Entry(ABC):
         self.path = path
 
     @abstractmethod
-    def find(self, root: Node) -> tuple[Node, Node] | None:
+    def find(self, root: JsonNode) -> tuple[JsonNode, JsonNode] | None:
         """The container, and the entry in it."""
 
     @abstractmethod
-    def add(self, text: str, root: Node, fields: Json) -> str: ...
+    def add(self, text: str, root: JsonNode, fields: Json) -> str: ...
 
     @abstractmethod
     def fields(self, home: Home, old: Json) -> Json:
@@ -46,7 +46,7 @@ class Entry(ABC):
         """The header sets of an existing entry, which tell whose it is."""
 
 
-class ModelGroup(Entry):
+class ModelGroup(EditorEntry):
     """A `customendpoint` group. VS Code reads a group's `apiKey` only from its own secret store, and a group's `url`
     makes it ignore the models, so each model carries the address and the token."""
 
@@ -56,12 +56,12 @@ class ModelGroup(Entry):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / "chatLanguageModels.json")
 
-    def find(self, root: Node) -> tuple[Node, Node] | None:
+    def find(self, root: JsonNode) -> tuple[JsonNode, JsonNode] | None:
         groups = (child for child in root.children if isinstance(child.value, dict))
         ours = (g for g in groups if (g.value.get("name"), g.value.get("vendor")) == ("Addi", "customendpoint"))
         return next(((root, group) for group in ours), None)
 
-    def add(self, text: str, root: Node, fields: Json) -> str:
+    def add(self, text: str, root: JsonNode, fields: Json) -> str:
         return jsonc.append(text, root, {"name": "Addi", "vendor": "customendpoint", **fields})
 
     def fields(self, home: Home, old: Json) -> Json:
@@ -72,18 +72,18 @@ class ModelGroup(Entry):
         return [model.get("requestHeaders") if isinstance(model, dict) else None for model in models]
 
 
-class EditorServer(Entry):
+class EditorServer(EditorEntry):
     """The MCP server for the editor's own agent engine."""
 
     root = dict
     section = "servers"
     overriding = ("command", "args", "env", "envFile", "cwd", "url", "headers")
 
-    def find(self, root: Node) -> tuple[Node, Node] | None:
+    def find(self, root: JsonNode) -> tuple[JsonNode, JsonNode] | None:
         servers = root.member(self.section)
         return (servers, server) if servers and (server := servers.member("addi")) else None
 
-    def add(self, text: str, root: Node, fields: Json) -> str:
+    def add(self, text: str, root: JsonNode, fields: Json) -> str:
         servers = root.member(self.section)
         assert servers
         return jsonc.append(text, servers, fields, "addi")
@@ -109,7 +109,7 @@ class CopilotServer(EditorServer):
         return super().fields(home, old) | {"tools": old.get("tools", ["*"])}
 
 
-def entries_of(folder: Path) -> list[Entry]:
+def entries_of(folder: Path) -> list[EditorEntry]:
     copilot = Path(os.environ.get("COPILOT_HOME", "").strip() or Path.home() / ".copilot").expanduser()
     return [ModelGroup(folder), EditorServer(folder / "mcp.json"), CopilotServer(copilot / "mcp-config.json")]
 

@@ -1,6 +1,6 @@
 """Adds, updates and removes Addi's entry in one of VS Code's files, leaving every other byte as it is."""
 
-from addi_desktop.clients.vscode.entries import Entry
+from addi_desktop.clients.vscode.entries import EditorEntry
 from addi_desktop.config import jsonc
 from addi_desktop.config.home import Home
 from addi_desktop.config.state import INSTALLATION_HEADER, Scaffold
@@ -13,7 +13,7 @@ from addi_desktop.system.files import read_optional, write_atomic
 class EntryFile:
     """A file's text, and Addi's entry in it."""
 
-    def __init__(self, entry: Entry, installation: str) -> None:
+    def __init__(self, entry: EditorEntry, installation: str) -> None:
         self.entry, self.installation = entry, installation
         self.original = read_optional(entry.path)
         try:
@@ -33,11 +33,11 @@ class EntryFile:
             raise AddiError("editor_file_damaged", phrase) from None
 
     @property
-    def found(self) -> tuple[jsonc.Node, jsonc.Node] | None:
+    def found(self) -> tuple[jsonc.JsonNode, jsonc.JsonNode] | None:
         return self.entry.find(self.root) if self.root else None
 
     @property
-    def _section(self) -> jsonc.Node | None:
+    def _section(self) -> jsonc.JsonNode | None:
         return self.root.member(self.entry.section) if self.root and self.entry.section else None
 
     @property

@@ -16,7 +16,7 @@ from urllib.parse import unquote, urlsplit
 
 from addi_desktop import masking
 from addi_desktop.config.endpoints import origin
-from addi_desktop.config.fields import clean_key, is_secret_header
+from addi_desktop.config.parsing import clean_key, is_secret_header
 from addi_desktop.config.secrets.keychain import KeyFile, SystemKeyring
 from addi_desktop.config.state import Grant, State, Unfinished
 from addi_desktop.config.store import Store

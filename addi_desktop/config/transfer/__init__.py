@@ -1,1 +1,1 @@
-"""Import and export: `read` opens a file, `extension` and `editor` convert it, `merge` applies it, `write` exports."""
+"""Import and export: `read` opens a file, `extension` and `vscode` convert it, `merge` applies it, `write` exports."""

@@ -6,7 +6,7 @@ import uuid
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from addi_desktop.config.fields import clean_headers, clean_key, parse_object, parse_tokens, secret_fields
+from addi_desktop.config.parsing import clean_headers, clean_key, parse_object, parse_tokens, secret_fields
 from addi_desktop.config.presets import complete_endpoint, default_endpoint
 from addi_desktop.config.store import describe
 from addi_desktop.config.types import Capabilities, Model, Provider, ProviderType, WireName

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from addi_desktop.config.endpoints import origin, refuse_own_address
-from addi_desktop.config.fields import is_secret_header
 from addi_desktop.config.home import Home, place
+from addi_desktop.config.parsing import is_secret_header
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.state import LastImport, before_import
 from addi_desktop.config.transfer.extension import Incoming
@@ -23,7 +23,7 @@ BEFORE_IMPORT = "config.before-import.json"
 
 
 @dataclass(frozen=True)
-class Change:
+class ProviderChange:
     """What importing one provider would do. `before` is the saved one with its secrets."""
 
     incoming: Incoming
@@ -49,7 +49,7 @@ class Change:
         return [model for model in (self.saved.models if self.saved else ()) if model.id not in ids]
 
 
-def united(change: Change) -> Incoming:
+def united(change: ProviderChange) -> Incoming:
     """For merging: the file's provider, with the saved models that it lacks."""
     provider = change.incoming.provider
     return replace(
@@ -57,15 +57,15 @@ def united(change: Change) -> Incoming:
     )
 
 
-def preview(home: Home, incoming: Incoming) -> Change:
+def preview(home: Home, incoming: Incoming) -> ProviderChange:
     if not (old := home.config.value.provider(incoming.provider.id)):
-        return Change(incoming)
+        return ProviderChange(incoming)
     before = home.vault.reveal(old)
     after, _ = home.vault.reveal(_inherit(incoming.provider, old, set()))
-    return Change(incoming, before, after == before[0] and incoming.key in ("", before[1].key), old)
+    return ProviderChange(incoming, before, after == before[0] and incoming.key in ("", before[1].key), old)
 
 
-def as_copy(change: Change) -> Incoming:
+def as_copy(change: ProviderChange) -> Incoming:
     """For keeping both. Its id follows from its content, so that doing this twice gives one copy."""
     incoming, provider = change.incoming, change.incoming.provider
     content = provider.model_dump_json(exclude={"extra_header": True, "models": {"__all__": {"extra_header"}}})

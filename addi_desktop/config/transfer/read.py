@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from addi_desktop.config import jsonc
-from addi_desktop.config.fields import storable
+from addi_desktop.config.parsing import storable
 from addi_desktop.config.secrets import crypto
 from addi_desktop.config.store import describe
-from addi_desktop.config.transfer import editor
+from addi_desktop.config.transfer import vscode
 from addi_desktop.config.transfer.extension import Incoming, convert
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
@@ -35,7 +35,7 @@ def parse(data: bytes, password: str | None = None) -> list[Incoming]:
     except (ValueError, RecursionError) as error:
         raise InvalidInput(Phrase("The file cannot be imported: {cause}.", cause=describe(error))) from None
     if any(isinstance(record, dict) and "vendor" in record for record in records):
-        return editor.convert_groups(records)
+        return vscode.convert_groups(records)
     return convert(records)
 
 

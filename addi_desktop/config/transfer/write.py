@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from addi_desktop.config.fields import is_secret_header, secret_fields
 from addi_desktop.config.home import Home
+from addi_desktop.config.parsing import is_secret_header, secret_fields
 from addi_desktop.config.secrets import crypto
 from addi_desktop.config.transfer.extension import Raw
 from addi_desktop.config.types import Model, Provider

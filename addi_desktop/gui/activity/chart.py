@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from addi_desktop.activity.database import Day
 from addi_desktop.activity.records import Totals
-from addi_desktop.config.fields import format_tokens
+from addi_desktop.config.parsing import format_tokens
 from addi_desktop.gui.theme import colour
 from addi_desktop.i18n import tr
 

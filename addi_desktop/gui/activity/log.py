@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from addi_desktop.activity.diagnostics import diagnostics
 from addi_desktop.gui.activity.tab import Tab
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.theme import code_font
 from addi_desktop.gui.widgets import Choice, button, column, copy_text, row, search_box
 from addi_desktop.i18n import tr
@@ -16,7 +16,7 @@ from addi_desktop.system import logs
 
 
 class Log(Tab):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self._file = context.service.paths.log_file
         levels = (logging.DEBUG, logging.INFO, logging.WARNING, logging.ERROR)

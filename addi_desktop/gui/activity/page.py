@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QTabWidget
 from addi_desktop.gui.activity.log import Log
 from addi_desktop.gui.activity.requests import Requests
 from addi_desktop.gui.activity.totals import TotalsTab
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.widgets import column
 from addi_desktop.i18n import tr
 
 
 class ActivityPage(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.requests, self.totals, self.log = Requests(context), TotalsTab(context), Log(context)
         self.tabs = QTabWidget()

@@ -6,10 +6,10 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTreeWidgetItem
 
 from addi_desktop.activity.records import Record
-from addi_desktop.config.fields import format_tokens
+from addi_desktop.config.parsing import format_tokens
 from addi_desktop.gui.activity.tab import Tab
 from addi_desktop.gui.activity.tables import Table, clock, duration
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.theme import code_font, colour
 from addi_desktop.gui.widgets import Choice, button, column, copy_text, frame, label, row, search_box
 from addi_desktop.i18n import Phrase, tr
@@ -34,7 +34,7 @@ _CLIENTS = {
 
 
 class Requests(Tab):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.records: list[Record] = []
         self._limit, self._recorder = PAGE, context.service.recorder

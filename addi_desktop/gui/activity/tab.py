@@ -2,11 +2,11 @@
 
 import asyncio
 
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 
 
 class Tab(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self._loaded: object = None
         self._loading: asyncio.Task[None] | None = None

@@ -6,11 +6,11 @@ from datetime import date, timedelta
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from addi_desktop.activity.summary import Line, summarise, to_csv
-from addi_desktop.config.fields import format_tokens
+from addi_desktop.config.parsing import format_tokens
 from addi_desktop.gui.activity.chart import Chart
 from addi_desktop.gui.activity.tab import Tab
 from addi_desktop.gui.activity.tables import Table, clock, duration, percent
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask, pick_file
 from addi_desktop.gui.widgets import Choice, button, column, label, row
 from addi_desktop.i18n import tr
@@ -18,7 +18,7 @@ from addi_desktop.system.files import write_atomic
 
 
 class TotalsTab(Tab):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.lines: list[Line] = []
         periods = [(30, tr("Last 30 days")), (7, tr("Last 7 days")), (1, tr("Today")), (0, tr("All that is kept"))]

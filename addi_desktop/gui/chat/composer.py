@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QCompleter, QPlainTextEdit
 
 from addi_desktop.agent.mentions import START, written
 from addi_desktop.gui.chat.items import thumbnail
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.widgets import clear, icon_button, row
 from addi_desktop.i18n import tr
 from addi_desktop.tools.builtin.walk import walk
@@ -53,7 +53,7 @@ class Composer(QPlainTextEdit):
 
     submitted = Signal()
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         hint = tr("Ask anything. @ inserts a file, and Shift+Enter starts a new line.")
         super().__init__(placeholderText=hint, tabChangesFocus=True)
         self.setAccessibleName(tr("Message"))

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
 from addi_desktop.agent.preferences import ModelSettings, Preferences
-from addi_desktop.config.fields import parse_tokens
+from addi_desktop.config.parsing import parse_tokens
 from addi_desktop.config.store import Store
 from addi_desktop.config.types import Model
 from addi_desktop.errors import InvalidInput

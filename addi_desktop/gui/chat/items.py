@@ -11,8 +11,8 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from addi_desktop.agent.approvals import Answer, can_stand
-from addi_desktop.agent.chats import Entry
-from addi_desktop.gui.chat.views import Code, CodeCard, MarkdownView, TextView
+from addi_desktop.agent.chats import ChatEntry
+from addi_desktop.gui.chat.text_views import Code, CodeCard, MarkdownView, TextView
 from addi_desktop.gui.theme import icon
 from addi_desktop.gui.widgets import (
     Elided,
@@ -31,8 +31,8 @@ from addi_desktop.gui.widgets import (
 )
 from addi_desktop.i18n import tr
 from addi_desktop.llm.events import ToolCall
-from addi_desktop.tools.builtin.changes import Change
-from addi_desktop.tools.protocol import Approval
+from addi_desktop.tools.builtin.changes import FileChange
+from addi_desktop.tools.types import Approval
 
 #: Pixels, past which a block scrolls by itself.
 BLOCK_HEIGHT = 260
@@ -46,7 +46,7 @@ def thumbnail(data_url: str, side: int) -> QPixmap:
     return picture.scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
 
 
-def prompt_item(entry: Entry) -> QWidget:
+def prompt_item(entry: ChatEntry) -> QWidget:
     pictures = [QLabel(pixmap=thumbnail(url, 96)) for url in entry.images]
     text = TextView(entry.text, BLOCK_HEIGHT if len(entry.text) > 1500 else 0)
     return frame(column(text, *([row(*pictures, None)] if pictures else []), margin=10), "prompt")
@@ -96,7 +96,7 @@ class ReplyItem(QWidget):
             self._markdown.show_text(self._text, live)
             self._markdown.show()
 
-    def finish(self, entry: Entry) -> None:
+    def finish(self, entry: ChatEntry) -> None:
         self.extend(entry.text[len(self._text) :], entry.reasoning[len(self._reasoning) :], live=False)
         if entry.text.strip():
             figures, copy = Elided(usage_of(entry), "muted"), partial(copy_text, entry.text)
@@ -109,7 +109,7 @@ class ReplyItem(QWidget):
         return [self._thoughts]
 
 
-def usage_of(entry: Entry) -> str:
+def usage_of(entry: ChatEntry) -> str:
     if not (usage := entry.usage):
         return ""
     rough = "~" * usage.estimated
@@ -125,7 +125,7 @@ class CallItem(Section):
 
     def __init__(self, call: ToolCall, figures: str = "") -> None:
         self._arguments, self._figures = json.loads(call.arguments), figures
-        self._result: Entry | None = None
+        self._result: ChatEntry | None = None
         self._output: Code | None = None
         self._printed = ""
         named = (self._arguments.get(name) for name in ("command", "query", "pattern", "url", "path", "name", "id"))
@@ -144,7 +144,7 @@ class CallItem(Section):
         elif self.is_open or not self._output:
             self.set_open(True)
 
-    def finish(self, result: Entry) -> None:
+    def finish(self, result: ChatEntry) -> None:
         self._result = result
         lines = [line[:1] for change in result.changes for line in change.diff.split("\n")]
         if result.is_error:
@@ -204,7 +204,7 @@ class Question(QFrame):
 
 
 class UndoBar(QFrame):
-    def __init__(self, changes: Sequence[Change], undo: Handler) -> None:
+    def __init__(self, changes: Sequence[FileChange], undo: Handler) -> None:
         super().__init__()
         self.setProperty("role", "card")
         files = [change for change in changes if "folder" not in (change.before.kind, change.after.kind)]

@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QProgressBar
 
 from addi_desktop.agent.approvals import Answer
-from addi_desktop.agent.chats import Chat, Entry, Header
+from addi_desktop.agent.chats import Chat, ChatEntry, Header
 from addi_desktop.agent.conversation import Conversation, News
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.chat.chat_list import ChatList
@@ -19,18 +19,18 @@ from addi_desktop.gui.chat.composer import Composer
 from addi_desktop.gui.chat.items import Question
 from addi_desktop.gui.chat.setup_bar import SetupBar
 from addi_desktop.gui.chat.transcript import Transcript
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.widgets import Choice, action, button, column, frame, label, row
 from addi_desktop.i18n import tr
-from addi_desktop.tools.protocol import Approval
+from addi_desktop.tools.types import Approval
 
 #: Milliseconds between drawings of a reply. It grows if drawing is slow, so the window always has time to spare.
 FRAME = 40
 
 
 class ChatPage(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self._agent, self._loop = self.service.agent, asyncio.get_running_loop()
         self._news: deque[News] = deque()
@@ -231,7 +231,7 @@ class ChatPage(Page):
 
     def _draw(self) -> None:
         began, batch = time.perf_counter(), [self._news.popleft() for _ in range(len(self._news))]
-        if any(isinstance(news, Entry) and news.role == "user" for news in batch):
+        if any(isinstance(news, ChatEntry) and news.role == "user" for news in batch):
             self._draft = None
             others = [header for header in self.chats.headers if header.id != self._header.id]
             self.chats.show_chats([self._header, *others], self._header)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 from addi_desktop.agent.chats import Header
 from addi_desktop.config.types import Model
 from addi_desktop.gui.chat.dialogs import edit_approvals, edit_model_settings
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import pick_folder, shown
 from addi_desktop.gui.theme import icon
 from addi_desktop.gui.widgets import Choice, button, icon_button, row, tooltip
@@ -25,7 +25,7 @@ class SetupBar(QWidget):
     edited = Signal()
     moved = Signal()
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__()
         self._context, self.header = context, Header()
         self.recent: list[Path] = []

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 from shiboken6 import isValid
 
-from addi_desktop.agent.chats import Chat, Entry
+from addi_desktop.agent.chats import Chat, ChatEntry
 from addi_desktop.agent.conversation import News, Printed
 from addi_desktop.gui.chat.items import CallItem, ReplyItem, Section, UndoBar, prompt_item, usage_of
 from addi_desktop.gui.widgets import button, clear, column, frame, label, row
@@ -42,7 +42,7 @@ class Transcript(QScrollArea):
         self.verticalScrollBar().rangeChanged.connect(self._keep_place)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
-    def show_chat(self, entries: Sequence[Entry]) -> None:
+    def show_chat(self, entries: Sequence[ChatEntry]) -> None:
         clear(self._items)
         self._chat, self._first = Chat(entries=list(entries)), len(entries)
         self._live: ReplyItem | CallItem | None = None
@@ -101,10 +101,10 @@ class Transcript(QScrollArea):
                 if isinstance(item, ToolCall):
                     self._live = self._call_item(item.id, len(self._chat.entries))
                     self._append(self._live)
-                elif isinstance(item, Entry):
+                elif isinstance(item, ChatEntry):
                     self._add_entry(item)
 
-    def _add_entry(self, entry: Entry) -> None:
+    def _add_entry(self, entry: ChatEntry) -> None:
         self._chat.entries.append(entry)
         live, self._live = self._live, None
         if live and entry.role in ("assistant", "tool"):

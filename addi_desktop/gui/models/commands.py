@@ -9,8 +9,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from addi_desktop.config.fields import clean_key
 from addi_desktop.config.home import Removed
+from addi_desktop.config.parsing import clean_key
 from addi_desktop.config.types import Model, Provider, required
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.dialogs import ask_secret, shown

@@ -4,10 +4,10 @@ from pydantic.alias_generators import to_snake
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QProgressBar, QTreeWidget, QTreeWidgetItem, QWidget
 
-from addi_desktop.config.fields import format_tokens
+from addi_desktop.config.parsing import format_tokens
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import Dialog
 from addi_desktop.gui.models.tree import abilities_of
 from addi_desktop.gui.widgets import button, label, restyle, row, search_box
@@ -33,7 +33,7 @@ def _completed(saved: Model, listed: Model) -> Model:
 
 
 class FetchDialog(Dialog):
-    def __init__(self, parent: QWidget, context: Context, provider: Provider) -> None:
+    def __init__(self, parent: QWidget, context: GuiContext, provider: Provider) -> None:
         super().__init__(parent, tr("Models of {provider}", provider=provider.name), tr("Add"))
         self._context, self._provider = context, provider
         self._entries: list[tuple[Model, QTreeWidgetItem]] = []

@@ -9,10 +9,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 from shiboken6 import isValid
 
-from addi_desktop.config.fields import parse_body, parse_headers
 from addi_desktop.config.home import Ref
+from addi_desktop.config.parsing import parse_body, parse_headers
 from addi_desktop.errors import AddiError, InvalidInput
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Field, Rows, all_valid
 from addi_desktop.gui.widgets import (
     Elided,
@@ -40,7 +40,7 @@ class Form(QWidget):
     saved = Signal(object, bool)
     abandoned = Signal()
 
-    def __init__(self, context: Context, ref: Ref) -> None:
+    def __init__(self, context: GuiContext, ref: Ref) -> None:
         super().__init__()
         self.context, self.home, self.ref = context, context.home, ref
         self.fields: list[Field] = []

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from addi_desktop.config.types import Model, ScrubSettings
 from addi_desktop.errors import InvalidInput
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.models.guard_trial import Trial
 from addi_desktop.gui.widgets import Choice, code_edit, column, frame, icon_button, label, line_edit
@@ -18,7 +18,7 @@ from addi_desktop.i18n import Phrase, tr
 class GuardEditor(QWidget):
     """Its fields join the form's `fields`, which tracks and checks them like its own."""
 
-    def __init__(self, context: Context, fields: list[Field]) -> None:
+    def __init__(self, context: GuiContext, fields: list[Field]) -> None:
         super().__init__()
         switches, body = Rows(fields), column(spacing=10)
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from addi_desktop.config.types import ScrubSettings
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.theme import colour
 from addi_desktop.gui.widgets import code_edit, column, frame, label, restyle
@@ -26,7 +26,7 @@ class Trial(QObject):
     """The sample is not saved, so it is no field of the form."""
 
     def __init__(
-        self, context: Context, new_row: Callable[[], Rows], patterns: Field, settings: Callable[[], ScrubSettings]
+        self, context: GuiContext, new_row: Callable[[], Rows], patterns: Field, settings: Callable[[], ScrubSettings]
     ) -> None:
         super().__init__(patterns)
         self._context, self._patterns, self._settings = context, patterns, settings

@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QWidget
 
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.widgets import Handler, button, column, frame, label, restyle, row, scrolling
 from addi_desktop.i18n import tr
 
 
 class Guide(QWidget):
-    def __init__(self, context: Context, add_provider: Handler, fetch: Handler, bring_in: Handler) -> None:
+    def __init__(self, context: GuiContext, add_provider: Handler, fetch: Handler, bring_in: Handler) -> None:
         super().__init__()
         self._home, self._intro = context.home, label("", "muted")
         steps = (

@@ -8,10 +8,10 @@ from decimal import Decimal
 from functools import partial
 
 from addi_desktop.config.endpoints import visible
-from addi_desktop.config.fields import parse_tokens
+from addi_desktop.config.parsing import parse_tokens
 from addi_desktop.config.types import Model, Origin, Price, Provider, new_id, required
 from addi_desktop.errors import AddiError, InvalidInput
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.models.form import Form, body_text, headers_text
 from addi_desktop.gui.models.guard import GuardEditor
@@ -38,7 +38,7 @@ def parse_price(text: str) -> Price | None:
 class ModelForm(Form):
     """`figures` are the fields that have an origin, by their stored name."""
 
-    def __init__(self, context: Context, provider_id: str, sid: str | None = None) -> None:
+    def __init__(self, context: GuiContext, provider_id: str, sid: str | None = None) -> None:
         super().__init__(context, (provider_id, sid or new_id()))
         self._provider = self.home.config.value.provider(provider_id)
         self._base = Model.model_construct(id="", sid=self.ref[1] or "")

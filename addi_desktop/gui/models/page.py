@@ -4,23 +4,23 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QStackedWidget
 
 from addi_desktop.config.home import Ref
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.models.commands import Commands
 from addi_desktop.gui.models.form import Form
 from addi_desktop.gui.models.guide import Guide
 from addi_desktop.gui.models.model_form import ModelForm
 from addi_desktop.gui.models.provider_form import ProviderForm
-from addi_desktop.gui.models.tree import Tree
+from addi_desktop.gui.models.tree import ModelTree
 from addi_desktop.gui.widgets import action, column, icon_button, list_and_detail, row, search_box
 from addi_desktop.i18n import tr
 
 
 class ModelsPage(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.form: Form | None = None
-        self.tree, self.search = Tree(self.home), search_box(tr("Search"))
+        self.tree, self.search = ModelTree(self.home), search_box(tr("Search"))
         self.banners = column(spacing=0)
         self.commands = commands = Commands(self)
         self.guide = Guide(

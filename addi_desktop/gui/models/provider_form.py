@@ -7,12 +7,12 @@ from typing import get_args
 from PySide6.QtCore import Signal
 
 from addi_desktop.config.endpoints import clean_proxy, origin, refuse_own_address, visible
-from addi_desktop.config.fields import clean_key, clean_variable
+from addi_desktop.config.parsing import clean_key, clean_variable
 from addi_desktop.config.presets import PRESETS, complete_endpoint
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider, ProviderType, new_id, required
 from addi_desktop.errors import InvalidInput
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.models.form import Form, body_text, headers_text
 from addi_desktop.gui.models.key_input import KeyInput
@@ -43,7 +43,7 @@ class ProviderForm(Form):
 
     fetching = Signal()
 
-    def __init__(self, context: Context, provider_id: str | None = None) -> None:
+    def __init__(self, context: GuiContext, provider_id: str | None = None) -> None:
         super().__init__(context, (provider_id or new_id(), None))
         self._blank = Provider.model_construct(id=self.ref[0], name="", api_endpoint="")
         main, more, self.key_input = Rows(self.fields), Rows(self.fields), KeyInput()

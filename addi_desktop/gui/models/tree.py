@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QBrush
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from addi_desktop.config.fields import format_tokens
 from addi_desktop.config.home import Home, Ref
+from addi_desktop.config.parsing import format_tokens
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.gui.theme import colour, icon
 from addi_desktop.gui.widgets import tooltip
@@ -17,7 +17,7 @@ from addi_desktop.i18n import tr
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class Row(NamedTuple):
+class ModelRow(NamedTuple):
     ref: Ref
     title: str
     detail: str
@@ -25,16 +25,16 @@ class Row(NamedTuple):
     icon: str
     input: int
     output: int
-    children: tuple["Row", ...] = ()
+    children: tuple["ModelRow", ...] = ()
 
 
-class _Item(QTreeWidgetItem):
-    def __init__(self, row: Row) -> None:
+class _ModelItem(QTreeWidgetItem):
+    def __init__(self, row: ModelRow) -> None:
         super().__init__()
         self.setTextAlignment(1, _RIGHT)
         self.show(row)
 
-    def show(self, row: Row) -> None:
+    def show(self, row: ModelRow) -> None:
         self.row = row
         self.setText(0, row.title)
         self.setText(1, row.detail)
@@ -44,7 +44,7 @@ class _Item(QTreeWidgetItem):
         self.setData(0, Qt.ItemDataRole.ForegroundRole, QBrush(colour("muted")) if row.icon == "hidden" else None)
 
 
-class Tree(QTreeWidget):
+class ModelTree(QTreeWidget):
     def __init__(self, home: Home) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
@@ -58,14 +58,14 @@ class Tree(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self._home, self._words = home, list[str]()
         self._source: object = None
-        self._rows: list[Row] = []
-        self._items: dict[Ref, _Item] = {}
+        self._rows: list[ModelRow] = []
+        self._items: dict[Ref, _ModelItem] = {}
 
     @property
     def selected(self) -> list[Ref]:
-        return [item.row.ref for item in self.selectedItems() if isinstance(item, _Item) and not item.isHidden()]
+        return [item.row.ref for item in self.selectedItems() if isinstance(item, _ModelItem) and not item.isHidden()]
 
-    def shown_rows(self) -> Iterator[Row]:
+    def shown_rows(self) -> Iterator[ModelRow]:
         return (item.row for item in self._items.values() if not item.isHidden())
 
     def select(self, *refs: Ref) -> None:
@@ -123,7 +123,7 @@ class Tree(QTreeWidget):
         closed = {ref for ref, item in self._items.items() if item.childCount() and not item.isExpanded()}
         with QSignalBlocker(self):
             self.clear()
-            self._items = {row.ref: _Item(row) for row in _flat(self._rows)}
+            self._items = {row.ref: _ModelItem(row) for row in _flat(self._rows)}
             for provider in self._rows:
                 item = self._items[provider.ref]
                 item.addChildren([self._items[row.ref] for row in provider.children])
@@ -140,7 +140,7 @@ class Tree(QTreeWidget):
     def _matches(self, text: str) -> bool:
         return all(word in text for word in self._words)
 
-    def _provider_row(self, provider: Provider) -> Row:
+    def _provider_row(self, provider: Provider) -> ModelRow:
         vault = self._home.vault
         models = self._sorted([self._model_row(provider, model) for model in provider.models], "models")
         lacks = (
@@ -150,16 +150,18 @@ class Tree(QTreeWidget):
         detail = lacks or (tr("variable") if grant.key_variable else grant.key_hint)
         largest = (max((row.input for row in models), default=0), max((row.output for row in models), default=0))
         tip = f"{provider.api_endpoint}\n{provider.description}".strip()
-        return Row((provider.id, None), provider.name, detail, tip, "warning" if lacks else "", *largest, tuple(models))
+        return ModelRow(
+            (provider.id, None), provider.name, detail, tip, "warning" if lacks else "", *largest, tuple(models)
+        )
 
-    def _model_row(self, provider: Provider, model: Model) -> Row:
+    def _model_row(self, provider: Provider, model: Model) -> ModelRow:
         limits = self._home.limits(provider, model)
         detail = ("~" if limits.input_source == "assumed" else "") + format_tokens(limits.input)
         tip = f"{model.public_id}\n{' · '.join(abilities_of(model))}".strip()
         mark = "" if model.is_user_selectable else "hidden"
-        return Row((provider.id, model.sid), model.title, detail, tip, mark, limits.input, limits.output)
+        return ModelRow((provider.id, model.sid), model.title, detail, tip, mark, limits.input, limits.output)
 
-    def _sorted(self, rows: list[Row], kind: str) -> list[Row]:
+    def _sorted(self, rows: list[ModelRow], kind: str) -> list[ModelRow]:
         """Names go from A to Z, and limits from the largest down."""
         settings = self._home.config.value.settings
         if settings.sort_by == "none" or settings.sort_target not in (kind, "both"):
@@ -174,7 +176,7 @@ class Tree(QTreeWidget):
             self._build()
 
 
-def _flat(rows: list[Row]) -> list[Row]:
+def _flat(rows: list[ModelRow]) -> list[ModelRow]:
     return [row for provider in rows for row in (provider, *provider.children)]
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QScrollArea, QWidget
 
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.widgets import button, clear, column, frame, label, row
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.verify.report import FIGURES, SOURCES, TITLES, Report, Status
@@ -24,7 +24,7 @@ LOOKS: dict[Status, tuple[str, str, Phrase]] = {
 
 
 async def watch(
-    context: Context, parent: QWidget, provider: Provider, model: Model, show: Callable[[Report], None]
+    context: GuiContext, parent: QWidget, provider: Provider, model: Model, show: Callable[[Report], None]
 ) -> Report:
     """Verifies on the service's loop, and calls `show` on the window's thread until it ends or is cancelled."""
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
@@ -90,7 +90,7 @@ class VerifyPanel(QFrame):
     edited = Signal()
 
     def __init__(
-        self, context: Context, subject: Callable[[], tuple[Provider, Model] | None], adopt: Callable[[Model], None]
+        self, context: GuiContext, subject: Callable[[], tuple[Provider, Model] | None], adopt: Callable[[Model], None]
     ) -> None:
         super().__init__()
         self._context, self._subject, self._adopt = context, subject, adopt

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from addi_desktop.config.fields import format_tokens
+from addi_desktop.config.parsing import format_tokens
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.models.fetch import TICKED, UNTICKED
 from addi_desktop.gui.models.verify import LOOKS, Steps, watch
@@ -19,7 +19,7 @@ from addi_desktop.verify.report import FIGURES, INPUT, OUTPUT, TITLES, Report, S
 _ABILITIES: tuple[StepName, ...] = ("tools", "vision", "thinking")
 
 
-async def verify_all(parent: QWidget, context: Context, provider: Provider) -> None:
+async def verify_all(parent: QWidget, context: GuiContext, provider: Provider) -> None:
     dialog = VerifyDialog(parent, context, provider)
     if await shown(dialog):
         await context.with_keys(parent, partial(context.home.save_models, provider.id, dialog.changed()))
@@ -28,7 +28,7 @@ async def verify_all(parent: QWidget, context: Context, provider: Provider) -> N
 class VerifyDialog(Dialog):
     """Nothing is sent before Start, since each model costs something, and nothing is stored before Save."""
 
-    def __init__(self, parent: QWidget, context: Context, provider: Provider) -> None:
+    def __init__(self, parent: QWidget, context: GuiContext, provider: Provider) -> None:
         super().__init__(parent, tr("Verify & Detect: {provider}", provider=provider.name), tr("Save"))
         self._context, self._provider = context, provider
         self._task: asyncio.Task[None] | None = None

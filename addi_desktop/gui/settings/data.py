@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask, pick_folder
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.widgets import Elided, button, column, label, row
@@ -11,7 +11,7 @@ from addi_desktop.i18n import tr
 
 
 class DataSection(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.rows, self._path = Rows([]), Elided()
         self._start = button(tr("Sync through a folder…"), lambda: self.spawn(self._choose()))

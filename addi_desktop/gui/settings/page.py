@@ -9,11 +9,11 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from addi_desktop import __version__
-from addi_desktop.config.fields import parse_tokens
+from addi_desktop.config.parsing import parse_tokens
 from addi_desktop.config.state import new_token
 from addi_desktop.config.types import Settings
 from addi_desktop.errors import AddiError, InvalidInput
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.settings.data import DataSection
@@ -34,7 +34,7 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
 
 
 class SettingsPage(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.fields: dict[str, Field] = {}
         self._loaded: dict[str, object] = {}

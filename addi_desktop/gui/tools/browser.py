@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import pick_folder
+from addi_desktop.gui.tools.details import GroupView, ToolView, View
 from addi_desktop.gui.tools.new_tool import new_tool
-from addi_desktop.gui.tools.rows import Row, read_rows
-from addi_desktop.gui.tools.tree import Tree
-from addi_desktop.gui.tools.views import GroupView, ToolView, View
+from addi_desktop.gui.tools.rows import ToolRow, read_rows
+from addi_desktop.gui.tools.tree import ToolTree
 from addi_desktop.gui.widgets import (
     Banner,
     action,
@@ -26,17 +26,17 @@ from addi_desktop.gui.widgets import (
 )
 from addi_desktop.i18n import tr
 from addi_desktop.tools import watch
-from addi_desktop.tools.protocol import Mode
+from addi_desktop.tools.types import Mode
 
 #: The key of the view that is shown while nothing is selected.
 _OVERVIEW = "?"
 
 
 class Browser(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.registry = registry = self.service.registry
-        self.tree, self.search, self._stack = Tree(), search_box(tr("Search")), QStackedWidget()
+        self.tree, self.search, self._stack = ToolTree(), search_box(tr("Search")), QStackedWidget()
         self._prompts, self._prompted = column(spacing=1), object()
         self._loading = asyncio.Lock()
         self._is_queued = False
@@ -85,7 +85,7 @@ class Browser(Page):
             else:
                 self._replace(None)
 
-    def _show_prompts(self, rows: list[Row]) -> None:
+    def _show_prompts(self, rows: list[ToolRow]) -> None:
         """For each folder that an editor has opened, that has tools, and that the user has not decided on."""
         state = self.registry.state
         undecided = [r.workspace for r in rows if r.children and not r.trusted and r.key not in state.value.workspaces]
@@ -101,8 +101,8 @@ class Browser(Page):
             text = tr("{path} has tools of its own. They are served once you trust it.", path=folder)
             self._prompts.addWidget(Banner(text, "info", review, refuse))
 
-    def _open(self, shown: Row | None) -> View:
-        shown = shown or Row(_OVERVIEW, tr("Your scripts as Copilot's tools"))
+    def _open(self, shown: ToolRow | None) -> View:
+        shown = shown or ToolRow(_OVERVIEW, tr("Your scripts as Copilot's tools"))
         is_tool = shown.file or shown.tool
         view = (
             ToolView(self.context, shown)
@@ -113,7 +113,7 @@ class Browser(Page):
         view.refresh(shown)
         return view
 
-    def _replace(self, shown: Row | None) -> None:
+    def _replace(self, shown: ToolRow | None) -> None:
         self._stack.removeWidget(self.view)
         self.view.deleteLater()
         self.view = self._open(shown)
@@ -125,7 +125,7 @@ class Browser(Page):
     def _go(self, key: str) -> None:
         self.spawn(self.show_key(key))
 
-    def _switch(self, shown: Row, mode: Mode, on: bool) -> None:
+    def _switch(self, shown: ToolRow, mode: Mode, on: bool) -> None:
         if shown.tool:
             self.view.change(partial(self.registry.switch, shown.tool, mode, on))
 

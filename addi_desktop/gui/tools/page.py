@@ -2,12 +2,12 @@
 
 import asyncio
 
-from addi_desktop.gui.context import Context, Page
+from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.widgets import column
 
 
 class ToolsPage(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.browser: Page | None = None
         self.spawn(self._build())

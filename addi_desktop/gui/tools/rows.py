@@ -6,12 +6,12 @@ from pathlib import Path
 
 from addi_desktop.i18n import tr
 from addi_desktop.tools.discovery import Source, ToolFile
-from addi_desktop.tools.protocol import MODES, Mode, Tool
 from addi_desktop.tools.registry import Listing, Registry
+from addi_desktop.tools.types import MODES, Mode, Tool
 
 
 @dataclass(frozen=True)
-class Row:
+class ToolRow:
     """A tool, or a group of them. A mode is missing from `switches` where it cannot be switched."""
 
     key: str
@@ -23,13 +23,13 @@ class Row:
     tool: Tool | None = field(default=None, compare=False)
     trusted: bool = True
     switches: tuple[tuple[Mode, bool], ...] = ()
-    children: tuple["Row", ...] = ()
+    children: tuple["ToolRow", ...] = ()
 
     @property
     def workspace(self) -> Path | None:
         return self.source.workspace if self.source else None
 
-    def walk(self) -> Iterator["Row"]:
+    def walk(self) -> Iterator["ToolRow"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -43,13 +43,13 @@ def source_title(source: Source) -> str:
     return {"private": tr("Private"), "public": tr("Shared"), "global": tr("Global")}[source.kind]
 
 
-def read_rows(registry: Registry) -> list[Row]:
+def read_rows(registry: Registry) -> list[ToolRow]:
     rows, shadows = [], dict[str, str]()
 
     def switches(tool: Tool) -> tuple[tuple[Mode, bool], ...]:
         return tuple((mode, registry.is_on(tool, mode)) for mode in MODES if mode != "ask" or tool.read_only)
 
-    def file_row(item: Listing) -> Row:
+    def file_row(item: Listing) -> ToolRow:
         file = item.file
         tool = registry.tool_of(file) if file.action and item.trusted else None
         obstacle = item.obstacle or ("" if file.source.workspace else shadows.get(file.name, ""))
@@ -58,7 +58,7 @@ def read_rows(registry: Registry) -> list[Row]:
                 file.name, tr("Where both apply, {winner} is used: it has the same name.", winner=file.path)
             )
         tip = file.action.description if file.action else ""
-        return Row(
+        return ToolRow(
             str(file.path),
             file.name,
             tip,
@@ -70,9 +70,9 @@ def read_rows(registry: Registry) -> list[Row]:
             switches(tool) if tool else (),
         )
 
-    def group(source: Source, listings: list[Listing], trusted: bool = True) -> Row:
+    def group(source: Source, listings: list[Listing], trusted: bool = True) -> ToolRow:
         children = tuple(file_row(item) for item in listings if item.file.source == source)
-        return Row(
+        return ToolRow(
             str(source.folder),
             source_title(source),
             str(source.folder),
@@ -90,7 +90,7 @@ def read_rows(registry: Registry) -> list[Row]:
         obstacle = "" if trusted else tr("Not served: the workspace is not trusted.")
         filled = tuple(row for row in groups if row.children)
         rows.append(
-            Row(
+            ToolRow(
                 str(folder),
                 folder.name or str(folder),
                 str(folder),
@@ -102,7 +102,7 @@ def read_rows(registry: Registry) -> list[Row]:
         )
     rows.append(group(Source("global"), registry.listings()))
     builtins = (
-        Row(tool.key, tool.name, tool.description, shadows.get(tool.name, ""), tool=tool, switches=switches(tool))
+        ToolRow(tool.key, tool.name, tool.description, shadows.get(tool.name, ""), tool=tool, switches=switches(tool))
         for tool in registry.builtins
     )
-    return [*rows, Row("", tr("Built-in"), children=tuple(builtins))]
+    return [*rows, ToolRow("", tr("Built-in"), children=tuple(builtins))]

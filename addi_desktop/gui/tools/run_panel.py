@@ -14,16 +14,16 @@ from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 from shiboken6 import isValid
 
 from addi_desktop.errors import AddiError, InvalidInput
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.fields import Field, Rows, all_valid
 from addi_desktop.gui.theme import code_font
 from addi_desktop.gui.widgets import Choice, Elided, action, button, clear, code_edit, column, restyle, row, scrolling
 from addi_desktop.i18n import Phrase, tr
-from addi_desktop.tools import protocol
 from addi_desktop.tools.actions.expressions.values import to_text
-from addi_desktop.tools.actions.inputs import Input
+from addi_desktop.tools.actions.inputs import ActionInput
 from addi_desktop.tools.process import Output
+from addi_desktop.tools.types import Approval, Tool, ToolContext
 
 
 def output_box(name: str) -> QPlainTextEdit:
@@ -39,7 +39,7 @@ def output_box(name: str) -> QPlainTextEdit:
 class RunPanel(QWidget):
     """`tool` gives what is to be run at that moment, or raises why it cannot be. `workspace` is the tool's own."""
 
-    def __init__(self, context: Context, tool: Callable[[], protocol.Tool], workspace: Path | None) -> None:
+    def __init__(self, context: GuiContext, tool: Callable[[], Tool], workspace: Path | None) -> None:
         super().__init__()
         self._context, self._tool, self._workspace = context, tool, workspace
         self._shown: object = None
@@ -102,12 +102,12 @@ class RunPanel(QWidget):
         loop, registry, started = asyncio.get_running_loop(), self._context.service.registry, time.monotonic()
         self._live, self._step = Output(), tr("Running…")
 
-        async def approve(approval: protocol.Approval) -> bool:
+        async def approve(approval: Approval) -> bool:
             text = "\n\n".join(str(part) for part in (approval.question, approval.subject, approval.danger) if part)
             return bool(await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(ask(self, text, tr("Allow")), loop)))
 
         folder = self._workspace or (Path(self._folder.raw) if self._folder and self._folder.raw else None)
-        context = protocol.Context(folder, "manual", approve, partial(setattr, self, "_step"), self._live.write)
+        context = ToolContext(folder, "manual", approve, partial(setattr, self, "_step"), self._live.write)
         arguments = {name: field.value for name, field in self._fields.items() if field.value is not None}
         self._set_running(True)
         try:
@@ -165,5 +165,5 @@ def _parse(name: str, kind: str, required: bool, raw: object) -> object:
             raise InvalidInput(Phrase("A required input is missing: {names}", names=name))
         return None
     if kind in ("number", "integer", "boolean"):
-        return json.loads(Input(name, type="boolean" if kind == "boolean" else "number").convert(raw))
+        return json.loads(ActionInput(name, type="boolean" if kind == "boolean" else "number").convert(raw))
     return str(raw).splitlines() if kind == "array" else raw

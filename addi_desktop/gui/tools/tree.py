@@ -4,14 +4,14 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from addi_desktop.gui.theme import colour, icon
-from addi_desktop.gui.tools.rows import Row, mode_title
+from addi_desktop.gui.tools.rows import ToolRow, mode_title
 from addi_desktop.gui.widgets import tooltip
 from addi_desktop.i18n import tr
-from addi_desktop.tools.protocol import MODES
+from addi_desktop.tools.types import MODES
 
 
-class _Item(QTreeWidgetItem):
-    def __init__(self, row: Row) -> None:
+class _ToolItem(QTreeWidgetItem):
+    def __init__(self, row: ToolRow) -> None:
         super().__init__([row.title])
         self.row = row
         self.setToolTip(0, tooltip("\n".join(filter(None, (row.tip, row.obstacle)))))
@@ -24,7 +24,7 @@ class _Item(QTreeWidgetItem):
             self.setCheckState(1 + MODES.index(mode), Qt.CheckState.Checked if on else Qt.CheckState.Unchecked)
 
 
-class Tree(QTreeWidget):
+class ToolTree(QTreeWidget):
     """`switched` gives a row, a mode and whether it is now on."""
 
     switched = Signal(object, str, bool)
@@ -42,17 +42,17 @@ class Tree(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for index, mode in enumerate(MODES, 1):
             self.setColumnWidth(index, max(36, self.fontMetrics().horizontalAdvance(mode_title(mode)) + 14))
-        self._rows: list[Row] = []
+        self._rows: list[ToolRow] = []
         self._words: list[str] = []
         self._is_ahead = False  # A tick is shown that may not have been saved.
-        self.item_by_key: dict[str, _Item] = {}
+        self.item_by_key: dict[str, _ToolItem] = {}
         self.itemChanged.connect(self._ticked)
 
     @property
-    def selected(self) -> Row | None:
-        return next((item.row for item in self.selectedItems() if isinstance(item, _Item)), None)
+    def selected(self) -> ToolRow | None:
+        return next((item.row for item in self.selectedItems() if isinstance(item, _ToolItem)), None)
 
-    def row(self, key: str) -> Row | None:
+    def row(self, key: str) -> ToolRow | None:
         return self.item_by_key[key].row if key in self.item_by_key else None
 
     def select(self, key: str | None) -> None:
@@ -66,7 +66,7 @@ class Tree(QTreeWidget):
         """Shows the tools that have every word, in their own or their group's name or description."""
         self._words = text.casefold().split()
 
-        def show(row: Row, above: str) -> bool:
+        def show(row: ToolRow, above: str) -> bool:
             own = f"{above} {row.title}".casefold()
             found = [child for child in row.children if show(child, own)]
             matches = bool(found) or all(word in f"{own} {row.tip.casefold()}" for word in self._words)
@@ -79,7 +79,7 @@ class Tree(QTreeWidget):
             for row in self._rows:
                 show(row, "")
 
-    def show_rows(self, rows: list[Row]) -> None:
+    def show_rows(self, rows: list[ToolRow]) -> None:
         if rows != self._rows or self._is_ahead:
             self._rows, self._is_ahead = rows, False
             self._build()
@@ -93,8 +93,8 @@ class Tree(QTreeWidget):
             self.clear()
             self.item_by_key = {}
 
-            def add(row: Row, parent: QTreeWidgetItem) -> _Item:
-                self.item_by_key[row.key] = item = _Item(row)
+            def add(row: ToolRow, parent: QTreeWidgetItem) -> _ToolItem:
+                self.item_by_key[row.key] = item = _ToolItem(row)
                 parent.addChild(item)
                 for child in row.children:
                     add(child, item)
@@ -107,7 +107,7 @@ class Tree(QTreeWidget):
         self.select(selected.key if selected else None)
         self.verticalScrollBar().setValue(position)
 
-    def _ticked(self, item: _Item, column: int) -> None:
+    def _ticked(self, item: _ToolItem, column: int) -> None:
         if column:
             self._is_ahead = True
             self.switched.emit(item.row, MODES[column - 1], item.checkState(column) == Qt.CheckState.Checked)

@@ -3,7 +3,7 @@
 from contextlib import aclosing
 from dataclasses import replace
 
-from addi_desktop.config.fields import MAX_TOKENS
+from addi_desktop.config.parsing import MAX_TOKENS
 from addi_desktop.llm.call import Call, Events, Send
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.events import Json

@@ -12,8 +12,8 @@ from mcp import MCPError, types
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.server.mcp.clients import Request, is_modern
-from addi_desktop.tools.protocol import Approval, Context, Result, Tool
 from addi_desktop.tools.registry import Registry
+from addi_desktop.tools.types import Approval, Result, Tool, ToolContext
 
 PROGRESS_SECONDS = 0.1
 #: How long a call waits for a client of the newer protocol to come back with the user's answer.
@@ -31,7 +31,7 @@ def answer(result: Result) -> types.CallToolResult:
 class _Call:
     """It has a task of its own, because in the newer protocol it outlives a request that ends in a question."""
 
-    def __init__(self, registry: Registry, tool: Tool, arguments: Mapping[str, Any], context: Context) -> None:
+    def __init__(self, registry: Registry, tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> None:
         self.news = asyncio.Event()
         self.steps: list[str] = []
         self.line = ""
@@ -66,7 +66,7 @@ class Calls:
         self._registry = registry
         self._waiting: dict[str, tuple[_Call, asyncio.TimerHandle]] = {}
 
-    async def start(self, request: Request, tool: Tool, arguments: Mapping[str, Any], context: Context) -> Reply:
+    async def start(self, request: Request, tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> Reply:
         return await self._follow(request, _Call(self._registry, tool, arguments, context))
 
     async def resume(self, request: Request, params: types.CallToolRequestParams) -> Reply:

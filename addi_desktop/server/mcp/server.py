@@ -19,8 +19,8 @@ from addi_desktop.i18n import Phrase
 from addi_desktop.server.mcp.calls import Calls, answer
 from addi_desktop.server.mcp.clients import Clients, Request
 from addi_desktop.tools import watch
-from addi_desktop.tools.protocol import Context, Result, Tool
 from addi_desktop.tools.registry import Registry
+from addi_desktop.tools.types import Result, Tool, ToolContext
 from addi_desktop.tools.workspaces import Place
 
 #: The argument that chooses the folder, where a window has several.
@@ -118,7 +118,9 @@ class ToolServer(Server[None]):
                     raise InvalidInput(
                         Phrase("{name} must be one of: {options}", name=FOLDER_ARGUMENT, options=options)
                     )
-            context = Context(folder, "mcp", session=self._sessions[folder], reason=place.reason, roots=place.folders)
+            context = ToolContext(
+                folder, "mcp", session=self._sessions[folder], reason=place.reason, roots=place.folders
+            )
             return await self._calls.start(request, tool, arguments, context)
         except AddiError as error:
             return answer(Result(str(error), is_error=True))

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from addi_desktop.tools.actions.expressions.template import Template
-from addi_desktop.tools.actions.inputs import Input
+from addi_desktop.tools.actions.inputs import ActionInput
 
 DEFAULT_MINUTES = 10.0
 
 
 @dataclass(frozen=True)
-class Step:
+class ActionStep:
     """It has either `run` or `uses`. `id` is empty if the file gives none."""
 
     line: int
@@ -26,14 +26,14 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Action:
+class CompositeAction:
     """`read_only` is the author's claim. `wants_git` tells whether it mentions values that come from git."""
 
     name: str
     description: str
-    inputs: dict[str, Input]
+    inputs: dict[str, ActionInput]
     outputs: dict[str, Template]
-    steps: list[Step]
+    steps: list[ActionStep]
     minutes: float
     read_only: bool
     wants_git: bool

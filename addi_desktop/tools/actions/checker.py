@@ -7,9 +7,9 @@ from contextlib import suppress
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools.actions import scripts
-from addi_desktop.tools.actions.action import Action, Step
+from addi_desktop.tools.actions.action import ActionStep, CompositeAction
 from addi_desktop.tools.actions.document import Problem
-from addi_desktop.tools.actions.expressions.syntax import Node
+from addi_desktop.tools.actions.expressions.syntax import SyntaxNode
 from addi_desktop.tools.actions.expressions.template import Expression, Template
 from addi_desktop.tools.actions.origins import Origins
 from addi_desktop.tools.actions.reader import read_action
@@ -32,7 +32,7 @@ def check(data: bytes) -> list[Problem]:
     return sorted({str(problem): problem for problem in problems}.values(), key=lambda problem: problem.line)
 
 
-def _findings(action: Action) -> Iterator[Finding]:
+def _findings(action: CompositeAction) -> Iterator[Finding]:
     if not action.description:
         yield 1, Phrase("Add a description: it is how a model knows when to use this tool.")
     origins, ids = Origins.of_tool(action), set[str]()
@@ -56,7 +56,7 @@ def _findings(action: Action) -> Iterator[Finding]:
         yield from _references(template, action, ids)
 
 
-def _references(template: Template, action: Action, ids: set[str]) -> Iterator[Finding]:
+def _references(template: Template, action: CompositeAction, ids: set[str]) -> Iterator[Finding]:
     for expression in template.expressions:
         for node in expression.node.walk():
             match node.path:
@@ -68,7 +68,7 @@ def _references(template: Template, action: Action, ids: set[str]) -> Iterator[F
                 yield expression.line, _never(field, old, _RENAMED[field][old])
 
 
-def _renamed(node: Node) -> list[tuple[str, str]]:
+def _renamed(node: SyntaxNode) -> list[tuple[str, str]]:
     fields = [operand.path[1] for operand in node.operands if operand.path in (("runner", "os"), ("runner", "arch"))]
     texts = [str(n.value).lower() for operand in node.operands for n in operand.walk() if n.kind == "literal"]
     return [(field, old) for field in fields for old in _RENAMED[field] if any(old in text for text in texts)]
@@ -78,7 +78,7 @@ def _never(field: str, old: str, new: str) -> Phrase:
     return Phrase("runner.{field} is never {old}. As on GitHub, it is {new}.", field=field, old=old, new=new)
 
 
-def _script(step: Step, origins: Origins) -> Iterator[Finding]:
+def _script(step: ActionStep, origins: Origins) -> Iterator[Finding]:
     parts = step.run.parts
     text = "".join(part.source if isinstance(part, Expression) else part for part in parts)
     for line in text.splitlines():

@@ -16,7 +16,7 @@ _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,40})(\.[0-9]+)?([eE][-+]?[0-9]{1,2
 
 
 @dataclass(frozen=True)
-class Input:
+class ActionInput:
     name: str
     description: str = ""
     type: str = "string"
@@ -63,13 +63,13 @@ class Input:
         return schema
 
 
-def schema_of(inputs: Mapping[str, Input]) -> dict[str, Any]:
+def schema_of(inputs: Mapping[str, ActionInput]) -> dict[str, Any]:
     schema: dict[str, Any] = {"type": "object", "properties": {name: spec.schema for name, spec in inputs.items()}}
     required = [name for name, spec in inputs.items() if spec.is_needed]
     return schema | {"required": required} if required else schema
 
 
-def accept(inputs: Mapping[str, Input], arguments: Mapping[str, object]) -> dict[str, str]:
+def accept(inputs: Mapping[str, ActionInput], arguments: Mapping[str, object]) -> dict[str, str]:
     """The arguments that were given, under the names that the file declares."""
     declared = {name.lower(): spec for name, spec in inputs.items()}
     given = {}

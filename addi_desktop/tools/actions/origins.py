@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from addi_desktop.tools.actions.action import Action
+from addi_desktop.tools.actions.action import CompositeAction
 from addi_desktop.tools.actions.expressions.template import Expression, Sources, Template, carries
 from addi_desktop.tools.actions.scripts import Argument
 
@@ -23,12 +23,12 @@ class Origins:
     steps_write_data: bool
 
     @classmethod
-    def of_tool(cls, action: Action) -> "Origins":
+    def of_tool(cls, action: CompositeAction) -> "Origins":
         free = [name for name, spec in action.inputs.items() if spec.type == "string"]
         choices = [name for name, spec in action.inputs.items() if spec.type == "choice"]
         return cls._of(action, choices, free, bool(free))
 
-    def of_used(self, action: Action, arguments: Mapping[str, Template]) -> "Origins":
+    def of_used(self, action: CompositeAction, arguments: Mapping[str, Template]) -> "Origins":
         """For an action that a step uses with these arguments."""
         data, free = ([n for n, t in arguments.items() if t.carries(sources)] for sources in (self.data, self.free))
         inherited = {source for source in self.free if source[0] == "env"}
@@ -39,7 +39,9 @@ class Origins:
         return Origins(own.data | {s for s in self.data if s[0] == "env"}, own.free | inherited, self.steps_write_data)
 
     @classmethod
-    def _of(cls, action: Action, data: Collection[str], free: Collection[str], steps_write_data: bool) -> "Origins":
+    def _of(
+        cls, action: CompositeAction, data: Collection[str], free: Collection[str], steps_write_data: bool
+    ) -> "Origins":
         def references(names: Collection[str]) -> set[tuple[str, ...]]:
             variables = {("env", variable.lower()) for name in names for variable in input_variables(name)}
             return {("inputs", name.lower()) for name in names} | variables

@@ -8,12 +8,12 @@ from pathlib import Path, PureWindowsPath
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.tools.actions.action import DEFAULT_MINUTES, Action, Step
+from addi_desktop.tools.actions.action import DEFAULT_MINUTES, ActionStep, CompositeAction
 from addi_desktop.tools.actions.document import Invalid, Item, Problem, load
 from addi_desktop.tools.actions.expressions.syntax import parse
 from addi_desktop.tools.actions.expressions.template import Expression, Template, split
 from addi_desktop.tools.actions.expressions.values import to_number
-from addi_desktop.tools.actions.inputs import TYPES, Input
+from addi_desktop.tools.actions.inputs import TYPES, ActionInput
 from addi_desktop.tools.actions.shells import shell_named
 
 #: Aliases let a small file stand for a huge one, so this counts what is read after following them.
@@ -27,7 +27,7 @@ _GIT_VALUES = re.compile(rb"(?i)github(_|\.|\[')(sha|ref|repository)|\(\s*github
 Fields = dict[str, Item]
 
 
-def read_action(data: bytes) -> tuple[Action | None, list[Problem]]:
+def read_action(data: bytes) -> tuple[CompositeAction | None, list[Problem]]:
     """There is no action if any problem is an error."""
     reader, action = _Reader(), None
     try:
@@ -55,7 +55,7 @@ class _Reader:
         except AddiError as error:
             self.problems.append(error.problem if isinstance(error, Invalid) else Problem(line, error.phrase))
 
-    def action(self, root: Item, wants_git: bool) -> Action:
+    def action(self, root: Item, wants_git: bool) -> CompositeAction:
         if not isinstance(root.value, dict) or "runs" not in root.value:
             raise Invalid(root.line, Phrase("A tool needs runs, with using: composite and a list of steps under it."))
         top = self.fields(root, _TOP, strict=False)
@@ -70,7 +70,7 @@ class _Reader:
         listed = runs.get("steps", top["runs"])
         if not (listed.value and isinstance(listed.value, list)):
             raise Invalid(listed.key_line, Phrase("steps must be a list of one step or more."))
-        inputs, outputs, steps = {}, {}, list[Step]()
+        inputs, outputs, steps = {}, {}, list[ActionStep]()
         for name, item in self.named(top.get("inputs")).items():
             with self.noting(item.key_line):
                 inputs[name] = self.input(name, item)
@@ -94,9 +94,9 @@ class _Reader:
             phrase = Phrase("read-only has no effect on a tool with uses, since the other file could change unseen.")
             self.problems.append(Problem(top["read-only"].line, phrase, is_error=False))
             read_only = False
-        return Action(name, description, inputs, outputs, steps, minutes, read_only, wants_git)
+        return CompositeAction(name, description, inputs, outputs, steps, minutes, read_only, wants_git)
 
-    def input(self, name: str, item: Item) -> Input:
+    def input(self, name: str, item: Item) -> ActionInput:
         fields = self.fields(item, _INPUT, strict=False)
         kind = self.text(fields.get("type")).strip().lower() or ("choice" if "options" in fields else "string")
         if kind not in TYPES:
@@ -109,7 +109,7 @@ class _Reader:
             raise Invalid(item.key_line, Phrase("An input of type choice, and no other, has a list of options."))
         given = fields.get("default")
         default = self.template(given, ("github", "runner", "env")) if given and given.value is not None else None
-        spec = Input(
+        spec = ActionInput(
             name, self.text(fields.get("description")).strip(), kind, self.flag(fields, "required"), default, options
         )
         if given and default and default.constant:
@@ -117,7 +117,7 @@ class _Reader:
                 spec.convert(default.constant)
         return spec
 
-    def step(self, item: Item) -> Step:
+    def step(self, item: Item) -> ActionStep:
         keys = self.fields(item)
         if "run" in keys and "uses" in keys:
             raise Invalid(item.line, Phrase("A step has either run or uses."))
@@ -145,7 +145,7 @@ class _Reader:
         for name, value in env.items():
             if not name or re.search("[=\0]", name):
                 raise Invalid(value.key_line, Phrase("{name} cannot be used as a name.", name=name))
-        return Step(
+        return ActionStep(
             line=item.line,
             id=self.text(fields.get("id")).strip(),
             name=self.template(fields.get("name")),

@@ -8,7 +8,7 @@ from pathlib import Path
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools.actions import scripts
-from addi_desktop.tools.actions.action import Step
+from addi_desktop.tools.actions.action import ActionStep
 from addi_desktop.tools.actions.command_files import CommandFiles
 from addi_desktop.tools.actions.expressions.template import Expression, carries
 from addi_desktop.tools.actions.expressions.values import to_text
@@ -20,7 +20,7 @@ from addi_desktop.tools.process import Process
 MAX_VARIABLE = 32_000 if sys.platform == "win32" else 128_000
 
 
-async def run_step(step: Step, scope: Scope, outputs: dict[str, str]) -> None:
+async def run_step(step: ActionStep, scope: Scope, outputs: dict[str, str]) -> None:
     """Fills `outputs` even if the step fails."""
     job = scope.job
     command, folder, environment, files = await asyncio.to_thread(_prepare, step, scope)
@@ -40,7 +40,7 @@ async def run_step(step: Step, scope: Scope, outputs: dict[str, str]) -> None:
         raise AddiError("step_failed", Phrase("It ended with exit code {code}.", code=code))
 
 
-def _prepare(step: Step, scope: Scope) -> tuple[list[str] | str, Path, dict[str, str], CommandFiles]:
+def _prepare(step: ActionStep, scope: Scope) -> tuple[list[str] | str, Path, dict[str, str], CommandFiles]:
     job = scope.job
     if step.shell.carries(scope.origins.free):
         raise AddiError(

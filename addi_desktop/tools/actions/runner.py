@@ -8,7 +8,7 @@ from pathlib import Path
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
-from addi_desktop.tools.actions.action import Action, Step
+from addi_desktop.tools.actions.action import ActionStep, CompositeAction
 from addi_desktop.tools.actions.command_files import format_entries
 from addi_desktop.tools.actions.document import read_bytes
 from addi_desktop.tools.actions.inputs import accept
@@ -18,7 +18,7 @@ from addi_desktop.tools.actions.run_step import run_step
 from addi_desktop.tools.actions.scope import Job, Scope
 from addi_desktop.tools.actions.surroundings import git_values
 from addi_desktop.tools.process import Output
-from addi_desktop.tools.protocol import Context, Result
+from addi_desktop.tools.types import Result, ToolContext
 
 MAX_NESTING = 9
 #: How long `always()` and `cancelled()` steps may take after a time-out or a cancellation.
@@ -26,7 +26,11 @@ CLEAN_UP_SECONDS = 5
 
 
 async def run_action(
-    action: Action, path: Path, arguments: Mapping[str, object], context: Context, trusts: Callable[[Path], bool]
+    action: CompositeAction,
+    path: Path,
+    arguments: Mapping[str, object],
+    context: ToolContext,
+    trusts: Callable[[Path], bool],
 ) -> Result:
     """`trusts` tells whether a workspace's own actions may be used. The result's details have the `outputs`."""
     given = accept(action.inputs, arguments)
@@ -63,7 +67,7 @@ def _temporary_folder(stack: ExitStack) -> Path:
     return temp
 
 
-def _load(path: Path) -> Action:
+def _load(path: Path) -> CompositeAction:
     action, problems = read_action(read_bytes(path))
     if action is None:
         raise refusal(path, problems)
@@ -74,7 +78,9 @@ class _Runner:
     def __init__(self, job: Job, trusts: Callable[[Path], bool]) -> None:
         self._job, self._trusts = job, trusts
 
-    async def action(self, action: Action, scope: Scope, given: dict[str, str], outputs: dict[str, str]) -> None:
+    async def action(
+        self, action: CompositeAction, scope: Scope, given: dict[str, str], outputs: dict[str, str]
+    ) -> None:
         """Raises the first failure, after the remaining steps have had their turn and `outputs` is filled."""
         job = self._job
         if action.wants_git and not job.git:
@@ -104,7 +110,7 @@ class _Runner:
         if failures:
             raise failures[0]
 
-    async def _step(self, step: Step, number: int, outer: Scope) -> list[AddiError]:
+    async def _step(self, step: ActionStep, number: int, outer: Scope) -> list[AddiError]:
         job, outputs, scope = self._job, dict[str, str](), outer
         state = {"outputs": outputs, "outcome": "skipped", "conclusion": "skipped"}
         label, tolerated = tr("Step {number}", number=number), False
@@ -142,7 +148,7 @@ class _Runner:
                 outer.steps[step.id] = state
         return []
 
-    async def _use(self, step: Step, scope: Scope, outputs: dict[str, str]) -> None:
+    async def _use(self, step: ActionStep, scope: Scope, outputs: dict[str, str]) -> None:
         workspace = self._job.context.folder
         if not self._trusts(workspace):
             raise AddiError(

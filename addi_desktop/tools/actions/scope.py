@@ -14,7 +14,7 @@ from addi_desktop.tools.actions.expressions.values import is_truthy, to_text
 from addi_desktop.tools.actions.origins import Origins, input_variables
 from addi_desktop.tools.actions.surroundings import hash_files, runner_values
 from addi_desktop.tools.process import Output
-from addi_desktop.tools.protocol import Context
+from addi_desktop.tools.types import ToolContext
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Job:
     `data` holds the model's texts. Closing `processes` ends whatever the steps left running.
     """
 
-    context: Context
+    context: ToolContext
     workspace: Path
     temp: Path
     inherited: dict[str, str]

@@ -1,10 +1,10 @@
 """The built-in coding tools. Their safety rules live in them, so they hold whichever front end calls."""
 
-from addi_desktop.tools.protocol import Tool
+from addi_desktop.tools.types import Tool
 
 
 def builtins() -> list[Tool]:
-    from addi_desktop.tools.builtin import checkers, git, reading, searching, skills, terminal, web, writing
+    from addi_desktop.tools.builtin import git, linters, reading, searching, skills, terminal, web, writing
 
-    modules = (reading, searching, git, skills, web, checkers, writing, terminal)
+    modules = (reading, searching, git, skills, web, linters, writing, terminal)
     return [value for module in modules for value in vars(module).values() if isinstance(value, Tool)]

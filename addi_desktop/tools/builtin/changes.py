@@ -41,7 +41,7 @@ class Snapshot(BaseModel):
         return cls(kind="file", data=read_bytes(path, name), mode=stat.S_IMODE(mode))
 
 
-class Change(BaseModel):
+class FileChange(BaseModel):
     """`name` is the path as the workspace sees it."""
 
     model_config = ConfigDict(defer_build=True)
@@ -73,9 +73,9 @@ def diff_of(before: Snapshot, after: Snapshot) -> str:
     return "\n".join(lines[:MAX_DIFF_LINES] + ["@@ ... @@"] * cut)
 
 
-def undo(changes: Sequence[Change]) -> None:
+def undo(changes: Sequence[FileChange]) -> None:
     """Puts everything back, or nothing if that would overwrite a later change. A folder that has content stays."""
-    first: dict[Path, Change] = {}
+    first: dict[Path, FileChange] = {}
     expected: dict[Path, Snapshot] = {}
     conflicts = set()
     for change in changes:

@@ -12,7 +12,7 @@ from addi_desktop.tools import process
 from addi_desktop.tools.builtin.places import Relative, holds_secrets, inside, readable, shown, supplies
 from addi_desktop.tools.environment import find_program
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.protocol import Approval, Context
+from addi_desktop.tools.types import Approval, ToolContext
 
 SECONDS = 60
 _SETTINGS = (
@@ -32,7 +32,7 @@ _SHALLOW = "--ignore-submodules=dirty"
 
 
 @tool(read_only=True)
-async def git_status(context: Context) -> str:
+async def git_status(context: ToolContext) -> str:
     """The branch, and the changed and untracked files."""
     await _check_repository(context, filters=True)
     return await _git(context, "status", "--short", "--branch", _SHALLOW, "--", ".")
@@ -40,7 +40,7 @@ async def git_status(context: Context) -> str:
 
 @tool(read_only=True)
 async def git_diff(
-    context: Context,
+    context: ToolContext,
     path: Relative = ".",
     staged: bool = False,
     revision: Annotated[str, "Compare with this commit instead of the index."] = "",
@@ -61,7 +61,7 @@ async def git_diff(
 
 
 @tool(read_only=True)
-async def git_log(context: Context, path: Relative = ".", count: int = 20) -> str:
+async def git_log(context: ToolContext, path: Relative = ".", count: int = 20) -> str:
     """The latest commits."""
     real = await asyncio.to_thread(inside, context.folder, path)
     await _check_repository(context, filters=False)
@@ -69,11 +69,11 @@ async def git_log(context: Context, path: Relative = ".", count: int = 20) -> st
     return await _git(context, "log", *options, "--", _literal(context, real)) or "No commits."
 
 
-def _literal(context: Context, real: Path) -> str:
+def _literal(context: ToolContext, real: Path) -> str:
     return f":(literal){shown(context.folder, real)}"
 
 
-async def _check_repository(context: Context, filters: bool) -> None:
+async def _check_repository(context: ToolContext, filters: bool) -> None:
     """Filters cannot be turned off without changing what counts as changed."""
     program = await asyncio.to_thread(find_program, "git", context.environment())
     if program and supplies(context.folder, program):
@@ -95,7 +95,7 @@ async def _check_repository(context: Context, filters: bool) -> None:
             await context.require(Approval("workspace_code", question, "\n".join(own), scopes))
 
 
-async def _git(context: Context, *arguments: str, limit: int = process.OUTPUT_LIMIT) -> str:
+async def _git(context: ToolContext, *arguments: str, limit: int = process.OUTPUT_LIMIT) -> str:
     command = ["git", "--no-pager", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
     try:
         async with asyncio.timeout(SECONDS):

@@ -10,7 +10,7 @@ from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin.session import session_in
-from addi_desktop.tools.protocol import Approval, Context
+from addi_desktop.tools.types import Approval, ToolContext
 
 Relative = Annotated[str, "Relative to the workspace."]
 
@@ -67,7 +67,7 @@ def holds_secrets(real: Path) -> bool:
     return is_secret("/".join(_names(real))) or any(map(real.is_relative_to, own_folders()))
 
 
-async def readable(context: Context, path: str, follow: bool = True) -> Path:
+async def readable(context: ToolContext, path: str, follow: bool = True) -> Path:
     real = await asyncio.to_thread(inside, context.folder, path, follow)
     if holds_secrets(real) or is_secret("/".join(_names(PurePath(path)))):
         question = Phrase("Let the model use this file? It may hold secrets.")
@@ -75,7 +75,7 @@ async def readable(context: Context, path: str, follow: bool = True) -> Path:
     return real
 
 
-async def writable(context: Context, path: str, follow: bool = True) -> Path:
+async def writable(context: ToolContext, path: str, follow: bool = True) -> Path:
     allowed = session_in(context.session).may_write
     if allowed is False or context.mode == "ask":
         phrase = Phrase("Writing is off, so nothing was changed. The user can turn on the write switch.")

@@ -10,7 +10,7 @@ from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.text import TextFile, lines_of
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.process import OUTPUT_LIMIT
-from addi_desktop.tools.protocol import Context, Result
+from addi_desktop.tools.types import Result, ToolContext
 
 MAX_LINES = 2000
 MAX_LINE = 2000
@@ -40,7 +40,7 @@ def excerpt(real: Path, name: str, first: int = 1, last: int = 0, limit: int = O
 
 @tool(read_only=True)
 async def read_file(
-    context: Context, path: Relative, start_line: int = 1, end_line: Annotated[int, "Inclusive; 0 is the end."] = 0
+    context: ToolContext, path: Relative, start_line: int = 1, end_line: Annotated[int, "Inclusive; 0 is the end."] = 0
 ) -> Result:
     """Reads a text file. Each line starts with its number and a tab, which are not part of the file."""
     real = await readable(context, path)
@@ -48,7 +48,7 @@ async def read_file(
 
 
 @tool(read_only=True)
-def list_dir(context: Context, path: Relative = ".") -> str:
+def list_dir(context: ToolContext, path: Relative = ".") -> str:
     """Lists a folder. Names of folders end in a slash."""
     with file_errors(Path(path)):
         entries = sorted(inside(context.folder, path).iterdir())
@@ -59,7 +59,7 @@ def list_dir(context: Context, path: Relative = ".") -> str:
 
 
 @tool(read_only=True)
-def get_current_file_path(context: Context) -> Result:
+def get_current_file_path(context: ToolContext) -> Result:
     """The path of the file that the user has pinned in the chat."""
     if pinned := session_in(context.session).pinned:
         return Result(shown(context.folder, inside(context.folder, str(pinned))))

@@ -14,7 +14,7 @@ from addi_desktop.tools.builtin.places import Relative, inside, is_secret, own_f
 from addi_desktop.tools.builtin.text import MAX_FILE_BYTES
 from addi_desktop.tools.builtin.walk import walk
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.protocol import Context, Result
+from addi_desktop.tools.types import Result, ToolContext
 
 MAX_FILES = 500
 MAX_MATCHES = 200
@@ -23,7 +23,7 @@ SHOWN_CHARACTERS = 240
 
 @tool(read_only=True)
 def find_files(
-    context: Context, pattern: Annotated[str, "A glob: *.py, src/**/*.{ts,js}"], path: Relative = "."
+    context: ToolContext, pattern: Annotated[str, "A glob: *.py, src/**/*.{ts,js}"], path: Relative = "."
 ) -> str:
     """Finds files by name, leaving out what .gitignore does."""
     found = list(islice((name for name, _ in _files(context, path, pattern)), MAX_FILES + 1))
@@ -33,7 +33,7 @@ def find_files(
 
 @tool(read_only=True)
 def search_code(
-    context: Context,
+    context: ToolContext,
     query: str,
     path: Relative = ".",
     glob: Annotated[str, "Only files that match, such as *.py"] = "",
@@ -72,7 +72,7 @@ def search_code(
     return Result("\n".join(lines))
 
 
-def _files(context: Context, path: str, glob: str) -> Iterator[tuple[str, str]]:
+def _files(context: ToolContext, path: str, glob: str) -> Iterator[tuple[str, str]]:
     """Regular files' relative and full paths, with slashes. `glob` may be relative to the workspace or to `path`."""
     root, start = context.folder.resolve(), inside(context.folder, path)
     with file_errors(Path(path)):

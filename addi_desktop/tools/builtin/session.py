@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from addi_desktop.tools.process import OUTPUT_LIMIT
 
 if TYPE_CHECKING:
-    from addi_desktop.tools.builtin.changes import Change
+    from addi_desktop.tools.builtin.changes import FileChange
     from addi_desktop.tools.builtin.terminal import Terminal
 
 
@@ -19,7 +19,7 @@ class Session:
     #: Characters of one result that the model has room for.
     room: int = OUTPUT_LIMIT
     #: A front end that offers undo puts a list here, and takes the changes from it.
-    changes: "list[Change] | None" = None
+    changes: "list[FileChange] | None" = None
     terminals: "dict[str, Terminal]" = field(default_factory=dict)
 
     @property

@@ -11,7 +11,7 @@ from addi_desktop.tools.builtin.places import holds_secrets, inside, shown
 from addi_desktop.tools.builtin.text import TextFile
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.process import Output
-from addi_desktop.tools.protocol import Context, Result
+from addi_desktop.tools.types import Result, ToolContext
 
 FOLDERS = (".addi/skills", ".agents/skills", ".github/skills", ".claude/skills", "skills")
 MAX_SKILLS = 100
@@ -55,7 +55,7 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
 
 
 @tool(read_only=True)
-def read_skill(context: Context, name: Annotated[str, "As the system prompt lists it."]) -> Result:
+def read_skill(context: ToolContext, name: Annotated[str, "As the system prompt lists it."]) -> Result:
     """Reads a skill's instructions."""
     skills = skills_in(context.folder)
     if not (skill := next((skills[known] for known in skills if known.lower() == name.strip().lower()), None)):

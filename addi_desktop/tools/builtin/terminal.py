@@ -10,12 +10,12 @@ from typing import Annotated
 
 from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.i18n import Phrase
-from addi_desktop.tools.builtin.commands import MAX_LENGTH, danger_of, scopes_of
+from addi_desktop.tools.builtin.command_lines import MAX_LENGTH, danger_of, scopes_of
 from addi_desktop.tools.builtin.session import Session, session_in
 from addi_desktop.tools.environment import find_program
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.process import Output, Process
-from addi_desktop.tools.protocol import Approval, Context, Result
+from addi_desktop.tools.types import Approval, Result, ToolContext
 
 MAX_SECONDS = 3600
 MAX_RUNNING = 8
@@ -36,7 +36,7 @@ def shell(environment: Mapping[str, str], platform: str = sys.platform) -> list[
 class Terminal:
     """One command. It ends with its task, so nothing outlives the service's loop."""
 
-    def __init__(self, context: Context, command: str, echo: Callable[[str], None] | None) -> None:
+    def __init__(self, context: ToolContext, command: str, echo: Callable[[str], None] | None) -> None:
         self._output, self._echo, self._began = Output(), echo, time.monotonic()
         environment = context.environment() | _QUIET
         if sys.platform == "win32":
@@ -71,7 +71,7 @@ async def end_terminals(session: Session) -> None:
 
 @tool()
 async def run_in_terminal(
-    context: Context,
+    context: ToolContext,
     command: str,
     explanation: Annotated[str, "One sentence for the user."] = "",
     background: Annotated[bool, "Return a terminal id at once, for servers and watchers."] = False,
@@ -104,7 +104,7 @@ async def run_in_terminal(
 
 @tool(read_only=True, modes=["agent"])
 async def get_terminal_output(
-    context: Context, id: str, wait_seconds: Annotated[int, "Wait up to this long for it to end."] = 1
+    context: ToolContext, id: str, wait_seconds: Annotated[int, "Wait up to this long for it to end."] = 1
 ) -> Result:
     """A background terminal's state, and its output since the last look."""
     terminal = _find(context, id)
@@ -113,14 +113,14 @@ async def get_terminal_output(
 
 
 @tool()
-async def kill_terminal(context: Context, id: str) -> str:
+async def kill_terminal(context: ToolContext, id: str) -> str:
     """Ends a background terminal, and all that it started."""
     terminal = _find(context, id)
     await terminal.end()
     return terminal.report().text
 
 
-def _find(context: Context, name: str) -> Terminal:
+def _find(context: ToolContext, name: str) -> Terminal:
     terminals = session_in(context.session).terminals
     if terminal := terminals.get(name.strip()):
         return terminal

@@ -15,7 +15,7 @@ from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.process import OUTPUT_LIMIT
-from addi_desktop.tools.protocol import Approval, Context, Result
+from addi_desktop.tools.types import Approval, Result, ToolContext
 
 if TYPE_CHECKING:
     import httpx
@@ -63,7 +63,7 @@ async def public_addresses(host: str, scheme: str) -> list[str]:
 
 
 @tool(read_only=True)
-async def fetch_webpage(context: Context, url: str) -> Result:
+async def fetch_webpage(context: ToolContext, url: str) -> Result:
     """The main text of a public web page, as Markdown. The user is asked first."""
     import httpx
 

@@ -12,19 +12,19 @@ from typing import Annotated
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.files import write_atomic
-from addi_desktop.tools.builtin.changes import Change, Snapshot, diff_of
+from addi_desktop.tools.builtin.changes import FileChange, Snapshot, diff_of
 from addi_desktop.tools.builtin.places import Relative, readable, shown, writable
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.text import NEWLINE, TextFile, check_size, lines_of
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.protocol import Context
+from addi_desktop.tools.types import ToolContext
 
 #: MCP clients send edits side by side, and each reads the file before it writes it.
 _one_at_a_time = threading.Lock()
 
 
 @tool()
-async def create_file(context: Context, path: Relative, content: str) -> str:
+async def create_file(context: ToolContext, path: Relative, content: str) -> str:
     """Creates a new file, and its folders. Refuses a file that exists."""
     real = await writable(context, _file_name(path))
     await _to_the_end(lambda: _create(context, real, content))
@@ -32,7 +32,7 @@ async def create_file(context: Context, path: Relative, content: str) -> str:
 
 
 @tool()
-async def write_file(context: Context, path: Relative, content: str) -> str:
+async def write_file(context: ToolContext, path: Relative, content: str) -> str:
     """Replaces all of a file's content, or creates the file."""
     real = await writable(context, _file_name(path))
     if await asyncio.to_thread(real.exists):
@@ -45,7 +45,7 @@ async def write_file(context: Context, path: Relative, content: str) -> str:
 
 @tool()
 async def insert_edit_into_file(
-    context: Context,
+    context: ToolContext,
     path: Relative,
     new_text: str,
     old_text: Annotated[str, "The exact text to replace. It must occur once."] = "",
@@ -65,7 +65,7 @@ async def insert_edit_into_file(
 
 
 @tool()
-async def create_directory(context: Context, path: Relative) -> str:
+async def create_directory(context: ToolContext, path: Relative) -> str:
     """Creates a folder, and those above it."""
     real = await writable(context, path)
     await _to_the_end(lambda: _make_folder(context, real))
@@ -73,7 +73,7 @@ async def create_directory(context: Context, path: Relative) -> str:
 
 
 @tool()
-async def move_file(context: Context, path: Relative, destination: Annotated[str, "The file's new path."]) -> str:
+async def move_file(context: ToolContext, path: Relative, destination: Annotated[str, "The file's new path."]) -> str:
     """Moves or renames one file. Never overwrites."""
     source = await writable(context, path, follow=False)
     target = await writable(context, _file_name(destination), follow=False)
@@ -93,7 +93,7 @@ async def move_file(context: Context, path: Relative, destination: Annotated[str
 
 
 @tool()
-async def delete_file(context: Context, path: Relative) -> str:
+async def delete_file(context: ToolContext, path: Relative) -> str:
     """Deletes one file, or an empty folder."""
     real = await writable(context, path, follow=False)
     if real == context.folder.resolve():
@@ -141,7 +141,7 @@ def _inserted(file: TextFile, line: int, new: str) -> str:
     return file.text[:at] + file.fitted(new if new.endswith("\n") else f"{new}\n") + file.text[at:]
 
 
-def _rewrite(context: Context, real: Path, edit: Callable[[TextFile], str]) -> None:
+def _rewrite(context: ToolContext, real: Path, edit: Callable[[TextFile], str]) -> None:
     name = shown(context.folder, real)
     file = TextFile.read(real, name)
     data = file.encode(edit(file))
@@ -153,7 +153,7 @@ def _rewrite(context: Context, real: Path, edit: Callable[[TextFile], str]) -> N
             write_atomic(real, data)
 
 
-def _create(context: Context, real: Path, content: str) -> None:
+def _create(context: ToolContext, real: Path, content: str) -> None:
     name, data = shown(context.folder, real), content.encode()
     check_size(len(data), name)
     _refuse_existing(real, name)
@@ -172,7 +172,7 @@ def _refuse_existing(real: Path, name: str) -> None:
         raise AddiError("exists", Phrase("{path} already exists, and is left alone.", path=name))
 
 
-def _make_folder(context: Context, real: Path) -> None:
+def _make_folder(context: ToolContext, real: Path) -> None:
     if not context.folder.is_dir():
         raise AddiError("no_folder", Phrase("{path} is not a folder.", path=context.folder))
     for folder in reversed([folder for folder in (real, *real.parents) if not folder.is_dir()]):
@@ -181,14 +181,14 @@ def _make_folder(context: Context, real: Path) -> None:
 
 
 @contextmanager
-def _recorded(context: Context, real: Path, diff: bool = True) -> Iterator[Snapshot]:
+def _recorded(context: ToolContext, real: Path, diff: bool = True) -> Iterator[Snapshot]:
     name = shown(context.folder, real)
     before = Snapshot.of(real, name)
     with file_errors(Path(name)):
         yield before
     if (changes := session_in(context.session).changes) is not None and (after := Snapshot.of(real, name)) != before:
         lines = diff_of(before, after) if diff else ""
-        changes.append(Change(path=real, name=name, before=before, after=after, diff=lines))
+        changes.append(FileChange(path=real, name=name, before=before, after=after, diff=lines))
 
 
 async def _to_the_end(work: Callable[[], None]) -> None:

@@ -12,8 +12,8 @@ from statistics import median
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from addi_desktop.gui.context import Context
-from addi_desktop.gui.models.tree import Tree
+from addi_desktop.gui.context import GuiContext
+from addi_desktop.gui.models.tree import ModelTree
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
@@ -42,10 +42,10 @@ async def longest_pause(work):
 
 
 async def measure(service, large_request):
-    window, home, saves = Window(Context(service)), service.home, []
+    window, home, saves = Window(GuiContext(service)), service.home, []
     window.show()
     await asyncio.sleep(1)
-    tree = window.findChild(Tree)
+    tree = window.findChild(ModelTree)
 
     async def search():
         for text in ("c", "chat-1", "nothing", ""):

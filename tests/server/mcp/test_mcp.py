@@ -11,7 +11,7 @@ from mcp import types
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.protocol import Approval, Context
+from addi_desktop.tools.types import Approval, ToolContext
 from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, text
 from tests.support.client import ROOT
 from tests.tools.support import global_folder, has_ended, has_line, needs, until, write
@@ -161,7 +161,7 @@ async def test_a_built_in_tool_asks_through_the_client(connect, service, mode, a
     runs, questions = [], []
 
     @tool(modes=["mcp"])
-    async def guarded(context: Context) -> str:
+    async def guarded(context: ToolContext) -> str:
         runs.append(context)
         for subject in ("first", "second"):
             await context.require(Approval("command", "Run it?", subject))

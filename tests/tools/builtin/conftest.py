@@ -4,8 +4,8 @@ from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin import builtins
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.terminal import end_terminals
-from addi_desktop.tools.protocol import Context
 from addi_desktop.tools.registry import Registry
+from addi_desktop.tools.types import ToolContext
 
 
 class Bench:
@@ -28,7 +28,9 @@ class Bench:
             return self.agrees
 
         found = next(each for each in self.registry.builtins if each.name == tool)
-        return await self.registry.call(found, arguments, Context(self.root, self.mode, approve, session=self.shared))
+        return await self.registry.call(
+            found, arguments, ToolContext(self.root, self.mode, approve, session=self.shared)
+        )
 
     async def ok(self, tool, /, **arguments):
         result = await self(tool, **arguments)

@@ -7,7 +7,7 @@ from typing import Any
 
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools.actions.expressions import values
-from addi_desktop.tools.actions.expressions.syntax import ExpressionError, Node
+from addi_desktop.tools.actions.expressions.syntax import ExpressionError, SyntaxNode
 from addi_desktop.tools.actions.expressions.values import Filtered, fold, is_primitive, is_truthy, to_text
 
 #: Characters of text that functions may build for one call, its arguments included. GitHub allows 1 MiB of UTF-16.
@@ -16,10 +16,10 @@ Functions = Mapping[str, Callable[..., Any]]
 _ORDERS = {"==": (0,), "!=": (-1, 1, None), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
-def evaluate(node: Node, contexts: Mapping[str, Any], functions: Functions) -> Any:
+def evaluate(node: SyntaxNode, contexts: Mapping[str, Any], functions: Functions) -> Any:
     """`functions` has those that depend on the run: `hashfiles` and the status functions."""
 
-    def value(node: Node) -> Any:
+    def value(node: SyntaxNode) -> Any:
         match node.kind:
             case "literal":
                 return node.value
@@ -46,7 +46,7 @@ def evaluate(node: Node, contexts: Mapping[str, Any], functions: Functions) -> A
                 return choose(*node.operands) if node.value == "case" else call(node)
         return values.compare(*map(value, node.operands)) in _ORDERS[node.kind]
 
-    def choose(*operands: Node) -> Any:
+    def choose(*operands: SyntaxNode) -> Any:
         for test, result in zip(operands[:-1:2], operands[1::2], strict=True):
             if not isinstance(passed := value(test), bool | values.Flag):
                 raise ExpressionError("evaluation", Phrase("The tests of case() must be true or false."))
@@ -54,7 +54,7 @@ def evaluate(node: Node, contexts: Mapping[str, Any], functions: Functions) -> A
                 return value(result)
         return value(operands[-1])
 
-    def call(node: Node) -> Any:
+    def call(node: SyntaxNode) -> Any:
         arguments, built = [], 0
         for operand in node.operands:
             arguments.append(argument := value(operand))

@@ -37,12 +37,12 @@ class ExpressionError(AddiError):
 
 
 @dataclass
-class Node:
+class SyntaxNode:
     """`kind` is `literal`, `context`, `call`, `index`, `*`, or an operator. `value` is a literal or a name."""
 
     kind: str
     value: Any = None
-    operands: tuple["Node", ...] = ()
+    operands: tuple["SyntaxNode", ...] = ()
     depth: int = field(init=False)
 
     def __post_init__(self) -> None:
@@ -50,7 +50,7 @@ class Node:
         if self.depth > MAX_DEPTH:
             raise _too_deep()
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["SyntaxNode"]:
         yield self
         for operand in self.operands:
             yield from operand.walk()
@@ -69,13 +69,13 @@ class _Token(NamedTuple):
     value: Any = None
 
 
-def parse(source: str, contexts: Collection[str], status: bool = False) -> Node:
+def parse(source: str, contexts: Collection[str], status: bool = False) -> SyntaxNode:
     """`contexts` are the lower-case names that it may use; `status` allows `success()` and its like."""
     if len(source) > MAX_LENGTH:
         raise ExpressionError("parsing", Phrase("An expression has over {limit} characters.", limit=MAX_LENGTH))
     if not (tokens := _tokens(source)):
-        return Node("literal")
-    parser = _Parser(tokens, contexts, status)
+        return SyntaxNode("literal")
+    parser = _ExpressionParser(tokens, contexts, status)
     node = parser.expression()
     parser.expect("end")
     return node
@@ -104,13 +104,13 @@ def _tokens(source: str) -> list[_Token]:
     return tokens
 
 
-class _Parser:
+class _ExpressionParser:
     def __init__(self, tokens: list[_Token], contexts: Collection[str], status: bool) -> None:
         self._ahead = [_Token("end", ""), *reversed(tokens)]
         self._contexts, self._status = contexts, status
         self._nesting = 0
 
-    def expression(self, floor: int = 1) -> Node:
+    def expression(self, floor: int = 1) -> SyntaxNode:
         self._nesting += 1
         if self._nesting > 4 * MAX_DEPTH:  # Parentheses make no node, so the tree's depth does not limit them.
             raise _too_deep()
@@ -119,7 +119,9 @@ class _Parser:
             self._ahead.pop()
             sides = (node, self.expression(level + 1))
             chain = operator if operator in ("&&", "||") else None
-            node = Node(operator, None, tuple(n for s in sides for n in (s.operands if s.kind == chain else (s,))))
+            node = SyntaxNode(
+                operator, None, tuple(n for s in sides for n in (s.operands if s.kind == chain else (s,)))
+            )
         self._nesting -= 1
         return node
 
@@ -133,19 +135,19 @@ class _Parser:
     def _take(self, kind: str) -> bool:
         return self._ahead[-1].kind == kind and bool(self._ahead.pop())
 
-    def _operand(self) -> Node:
+    def _operand(self) -> SyntaxNode:
         negations = 0
         while self._take("!"):
             negations += 1
         if self._ahead[-1].kind == "literal":
-            node = Node("literal", self._ahead.pop().value)
+            node = SyntaxNode("literal", self._ahead.pop().value)
         else:
             node = self._indexed(self._primary())
         for _ in range(negations):
-            node = Node("!", None, (node,))
+            node = SyntaxNode("!", None, (node,))
         return node
 
-    def _primary(self) -> Node:
+    def _primary(self) -> SyntaxNode:
         if self._take("("):
             node = self.expression()
             self.expect(")")
@@ -159,25 +161,25 @@ class _Parser:
                 "{name} is unknown here. Put text in single quotes, or use: {known}", name=name, known=known
             )
             raise ExpressionError("parsing", phrase)
-        return Node("context", name.lower())
+        return SyntaxNode("context", name.lower())
 
-    def _indexed(self, node: Node) -> Node:
+    def _indexed(self, node: SyntaxNode) -> SyntaxNode:
         while (dot := self._take(".")) or self._take("["):
             if self._take("*"):
-                node = Node("*", None, (node,))
+                node = SyntaxNode("*", None, (node,))
             else:
-                key = Node("literal", self.expect("name").text) if dot else self.expression()
-                node = Node("index", None, (node, key))
+                key = SyntaxNode("literal", self.expect("name").text) if dot else self.expression()
+                node = SyntaxNode("index", None, (node, key))
             if not dot:
                 self.expect("]")
         return node
 
-    def _call(self, name: str) -> Node:
+    def _call(self, name: str) -> SyntaxNode:
         if name.lower() not in _FUNCTIONS:
             raise ExpressionError("parsing", Phrase("There is no function {name}.", name=name))
         if name.lower() in STATUS_FUNCTIONS and not self._status:
             raise ExpressionError("parsing", Phrase("{name}() can be used only in if.", name=name))
-        arguments: list[Node] = []
+        arguments: list[SyntaxNode] = []
         while not self._take(")"):
             if arguments:
                 self.expect(",")
@@ -186,7 +188,7 @@ class _Parser:
         if not fewest <= len(arguments) <= most or (name.lower() == "case" and len(arguments) % 2 == 0):
             phrase = Phrase("{name}() does not take {count} arguments.", name=name, count=len(arguments))
             raise ExpressionError("parsing", phrase)
-        return Node("call", name.lower(), tuple(arguments))
+        return SyntaxNode("call", name.lower(), tuple(arguments))
 
 
 def _unexpected(symbol: str) -> Phrase:

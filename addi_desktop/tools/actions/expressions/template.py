@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from addi_desktop.i18n import Phrase
-from addi_desktop.tools.actions.expressions.syntax import ExpressionError, Node
+from addi_desktop.tools.actions.expressions.syntax import ExpressionError, SyntaxNode
 
 #: References such as `("inputs", "name")`, in lower case. Each stands for everything under it too.
 Sources = Collection[tuple[str, ...]]
@@ -15,7 +15,7 @@ _EMBEDDED = re.compile(r"\$\{\{((?:'[^']*+'|[^'}]++|\}(?!\}))*+)(\}\})?")
 
 class Expression(NamedTuple):
     source: str
-    node: Node
+    node: SyntaxNode
     line: int
 
 
@@ -46,11 +46,11 @@ def split(text: str) -> Iterable[tuple[str, str | None]]:
     yield text[at:], None
 
 
-def carries(node: Node, sources: Sources) -> bool:
+def carries(node: SyntaxNode, sources: Sources) -> bool:
     """Whether text from the sources can be part of the value. Merely choosing between other values is not that."""
     if path := node.path:
         return any(path[: len(source)] == source[: len(path)] for source in sources)
-    operands: tuple[Node, ...] = ()
+    operands: tuple[SyntaxNode, ...] = ()
     if node.kind in ("index", "*"):
         operands = node.operands[:1]
     elif node.kind == "&&":  # An earlier operand is the result only when it is empty.

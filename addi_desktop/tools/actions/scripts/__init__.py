@@ -13,17 +13,17 @@ from addi_desktop.i18n import Phrase
 from addi_desktop.tools.actions.scripts.literals import JavaScript, Python
 from addi_desktop.tools.actions.scripts.posix import Posix
 from addi_desktop.tools.actions.scripts.powershell import PowerShell
-from addi_desktop.tools.actions.scripts.scan import HOLE, Scanner, Value
+from addi_desktop.tools.actions.scripts.scan import HOLE, ScriptScanner, Value
 
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?|[Tt]rue|[Ff]alse")
 #: Each language's scanner, and how it reads an environment variable.
-_LANGUAGES: dict[str, tuple[type[Scanner], str]] = {
+_LANGUAGES: dict[str, tuple[type[ScriptScanner], str]] = {
     "sh": (Posix, '"$VALUE"'),
     "powershell": (PowerShell, "$env:VALUE"),
     "python": (Python, 'os.environ["VALUE"]'),
     "javascript": (JavaScript, "process.env.VALUE"),
-    "cmd": (Scanner, "!VALUE! (setlocal EnableDelayedExpansion)"),
-    "": (Scanner, "VALUE"),
+    "cmd": (ScriptScanner, "!VALUE! (setlocal EnableDelayedExpansion)"),
+    "": (ScriptScanner, "VALUE"),
 }
 
 
@@ -82,7 +82,7 @@ def render(language: str, parts: Parts) -> tuple[str, dict[str, str]]:
     return "".join(pieces) + scanner.text[done:], variables
 
 
-def _scan(language: str, parts: Parts) -> tuple[Scanner, dict[int, int]]:
+def _scan(language: str, parts: Parts) -> tuple[ScriptScanner, dict[int, int]]:
     """Also gives the index of the part at each hole."""
     texts = [part.replace(HOLE, "") if isinstance(part, str) else HOLE for part in parts]
     scanner = _LANGUAGES[language][0]("".join(texts))
@@ -91,5 +91,5 @@ def _scan(language: str, parts: Parts) -> tuple[Scanner, dict[int, int]]:
         try:
             scanner.scan()
         except RecursionError:
-            scanner = Scanner(scanner.text)
+            scanner = ScriptScanner(scanner.text)
     return scanner, dict(zip(scanner.holes(0, len(scanner.text)), indexes, strict=True))

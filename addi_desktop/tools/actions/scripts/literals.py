@@ -5,7 +5,7 @@ from bisect import bisect
 from itertools import takewhile
 
 from addi_desktop.tools.actions.scripts.programs import Word, mark_code
-from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, Spot, union
+from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, ScriptScanner, Spot, union
 
 #: With a variable's name: what is run if it holds a program, or a list of a program and its arguments.
 _LAUNCHED = "launched "
@@ -23,7 +23,7 @@ def _escaped(text: str, wide: str) -> str:
     return re.sub(r"\A.|[^A-Za-z0-9]", escape, text, flags=re.DOTALL)
 
 
-class _Source(Scanner):
+class _Source(ScriptScanner):
     """Follows strings through assignments, loops and the script's own functions into the calls that would run them."""
 
     comments: str
@@ -79,7 +79,7 @@ class _Source(Scanner):
                 if opener == "[" and not items[-1].text and re.fullmatch(self.launchers, callee):
                     items[-1:] = inner  # A program's arguments.
                 else:
-                    probe = Scanner("")
+                    probe = ScriptScanner("")
                     mark_code(probe, inner if previous == "=" else [])
                     add(union(word.carriers for word in inner), probe.code if opener == "[" else None)
                 self._previous = ";" if opener == "(" and previous in ("if", "while", "for") else self.text[self.at - 1]

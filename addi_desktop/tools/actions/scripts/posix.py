@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from addi_desktop.tools.actions.scripts.posix_builtins import Command, mark_command, output_of
 from addi_desktop.tools.actions.scripts.programs import ASSIGNMENT, Word
-from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, Spot, Value
+from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, ScriptScanner, Spot, Value
 
 _KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "time", "coproc")
 #: The shell evaluates what is assigned to these.
@@ -43,7 +43,7 @@ class _List:
     defining: str = ""
 
 
-class Posix(Scanner):
+class Posix(ScriptScanner):
     def scan(self) -> None:
         self.code.update(_EVALUATED)
         self._heredocs: list[_Heredoc] = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from addi_desktop.tools.actions.scripts.programs import ASSIGNMENT, Word, mark_code
-from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, union
+from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, ScriptScanner, union
 
 _NUMERIC_TESTS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 #: Their output is made of their arguments or their input.
@@ -33,7 +33,7 @@ class Command:
         return self.name == "[[" and self.words[-1].text != "]]"
 
 
-def output_of(scanner: Scanner, command: Command) -> set[Carrier]:
+def output_of(scanner: ScriptScanner, command: Command) -> set[Carrier]:
     """Any program's output may hold what it was given. Only a count surely does not."""
     if _COUNTING.fullmatch(" ".join(word.text for word in command.words)):
         return set()
@@ -46,7 +46,7 @@ def output_of(scanner: Scanner, command: Command) -> set[Carrier]:
     return {result, f"{command.name}()", *(read if _FILTERS.fullmatch(command.name) else ())}
 
 
-def mark_command(scanner: Scanner, command: Command, functions: Collection[str], within: str) -> None:
+def mark_command(scanner: ScriptScanner, command: Command, functions: Collection[str], within: str) -> None:
     """`within` is the function that it stands in. A function's arguments are `@name`, and its output is `name()`."""
 
     def assign(variable: str, carriers: set[Carrier]) -> None:

@@ -4,7 +4,7 @@ import re
 
 from addi_desktop.tools.actions.expressions.values import to_number, to_text
 from addi_desktop.tools.actions.scripts.programs import Word, mark_code
-from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, Value, union
+from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, ScriptScanner, Value, union
 
 #: PowerShell takes typographic quotes for plain ones.
 _SINGLE, _DOUBLE = "['‘’‚‛]", '["“”„]'
@@ -36,7 +36,7 @@ def _assigned(value: Value) -> str:
     )
 
 
-class PowerShell(Scanner):
+class PowerShell(ScriptScanner):
     def scan(self) -> None:
         self._statements(r"\Z.")
 

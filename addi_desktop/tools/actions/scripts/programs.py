@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, Scanner, union
+from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, ScriptScanner, union
 
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[.*?\])?\+?=", re.DOTALL)
 _SHELLS = r"(ba|da|z|k|a|c|tc|fi)?sh"
@@ -45,7 +45,7 @@ class Word:
         return ">" + self.text.removeprefix("./") + "".join(sorted(map(str, self.carriers)))
 
 
-def mark_code(scanner: Scanner, words: Sequence[Word]) -> bool:
+def mark_code(scanner: ScriptScanner, words: Sequence[Word]) -> bool:
     """Records the words that are run as code, and tells whether the command's input is."""
 
     def run(*code: Word) -> None:
@@ -94,7 +94,7 @@ def _skip_wrappers(words: Sequence[Word]) -> int:
     return at
 
 
-def _mark_options(scanner: Scanner, words: Sequence[Word]) -> None:
+def _mark_options(scanner: ScriptScanner, words: Sequence[Word]) -> None:
     """Code after `-c` and its like, wherever the program stands in the line, as in `docker exec box sh -c ...`."""
     program, subcommand, rest_is_code = "", "", False
     for previous, word in pairwise(words):

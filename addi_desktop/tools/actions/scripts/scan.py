@@ -22,7 +22,7 @@ class Value(NamedTuple):
 Spot = Callable[[Value], str]
 
 
-class Scanner:
+class ScriptScanner:
     """Reads a script once. A hole is safe only if it was given a spot and nothing leads from it to code.
 
     `spots` say how to write the value at each hole, and `edits` what else to change (start, end, new text).

@@ -48,7 +48,7 @@ def _ignore(_text: str) -> None:
 
 
 @dataclass
-class Context:
+class ToolContext:
     """One call's surroundings. The mode is `manual` when the user runs the tool by hand.
 
     `progress` takes a short status and `output` the next piece of live output; call both on the loop.
@@ -95,7 +95,7 @@ class Tool:
     name: str
     description: str
     schema: Mapping[str, Any]
-    run: Callable[[Mapping[str, Any], Context], Awaitable[Result]]
+    run: Callable[[Mapping[str, Any], ToolContext], Awaitable[Result]]
     read_only: bool = False
     modes: frozenset[Mode] = frozenset({"ask", "agent"})
     path: Path | None = None
@@ -108,7 +108,7 @@ class Tool:
 
 
 @dataclass(frozen=True)
-class Call:
+class FinishedCall:
     """A finished call, as the registry reports it to its listeners. `started` is in seconds since the epoch."""
 
     tool: str

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from addi_desktop.tools.builtin.commands import danger_of, scopes_of
+from addi_desktop.tools.builtin.command_lines import danger_of, scopes_of
 
 ROOT = Path("/w")
 DANGEROUS = [

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from addi_desktop.errors import AddiError
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.theme import colour
 from addi_desktop.gui.tools.code import CodeBox
@@ -21,12 +21,12 @@ from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.document import MAX_BYTES, read_bytes
 
 
-class Editor(QWidget):
+class ToolEditor(QWidget):
     """`checked` gives the file's bytes as they would be saved, shortly after each change."""
 
     checked = Signal(bytes)
 
-    def __init__(self, context: Context, path: Path) -> None:
+    def __init__(self, context: GuiContext, path: Path) -> None:
         super().__init__()
         self._context, self._path = context, path
         self._stored: bytes | None = None

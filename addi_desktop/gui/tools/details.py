@@ -9,24 +9,24 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QMenu, QTabWidget, QWidget
 
 from addi_desktop.errors import AddiError
-from addi_desktop.gui.context import Context
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask
-from addi_desktop.gui.tools.calls import RecentCalls
-from addi_desktop.gui.tools.editor import Editor
-from addi_desktop.gui.tools.rows import Row, mode_title
+from addi_desktop.gui.tools.recent_calls import RecentCalls
+from addi_desktop.gui.tools.rows import ToolRow, mode_title
 from addi_desktop.gui.tools.run_panel import RunPanel
+from addi_desktop.gui.tools.tool_editor import ToolEditor
 from addi_desktop.gui.widgets import Banner, Elided, Handler, button, clear, column, icon_button, label, row
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.tools.discovery import ToolFile
-from addi_desktop.tools.protocol import MODES, Mode, Tool
+from addi_desktop.tools.types import MODES, Mode, Tool
 
 
 class View(QWidget):
-    def __init__(self, context: Context, shown: Row) -> None:
+    def __init__(self, context: GuiContext, shown: ToolRow) -> None:
         super().__init__()
         self.context, self.registry, self.shown = context, context.service.registry, shown
         self.title, self.calls, self._banners = Elided("", "title"), RecentCalls(self.registry), column(spacing=1)
-        self._drawn: Row | None = None
+        self._drawn: ToolRow | None = None
 
     @property
     def is_dirty(self) -> bool:
@@ -35,7 +35,7 @@ class View(QWidget):
     async def may_leave(self) -> bool:
         return True
 
-    def refresh(self, shown: Row) -> None:
+    def refresh(self, shown: ToolRow) -> None:
         self.shown = shown
         self.title.setText(shown.title)
         if shown != self._drawn:
@@ -64,7 +64,7 @@ class View(QWidget):
 
 
 class GroupView(View):
-    def __init__(self, context: Context, shown: Row, new_tool: Handler, add_workspace: Handler) -> None:
+    def __init__(self, context: GuiContext, shown: ToolRow, new_tool: Handler, add_workspace: Handler) -> None:
         super().__init__(context, shown)
         workspaces, folder = self.registry.workspaces, shown.workspace
         text = tr(
@@ -88,7 +88,7 @@ class GroupView(View):
         layout.setStretchFactor(self.calls, 1)
         self.setLayout(layout)
 
-    def refresh(self, shown: Row) -> None:
+    def refresh(self, shown: ToolRow) -> None:
         super().refresh(shown)
         if shown.workspace:
             self._distrust.setVisible(shown.trusted)
@@ -96,9 +96,9 @@ class GroupView(View):
 
 
 class ToolView(View):
-    def __init__(self, context: Context, shown: Row) -> None:
+    def __init__(self, context: GuiContext, shown: ToolRow) -> None:
         super().__init__(context, shown)
-        self.editor = Editor(context, shown.file.path) if shown.file else None
+        self.editor = ToolEditor(context, shown.file.path) if shown.file else None
         self.panel, self.tabs = RunPanel(context, self._tool, shown.workspace), QTabWidget()
         self._switches = {mode: QCheckBox(mode_title(mode)) for mode in MODES}
         for mode, box in self._switches.items():
@@ -132,7 +132,7 @@ class ToolView(View):
         answer = await ask(self, tr("Save the changes to {name}?", name=self.shown.title), tr("Save"), tr("Discard"))
         return await self.editor.save() if answer == 1 else bool(answer)
 
-    def refresh(self, shown: Row) -> None:
+    def refresh(self, shown: ToolRow) -> None:
         super().refresh(shown)
         for mode, box in self._switches.items():
             with QSignalBlocker(box):

@@ -18,7 +18,7 @@ from addi_desktop.tools.builtin.places import Relative, readable, shown, supplie
 from addi_desktop.tools.builtin.text import TextFile, read_bytes
 from addi_desktop.tools.environment import find_program, find_python
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.protocol import Approval, Context, Result
+from addi_desktop.tools.types import Approval, Result, ToolContext
 
 SECONDS = 120
 MAX_PROBLEMS = 100
@@ -87,7 +87,7 @@ _WITH_COMMENTS = re.compile(r"(^|/)(\.vscode/.*|[tj]sconfig[^/]*|\.?devcontainer
 
 
 @tool(read_only=True)
-async def get_errors(context: Context, path: Relative) -> Result:
+async def get_errors(context: ToolContext, path: Relative) -> Result:
     """Checks a file with the linters and compilers installed for its language. Returns file:line: message."""
     real = await readable(context, path)
     name, suffix = shown(context.folder, real), real.suffix.lower()
@@ -115,7 +115,7 @@ async def get_errors(context: Context, path: Relative) -> Result:
     return Result("\n".join([f"Checked with: {', '.join(ran)}.", *(problems or ["They found no errors."]), *notes]))
 
 
-async def _run(context: Context, checker: Checker, name: str) -> list[str] | str:
+async def _run(context: ToolContext, checker: Checker, name: str) -> list[str] | str:
     """The problems, or why there is no verdict."""
     root, environment = context.folder.resolve(), context.environment()
     if not (program := await asyncio.to_thread(_find, checker.command[0], root, environment)):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from addi_desktop import masking
 from addi_desktop.config.endpoints import clean_endpoint, clean_proxy, origin, refuse_own_address
-from addi_desktop.config.fields import clean_key, is_secret_header, parse_headers, parse_tokens
+from addi_desktop.config.parsing import clean_key, is_secret_header, parse_headers, parse_tokens
 from addi_desktop.config.presets import PRESETS, complete_endpoint
 from addi_desktop.errors import InvalidInput
 

@@ -9,14 +9,14 @@ from addi_desktop.gui.theme import colour
 from addi_desktop.gui.tools.run_panel import output_box
 from addi_desktop.gui.widgets import column, label
 from addi_desktop.i18n import tr
-from addi_desktop.tools.protocol import Call
 from addi_desktop.tools.registry import Registry
+from addi_desktop.tools.types import FinishedCall
 
 
 class RecentCalls(QWidget):
     def __init__(self, registry: Registry) -> None:
         super().__init__()
-        self._registry, self._calls = registry, list[Call]()
+        self._registry, self._calls = registry, list[FinishedCall]()
         self._empty = label(tr("No calls yet. Ask Copilot to use a tool, or run one here."), "muted")
         self.table, self.detail = QTreeWidget(), output_box(tr("Call"))
         self.table.setRootIsDecorated(False)
@@ -50,7 +50,7 @@ class RecentCalls(QWidget):
             if call is current:
                 self.table.setCurrentItem(item)
 
-    def _current(self) -> Call | None:
+    def _current(self) -> FinishedCall | None:
         index = self.table.indexOfTopLevelItem(item) if (item := self.table.currentItem()) else -1
         return self._calls[index] if index >= 0 else None
 
