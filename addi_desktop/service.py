@@ -29,7 +29,7 @@ from addi_desktop.system.watch import changes_in
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
-    from addi_desktop.agent.conversation import Agent
+    from addi_desktop.agent.agent import Agent
     from addi_desktop.llm.pipeline import Pipeline
     from addi_desktop.tools.registry import Registry
     from addi_desktop.verify.report import Report
@@ -93,7 +93,7 @@ class Service:
 
     @_part
     def agent(self) -> "Agent":
-        from addi_desktop.agent.conversation import Agent
+        from addi_desktop.agent.agent import Agent
 
         return Agent(self.paths, lambda: self.pipeline, lambda: self.registry)
 

@@ -6,10 +6,13 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import aclosing
+from typing import Any
 
 from addi_desktop.agent import mentions
+from addi_desktop.agent.agent import Agent
+from addi_desktop.agent.approvals import Approvals
+from addi_desktop.agent.chat_log import ChatLog, Printed
 from addi_desktop.agent.chats import ChatEntry
-from addi_desktop.agent.conversation import Conversation, Printed
 from addi_desktop.agent.history import UNANSWERED, messages_of, slim
 from addi_desktop.agent.preferences import ModelSettings
 from addi_desktop.agent.prompt import system_prompt
@@ -19,6 +22,7 @@ from addi_desktop.llm.body import estimate_prompt
 from addi_desktop.llm.events import Json, Reasoning, Reply, Text, ToolCall
 from addi_desktop.llm.reasoning import author_of
 from addi_desktop.masking import scrub
+from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.walk import tree
 from addi_desktop.tools.process import OUTPUT_LIMIT, Output
 from addi_desktop.tools.types import Result, Tool, ToolContext
@@ -34,8 +38,9 @@ _NOTE_CHARACTERS = 500
 class Turn:
     """The model, mode, workspace, tools and system prompt are fixed at its start, so its requests share a prefix."""
 
-    def __init__(self, conversation: Conversation) -> None:
-        self._conversation, self._chat, self._session = conversation, conversation.chat, conversation.session
+    def __init__(self, agent: Agent, log: ChatLog, approvals: Approvals, shared: dict[str, Any]) -> None:
+        self._agent, self._log, self._approvals, self._shared = agent, log, approvals, shared
+        self._chat, self._session = log.chat, session_in(shared)
         self._header = self._chat.header.model_copy()
         self._tools: dict[str, Tool] = {}
         self._base: Json = {}
@@ -44,7 +49,7 @@ class Turn:
 
     async def run(self, text: str, images: Sequence[str]) -> None:
         """A failure after the prompt has joined the chat is both raised and kept in the chat."""
-        add = self._conversation.add
+        add = self._log.add
         await asyncio.to_thread(self._prepare)
         if images and not self._model.capabilities.image_input:
             raise AddiError("no_vision", Phrase("{model} is not marked as taking images.", model=self._model.title))
@@ -64,7 +69,7 @@ class Turn:
         return self._pipeline.home.limits(self._provider, self._model).input
 
     def _prepare(self) -> None:
-        agent, header = self._conversation.agent, self._header
+        agent, header = self._agent, self._header
         self._pipeline, self._registry = agent.pipeline(), agent.registry()
         self._provider, self._model = self._pipeline.home.find(header.model)
         if header.workspace and not header.workspace.is_dir():
@@ -103,11 +108,9 @@ class Turn:
             files, problems = await mentions.attach(text, self._context(), room)
             blocks += files
         self._chat.header.title = self._chat.header.title or " ".join(text.split())[:80]
-        await self._conversation.add(
-            ChatEntry(role="user", text=text, attached="\n\n".join(blocks), images=list(images))
-        )
+        await self._log.add(ChatEntry(role="user", text=text, attached="\n\n".join(blocks), images=list(images)))
         for problem in problems:
-            await self._conversation.add(ChatEntry(role="notice", text=problem))
+            await self._log.add(ChatEntry(role="notice", text=problem))
 
     async def _rounds(self) -> None:
         for _ in range(MAX_ROUNDS):
@@ -135,9 +138,7 @@ class Turn:
         last = next((e for e in reversed(self._chat.entries) if e.usage and e.estimate), None)
         scale = min(max(last.usage.input / last.estimate, 1), 3) if last and last.usage else 1
         if stepped := slim(self._chat, estimate_prompt(self._base), self._limit / scale, force):
-            await self._conversation.add(
-                ChatEntry(role="notice", text=tr("Older results were shortened to fit the model."))
-            )
+            await self._log.add(ChatEntry(role="notice", text=tr("Older results were shortened to fit the model.")))
         return stepped
 
     async def _request(self) -> Reply:
@@ -151,7 +152,7 @@ class Turn:
                     reply.add(event)
                     if isinstance(event, Text | Reasoning):
                         first = first or time.monotonic()
-                        self._conversation.tell(event)
+                        self._log.tell(event)
             whole = True
         finally:
             if whole or reply.text or reply.reasoning:
@@ -167,11 +168,11 @@ class Turn:
                     estimate=estimate_prompt(body),
                     seconds=time.monotonic() - (first if streamed and not unseen else began),
                 )
-                await self._conversation.add(entry)
+                await self._log.add(entry)
         return reply
 
     async def _call(self, call: ToolCall) -> Result:
-        self._conversation.tell(call)
+        self._log.tell(call)
         result = Result(UNANSWERED, is_error=True)
         try:
             if tool := self._tools.get(call.name):
@@ -184,7 +185,7 @@ class Turn:
             text = Output(self._session.room + _NOTE_CHARACTERS)
             text.write(result.text.encode(errors="replace").decode())
             entry = ChatEntry(role="tool", call_id=call.id, text=str(text), is_error=result.is_error, changes=changes)
-            await self._conversation.add(entry)
+            await self._log.add(entry)
         return result
 
     def _count(self, call: ToolCall, result: Result) -> int:
@@ -196,11 +197,10 @@ class Turn:
         return self._repeats[outcome]
 
     def _context(self) -> ToolContext:
-        conversation = self._conversation
         return ToolContext(
             self._header.workspace,
             self._header.mode,
-            conversation.approvals,
-            output=lambda text: conversation.tell(Printed(text)),
-            session=conversation.shared,
+            self._approvals,
+            output=lambda text: self._log.tell(Printed(text)),
+            session=self._shared,
         )

@@ -12,7 +12,7 @@ from addi_desktop.i18n import Phrase, tr
 from addi_desktop.service import Service
 
 if TYPE_CHECKING:
-    from addi_desktop.agent.conversation import News
+    from addi_desktop.agent.chat_log import News
 
 
 def register(commands: Commands) -> None:

@@ -1,20 +1,18 @@
 """What helps people and models to write a tool: templates, and two built-in tools."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from addi_desktop import ASSETS, __version__
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.document import read_bytes
-from addi_desktop.tools.discovery import Source
+from addi_desktop.tools.discovery import Listing, Source
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.types import Result, Tool, ToolContext
-from addi_desktop.tools.workspaces import untrusted
-
-if TYPE_CHECKING:
-    from addi_desktop.tools.registry import Registry
+from addi_desktop.tools.workspaces import Workspaces, untrusted
 
 TEMPLATES = ASSETS / "resources" / "tools"
 STARTER = TEMPLATES / "hello.yml"
@@ -61,7 +59,7 @@ def _tool_path(text: str, context: ToolContext) -> Path:
     return path
 
 
-def server_info(registry: "Registry") -> Tool:
+def server_info(workspaces: Workspaces, listings_of: Callable[[Sequence[Path]], list[Listing]]) -> Tool:
     @tool(read_only=True, modes=("agent", "mcp"))
     def addi_server_info(context: ToolContext) -> str:
         """Tells where Addi's YAML tools live, which are loaded or broken, why any are missing, and how to write one."""
@@ -70,8 +68,8 @@ def server_info(registry: "Registry") -> Tool:
         lines += [f"Workspace: none. {context.reason or ''}"] if not folders else []
         for folder in folders:
             lines.append(f"Workspace: {folder} (tools in .addi/public, or in .addi/private to keep them out of git)")
-            lines += [] if registry.workspaces.is_trusted(folder) else [str(untrusted(folder))]
-        listings = [listing for listing in registry.listings(folders) if listing.trusted]
+            lines += [] if workspaces.is_trusted(folder) else [str(untrusted(folder))]
+        listings = [listing for listing in listings_of(folders) if listing.trusted]
         lines.append(f"YAML tools: {sum(not listing.obstacle for listing in listings)}")
         lines += [f"- {item.file.name} ({item.file.path}) {item.obstacle or ''}".rstrip() for item in listings]
         lines.append(

@@ -13,7 +13,7 @@ from stat import S_ISDIR
 from typing import Any, Literal, NamedTuple
 
 from addi_desktop.errors import AddiError
-from addi_desktop.i18n import Phrase
+from addi_desktop.i18n import Phrase, tr
 from addi_desktop.tools.actions.action import CompositeAction
 from addi_desktop.tools.actions.document import Problem, read_bytes
 from addi_desktop.tools.actions.inputs import schema_of
@@ -91,6 +91,23 @@ class ToolFile:
     @cached_property
     def schema(self) -> dict[str, Any]:
         return schema_of(self.action.inputs if self.action else {})
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A file, and whether it is served. `winner` is the file or built-in tool that has taken its name."""
+
+    file: ToolFile
+    trusted: bool
+    winner: str = ""
+
+    @property
+    def obstacle(self) -> str:
+        if self.file.errors:
+            return str(self.file.errors[0])
+        if not self.trusted:
+            return tr("Not served: the workspace is not trusted.")
+        return tr("Not served: {winner} has the same name.", winner=self.winner) if self.winner else ""
 
 
 @dataclass

@@ -6,7 +6,6 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,30 +15,13 @@ from addi_desktop.i18n import Phrase, tr
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools import authoring
 from addi_desktop.tools.actions.runner import run_action
-from addi_desktop.tools.discovery import Folder, Source, ToolFile, sources_of
+from addi_desktop.tools.discovery import Folder, Listing, Source, ToolFile, sources_of
 from addi_desktop.tools.environment import clean_environment
 from addi_desktop.tools.state import ToolState
 from addi_desktop.tools.types import MODES, Approval, FinishedCall, Mode, Result, Tool, ToolContext
 from addi_desktop.tools.workspaces import Workspaces, untrusted
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Listing:
-    """A file, and whether it is served. `winner` is the file or built-in tool that has taken its name."""
-
-    file: ToolFile
-    trusted: bool
-    winner: str = ""
-
-    @property
-    def obstacle(self) -> str:
-        if self.file.errors:
-            return str(self.file.errors[0])
-        if not self.trusted:
-            return tr("Not served: the workspace is not trusted.")
-        return tr("Not served: {winner} has the same name.", winner=self.winner) if self.winner else ""
 
 
 class Registry:
@@ -56,7 +38,7 @@ class Registry:
     ) -> None:
         self.state = Store(ToolState, paths.state / "tools.json", paths.state)
         self.workspaces = Workspaces(self.state, self._notify)
-        self.builtins = [authoring.server_info(self), authoring.tool_yaml_verify]
+        self.builtins = [authoring.server_info(self.workspaces, self.listings), authoring.tool_yaml_verify]
         self._reserved = {tool.name: tool.name for tool in self.builtins}
         self.builtins += builtins
         self.listeners: list[Callable[[], None]] = []

@@ -17,12 +17,12 @@ class Talk:
         self.provider = add_provider(service.home, upstream.url)
         self.open(Chat(Header(model="m", workspace=root)))
 
-    def open(self, chat):
+    def open(self, chat, saved=True):
         async def ask(approval):
             self.asked.append(approval)
             return self.answers.pop(0) if self.answers else "no"
 
-        self.chat, self.conversation = chat, Conversation(self.service.agent, chat, self.news.append, ask)
+        self.chat, self.conversation = chat, Conversation(self.service.agent, chat, self.news.append, ask, saved)
 
     def reopen(self):
         chats = self.service.agent.chats

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from addi_desktop.agent import loop
+from addi_desktop.agent.chat_log import Printed
 from addi_desktop.agent.chats import Chat, ChatEntry, Header
-from addi_desktop.agent.conversation import Printed
 from addi_desktop.agent.preferences import ModelSettings
 from addi_desktop.config.types import Capabilities
 from addi_desktop.errors import AddiError
@@ -79,7 +79,7 @@ def test_the_same_check_between_different_edits_is_progress(talk, upstream):
 
 
 def test_a_turn_has_200_rounds(talk, upstream):
-    talk.conversation._saved = False
+    talk.open(talk.chat, saved=False)
     upstream.answer = lambda seen: calls("list_dir", {"path": str(len(upstream.requests))})
     with pytest.raises(AddiError, match="200 rounds"):
         talk.send()

@@ -55,7 +55,7 @@ def test_totals_use_the_users_price_and_can_be_exported_and_cleared(user, window
     user.until(lambda: cells(page.totals.table)[:6] == ["Acme", "1", "1", "0", "11", "7"])
     assert (cells(page.totals.table)[-1], page.totals.chart.bars[-1][1].input) == ("?", 11)
     provider = service.home.config.value.providers[0]
-    window.open("models").spawn(window.page.edit((provider.id, provider.models[0].sid)))
+    window.open("models").spawn(window.page.pane.edit((provider.id, provider.models[0].sid)))
     user.click("Advanced")
     user.type("Price", "$10000 / 100000")
     user.click("Save")

@@ -11,8 +11,8 @@ GUARD = "Keep text that matches a pattern out of replies"
 def edit(user, window, service, upstream):
     def open_form(**fields):
         provider, page = add_provider(service.home, upstream.url, Model(id="m", **fields)), window.open("models")
-        page.spawn(page.edit((provider.id, provider.models[0].sid)))
-        return user.until(lambda: page.form)
+        page.spawn(page.pane.edit((provider.id, provider.models[0].sid)))
+        return user.until(lambda: page.pane.form)
 
     return open_form
 

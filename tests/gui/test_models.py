@@ -35,7 +35,7 @@ def select(user, page, title):
 
 def open_form(user, page, title):
     select(user, page, title)
-    return user.until(lambda: page.form and page.form.title.text() == title and page.form)
+    return user.until(lambda: page.pane.form and page.pane.form.title.text() == title and page.pane.form)
 
 
 def models(home):
@@ -80,10 +80,10 @@ def test_a_preset_fills_the_form_but_keeps_a_typed_name(user, page):
     user.click("Add provider")
     user.choose("Preset", "DeepSeek")
     user.choose("Preset", "Zhipu (China)")
-    assert (page.form.name.raw, page.form.type.raw) == ("Zhipu (China)", "zhipu-ai")
+    assert (page.pane.form.name.raw, page.pane.form.type.raw) == ("Zhipu (China)", "zhipu-ai")
     user.type("Name", "Mine")
     user.choose("Preset", "Ollama")
-    assert (page.form.name.raw, page.form.endpoint.raw) == ("Mine", "http://localhost:11434/v1")
+    assert (page.pane.form.name.raw, page.pane.form.endpoint.raw) == ("Mine", "http://localhost:11434/v1")
 
 
 def test_errors_show_inline_and_nothing_is_saved(user, page, service):
@@ -110,13 +110,13 @@ def test_limits_are_read_as_typed_and_unknown_ones_are_assumed(user, page, home)
     user.type("Input limit", "1M")
     user.type("Output limit", "?")
     user.click("Vision")
-    assert [source.text() for source in page.form.sources.values()] == ["typed", "assumed"]
+    assert [source.text() for source in page.pane.form.sources.values()] == ["typed", "assumed"]
     user.click("Save")
     user.sees("Saved")
     model = models(home)[1]
     assert (model.max_input_tokens, model.max_output_tokens, model.capabilities.image_input) == (1_000_000, None, True)
     assert (model.family, model.version, page.tree.selected[0][1]) == ("Addi", "1.0.0", model.sid)
-    assert page.form.figures["maxOutputTokens"].widget.placeholderText() == "8,192"
+    assert page.pane.form.figures["maxOutputTokens"].widget.placeholderText() == "8,192"
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_typed_text_is_not_lost_without_asking(user, page, home, answer, name, s
     select(user, page, "b")
     user.sees("Save the changes to a?")
     user.click(answer)
-    user.until(lambda: page.form.id.raw == showing and page.tree.selected == [page.form.ref])
+    user.until(lambda: page.pane.form.id.raw == showing and page.tree.selected == [page.pane.form.ref])
     assert models(home)[0].name == name
     assert page.is_dirty == (answer == "Cancel")
 
@@ -188,7 +188,7 @@ def test_delete_can_be_undone_until_it_is_final(user, page, home, system_keyring
     open_form(user, page, "Acme")
     user.press(page.tree, "Del")
     user.sees("Deleted Acme.")
-    assert titles(page) == [] and page.form is None
+    assert titles(page) == [] and page.pane.form is None
     user.press(page.tree, "Ctrl+Z")
     user.until(lambda: home.config.value.providers == [provider])
     assert home.vault.credentials(provider).key == KEY
@@ -202,7 +202,7 @@ def test_duplicate_hide_and_copy_id(user, page, home):
     add_provider(home, URL)
     open_form(user, page, "Acme")
     user.press(page.tree, "Ctrl+D")
-    user.until(lambda: page.form.title.text() == "Acme copy")
+    user.until(lambda: page.pane.form.title.text() == "Acme copy")
     user.press(page.tree, "Ctrl+C")
     assert QApplication.clipboard().text() == "m@acme-copy"
     user.press(page.tree, "Space")

@@ -61,7 +61,7 @@ def test_a_key_imported_without_an_address_goes_to_the_one_that_the_user_enters(
     user.click("OK")
     user.click("Import")
     user.sees("Imported")
-    window.page.spawn(window.page.edit(("p1", None)))
+    window.page.spawn(window.page.pane.edit(("p1", None)))
     user.type("Endpoint", URL)
     user.click("Save")
     user.sees("Saved")

@@ -21,8 +21,8 @@ def edit(user, window, service, upstream, monkeypatch):
         upstream.answer = answer
         provider, page = add_provider(service.home, upstream.url, *models), window.open("models")
         page.refresh()
-        page.spawn(page.edit((provider.id, provider.models[0].sid)))
-        return user.until(lambda: page.form)
+        page.spawn(page.pane.edit((provider.id, provider.models[0].sid)))
+        return user.until(lambda: page.pane.form)
 
     return open_form
 
@@ -85,7 +85,7 @@ def test_leaving_the_form_hangs_up(user, edit, upstream, window):
     edit(Fake(plain=Answer([threading.Event()])))
     user.click(VERIFY)
     user.until(lambda: upstream.requests)
-    window.page.spawn(window.page.edit(None))
+    window.page.spawn(window.page.pane.edit(None))
     user.until(upstream.requests[0].hung_up.is_set)
 
 

@@ -34,7 +34,7 @@ def test_the_language_switches_without_a_restart_and_keeps_typed_text(user, wind
     user.sees("正在 127.0.0.1")
     assert window.sidebar.item(0).text() == "模型"
     assert QApplication.translate("QPlatformTheme", "Cancel") == "取消"
-    assert window.open("models").form.name.raw == "Half done"
+    assert window.open("models").pane.form.name.raw == "Half done"
 
 
 def test_the_compiled_catalogue_gives_every_string(window):
@@ -130,7 +130,7 @@ def test_every_page_fits_a_small_screen_with_named_inputs_and_plain_labels(user,
     provider = add_provider(service.home, URL, "x" * 300, name="<img src=x> " * 30)
     service.home.set_settings(language=wording)
     for ref in ((provider.id, None), (provider.id, provider.models[0].sid)):
-        task = window.page.spawn(window.page.edit(ref))
+        task = window.page.spawn(window.page.pane.edit(ref))
         user.until(task.done)
         check(window)
     for name in PAGES:

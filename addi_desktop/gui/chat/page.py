@@ -11,8 +11,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QProgressBar
 
 from addi_desktop.agent.approvals import Answer
+from addi_desktop.agent.chat_log import News
 from addi_desktop.agent.chats import Chat, ChatEntry, Header
-from addi_desktop.agent.conversation import Conversation, News
+from addi_desktop.agent.conversation import Conversation
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.chat.chat_list import ChatList
 from addi_desktop.gui.chat.composer import Composer

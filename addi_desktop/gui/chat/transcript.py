@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 from shiboken6 import isValid
 
+from addi_desktop.agent.chat_log import News, Printed
 from addi_desktop.agent.chats import Chat, ChatEntry
-from addi_desktop.agent.conversation import News, Printed
 from addi_desktop.gui.chat.items import CallItem, ReplyItem, Section, UndoBar, prompt_item, usage_of
 from addi_desktop.gui.widgets import button, clear, column, frame, label, row
 from addi_desktop.i18n import tr

@@ -3,49 +3,49 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QBoxLayout, QMenu
 
 from addi_desktop.config.home import Removed
 from addi_desktop.config.parsing import clean_key
 from addi_desktop.config.types import Model, Provider, required
 from addi_desktop.errors import AddiError
+from addi_desktop.gui.context import Page
 from addi_desktop.gui.dialogs import ask_secret, shown
 from addi_desktop.gui.models.fetch import FetchDialog
+from addi_desktop.gui.models.form_pane import FormPane
+from addi_desktop.gui.models.tree import ModelTree
 from addi_desktop.gui.models.verify_all import verify_all
 from addi_desktop.gui.transfer import Exchange
 from addi_desktop.gui.widgets import Banner, action, button, clear, copy_text
 from addi_desktop.i18n import tr
 
-if TYPE_CHECKING:
-    from addi_desktop.gui.models.page import ModelsPage
-
 Key = QKeySequence.StandardKey
 
 
 class Commands:
-    def __init__(self, page: "ModelsPage") -> None:
-        self._page, self._tree, self._home = page, page.tree, page.home
+    def __init__(self, page: Page, tree: ModelTree, pane: FormPane, banners: QBoxLayout) -> None:
+        self._page, self._tree, self._pane, self._banners, self._home = page, tree, pane, banners, page.home
         self._removed: list[list[Removed]] = []
         self._sorting: dict[tuple[str, str], QAction] = {}
 
         def command(
             text: str, run: Callable[[], Coroutine[Any, Any, object]], *keys: str | Key, anywhere: bool = False
         ) -> QAction:
-            return action(page if anywhere else page.tree, text, lambda: page.spawn(run()), *keys)
+            return action(page if anywhere else tree, text, lambda: page.spawn(run()), *keys)
 
-        self.add_provider = command(tr("Add provider"), page.start_new, "Ctrl+Shift+N", anywhere=True)
-        self.add_model = command(tr("Add model"), lambda: page.start_new(self.provider.id), Key.New, anywhere=True)
+        self.add_provider = command(tr("Add provider"), pane.start_new, "Ctrl+Shift+N", anywhere=True)
+        self.add_model = command(tr("Add model"), lambda: pane.start_new(self.provider.id), Key.New, anywhere=True)
         self.fetch_models = command(tr("Fetch models…"), lambda: self.fetch(self.provider.id), "F5", anywhere=True)
         self.verify = command(tr("Verify all models…"), self._verify, "F6", anywhere=True)
-        self.edit = command(tr("Edit"), lambda: page.edit(page.tree.selected[0], focus=True), "F2", "Return")
+        self.edit = command(tr("Edit"), lambda: pane.edit(tree.selected[0], focus=True), "F2", "Return")
         self.set_key = command(tr("Change API key…"), self._set_key, "Ctrl+K", anywhere=True)
         self.duplicate = command(tr("Duplicate"), self._duplicate, "Ctrl+D")
         self.toggle = command("", self._toggle, "Space")
-        self.copy_id = action(page.tree, tr("Copy model id"), self._copy_ids, Key.Copy)
+        self.copy_id = action(tree, tr("Copy model id"), self._copy_ids, Key.Copy)
         self.delete = command(tr("Delete"), self._delete, Key.Delete, "Ctrl+Backspace")
         self.undo = command(tr("Undo delete"), self._undo, Key.Undo, anywhere=True)
         self.add_menu, self.context_menu, self.more_menu = QMenu(page), QMenu(page), QMenu(page)
@@ -63,12 +63,12 @@ class Commands:
         targets = {"both": tr("Providers and models"), "providers": tr("Providers"), "models": tr("Models")}
         self._add_sorting(tr("Apply sorting to"), "sort_target", targets)
         self.more_menu.addSeparator()
-        exchange = Exchange(page, page.context, page.banners)
+        exchange = Exchange(page, page.context, banners)
         self.import_file = command(tr("Import from a file…"), exchange.import_file, Key.Open, anywhere=True)
         self.import_clipboard = command(tr("Import from the clipboard…"), exchange.import_clipboard, Key.Paste)
         self.export = command(tr("Export…"), exchange.export, "Ctrl+E", anywhere=True)
         self.more_menu.addActions([self.import_file, self.import_clipboard, self.export])
-        page.tree.customContextMenuRequested.connect(self._pop_up)
+        tree.customContextMenuRequested.connect(self._pop_up)
 
     @property
     def provider(self) -> Provider:
@@ -95,8 +95,8 @@ class Commands:
             dialog = FetchDialog(self._page, self._page.context, provider)
             if await shown(dialog):
                 await asyncio.to_thread(self._home.save_models, provider_id, dialog.chosen)
-                if not (self._home.state.value.editors or self._page.is_dirty):
-                    await self._page.edit(None)  # The guide shows the step that is left.
+                if not (self._home.state.value.editors or self._pane.is_dirty):
+                    await self._pane.edit(None)  # The guide shows the step that is left.
 
     async def fetch_for_newest(self) -> None:
         await self.fetch(self._home.config.value.providers[-1].id)
@@ -126,7 +126,7 @@ class Commands:
         copy_text("\n".join(model.public_id for model in self._models()))
 
     async def _verify(self) -> None:
-        if await self._page.may_leave_form() and self._tree.selected:
+        if await self._pane.may_leave() and self._tree.selected:
             await verify_all(self._page, self._page.context, self.provider)
 
     async def _toggle(self) -> None:
@@ -140,14 +140,14 @@ class Commands:
 
     async def _duplicate(self) -> None:
         ref = self._tree.selected[0]
-        if await self._page.may_leave_form():
+        if await self._pane.may_leave():
             copy = await self._page.context.with_keys(self._page, partial(self._home.duplicate, ref))
             self._tree.refresh()
-            await self._page.edit(copy, focus=True)
+            await self._pane.edit(copy, focus=True)
 
     async def _delete(self) -> None:
         refs = self._tree.selected
-        if await self._page.may_leave_form():
+        if await self._pane.may_leave():
             self._removed.append(await asyncio.to_thread(self._home.delete, refs))
             self._offer_undo()
 
@@ -166,7 +166,7 @@ class Commands:
         await asyncio.to_thread(self._home.purge)
 
     def _offer_undo(self) -> None:
-        clear(self._page.banners)
+        clear(self._banners)
         self._page.refresh()
         if self._removed:
             names = [
@@ -178,6 +178,4 @@ class Commands:
                 else tr("Deleted {count} items.", count=len(names))
             )
             undo = button(tr("Undo"), self.undo.trigger)
-            self._page.banners.addWidget(
-                Banner(text, "info", undo, on_close=lambda: self._page.spawn(self._make_final()))
-            )
+            self._banners.addWidget(Banner(text, "info", undo, on_close=lambda: self._page.spawn(self._make_final())))

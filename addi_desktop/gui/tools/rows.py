@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from addi_desktop.i18n import tr
-from addi_desktop.tools.discovery import Source, ToolFile
-from addi_desktop.tools.registry import Listing, Registry
+from addi_desktop.tools.discovery import Listing, Source, ToolFile
+from addi_desktop.tools.registry import Registry
 from addi_desktop.tools.types import MODES, Mode, Tool
 
 

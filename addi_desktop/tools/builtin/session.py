@@ -1,14 +1,13 @@
 """What the built-in tools keep between the calls of one chat or connection."""
 
+import asyncio
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from addi_desktop.tools.builtin.changes import FileChange
+from addi_desktop.tools.builtin.terminal import Terminal
 from addi_desktop.tools.process import OUTPUT_LIMIT
-
-if TYPE_CHECKING:
-    from addi_desktop.tools.builtin.changes import FileChange
-    from addi_desktop.tools.builtin.terminal import Terminal
 
 
 @dataclass
@@ -19,13 +18,16 @@ class Session:
     #: Characters of one result that the model has room for.
     room: int = OUTPUT_LIMIT
     #: A front end that offers undo puts a list here, and takes the changes from it.
-    changes: "list[FileChange] | None" = None
-    terminals: "dict[str, Terminal]" = field(default_factory=dict)
+    changes: list[FileChange] | None = None
+    terminals: dict[str, Terminal] = field(default_factory=dict)
 
     @property
     def running(self) -> int:
         """How many background terminals have not ended. Any thread may ask."""
         return sum(not terminal.task.done() for terminal in list(self.terminals.values()))
+
+    async def end_terminals(self) -> None:
+        await asyncio.gather(*(terminal.end() for terminal in self.terminals.values()))
 
 
 def session_in(shared: dict[str, Any]) -> Session:

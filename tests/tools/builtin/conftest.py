@@ -3,7 +3,6 @@ import pytest
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin import builtins
 from addi_desktop.tools.builtin.session import session_in
-from addi_desktop.tools.builtin.terminal import end_terminals
 from addi_desktop.tools.registry import Registry
 from addi_desktop.tools.types import ToolContext
 
@@ -48,4 +47,4 @@ async def bench(tmp_path, home):
     (tmp_path / "work").mkdir()
     bench = Bench(tmp_path / "work")
     yield bench
-    await end_terminals(bench.session)
+    await bench.session.end_terminals()

@@ -1,0 +1,43 @@
+"""Where an open chat's news go: to the front end at once, and its whole entries also to disk."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from addi_desktop.agent.chats import Chat, ChatEntry, Chats
+from addi_desktop.llm.events import Reasoning, Text, ToolCall
+
+
+@dataclass(frozen=True)
+class Printed:
+    """Live output of the running tool."""
+
+    text: str
+
+
+#: Pieces of the reply under way, a call that starts to run, its output, and each entry once it is whole.
+News = Text | Reasoning | ToolCall | Printed | ChatEntry
+
+
+class ChatLog:
+    """Without `chats`, nothing is saved."""
+
+    def __init__(self, chat: Chat, listener: Callable[[News], None], chats: Chats | None) -> None:
+        self.chat, self.tell = chat, listener
+        self._chats, self._saved = chats, len(chat.entries)
+
+    async def add(self, entry: ChatEntry) -> None:
+        self.chat.entries.append(entry)
+        self.tell(entry)
+        if self._chats:
+            saving = asyncio.ensure_future(asyncio.to_thread(self._save, self._chats))
+            try:
+                await asyncio.shield(saving)
+            finally:
+                await asyncio.wait([saving])  # The log keeps its order when a turn is stopped here.
+
+    def _save(self, chats: Chats) -> None:
+        """Also what an earlier failure, such as a full disk, left unsaved."""
+        for entry in self.chat.entries[self._saved :]:
+            chats.append(self.chat.header, entry)
+            self._saved += 1

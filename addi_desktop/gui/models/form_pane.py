@@ -1,0 +1,83 @@
+"""The right side of the Models page: one form at a time, which is never left with unsaved text unasked."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from addi_desktop.config.home import Ref
+from addi_desktop.gui.context import GuiContext
+from addi_desktop.gui.dialogs import ask
+from addi_desktop.gui.models.form import Form
+from addi_desktop.gui.models.model_form import ModelForm
+from addi_desktop.gui.models.provider_form import ProviderForm
+from addi_desktop.gui.models.tree import ModelTree
+from addi_desktop.i18n import tr
+
+
+class FormPane(QStackedWidget):
+    """It keeps the tree's selection on its form. Without a form, it shows the widget that was added first.
+
+    Signals: `saved` (the form's ref, and whether that is new), `switched` (`edit` has shown what was asked for).
+    """
+
+    saved = Signal(object, bool)
+    switched = Signal()
+
+    def __init__(self, context: GuiContext, tree: ModelTree) -> None:
+        super().__init__()
+        self._context, self._tree = context, tree
+        self.form: Form | None = None
+
+    @property
+    def is_dirty(self) -> bool:
+        return bool(self.form and self.form.is_dirty)
+
+    def refresh(self) -> None:
+        if self.form and self.form.is_gone and not self.form.is_dirty:
+            self._show(None)
+        elif self.form:
+            self.form.refresh()
+
+    async def may_leave(self) -> bool:
+        if not (self.form and self.form.is_dirty):
+            return True
+        answer = await ask(
+            self, tr("Save the changes to {name}?", name=self.form.title.text()), tr("Save"), tr("Discard")
+        )
+        if answer == 2:
+            self.form.load()
+        return await self.form.save(quietly=True) if answer == 1 else bool(answer)
+
+    async def edit(self, ref: Ref | None, focus: bool = False) -> None:
+        """Shows the form for `ref`, or none."""
+        if not (self.form and self.form.ref == ref):
+            if not await self.may_leave():
+                self._tree.select(*([self.form.ref] if self.form else []))
+                return
+            self._show(ref and (ModelForm(self._context, *ref) if ref[1] else ProviderForm(self._context, ref[0])))
+        self._tree.select(*filter(None, [ref]))
+        self.switched.emit()
+        if focus and self.form:
+            self.form.setFocus()
+
+    async def start_new(self, provider_id: str | None = None) -> None:
+        """Opens an empty form: for a model of this provider, or else for a provider."""
+        if await self.may_leave():
+            self._show(form := ModelForm(self._context, provider_id) if provider_id else ProviderForm(self._context))
+            self._tree.select(*([(provider_id, None)] if provider_id else []))
+            form.setFocus()
+
+    def _show(self, form: Form | None) -> None:
+        if self.form:
+            self.removeWidget(self.form)
+            self.form.deleteLater()
+        self.form = form
+        if form:
+            self.setCurrentIndex(self.addWidget(form))
+            form.saved.connect(self.saved)
+            form.abandoned.connect(lambda: self._show(None))
+            if isinstance(form, ProviderForm):
+                form.fetching.connect(lambda: self._context.spawn(self, self._fetch(form)))
+
+    async def _fetch(self, form: ProviderForm) -> None:
+        if (form.stored() and not form.is_dirty) or await form.save(quietly=True):
+            self.saved.emit(form.ref, True)
