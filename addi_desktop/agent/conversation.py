@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from addi_desktop.agent.agent import Agent
@@ -19,6 +20,7 @@ class Conversation:
     """Its coroutines run on the service's loop, where it also calls `listener` and `ask`.
 
     The write switch is `session.may_write`. It starts off, also in a resumed chat, and counts from the next write.
+    It and the approvals for this chat hold in one workspace only.
     """
 
     def __init__(
@@ -30,11 +32,21 @@ class Conversation:
         self._shared: dict[str, Any] = {}
         self.session = session_in(self._shared)
         self.session.may_write, self.session.changes = False, []
+        self._allowed_in = chat.header.workspace
         self._turn: asyncio.Task[None] | None = None
+
+    def work_in(self, folder: Path | None) -> None:
+        """Moves the chat to another workspace, or to none. Any thread may call it between turns."""
+        self._refuse_if_busy()
+        header = self.chat.header
+        if (folder := folder and folder.resolve()) != header.workspace:
+            header.workspace, header.pinned = folder, None
+            self._revoke_if_moved()
 
     async def send(self, text: str, images: Sequence[str] = ()) -> None:
         """One turn. Without text or images it goes on from where the chat stands. It also returns when stopped."""
         self._refuse_if_busy()
+        self._revoke_if_moved()  # The header is open to edits, so `work_in` is not the only way to move.
         turn = Turn(self._agent, self._log, self.approvals, self._shared)
         self._turn = asyncio.create_task(turn.run(text, images), name="turn")
         try:
@@ -59,6 +71,12 @@ class Conversation:
         await self._log.add(
             ChatEntry(role="undo", turn=turn, text=", ".join(dict.fromkeys(change.name for change in changes)))
         )
+
+    def _revoke_if_moved(self) -> None:
+        """What was allowed in one folder is not allowed in the next."""
+        if self._allowed_in != self.chat.header.workspace:
+            self._allowed_in, self.session.may_write = self.chat.header.workspace, False
+            self.approvals.for_chat.clear()
 
     def _refuse_if_busy(self) -> None:
         if self._turn and not self._turn.done():

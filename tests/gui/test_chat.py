@@ -242,3 +242,10 @@ def test_a_long_chat_opens_at_its_end_and_scrolling_up_keeps_the_place(user, pag
     place = top.mapTo(page, top.rect().topLeft())
     user.until(lambda: bar.value() >= 400 and top.mapTo(page, top.rect().topLeft()) == place)
     user.until(lambda: bar.setValue(0) or "<0>" in shown(page))
+
+
+def test_the_write_switch_shows_that_another_folder_turned_it_off(user, page, tmp_path_factory):
+    user.click("Allow writing")
+    assert page.conversation.session.may_write
+    page.setup.work_in(tmp_path_factory.mktemp("next"))
+    assert not user.find("Allow writing").isChecked()

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
@@ -46,7 +47,7 @@ class ChatPage(Page):
         self.chats.chosen.connect(lambda header: self.spawn(self._switch(header)))
         self.chats.delete_wanted.connect(lambda header: self.spawn(self._delete(header)))
         self.setup.edited.connect(self._edited)
-        self.setup.moved.connect(self._moved)
+        self.setup.folder_chosen.connect(self._move)
         self.composer.submitted.connect(self._submit)
         self.transcript.undo_wanted.connect(lambda turn: self.spawn(self._undo(turn)))
         self.transcript.continue_wanted.connect(self._continue)
@@ -68,6 +69,7 @@ class ChatPage(Page):
         self.setup.refresh()
         self.composer.workspace = header.workspace
         self._mode.setCurrentIndex(self._mode.findData(header.mode))
+        self._write.setChecked(bool(self.conversation.session.may_write))
         self._write.setEnabled(header.mode == "agent" and bool(header.workspace))
         for widget in (self.setup, self._mode):
             widget.setEnabled(not busy)
@@ -118,7 +120,6 @@ class ChatPage(Page):
     def _open(self, chat: Chat) -> None:
         self.conversation = Conversation(self._agent, chat, self._news.append, self._ask)
         self.setup.header = chat.header
-        self._write.setChecked(False)
         self.refresh()
         self.transcript.show_chat(chat.entries)
         self.composer.setFocus()
@@ -167,10 +168,8 @@ class ChatPage(Page):
         await asyncio.to_thread(self._agent.chats.save, self._header)
         await self._list()
 
-    def _moved(self) -> None:
-        """What was allowed in one folder is not allowed in the next."""
-        self._write.setChecked(False)
-        self.conversation.approvals.for_chat.clear()
+    def _move(self, folder: Path | None) -> None:
+        self.conversation.work_in(folder)
         self._edited()
 
     def _choose_mode(self) -> None:

@@ -20,10 +20,13 @@ NAME_WIDTH = 150
 
 
 class SetupBar(QWidget):
-    """Edits `header` in place and emits `edited`, or `moved` for another workspace. `recent` are folders to offer."""
+    """Edits `header` in place and emits `edited`. A workspace it only asks for, with `folder_chosen`.
+
+    `recent` are the folders to offer.
+    """
 
     edited = Signal()
-    moved = Signal()
+    folder_chosen = Signal(object)
 
     def __init__(self, context: GuiContext) -> None:
         super().__init__()
@@ -71,9 +74,7 @@ class SetupBar(QWidget):
         self._unpin.setVisible(bool(header.pinned))
 
     def work_in(self, folder: Path | None) -> None:
-        if (folder := folder and folder.resolve()) != self.header.workspace:
-            self.header.workspace, self.header.pinned = folder, None
-            self.moved.emit()
+        self.folder_chosen.emit(folder)
 
     def pin(self, file: Path | None) -> None:
         root = self.header.workspace
