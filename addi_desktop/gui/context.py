@@ -1,7 +1,6 @@
 """What every page shares: the service, news of its changes, and a way to do slow work."""
 
 import asyncio
-import gc
 import logging
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -14,6 +13,7 @@ from addi_desktop.gui.dialogs import ask_secret
 from addi_desktop.i18n import tr
 from addi_desktop.masking import scrub
 from addi_desktop.service import Service
+from addi_desktop.system.garbage import OneThreadCollector
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -39,9 +39,7 @@ class GuiContext(QObject):
         self._timer = QTimer(self, singleShot=True, interval=15)
         self._timer.timeout.connect(self.changed)
         self._poked.connect(self._schedule, Qt.ConnectionType.QueuedConnection)
-        # WORKAROUND: Python collects garbage on whichever thread allocates. Freeing a Qt object on another thread than
-        # the window's can deadlock, each thread holding one of Qt's lock and the GIL. So only this thread collects.
-        gc.disable()
+        self._garbage = OneThreadCollector()
         self._collector = QTimer(self, singleShot=True)
         self._collector.timeout.connect(self._collect)
         self._collector.start(1000)
@@ -114,7 +112,7 @@ class GuiContext(QObject):
         self.service.listeners.remove(self.poke)
         self._timer.stop()
         self._collector.stop()
-        gc.enable()
+        self._garbage.close()
         for task in self._tasks:
             task.cancel()
 
@@ -126,10 +124,7 @@ class GuiContext(QObject):
 
     def _collect(self) -> None:
         """Each second while there is garbage, and rarely once the app is idle."""
-        due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        if due[0]:
-            gc.collect(2 if due[2] else int(due[1]))
-        self._collector.start(1000 if due[0] else 60_000)
+        self._collector.start(1000 if self._garbage.collect() else 60_000)
 
     async def _look_for_keyring(self) -> None:
         self.has_keyring = await asyncio.to_thread(self.home.vault.keyring.exists)

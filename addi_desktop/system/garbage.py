@@ -1,4 +1,4 @@
-"""When memory is reclaimed: seldom while requests run, and once after them."""
+"""When memory is reclaimed, and on which thread: seldom while requests run, and once after them."""
 
 import asyncio
 import ctypes
@@ -15,6 +15,32 @@ def tune() -> None:
     """Before any thread starts."""
     gc.set_threshold(10_000)  # One long request has more objects than the usual 700, and none of them is garbage.
     _glibc("mallopt", _M_ARENA_MAX, 1)  # The heaps that other threads would get cannot be trimmed in full.
+
+
+def freeze() -> None:
+    """After loading a large library: later collections no longer walk the objects that exist now."""
+    gc.freeze()
+
+
+class OneThreadCollector:
+    """Until it is closed, garbage is collected only by the thread that calls `collect`.
+
+    WORKAROUND: Python collects on whichever thread allocates. Freeing a Qt object on another thread than the window's
+    can deadlock, with one thread holding Qt's lock and the other the GIL.
+    """
+
+    def __init__(self) -> None:
+        gc.disable()
+
+    def collect(self) -> bool:
+        """Collects the generations that Python would have by now. Tells whether any was due."""
+        due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(2 if due[2] else int(due[1]))
+        return due[0]
+
+    def close(self) -> None:
+        gc.enable()
 
 
 class Trimmer:
@@ -35,7 +61,7 @@ class Trimmer:
 
         process = psutil.Process()
         if not self._is_busy() and process.memory_info().rss > self._size + GROWTH:
-            if gc.isenabled():  # With a window, only its thread may collect.
+            if gc.isenabled():  # Otherwise a `OneThreadCollector` has the job.
                 gc.collect()
             _glibc("malloc_trim", 0)
             self._size = process.memory_info().rss
