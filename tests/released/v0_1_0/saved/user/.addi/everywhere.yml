@@ -1,0 +1,6 @@
+name: everywhere
+description: Prints its name.
+runs:
+  using: composite
+  steps:
+    - run: echo everywhere

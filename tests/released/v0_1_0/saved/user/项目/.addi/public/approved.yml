@@ -1,0 +1,7 @@
+name: approved
+description: Prints its name.
+read-only: true
+runs:
+  using: composite
+  steps:
+    - run: echo approved

@@ -1,0 +1,6 @@
+name: switched_off
+description: Prints its name.
+runs:
+  using: composite
+  steps:
+    - run: echo switched_off
