@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-import socket
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import aclosing, suppress
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -107,15 +107,15 @@ class Service:
         self._background = self._background or Background()
         return self._background.submit(work)
 
-    def start(self, port: int | None = None, window: bool = False) -> None:
-        """Returns once the port is open. Requests wait there until the rest has loaded."""
+    def start(self, port: int | None = None) -> None:
+        """Returns once it serves."""
+        self.begin(port).result()
+
+    def begin(self, port: int | None = None, window: bool = False) -> Future[None]:
+        """Claims the home folder, and loads the server in the background. The future ends once it serves."""
         self.instance.acquire(window)
         self._serving = True
-        server = self.host.bind(self.home.state.value.port if port is None else port, may_move=True)
-        self.connections.sync()
-        self.submit(self._run(server)).add_done_callback(_report)
-        if self.home.state.value.deleted or self.home.state.value.unfinished:
-            self.submit(asyncio.to_thread(self._purge))
+        return self.submit(self._open(port))
 
     def stop(self) -> None:
         if self._background:
@@ -151,8 +151,20 @@ class Service:
 
         return await verify(self.pipeline, provider, model, access, on_progress)
 
-    async def _run(self, server: socket.socket) -> None:
-        await self.host.serve(self._app, server)
+    async def _open(self, port: int | None) -> None:
+        """The port opens only when all is loaded: an agent starts its turn without the tools of a slow MCP server."""
+        try:
+            _import_server()
+            port = self.home.state.value.port if port is None else port
+            await self.host.serve(self._app, self.host.bind(port, may_move=True))
+        finally:
+            self.instance.started()
+        self.submit(self._run()).add_done_callback(_report)
+        await asyncio.to_thread(self.connections.sync)
+
+    async def _run(self) -> None:
+        if self.home.state.value.deleted or self.home.state.value.unfinished:
+            self.submit(asyncio.to_thread(self._purge))
         await asyncio.gather(self._follow(), asyncio.to_thread(self.journal.flush))
 
     async def _follow(self) -> None:
@@ -199,6 +211,13 @@ class Service:
     def _notify(self) -> None:
         for listener in tuple(self.listeners):
             listener()
+
+
+@cache
+def _import_server() -> None:
+    with garbage.loading():
+        for module in ("app", "listener"):
+            import_module(f"addi_desktop.server.{module}")
 
 
 def _report(future: Future[None]) -> None:

@@ -8,6 +8,7 @@ import keyring
 import pytest
 from hypothesis import settings
 
+import addi_desktop.server.mcp  # noqa: F401 - before any test imports the SDK, so that it is loaded as in the app.
 from addi_desktop import cli, i18n, masking
 from addi_desktop.config.home import Home
 from addi_desktop.service import Service

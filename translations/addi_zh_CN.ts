@@ -1944,6 +1944,10 @@
       <translation>启动</translation>
     </message>
     <message>
+      <source>Starting…</source>
+      <translation>正在启动…</translation>
+    </message>
+    <message>
       <source>Statistics cannot be kept ({cause}). Requests are not affected. Free some disk space, or clear them.</source>
       <translation>无法保存统计数据（{cause}），请求不受影响。请释放磁盘空间，或清空统计数据。</translation>
     </message>

@@ -78,7 +78,10 @@ def unlock_key_file(service: Service) -> None:
 
 
 def status(service: Service, options: argparse.Namespace) -> None:
-    running, state = service.instance.running(), service.home.state.value
+    if running := service.instance.running():
+        service.instance.wait_until_started()
+        service.home.refresh()
+    state = service.home.state.value
     if problem := service.home.state.problem or service.home.config.problem:
         warn(problem)
     if options.json:

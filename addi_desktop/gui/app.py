@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import qasync
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -26,6 +26,10 @@ class _Door(QObject):
     knocked = Signal()
 
 
+async def _opened(start: Future[None]) -> None:
+    await asyncio.wrap_future(start)
+
+
 def run(service: Service) -> int:
     app = QApplication(["addi"])
     app.setApplicationName("Addi")
@@ -46,7 +50,7 @@ def run(service: Service) -> int:
             QTimer.singleShot(TRAY_WAIT_MS, window, lambda: None if window.isVisible() else window.put_away())
         else:
             window.show()
-        service.start(window=True)
+        context.spawn(window, _opened(service.begin(window=True)))
         Tray(context, window)
         if sys.platform != "win32":
             for number in ending_signals():

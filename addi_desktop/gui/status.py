@@ -24,6 +24,8 @@ def ago(moment: float) -> str:
 
 
 def serving_text(service: Service) -> str:
+    if not service.host.is_serving:
+        return tr("Starting…")
     return tr("Paused") if service.host.paused else tr("Serving on {url}", url=f"127.0.0.1:{service.host.port}")
 
 
@@ -53,7 +55,8 @@ class StatusBar(QFrame):
         context.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        restyle(self.dot, "role", "warning" if self._service.host.paused else "good")
+        host = self._service.host
+        restyle(self.dot, "role", "warning" if host.paused else "good" if host.is_serving else "muted")
         self.serving.setText(serving_text(self._service))
         self.editor.setText(editor_text(self._service))
         self.pause.setText(pause_text(self._service))

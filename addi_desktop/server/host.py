@@ -39,6 +39,10 @@ class Host:
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
 
+    @property
+    def is_serving(self) -> bool:
+        return bool(self._listeners)
+
     def bind(self, port: int, may_move: bool) -> socket.socket:
         """Takes a port and remembers it, which updates VS Code."""
         server = ports.listen(port, may_move)
@@ -53,18 +57,18 @@ class Host:
             log.warning("%s", self.moved)
         if self.port != self._home.state.value.port:
             self._save(port=self.port)
-        self._changed()
         return server
 
     async def serve(self, app: "ASGIApp", server: socket.socket) -> None:
         """Serves on this socket from now on. Requests on the previous one run to their end."""
         from addi_desktop.server.listener import Listener
 
-        self._listeners = [listener for listener in self._listeners if not listener.task.done()]
-        for listener in self._listeners:
+        earlier = [listener for listener in self._listeners if not listener.task.done()]
+        for listener in earlier:
             listener.close()
-        self._listeners.append(Listener(app, server))
+        self._listeners = [*earlier, Listener(app, server)]
         log.info("Serving on %s", self.url)
+        self._changed()
 
     async def close(self) -> None:
         for listener in self._listeners:

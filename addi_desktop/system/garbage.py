@@ -4,7 +4,8 @@ import asyncio
 import ctypes
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 #: It looks this long after the last request, and acts if the process has grown by this many bytes.
 QUIET_SECONDS, GROWTH = 5.0, 8 * 1024 * 1024
@@ -17,9 +18,17 @@ def tune() -> None:
     _glibc("mallopt", _M_ARENA_MAX, 1)  # The heaps that other threads would get cannot be trimmed in full.
 
 
-def freeze() -> None:
-    """After loading a large library: later collections no longer walk the objects that exist now."""
-    gc.freeze()
+@contextmanager
+def loading() -> Iterator[None]:
+    """For importing large libraries, whose objects all stay: no collection walks them, now or later."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class OneThreadCollector:

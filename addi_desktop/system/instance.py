@@ -13,6 +13,8 @@ from addi_desktop.system.files import read_optional, write_atomic
 from addi_desktop.system.paths import Paths
 
 Topic = Literal["window", "stats"]
+#: How long another process waits for this one to open its port.
+START_SECONDS = 30
 
 
 class Running(NamedTuple):
@@ -25,6 +27,7 @@ class Instance:
 
     def __init__(self, paths: Paths) -> None:
         self._lock = FileLock(paths.state / "instance.lock", thread_local=False)
+        self._starting = FileLock(paths.state / "starting.lock", thread_local=False)
         self._description = paths.state / "instance.json"
         self._folder = paths.state
 
@@ -35,10 +38,20 @@ class Instance:
             pid = (self.running() or Running()).pid
             phrase = Phrase("Addi is already running (process {pid}). Stop it first.", pid=pid)
             raise AddiError("already_running", phrase) from None
+        self._starting.acquire()
         with suppress(AddiError):  # A full disk must not keep Addi from serving.
             write_atomic(self._description, json.dumps([os.getpid(), window]).encode())
 
+    def started(self) -> None:
+        """The port is open, or will not be."""
+        self._starting.release()
+
+    def wait_until_started(self) -> None:
+        with suppress(Timeout), FileLock(self._starting.lock_file, timeout=START_SECONDS):
+            pass
+
     def release(self) -> None:
+        self.started()
         self._lock.release()
 
     def running(self) -> Running | None:

@@ -65,9 +65,10 @@ def test_a_second_launch_knocks_on_the_first_and_ends(addi, home):
         eventually(lambda: not (home.paths.state / "knock-window").exists(), 40)
 
 
-def test_commands_do_not_load_qt():
-    script = "import sys; from addi_desktop.cli import main; main(['models']); sys.exit('PySide6' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
+def test_commands_do_not_load_the_heavy_libraries():
+    script = "import sys; from addi_desktop.cli import main; main(['models']); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split())
+    assert loaded & {"addi_desktop", "PySide6", "mcp", "openai", "yaml"} == {"addi_desktop"}
 
 
 def test_errors_are_worded_in_the_users_language_whatever_the_console(monkeypatch, tmp_path):

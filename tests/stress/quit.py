@@ -51,17 +51,18 @@ runs:
 
 def puppet(arguments):
     """Addi as it is, except that it takes orders on standard input and repeats its banners on standard error."""
-    start = Service.start
+    begin = Service.begin
 
     def started(service, port=None, window=False):
-        start(service, 0, window)
+        (start := begin(service, 0, window)).result()
         loop = asyncio.get_event_loop() if window else None
         if window:
             find("Window").context.failed.connect(lambda _: print(*find("Window").notices.texts, file=sys.stderr))
         threading.Thread(target=obey, args=(service, loop), daemon=True).start()
         print("ready")
+        return start
 
-    Service.start = started
+    Service.begin = started
     return cli.main(arguments)
 
 

@@ -1,1 +1,5 @@
-"""The MCP server. Only `route` may be imported at start-up: the rest loads the SDK, which is slow."""
+"""The MCP server, which offers the tools to agents. Importing it loads the SDK, which is slow."""
+
+from addi_desktop.server.mcp import sdk
+
+sdk.load()

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from mcp import MCPError, types
+import mcp_types as types
+from mcp.shared.exceptions import MCPError
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase

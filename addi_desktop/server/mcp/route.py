@@ -1,4 +1,4 @@
-"""/mcp, which loads the SDK and the tools when it is first called."""
+"""/mcp, which loads the tools when it is first called."""
 
 import asyncio
 from collections.abc import Callable

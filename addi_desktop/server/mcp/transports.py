@@ -9,7 +9,6 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from sse_starlette import sse
 
 from addi_desktop.server.mcp.server import ToolServer
-from addi_desktop.system import garbage
 from addi_desktop.tools.registry import Registry
 
 
@@ -18,7 +17,6 @@ def http_manager(registry: Registry, admit: Callable[[], None]) -> StreamableHTT
     # WORKAROUND: while a client listens, sse-starlette asks twice a second whether the server is closing.
     # Addi's listener drops the connections itself.
     vars(sse)["_poll_for_shutdown"] = anyio.sleep_forever
-    garbage.freeze()  # Or each long tool list sets off a collection that walks all of the SDK's classes.
     return StreamableHTTPSessionManager(ToolServer(registry, admit=admit))
 
 

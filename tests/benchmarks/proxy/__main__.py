@@ -7,6 +7,7 @@ runs only where loopback is the only network:
 """
 
 import argparse
+import compileall
 import os
 import sys
 import tempfile
@@ -18,9 +19,10 @@ import uvloop
 
 from tests.benchmarks.proxy import growth, presence, programs, traffic
 from tests.benchmarks.proxy.report import Report
+from tests.support.client import ROOT
 
 TRAFFIC = {"first-token": traffic.first_token, "chunks": traffic.chunks, "crowd": traffic.crowd}
-PARTS = (*TRAFFIC, "memory", "launch", "idle", "growth")
+PARTS = (*TRAFFIC, "memory", "launch", "first-use", "idle", "growth")
 
 
 async def run(folder, peers, parts):
@@ -45,6 +47,8 @@ async def run(folder, peers, parts):
                 await presence.memory(report, proxies, windowed)
         if "launch" in parts:
             await presence.launch(report, proxies, windowed)
+        if "first-use" in parts:
+            await presence.first_use(report, folder, origin)
         if "idle" in parts:
             await presence.idle(report, programs.addi(folder / "hidden", origin, start_hidden=True))
         if "growth" in parts:
@@ -60,6 +64,7 @@ def main():
     if [name for name, interface in psutil.net_if_stats().items() if interface.isup] != ["lo"]:
         parser.error("loopback must be up, and no other network: see --help")
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    compileall.compile_dir(ROOT / "addi_desktop", quiet=1)  # As installing it would, and as the peers are.
     with tempfile.TemporaryDirectory() as folder:
         sys.exit(bool(uvloop.run(run(Path(folder), options.peers.resolve(), set(options.only)))))
 

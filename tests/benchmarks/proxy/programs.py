@@ -58,7 +58,7 @@ class Program:
             with suppress(ConnectionError):
                 (await asyncio.open_connection("127.0.0.1", self.port))[1].close()
                 return
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(0.005)
 
     def cpu_seconds(self):
         """From Linux's clock for each process, since /proc counts only hundredths of a second."""

@@ -28,7 +28,7 @@ async def first_token(report, programs):
     for title, turns, rounds in (("small request", SMALL, 60), ("400 KB request", LARGE, 20)):
         times = await in_turns(programs, rounds, partial(measure, turns))
         added = {name: time - times["direct"] for name, time in times.items() if name != "direct"}
-        report.share(f"Added before the first token, {title}, ms", added, 5)
+        report.share(f"Added before the first token, {title}, ms", added, 7)
         best = min(added.keys() - {"Addi", "bare relay"}, key=added.get)
         result = f"1/{added[best] / added['Addi']:.1f} of {best}"
         report.row("the same, against the fastest peer", {}, "below it", result, added["Addi"] < added[best])
@@ -42,9 +42,9 @@ async def chunks(report, programs):
 
     for wire in STREAMS:
         able = [program for program in programs if wire in program.wires and program.name != "direct"]
-        for title, count, pace in (("2 ms apart", 500, 0.002), ("in a burst", 2000, 0)):
+        for title, count, pace, parts in (("2 ms apart", 500, 0.002, 5), ("in a burst", 2000, 0, 4)):
             figures = await in_turns(able, 3, partial(measure, wire, count, pace))
-            report.share(f"CPU per chunk, {wire}, {title}, µs", figures, 4)
+            report.share(f"CPU per chunk, {wire}, {title}, µs", figures, parts)
 
 
 async def crowd(report, programs):

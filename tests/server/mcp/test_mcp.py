@@ -1,6 +1,4 @@
 import asyncio
-import subprocess
-import sys
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -13,7 +11,6 @@ from addi_desktop.config.types import Provider
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.types import Approval, ToolContext
 from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, text
-from tests.support.client import ROOT
 from tests.tools.support import global_folder, has_ended, has_line, needs, until, write
 
 pytestmark = needs("bash")
@@ -189,13 +186,6 @@ async def test_tools_inherit_no_key_or_token(connect, service, monkeypatch):
 
 def test_the_route_needs_the_token(service):
     assert httpx.post(f"{service.host.url}/mcp", json={}, verify=False).status_code == 401
-
-
-def test_the_sdk_is_not_loaded_before_it_is_used():
-    code = (
-        "import sys, addi_desktop.cli, addi_desktop.server.app; sys.exit('mcp' in sys.modules or 'yaml' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
 
 
 @both
