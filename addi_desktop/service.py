@@ -79,7 +79,7 @@ class Service:
     def pipeline(self) -> "Pipeline":
         from addi_desktop.llm.pipeline import Pipeline
 
-        return Pipeline(self.home, [self.recorder])
+        return Pipeline(self.home, self.recorder.recording)
 
     @_part
     def registry(self) -> "Registry":

@@ -7,10 +7,8 @@ from typing import NamedTuple
 import orjson
 
 from addi_desktop.config.parsing import is_secret_header
-from addi_desktop.llm.call import Call
-from addi_desktop.llm.events import Reply
 from addi_desktop.llm.http.outgoing import headers_for
-from addi_desktop.llm.wires import request_for
+from addi_desktop.llm.request import Attempt, Request
 from addi_desktop.masking import scrub
 
 MAX_CHARACTERS = 512 * 1024
@@ -30,13 +28,17 @@ class Capture(NamedTuple):
         return f"{self.command} \\\n  --data-binary @- <<'BODY'\n{self.sent}\nBODY\n"
 
 
-def capture(call: Call, reply: Reply) -> Capture:
+def capture(request: Request) -> Capture:
+    """What was asked, and the last attempt."""
+    if not request.attempts:
+        return Capture(_text(request.body), "", "", "")
+    attempt = request.attempts[-1]
+    reply = attempt.reply
     calls = [{"name": made.name, "arguments": made.arguments} for made in reply.calls]
     answer = {"reasoning": reply.reasoning, "content": reply.text, "tool_calls": calls}
-    sent = call.progress.sent
-    parts = (call.asked, sent, {name: value for name, value in answer.items() if value})
+    parts = (request.body, attempt.outgoing.body, {name: value for name, value in answer.items() if value})
     asked, got, replied = (_text(part) if part else "" for part in parts)
-    return Capture(asked, got, replied, _command(call) if sent else "")
+    return Capture(asked, got, replied, _command(attempt))
 
 
 def _text(value: object) -> str:
@@ -45,15 +47,15 @@ def _text(value: object) -> str:
     return text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}\n[…]"
 
 
-def _command(call: Call) -> str:
-    request, key = request_for(call), call.target.credentials.key
-    own = {name.lower(): value for name, value in call.target.credentials.headers.items()}
-    words = [f"curl -N {shlex.quote(request.url)}"]
-    for name, value in headers_for(call.target, request).items():
+def _command(attempt: Attempt) -> str:
+    outgoing, key = attempt.outgoing, attempt.target.credentials.key
+    own = {name.lower(): value for name, value in attempt.target.credentials.headers.items()}
+    words = [f"curl -N {shlex.quote(outgoing.url)}"]
+    for name, value in headers_for(attempt.target, outgoing).items():
         if name in own and is_secret_header(name, value):
             variable = re.sub(r"\W|^(?=\d)", "_", name).upper()
             words.append("-H " + shlex.quote(f"{name}: ") + f'"${variable}"')
-        elif key and name in request.headers and value.endswith(key):
+        elif key and name in outgoing.headers and value.endswith(key):
             words.append("-H " + shlex.quote(f"{name}: {value.removesuffix(key)}") + '"$API_KEY"')
         else:
             words.append("-H " + shlex.quote(scrub(f"{name}: {value}")))

@@ -1,9 +1,9 @@
-"""The pipeline's outermost middleware: it makes a record of each request, however it ends."""
+"""Makes a record of each request, however it ends."""
 
 import logging
 import time
-from collections.abc import Callable, Sequence
-from contextlib import aclosing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from addi_desktop.activity.journal import Journal
@@ -11,14 +11,12 @@ from addi_desktop.activity.records import Outcome, Record, pack, unpack
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.i18n import Phrase
-from addi_desktop.llm.body import estimate_prompt, estimate_tokens
-from addi_desktop.llm.call import Call, Events, Send
-from addi_desktop.llm.events import Finish, Reply, Usage
 from addi_desktop.masking import scrub
 
 if TYPE_CHECKING:
     from addi_desktop.activity.capture import Capture
     from addi_desktop.tools.types import FinishedCall
+    from addi_desktop.llm.request import Request
 
 log = logging.getLogger(__name__)
 
@@ -38,33 +36,24 @@ class Recorder:
         self._captures: dict[float, Capture] = {}
         self._alerted: dict[str, set[str]] = {}
 
-    async def __call__(self, call: Call, send: Send) -> Events:
-        began, clock = time.time(), time.perf_counter()
-        reply, first, failure, finished = Reply(), None, None, False
+    @contextmanager
+    def recording(self, request: "Request") -> Iterator[Callable[[], None]]:
+        """Surrounds a request, and gives a function to call at its first token."""
+        began, clock, first = time.time(), time.perf_counter(), list[float]()
+        failure: Exception | None = None
         self.under_way += 1
         try:
-            async with aclosing(send(call)) as events:
-                async for event in events:
-                    if first is None:
-                        first = time.perf_counter() - clock
-                    reply.add(event)
-                    finished = isinstance(event, Finish)
-                    yield event
+            yield lambda: first.append(time.perf_counter() - clock)
         except Exception as error:
             failure = error
             raise
         finally:
             self.under_way -= 1
-            outcome: Outcome = "error" if failure else "ok" if finished else "cancelled"
-            record = Record(
-                began,
-                "verify" if call.probe else call.client,
-                call.model.id,
-                outcome,
-                seconds=time.perf_counter() - clock,
-            )
+            answered = request.attempts and request.attempts[-1].outcome == "answered"
+            outcome: Outcome = "error" if failure else "ok" if answered else "cancelled"
+            record = Record(began, request.client, request.model.id, outcome, seconds=time.perf_counter() - clock)
             try:
-                self._finish(record._replace(first_token=first), call, reply, failure)
+                self._finish(record._replace(first_token=first[0] if first else None), request, failure)
             except Exception:
                 log.exception("A request could not be recorded")
 
@@ -95,11 +84,8 @@ class Recorder:
         self._captures.clear()
         self._journal.clear()
 
-    def _finish(self, record: Record, call: Call, reply: Reply, failure: Exception | None) -> None:
-        usage, actions = reply.usage or Usage(), call.progress.actions
-        if not reply.usage and (record.first_token is not None or (call.progress.answering and not failure)):
-            # Broken off: the provider may bill it, but never said how much.
-            usage = Usage(estimate_prompt(call.body), estimate_tokens([reply.text, reply.reasoning]), estimated=True)
+    def _finish(self, record: Record, request: "Request", failure: Exception | None) -> None:
+        usage, actions = request.usage, request.actions
         notes = [action.detail for action in actions]
         if failure:
             known = failure if isinstance(failure, AddiError) else unexpected(failure)
@@ -108,7 +94,7 @@ class Recorder:
         if self.capturing:
             from addi_desktop.activity.capture import capture
 
-            _keep(self._captures, record.time, capture(call, reply), KEPT_CAPTURES)
+            _keep(self._captures, record.time, capture(request), KEPT_CAPTURES)
         record = record._replace(
             input=usage.input,
             output=usage.output,
@@ -117,11 +103,11 @@ class Recorder:
             estimated=usage.estimated,
             actions=" ".join(dict.fromkeys(action.kind for action in actions)),
         )
-        self._add(record, call.provider, notes)
+        self._add(record, request.provider, notes)
         if record.outcome == "ok":
-            self._alerted.pop(call.provider.id, None)
-        elif record.code in ("auth", "billing") and not call.probe:
-            self._alert(call.provider, record.code, str(failure))
+            self._alerted.pop(request.provider.id, None)
+        elif record.code in ("auth", "billing") and not request.is_verifying:
+            self._alert(request.provider, record.code, str(failure))
 
     def _add(self, record: Record, provider: Provider | None, notes: list[Phrase]) -> None:
         if provider:

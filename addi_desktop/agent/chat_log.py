@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from addi_desktop.agent.chats import Chat, ChatEntry, Chats
-from addi_desktop.llm.events import Reasoning, Text, ToolCall
+from addi_desktop.llm.events import Thinking, Text, ToolCall
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Printed:
 
 
 #: Pieces of the reply under way, a call that starts to run, its output, and each entry once it is whole.
-News = Text | Reasoning | ToolCall | Printed | ChatEntry
+News = Text | Thinking | ToolCall | Printed | ChatEntry
 
 
 class ChatLog:

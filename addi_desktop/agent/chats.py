@@ -6,9 +6,9 @@ import time
 import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, PlainSerializer
 
 from addi_desktop.config.store import Document, Stored
 from addi_desktop.errors import file_errors
@@ -17,6 +17,9 @@ from addi_desktop.system.files import read_optional, write_atomic
 from addi_desktop.tools.builtin.changes import FileChange
 
 log = logging.getLogger(__name__)
+
+#: Signatures are never written to disk.
+SavedCall = Annotated[ToolCall, PlainSerializer(lambda c: {"id": c.id, "name": c.name, "arguments": c.arguments})]
 
 
 class ChatEntry(Stored):
@@ -29,7 +32,7 @@ class ChatEntry(Stored):
     attached: str = ""
     images: list[str] = Field(default_factory=list)
     reasoning: str = ""
-    calls: list[ToolCall] = Field(default_factory=list)
+    calls: list[SavedCall] = Field(default_factory=list)
     #: Who reasoned, in the pipeline's terms.
     author: str = ""
     usage: Usage | None = None

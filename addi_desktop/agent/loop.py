@@ -19,8 +19,9 @@ from addi_desktop.agent.prompt import system_prompt
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.llm.body import estimate_prompt
-from addi_desktop.llm.events import Json, Reasoning, Reply, Text, ToolCall
+from addi_desktop.llm.events import Json, Reply, Text, Thinking, ToolCall
 from addi_desktop.llm.reasoning import author_of
+from addi_desktop.llm.request import Request
 from addi_desktop.masking import scrub
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.walk import tree
@@ -144,19 +145,18 @@ class Turn:
     async def _request(self) -> Reply:
         history = messages_of(self._chat, self._model.capabilities.image_input)
         body = self._base | {"messages": self._base["messages"] + history}
-        call = await self._pipeline.call(self._provider, self._model, body)
         reply, began, first, whole = Reply(), time.monotonic(), 0.0, False
         try:
-            async with aclosing(self._pipeline.run(call)) as events:
+            async with aclosing(self._pipeline.run(Request(self._provider, self._model, body))) as events:
                 async for event in events:
                     reply.add(event)
-                    if isinstance(event, Text | Reasoning):
+                    if isinstance(event, Text | Thinking):
                         first = first or time.monotonic()
                         self._log.tell(event)
             whole = True
         finally:
             if whole or reply.text or reply.reasoning:
-                streamed = len(reply.text_parts) + len(reply.reasoning_parts) > 1
+                streamed = len(reply.pieces) > 1
                 unseen = reply.usage and reply.usage.reasoning and not reply.reasoning
                 entry = ChatEntry(
                     role="assistant",

@@ -1,26 +1,18 @@
-"""Small helpers for OpenAI Chat bodies."""
+"""Reads and edits OpenAI Chat bodies, the form that a request has between a client's protocol and a provider's."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.events import Json
 
-#: The key under which a message carries its `Thought`, and a tool call its replay data, as far as the wire.
-THOUGHT = "addi_thought"
+#: The key under which an assistant message carries the parts that the model wrote, and a tool call its `native` data,
+#: as far as the wire.
+RECALLED = "addi_recalled"
 EMPTY = "(empty)"
 IMAGE_TOKENS = 1000
-
-
-@dataclass
-class Thought:
-    """The reasoning behind an assistant message. `replay` is empty when only the client remembered it."""
-
-    text: str = ""
-    replay: Json = field(default_factory=dict)
 
 
 def parts_of(message: Json) -> list[Json]:
@@ -89,6 +81,11 @@ def without(mapping: Json, *names: str) -> Json:
     for name in names:
         rest.pop(name, None)
     return rest
+
+
+def picked(body: Json, *names: str, **renamed: str) -> Json:
+    kept = {name: body[name] for name in names if name in body}
+    return kept | {new: body[old] for old, new in renamed.items() if old in body} if renamed else kept
 
 
 def merged(base: Json, extra: Json) -> Json:

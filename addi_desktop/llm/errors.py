@@ -1,17 +1,10 @@
-"""Tells what kind of failure a provider's answer is, and says so with the provider's words and a remedy."""
+"""The kinds of failure that a provider can cause, each told with the provider's words and a remedy."""
 
 import re
-import time
-from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from typing import Any
 
 from addi_desktop.config.types import Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.llm import jsonio
-from addi_desktop.llm.quirks.named_limits import read_limit
 from addi_desktop.masking import scrub
 
 #: Each kind of failure: the status for it when the provider gave none, and what to tell the user.
@@ -45,78 +38,6 @@ KINDS: dict[str, tuple[int, Phrase]] = {
 }
 TRANSIENT = {"rate_limit", "overloaded", "connection", "local_server", "cut"}
 
-#: The first row whose pattern is in the provider's code or words decides; failing that, the status does.
-_PHRASES = [
-    (kind, re.compile(pattern, re.IGNORECASE))
-    for kind, pattern in (
-        ("rate_limit", r"\bRetryInfo\b"),
-        (
-            "billing",
-            r"insufficient[ _](quota|balance|credit|fund)|credit balance|(balance|credits?) (is |are )?insufficient"
-            r"|exceeded your current quota|payment required|\barrearage|please recharge|more credits|billing_"
-            r"|billing details|exceeded_current_quota|(usage|spend(ing)?) (limit|cap)|out of credits"
-            r"|budget has been exceeded|(余额|额度|配额).{0,3}(不足|用[尽完])|欠费|请充值|\[(1113|1008|2056|2067)\]",
-        ),
-        ("region", r"unsupported_country|location is not supported|not available in your (country|region)"),
-        (
-            "auth",
-            r"(invalid|incorrect|missing|no) (x-)?api[ _-]?key|api[ _-]?key\b.{0,20}(not valid|invalid|expired)"
-            r"|authentication[ _](error|fail)|\bunauthenticated|身份验证失败|令牌.{0,6}(过期|无效)|\[(1004|2049)\]",
-        ),
-        ("rate_limit", r"rate[ _-]?limit|too many requests|RESOURCE_EXHAUSTED|\[(1002|1302|1303|1305)\]"),
-        ("overloaded", r"overloaded|insufficient_system_resource|\[UNAVAILABLE\]|server is busy|loading model"),
-        (
-            "content_filter",
-            r"content[ _](filter|policy|management)|data_?inspection_?failed|\[(1301|1026|1027|sensitive|refusal"
-            r"|(IMAGE_)?(SAFETY|RECITATION|PROHIBITED_CONTENT)|BLOCKLIST|SPII)\]",
-        ),
-        (
-            "no_vision",
-            r"unknown variant `?image_url|image(s| input|_url)?\b.{0,30}\b(not|only) supported|not a multimodal"
-            r"|(not|n't) support.{0,20}\b(images?|vision|multimodal)\b(?! (format|type))|that support image input",
-        ),
-        (
-            "no_tools",
-            r"(not|n't) support (tools|tool (use|call)|function call)|enable-auto-tool-choice|requires --jinja"
-            r"|that support tool use"
-            r"|(^|\]) (tools?|function calling|tool (use|calling)) (is|are) not (supported|enabled)",
-        ),
-        ("wrong_address", r"unexpected endpoint or method"),
-        (
-            "unknown_model",
-            r"model_not_found|DeploymentNotFound|(unknown|invalid|no such) model|model not exist|not a valid model"
-            r"|\bmodels?\b.{0,100}(not found|not exist)|\[not_found_error\] model:|模型不存在|\[1211\]",
-        ),
-    )
-]
-#: These statuses leave few causes, whatever else the words mention.
-_ONLY = {
-    401: {"auth", "billing", "region", "unknown_model"},
-    402: {"billing"},
-    429: {"rate_limit", "billing", "overloaded"},
-}
-_STATUSES = {
-    401: "auth",
-    403: "auth",
-    402: "billing",
-    404: "wrong_address",
-    405: "wrong_address",
-    407: "proxy",
-    408: "overloaded",
-    413: "context_overflow",
-    429: "rate_limit",
-    **dict.fromkeys((502, 503, 504, 529), "overloaded"),
-}
-#: Gateways pass on a refusal as a 403 or 5xx of their own. Its words still name a part of the request.
-_NAMES_REQUEST = re.compile(
-    r"(unsupported|unknown|unrecognized|invalid)[ _](request )?(param|argument|field)|extra inputs|参数"
-    r"|temperature|top_[pk]\b|max_\w*tokens|tool_choice|reasoning_(content|effort)|thought_signature|stream_options"
-    r"|response_format|cache_control|_penalty|system (message|role)|must alternate|non-empty|must not be empty",
-    re.IGNORECASE,
-)
-#: With a 403 these would prove nothing: OpenAI calls a missing permission an invalid request.
-_WRAPS_400 = re.compile(r"(\[|(status|code|HTTP)\W{1,3})(400|422)\b|invalid_request|bad[ _]?request", re.IGNORECASE)
-
 
 class Fault(Exception):
     """A failure as a pure translator sees it. The transport adds whose it is."""
@@ -146,101 +67,3 @@ class ProviderError(AddiError):
         else:
             phrase = Phrase("{provider}: {remedy}", provider=provider.name, remedy=remedy)
         super().__init__(fault.kind, phrase)
-
-
-def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Fault:
-    try:
-        payload = jsonio.loads(body)
-    except ValueError:
-        payload = body.decode(errors="replace")
-    fault = from_payload(payload, status)
-    if (wait := _retry_after(headers)) is not None:
-        fault.wait = wait
-    return fault
-
-
-def from_payload(payload: Any, status: int = 0) -> Fault:
-    codes: list[str] = []
-    found: dict[str, str] = {}
-    words = _dig(payload, codes, found, 0)
-    # A failure inside a 200 often carries the status that it should have had.
-    status = status or next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), 0)
-    codes += re.findall(r"\((\d{4})\)$", words)
-    if (param := found.get("param", "")) not in words:
-        words = f"{'Unsupported parameter ' * ('unsupported_parameter' in codes)}{param}: {words}"
-    if "n_ctx" in found and found["n_ctx"] not in words:
-        words += f" (n_ctx: {found['n_ctx']})"
-    text = f"{''.join(f'[{code}]' for code in codes)} {words[:4000]}"
-    possible = _ONLY.get(status, KINDS)
-    kind = next((kind for kind, pattern in _PHRASES if kind in possible and pattern.search(text)), "")
-    if status not in _ONLY and kind not in ("billing", "rate_limit") and (limit := read_limit(text)):
-        kind = "rejected" if limit.kind == "output" else "context_overflow"
-    if not kind and status in (403, 502, 503):
-        kind = "rejected" if _NAMES_REQUEST.search(text) or (status != 403 and _WRAPS_400.search(text)) else ""
-    refused = 400 <= status < 500 or (
-        not status and re.search(r"(?i)invalid|illegal|unsupported|bad_?request|非法|\[(1210|2013)\]", text)
-    )
-    kind = kind or _STATUSES.get(status) or ("rejected" if refused else "server_error")
-    wait = float(delay[0]) if (delay := re.match(r"\d+(\.\d+)?", found.get("retryDelay", ""))) else None
-    return Fault(kind, words or " ".join(codes), status, param, wait)
-
-
-def from_finish(reason: str, detail: str = "") -> Fault:
-    return from_payload({"code": reason, "message": f"{reason} {detail}".strip()})
-
-
-def check_payload(payload: Any) -> None:
-    """Raises if this part of a 200 is a failure."""
-    if isinstance(payload, Fault):
-        raise payload
-    if not isinstance(payload, dict):
-        if isinstance(payload, list) and payload and isinstance(payload[0], dict) and "error" in payload[0]:
-            raise from_payload(payload)
-        raise Fault("unreadable", jsonio.dumps(payload))
-    if payload.get("choices") and not payload.get("error") and "base_resp" not in payload:
-        return
-    if (
-        payload.get("error")
-        or payload.get("success") is False
-        or "error" in (payload.get("type"), payload.get("object"))
-        or (payload.get("base_resp") or {}).get("status_code")
-        or (
-            payload.get("code") not in (None, "", 0, "0", 200, "200") and (payload.get("message") or payload.get("msg"))
-        )
-    ):
-        raise from_payload(payload)
-
-
-def _dig(value: Any, codes: list[str], found: dict[str, str], depth: int) -> str:
-    """The message in an error of any provider's shape, which may be wrapped in lists, objects and JSON strings."""
-    if depth > 8 or value is None:
-        return ""
-    if isinstance(value, str):
-        with suppress(ValueError):
-            if value.lstrip().startswith(("{", "[")):
-                return _dig(jsonio.loads(value), codes, found, depth + 1) or value
-        return value
-    if isinstance(value, list):
-        return "; ".join(filter(None, (_dig(item, codes, found, depth + 1) for item in value[:5])))
-    if not isinstance(value, dict):
-        return ""
-    for name in ("code", "status_code", "status", "type", "@type", "reason"):
-        if isinstance(code := value.get(name), str | int) and code and code != "error":
-            codes.append(str(code))
-    found.update(
-        {name: str(value[name]) for name in ("param", "retryDelay", "n_ctx") if isinstance(value.get(name), str | int)}
-    )
-    inner = ("error", "errors", "base_resp", "message", "msg", "status_msg", "detail", "details", "metadata", "raw")
-    parts = [_dig(value.get(name), codes, found, depth + 1) for name in inner]
-    place = ".".join(map(str, value["loc"])) if isinstance(value.get("loc"), list) else ""
-    return ": ".join(dict.fromkeys(filter(None, (place, *parts))))
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["retry-after-ms"]) / 1000)
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["retry-after"]))
-    with suppress(KeyError, ValueError):
-        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return None

@@ -9,6 +9,9 @@ import orjson
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.events import Json
 
+#: The most bytes that a provider may send as one JSON value.
+MAX_PAYLOAD = 32 * 1024 * 1024
+
 _TOKEN = re.compile(
     r"""("(?:[^"\\]++|\\.)*+"?)|'((?:[^'\\]++|\\.)*+)'|(,)(?=\s*+[}\]])|(?<![\w.])([A-Za-z_]\w*+)(\s*+:)?""", re.DOTALL
 )

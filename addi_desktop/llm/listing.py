@@ -15,7 +15,8 @@ from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.events import Json
 from addi_desktop.llm.http.outgoing import Outgoing, Target
 from addi_desktop.llm.http.transport import Transport
-from addi_desktop.llm.wires import chat, wire_for
+from addi_desktop.llm.wires import wire_for
+from addi_desktop.llm.wires.writing import openai_key_header
 
 MAX_PAGES = 100
 LIST_SECONDS = 30
@@ -65,7 +66,7 @@ async def _ask_local_server(transport: Transport, target: Target, entries: dict[
 
     async def ask(route: str, body: Json | None = None) -> Json:
         with suppress(ProviderError):
-            answer = await transport.json(target, Outgoing(root + route, chat.auth(target), body))
+            answer = await transport.json(target, Outgoing(root + route, openai_key_header(target), body))
             return answer if isinstance(answer, dict) else {}
         return {}
 

@@ -1,68 +1,52 @@
 """The one path to a model."""
 
 import asyncio
-import logging
-import time
-from collections.abc import Sequence
-from contextlib import aclosing, suppress
-from functools import partial
-
-import httpx
+from collections.abc import Callable
+from contextlib import AbstractContextManager, aclosing
 
 from addi_desktop.config.endpoints import refuse_own_address
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.vault import Access
-from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.errors import AddiError
-from addi_desktop.llm.call import Call, Events, Middleware, Send
-from addi_desktop.llm.errors import Fault
-from addi_desktop.llm.events import Finish, Json
-from addi_desktop.llm.filters.ending import complete
-from addi_desktop.llm.filters.guard.middleware import guard, screen, screen_again
-from addi_desktop.llm.filters.rescue.middleware import rescue
-from addi_desktop.llm.filters.stops import honour_stops
-from addi_desktop.llm.filters.thinking import split_thinking
+from addi_desktop.llm.events import Events
+from addi_desktop.llm.filters.guard.screen import guard_of
 from addi_desktop.llm.http.outgoing import Target
-from addi_desktop.llm.http.transport import Transport, chunks_of
-from addi_desktop.llm.prepare import prepare
-from addi_desktop.llm.quirks import lessons
-from addi_desktop.llm.reasoning import ReasoningMemory
-from addi_desktop.llm.routing.repair import repair
-from addi_desktop.llm.routing.retry import retry
-from addi_desktop.llm.tool_names import rename_tools
-from addi_desktop.llm.wires import request_for, wire_for
+from addi_desktop.llm.http.transport import Transport
+from addi_desktop.llm.quirks.lessons import Notebook
+from addi_desktop.llm.quirks.options import capped
+from addi_desktop.llm.quirks.tool_names import ToolNames
+from addi_desktop.llm.reasoning import ReasoningMemory, author_of
+from addi_desktop.llm.request import Request
+from addi_desktop.llm.routing.attempts import Attempts
+from addi_desktop.llm.routing.guarding import guarded
+from addi_desktop.llm.routing.route import Policy, Route
+from addi_desktop.llm.wires import SERVED
 
-log = logging.getLogger(__name__)
+#: Surrounds a request from start to end. It gives a function to call at the reply's first event.
+Observer = Callable[[Request], AbstractContextManager[Callable[[], None]]]
 
-#: After its last event a reply gets this long to end, so that the connection can be used again.
-DRAIN_SECONDS = 0.2
+_USUAL = Policy()
 
 
 class Pipeline:
-    """Belongs to one event loop. `outer` middleware sees each call first and its events last."""
+    """Belongs to one event loop."""
 
-    def __init__(self, home: Home, outer: Sequence[Middleware] = ()) -> None:
+    def __init__(self, home: Home, observe: Observer) -> None:
         self.home = home
         self.transport = Transport()
-        inner: Sequence[Middleware] = (
-            rename_tools,
-            ReasoningMemory(),
-            complete,
-            guard,
-            rescue,
-            honour_stops,
-            screen_again,
-            split_thinking,
-            screen,
-            repair,
-            retry,
-            _glance,
-        )
-        send: Send = self._exchange
-        for middleware in reversed((*outer, *inner)):
-            send = partial(_through, middleware, send)
-        self.run = send
+        self._memory, self._observe = ReasoningMemory(), observe
+
+    async def run(self, request: Request, policy: Policy = _USUAL) -> Events:
+        """The reply. Closing it early hangs up on the provider."""
+        with self._observe(request) as first_event:
+            route = await self._route(request, policy)
+            attempts, guard = Attempts(route, self.transport, self._memory), guard_of(request.model)
+            async with aclosing(guarded(route, attempts, guard) if guard else attempts.answer(route.body)) as events:
+                event = await anext(events)
+                first_event()
+                yield event
+                async for event in events:
+                    yield event
 
     async def target(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Target:
         """`access` stands in for the saved one, for values that are still in a form."""
@@ -74,66 +58,14 @@ class Pipeline:
             credentials = await asyncio.to_thread(vault.credentials, provider, model, access)
         return Target(provider, credentials, self.home.config.value.settings.stall_seconds)
 
-    async def call(
-        self, provider: Provider, model: Model, body: Json, probe: bool = False, access: Access | None = None
-    ) -> Call:
-        prepared = prepare(body, provider, model, clamp=not probe)
-        known = lessons.BY_TYPE.get(provider.provider_type, {}) | self.home.state.value.learned(provider, model)
-        target, limits = await self.target(provider, model, access), self.home.limits(provider, model)
-        return Call(target, model, limits, prepared, known, partial(self._learn, provider, model), probe, asked=body)
-
-    async def _learn(self, provider: Provider, model: Model, found: Json) -> None:
-        def save() -> None:
-            with self.home.state.edit() as state:
-                state.lessons.setdefault(lesson_key(provider, model), Lessons()).repairs.update(found)
-
-        known = self.home.state.value.learned(provider, model)
-        if known | found != known:
-            try:
-                await asyncio.to_thread(save)
-            except AddiError as error:
-                log.warning("What was learned about %s could not be kept: %s", model.id, error)
-
-    async def _exchange(self, call: Call) -> Events:
-        """One request to the provider."""
-        request, decoder, progress = request_for(call), wire_for(call.provider).decoder(), call.progress
-        progress.sent = request.body or {}
-        patience = call.target.patience_seconds
-        async with self.transport.open(call.target, request) as response, aclosing(chunks_of(response)) as chunks:
-            progress.answering = True
-            seen, heard = 0, time.monotonic()
-            try:
-                async for chunk in chunks:
-                    for event in decoder.feed(chunk):
-                        yield event
-                    if decoder.done:
-                        with suppress(TimeoutError, httpx.HTTPError):
-                            async with asyncio.timeout(DRAIN_SECONDS):
-                                await anext(chunks, None)
-                        break
-                    if decoder.payloads != seen:
-                        seen, heard = decoder.payloads, time.monotonic()
-                    elif time.monotonic() - heard > patience:
-                        raise Fault("stalled")
-            except httpx.TransportError:
-                if not (decoder.finish or decoder.failure):  # After the finish reason, only the usage can be lost.
-                    raise
-            finally:
-                progress.answered_by = decoder.model
-            for event in decoder.close():
-                yield event
-
-
-def _glance(call: Call, send: Send) -> Events:
-    return _first_event(send(call)) if call.glance else send(call)
-
-
-async def _first_event(events: Events) -> Events:
-    async with aclosing(events):
-        first = await anext(events)
-    yield first
-    yield Finish("length")
-
-
-def _through(middleware: Middleware, send: Send, call: Call) -> Events:
-    return middleware(call, send)
+    async def _route(self, request: Request, policy: Policy) -> Route:
+        provider, model = request.provider, request.model
+        body = SERVED[request.wire].read(request.body, (provider.extra_body, model.extra_body)) | {"model": model.id}
+        if model.max_output_tokens:
+            body = capped(body, model.max_output_tokens)
+        names, author = ToolNames(body), author_of(provider, model)
+        body = names.renamed(body)
+        body["messages"] = self._memory.recall(body["messages"], author)
+        target = await self.target(provider, model, policy.access)
+        notebook = policy.notebook or Notebook(self.home, provider, model)
+        return Route(request, policy, target, self.home.limits(provider, model), notebook, author, names, body)

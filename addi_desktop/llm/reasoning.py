@@ -1,9 +1,8 @@
-"""Remembers the reasoning behind tool calls, which providers need back and clients lose."""
+"""Remembers the parts of replies with tool calls, whose reasoning providers need back and clients lose."""
 
 import hashlib
 import secrets
 from collections import OrderedDict
-from contextlib import aclosing
 from dataclasses import dataclass, replace
 
 import orjson
@@ -11,23 +10,26 @@ import orjson
 from addi_desktop.config.state import lesson_key
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.body import THOUGHT, Thought, parts_of, without
-from addi_desktop.llm.call import Call, Events, Send
-from addi_desktop.llm.events import Finish, Json, Replay, Reply, Text, ToolCall, Usage
+from addi_desktop.llm.body import RECALLED, parts_of, without
+from addi_desktop.llm.events import Json, Part, Reply, Text, Thinking, ToolCall
 
 MAX_BYTES = 32 * 1024 * 1024
 _ENTRY_OVERHEAD = 600
 _OWN_ID = "call_addi"
 _ECHOED_TEXT = ("reasoning_content", "reasoning", "cot_summary", "reasoning_text")
-_ECHOED = (*_ECHOED_TEXT, "cot_id", "reasoning_opaque", "reasoning_details")
+_ECHOED = frozenset((*_ECHOED_TEXT, "cot_id", "reasoning_opaque", "reasoning_details"))
+
+_Key = tuple[bytes, str]
 
 
 @dataclass
-class _Entry:
+class _Kept:
+    """One call. The first of a reply also holds the reply's parts."""
+
     author: str
     function: bytes
-    thought: Thought
-    replay: Json | None
+    native: Json | None
+    parts: tuple[Part, ...]
     size: int
 
 
@@ -37,80 +39,104 @@ def author_of(provider: Provider, model: Model) -> str:
 
 
 class ReasoningMemory:
-    """An entry is found by the call's id together with a digest of what the user said before it.
+    """A call is found by its id together with a digest of what the user said before it.
 
     An id alone would not do, since some servers call everything `call_0`. When even the digest is the same, the later
     call is given a new id, and such an id is enough by itself. The system prompt is left out, since VS Code rewrites it
-    whenever the tools change. The oldest entries go first.
+    whenever the tools change. The calls that were used longest ago go first.
     """
 
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
-        self._entries: OrderedDict[tuple[bytes, str], _Entry] = OrderedDict()
+        self._kept: OrderedDict[_Key, _Kept] = OrderedDict()
         self._max_bytes = max_bytes
         self.size = 0
 
-    async def __call__(self, call: Call, send: Send) -> Events:
-        author = author_of(call.provider, call.model)
-        said, messages = hashlib.sha256(), []
-        for message in call.body["messages"]:
-            if message["role"] == "assistant":
-                message = self._recall(message, said.digest(), author)
-            elif message["role"] == "user":
-                said.update(orjson.dumps(parts_of(message)))
-            messages.append(message)
-        reply = Reply()
-        async with aclosing(send(replace(call, body=call.body | {"messages": messages}))) as events:
-            async for event in events:
-                if isinstance(event, Text | Usage):
-                    yield event
-                    continue
-                reply.add(event)
-                if isinstance(event, Finish):
-                    thought = Thought(reply.reasoning, reply.replay)
-                    taken = {"", *(made["id"] for message in messages for made in message.get("tool_calls", ()))}
-                    for index, made in enumerate(reply.calls):
-                        yield self._keep(made, thought if index == 0 else Thought(), said.digest(), author, taken)
-                if not isinstance(event, ToolCall | Replay):
-                    yield event
+    def recall(self, messages: list[Json], author: str) -> list[Json]:
+        """The messages with what this author wrote in them under `RECALLED`, and without any other's reasoning."""
+        said, recalled = _Said(), []
+        for message in messages:
+            if message["role"] == "user":
+                said.add(message)
+            elif message["role"] == "assistant":
+                if not _ECHOED.isdisjoint(message):
+                    message = _with_echo(message, author)
+                if self._kept and "tool_calls" in message:
+                    message = self._with_kept(message, said.digest(), author)
+            recalled.append(message)
+        return recalled
 
-    def _recall(self, message: Json, said: bytes, author: str) -> Json:
-        thought, calls = None, []
-        if not message.keys().isdisjoint(_ECHOED):
-            echo = next((text for name in _ECHOED_TEXT if isinstance(text := message.get(name), str) and text), "")
-            if echo and str(message.get("cot_id") or author).startswith(author):
-                thought = Thought(echo)
-            message = without(message, *_ECHOED)
-        for made in message.get("tool_calls", ()):
-            entry = self._entries.get(key := _key(said, made["id"]))
-            if entry and entry.function == _digest(made["function"]["name"], made["function"]["arguments"]):
-                self._entries.move_to_end(key)
-                if entry.author != author:
-                    thought = None
-                elif entry.thought.text or entry.thought.replay:
-                    thought = entry.thought
-                if entry.author == author and entry.replay:
-                    made = made | {THOUGHT: entry.replay}
-            calls.append(made)
-        if calls != message.get("tool_calls", []):
-            message = message | {"tool_calls": calls}
-        return message | {THOUGHT: thought} if thought else message
+    def keep(self, reply: Reply, messages: list[Json], author: str) -> list[ToolCall]:
+        """Returns the calls of the reply to these messages, each under an id that finds it again."""
+        if not reply.calls:
+            return []
+        said = _Said()
+        for message in messages:
+            if message["role"] == "user":
+                said.add(message)
+        taken = {"", *(call["id"] for message in messages for call in message.get("tool_calls", ()))}
+        parts, calls = _worth_keeping(reply.parts), []
+        for call in reply.calls:
+            size = _ENTRY_OVERHEAD + len(orjson.dumps([parts, call.native, call.id]))
+            kept = _Kept(author, _digest(call.name, call.arguments), call.native, parts, size)
+            if call.id in taken or self._kept.get(_key(said.digest(), call.id), kept) != kept:
+                call = replace(call, id=_OWN_ID + secrets.token_hex(12))
+            taken.add(call.id)
+            calls.append(call)
+            self._put(_key(said.digest(), call.id), kept)
+            parts = ()
+        return calls
 
-    def _keep(self, made: ToolCall, thought: Thought, said: bytes, author: str, taken: set[str]) -> ToolCall:
-        size = _ENTRY_OVERHEAD + len(orjson.dumps([thought, made.replay, made.id]))
-        entry = _Entry(author, _digest(made.name, made.arguments), thought, made.replay, size)
-        call_id = made.id
-        if call_id in taken or self._entries.get(_key(said, call_id), entry) != entry:
-            call_id = _OWN_ID + secrets.token_hex(12)
-        taken.add(call_id)
-        if (key := _key(said, call_id)) not in self._entries:
-            self._entries[key] = entry
-            self.size += size
+    def _with_kept(self, message: Json, said: bytes, author: str) -> Json:
+        calls = []
+        for call in message["tool_calls"]:
+            kept = self._kept.get(key := _key(said, call["id"]))
+            if kept and kept.function == _digest(call["function"]["name"], call["function"]["arguments"]):
+                self._kept.move_to_end(key)
+                if kept.author != author:
+                    message = without(message, RECALLED)
+                elif kept.parts:
+                    message = message | {RECALLED: kept.parts}
+                if kept.author == author and kept.native:
+                    call = call | {RECALLED: kept.native}
+            calls.append(call)
+        return message | {"tool_calls": calls}
+
+    def _put(self, key: _Key, kept: _Kept) -> None:
+        if key not in self._kept:
+            self._kept[key] = kept
+            self.size += kept.size
         while self.size > self._max_bytes:
-            self.size -= self._entries.popitem(last=False)[1].size
-        return ToolCall(call_id, made.name, made.arguments)
+            self.size -= self._kept.popitem(last=False)[1].size
 
 
-def _key(said: bytes, call_id: str) -> tuple[bytes, str]:
+class _Said:
+    """A digest of the user's messages so far. They are read only if it is needed."""
+
+    def __init__(self) -> None:
+        self._hash, self._unread = hashlib.sha256(), list[Json]()
+        self.add = self._unread.append
+
+    def digest(self) -> bytes:
+        for message in self._unread:
+            self._hash.update(orjson.dumps(parts_of(message)))
+        self._unread.clear()
+        return self._hash.digest()
+
+
+def _with_echo(message: Json, author: str) -> Json:
+    echo = next((text for name in _ECHOED_TEXT if isinstance(text := message.get(name), str) and text), "")
+    is_own = str(message.get("cot_id") or author).startswith(author)
+    return without(message, *_ECHOED) | ({RECALLED: (Thinking(echo),)} if echo and is_own else {})
+
+
+def _worth_keeping(parts: list[Part]) -> tuple[Part, ...]:
+    """None, if the client's own message says it all. Of a call only its place is needed."""
+    if all(isinstance(part, ToolCall) or (isinstance(part, Text) and not part.native) for part in parts):
+        return ()
+    return tuple(ToolCall("", "", "", part.index) if isinstance(part, ToolCall) else part for part in parts)
+
+
+def _key(said: bytes, call_id: str) -> _Key:
     return b"" if call_id.startswith(_OWN_ID) else said, call_id
 
 

@@ -12,8 +12,9 @@ from addi_desktop.activity.recorder import Recorder
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.pipeline import Pipeline
+from addi_desktop.llm.wires import SERVED
 from addi_desktop.server.access import AccessCheck
-from addi_desktop.server.inference import ChatRoute
+from addi_desktop.server.inference import InferenceRoute
 from addi_desktop.server.mcp.route import McpRoute
 from addi_desktop.server.replies import error_response, json_response
 
@@ -35,7 +36,10 @@ def create_app(
         return error_response(AddiError("not_found", phrase))
 
     routes = [
-        Route("/v1/chat/completions", ChatRoute(pipeline, admit, recorder), methods=["POST"]),
+        *(
+            Route(wire.path, InferenceRoute(name, pipeline, admit, recorder), methods=["POST"])
+            for name, wire in SERVED.items()
+        ),
         Route("/v1/models", models),
         Route("/mcp", McpRoute(registry, lambda: admit(False))),
         Route("/{path:path}", elsewhere, methods=["GET", "POST"]),

@@ -1,4 +1,4 @@
-"""POST /v1/chat/completions."""
+"""Answers a request for a model's reply, in whichever protocol it came."""
 
 import asyncio
 import logging
@@ -14,15 +14,18 @@ from starlette.types import Receive, Scope, Send
 from addi_desktop.activity.recorder import Recorder
 from addi_desktop.config.state import INSTALLATION_HEADER
 from addi_desktop.config.store import describe
+from addi_desktop.config.types import WireName
 from addi_desktop.errors import AddiError, InvalidInput, unexpected
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.call import Progress
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.events import Json, Reply
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.llm.reasoning import author_of
+from addi_desktop.llm.request import Request
 from addi_desktop.llm.routing.retry import BUDGET_SECONDS
+from addi_desktop.llm.wires import SERVED
+from addi_desktop.llm.wires.base import Encoder
 from addi_desktop.server import replies
 from addi_desktop.server.stream import Outbox
 
@@ -47,11 +50,11 @@ def _release(error: BaseException | None) -> None:
         error = error.with_traceback(None).__context__
 
 
-class ChatRoute:
+class InferenceRoute:
     """`admit` is called for each request, with whether VS Code sent it, and may refuse it by raising."""
 
-    def __init__(self, pipeline: Pipeline, admit: Callable[[bool], None], recorder: Recorder) -> None:
-        self.pipeline, self.admit, self.recorder = pipeline, admit, recorder
+    def __init__(self, wire: WireName, pipeline: Pipeline, admit: Callable[[bool], None], recorder: Recorder) -> None:
+        self.wire, self.pipeline, self.admit, self.recorder = wire, pipeline, admit, recorder
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await _Exchange(self, scope, receive, send).run()
@@ -60,15 +63,16 @@ class ChatRoute:
 class _Exchange:
     """The status waits for the first event, so that a failure can still have its own."""
 
-    def __init__(self, route: ChatRoute, scope: Scope, receive: Receive, send: Send) -> None:
+    def __init__(self, route: InferenceRoute, scope: Scope, receive: Receive, send: Send) -> None:
         self._route, self._scope, self._receive, self._send = route, scope, receive, send
         self._headers = Headers(scope=scope)
         self._client = client_of(self._headers)
         self._editor = self._client == EDITOR
         self._streams = self._wrote = False
         self._outbox = Outbox(send)
-        self._encoder = replies.Encoder("")
-        self._progress = Progress()
+        self._wire = SERVED[route.wire]
+        self._request: Request | None = None
+        self._encoder: Encoder | None = None
 
     async def run(self) -> None:
         try:
@@ -111,9 +115,11 @@ class _Exchange:
         try:
             while not (answer.done() or hung_up.done()):
                 await asyncio.wait((answer, hung_up), timeout=KEEP_ALIVE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-                status_settled = self._editor or self._progress.answering or time.monotonic() - began > BUDGET_SECONDS
-                if self._streams and status_settled and not (self._wrote or answer.done() or hung_up.done()):
-                    await self._outbox.write(replies.KEEP_ALIVE)
+                accepted = self._request and self._request.accepted
+                status_settled = self._editor or accepted or time.monotonic() - began > BUDGET_SECONDS
+                is_silent = not (self._wrote or answer.done() or hung_up.done())
+                if self._streams and self._encoder and status_settled and is_silent:
+                    await self._outbox.write(self._encoder.keep_alive())
                 self._wrote = False
         finally:
             hung_up.cancel()
@@ -127,17 +133,14 @@ class _Exchange:
         try:
             self._route.admit(self._editor)
             provider, model = pipeline.home.find(body["model"])
-            call = await pipeline.call(provider, model, body)
         except AddiError as error:
             found = pipeline.home.config.value.find(body["model"])
             self._route.recorder.refused(self._client, body["model"], found, error)
             raise
-        call.client = self._client
-        options = body.get("stream_options")
-        with_usage = isinstance(options, dict) and bool(options.get("include_usage"))
-        self._encoder = encoder = replies.Encoder(model.public_id, author_of(provider, model), with_usage)
-        self._progress, reply = call.progress, Reply()
-        async with aclosing(pipeline.run(call)) as events:
+        self._request = Request(provider, model, body, self._route.wire, self._client)
+        self._encoder = encoder = self._wire.encoder(body, author_of(provider, model))
+        reply = Reply()
+        async with aclosing(pipeline.run(self._request)) as events:
             async for event in events:
                 if not self._streams:
                     reply.add(event)
@@ -153,7 +156,7 @@ class _Exchange:
         """VS Code hides or mislabels the message of most statuses, but shows an error in the stream as it is."""
         log.info("Request failed: %s", error)
         if self._outbox.started or (self._editor and self._streams):
-            await self._outbox.close(self._encoder.failure(error))
+            await self._outbox.close((self._encoder or self._wire.encoder({}, "")).failure(error))
         else:
             status = 400 if self._editor and error.code != "too_large" else None
-            await replies.error_response(error, status)(self._scope, self._receive, self._send)
+            await replies.error_response(error, status, self._wire)(self._scope, self._receive, self._send)

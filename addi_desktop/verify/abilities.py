@@ -93,7 +93,7 @@ async def speed(prober: Prober) -> Verdict:
     reply, usage = outcome.reply, outcome.reply.usage
     if outcome.error or not (usage and outcome.first_token):
         return Verdict(None, outcome.error.phrase if outcome.error else Phrase("The model wrote nothing to time."))
-    pieces = len(reply.text_parts) + len(reply.reasoning_parts)
+    pieces = len(reply.pieces)
     if pieces > 2:  # The first piece was written before the clock for the rest started, and so was unseen reasoning.
         tokens = (usage.output - (0 if reply.reasoning else usage.reasoning)) * (pieces - 1) / pieces
         rate = tokens / max(outcome.last_token - outcome.first_token, 0.001)

@@ -2,21 +2,25 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import aclosing, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
+from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.llm.body import estimate_prompt, estimate_tokens
-from addi_desktop.llm.call import Action, Progress
 from addi_desktop.llm.errors import Fault, ProviderError
-from addi_desktop.llm.events import Json, Reasoning, Reply, Text
+from addi_desktop.llm.events import Events, Finish, Json, Prose, Reply, Thinking
+from addi_desktop.llm.filters.chain import FILTERS
 from addi_desktop.llm.listing import list_models
 from addi_desktop.llm.pipeline import Pipeline
-from addi_desktop.llm.routing.retry import BUDGET_SECONDS
+from addi_desktop.llm.quirks.lessons import Notebook
+from addi_desktop.llm.quirks.record import Quirks, QuirkValue
+from addi_desktop.llm.request import VERIFY, Action, Attempt, Request
+from addi_desktop.llm.routing.route import Policy
 from addi_desktop.verify.report import Report
 
 #: A local server may have to load the model first.
@@ -51,6 +55,34 @@ class Outcome:
         return any(action.kind == kind for action in self.actions)
 
 
+class _RunNotebook(Notebook):
+    """Repairs found on the way serve the whole run. None of them may lower the output limit that is being tried."""
+
+    def __init__(self, home: Home, provider: Provider, model: Model, is_saved: Callable[[], bool]) -> None:
+        super().__init__(home, provider, model)
+        self._found: list[QuirkValue] = []
+        self._is_saved = is_saved
+
+    def known(self) -> list[QuirkValue]:
+        return [*filter(self.admits, super().known() + self._found)]
+
+    def admits(self, repair: QuirkValue) -> bool:
+        return repair.name not in (Quirks.window.name, Quirks.output_limit.name, Quirks.room.name)
+
+    async def learn(self, found: list[QuirkValue]) -> None:
+        self._found += found
+        if self._is_saved():
+            await super().learn(found)
+
+
+async def _glance(_attempt: Attempt, events: Events) -> Events:
+    """A filter that hangs up as soon as the provider has shown that it accepts the request."""
+    async with aclosing(events):
+        first = await anext(events)
+    yield first
+    yield Finish("length")
+
+
 class Prober:
     """Repairs found on the way serve the whole run, and are kept only if the values being tried are the saved ones."""
 
@@ -64,8 +96,7 @@ class Prober:
         #: No request asks for more than this, once it is known.
         self.most_output: int | None = None
         self._access = access
-        self._lessons: Json = {}
-        self._keep: Callable[[Json], Awaitable[None]] | None = None
+        self.notebook = _RunNotebook(pipeline.home, provider, model, self._is_saved)
 
     async def accepts(self, limit: int) -> Outcome:
         return await self.ask("Say OK", limit, glance=True)
@@ -83,35 +114,35 @@ class Prober:
         """With `thinking`, it asks the model to think and hangs up once it does."""
         model = self.model.model_copy(deep=True)
         model.capabilities.reasoning = thinking
+        model.max_output_tokens = None  # The limit that is being tried goes out as it is.
         if not guarded:
             model.capabilities.scrub_settings = None
+        limit = limit if glance else min(limit, self.most_output or limit)
         body = {"messages": [{"role": "user", "content": content}], "stream": True, **more}
-        outcome, progress = Outcome(), Progress(retry_seconds=BUDGET_SECONDS - RETRY_SECONDS)
+        model.extra_body = model.extra_body | {"max_completion_tokens": limit}  # It overrides any other.
+        request, outcome = Request(self.provider, model, body, client=VERIFY), Outcome()
+        policy = Policy((_glance, *FILTERS) if glance else FILTERS, RETRY_SECONDS, self._access, self.notebook)
+        began = time.monotonic()
         try:
-            call = await self.pipeline.call(self.provider, model, body, probe=True, access=self._access)
-            self._keep = call.learn
-            limit = limit if glance else min(limit, self.most_output or limit)
-            call = replace(call, body=call.body | {"max_tokens": limit}, lessons=call.lessons | self._lessons)
-            call = replace(call, learn=self.learn, progress=progress, glance=glance)
-            self.report.requests += 1
-            began = time.monotonic()
-            async with asyncio.timeout(PROBE_SECONDS), aclosing(self.pipeline.run(call)) as events:
+            async with asyncio.timeout(PROBE_SECONDS), aclosing(self.pipeline.run(request, policy)) as events:
                 async for event in events:
                     outcome.reply.add(event)
-                    if isinstance(event, Text | Reasoning):
+                    if isinstance(event, Prose):
                         outcome.last_token = time.monotonic() - began
                         outcome.first_token = outcome.first_token or outcome.last_token
-                    if thinking and isinstance(event, Reasoning) and event.text.strip():
+                    if thinking and isinstance(event, Thinking) and event.text.strip():
                         break
         except TimeoutError:
             outcome.error = ProviderError(self.provider, Fault("stalled"))
         except AddiError as error:
             outcome.error = error
         finally:
-            if progress.answering:
+            self.report.requests += bool(request.attempts)
+            if request.accepted:
                 self._count(body, outcome.reply)
-        outcome.actions, outcome.answered_by = progress.actions, progress.answered_by
-        self.saw_thinking |= outcome.thought
+        outcome.actions = request.actions
+        outcome.answered_by = request.attempts[-1].answered_by if request.attempts else ""
+        self.saw_thinking |= outcome.thought or any(attempt.shown for attempt in request.attempts)
         return outcome
 
     async def listed(self, only: str | None = None) -> list[Model]:
@@ -121,12 +152,6 @@ class Prober:
                 target = await self.pipeline.target(self.provider, self.model, self._access)
                 return await list_models(self.pipeline.transport, target, only)
         return []
-
-    async def learn(self, found: Json) -> None:
-        self._lessons |= found
-        self.saw_thinking |= "opens_thinking" in found
-        if self._keep and self._is_saved():
-            await self._keep(found)
 
     def _is_saved(self) -> bool:
         home = self.pipeline.home

@@ -11,6 +11,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.pipeline import Pipeline
+from addi_desktop.llm.quirks.record import Quirks
 from addi_desktop.verify import abilities, limits
 from addi_desktop.verify.prober import SMALL_LIMIT, Prober
 from addi_desktop.verify.report import INPUT, OUTPUT, Finding, Report, Status, Step, StepName
@@ -108,8 +109,10 @@ class _Run:
             known.window = Finding(learned["window"], "learned", why)
         report.findings |= known.findings(self._home.config.value.settings.default_output_tokens)
         report.input_cap, prober.most_output = known.input.value if known.input else None, report.value(OUTPUT)
-        fresh = {"window": known.window, "output_limit": known.output, "input_limit": known.input}
-        await prober.learn({name: found.value for name, found in fresh.items() if found and name in learned})
+        fresh = {Quirks.window: known.window, Quirks.output_limit: known.output, Quirks.input_limit: known.input}
+        await prober.notebook.learn(
+            [quirk(found.value) for quirk, found in fresh.items() if found and quirk.name in learned]
+        )
         if (room := report.value(INPUT)) and room < AGENT_INPUT_TOKENS:
             note = Phrase(
                 "Copilot's agent prompt alone takes about {needed:,} tokens, and this model has room for {room:,}."

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from addi_desktop.config.types import Provider
-from addi_desktop.llm.errors import ProviderError, from_response
-from addi_desktop.llm.routing import retry
+from addi_desktop.llm.errors import ProviderError
+from addi_desktop.llm.quirks.causes import from_response
+from addi_desktop.llm.routing import attempts
 from tests.support.upstream import CUT, Answer, as_json, chunk, data, error, says
 
 QUOTA = "You exceeded your current quota, please check your plan and billing details."
@@ -82,8 +83,8 @@ def waits(monkeypatch, acme):
     async def sleep(seconds):
         taken.append(seconds)
 
-    monkeypatch.setattr(retry, "asyncio", SimpleNamespace(sleep=sleep))
-    monkeypatch.setattr(retry, "time", SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr(attempts, "asyncio", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(attempts, "time", SimpleNamespace(monotonic=lambda: 0))
     return taken
 
 

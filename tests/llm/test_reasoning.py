@@ -1,13 +1,11 @@
 import json
-from dataclasses import replace
 
 import pytest
 
-from addi_desktop.llm.body import THOUGHT
-from addi_desktop.llm.events import Finish, Reasoning, ToolCall
+from addi_desktop.llm.body import RECALLED
+from addi_desktop.llm.events import Reply, Thinking, ToolCall
 from addi_desktop.llm.reasoning import ReasoningMemory
 from tests.support import strict
-from tests.support.client import request
 from tests.support.strict.editor import CALL, ROUND, TOOL, USER
 from tests.support.upstream import Upstream
 
@@ -98,25 +96,15 @@ def test_a_stale_signature_concerns_that_request_alone(proxy, upstream, ask, lea
     assert replayed(mock) == [3]
 
 
-def test_memory_is_bounded_and_keeps_what_is_in_use(proxy, acme):
-    async def exercise():
-        memory, recalled = ReasoningMemory(max_bytes=50_000), []
-        call = await proxy.pipeline.call(acme, acme.models[0], request())
+def test_memory_is_bounded_and_keeps_what_is_in_use():
+    memory = ReasoningMemory(max_bytes=50_000)
 
-        async def send(call):
-            recalled.append(any(THOUGHT in message for message in call.body["messages"]))
-            calls = [] if call.body["messages"][1:] else [ToolCall("c1", **CALL["function"])]
-            for event in (Reasoning("x" * 5000), *calls, Finish("stop")):
-                yield event
+    def recalls(text):
+        return any(RECALLED in message for message in memory.recall([USER | {"content": text}, *ROUND[1:]], "me"))
 
-        async def recalls(text, rest=ROUND[1:]):
-            async for _ in memory(replace(call, body={"messages": [USER | {"content": text}, *rest]}), send):
-                assert memory.size <= 50_000
-            return recalled[-1]
-
-        for number in range(50):
-            await recalls(str(number), rest=[])
-            assert await recalls("0")
-        assert [await recalls("1"), await recalls("49")] == [False, True]
-
-    proxy.submit(exercise()).result()
+    for number in range(50):
+        reply = Reply([Thinking("x" * 5000)], [ToolCall("c1", **CALL["function"], index=1)])
+        memory.keep(reply, [USER | {"content": str(number)}], "me")
+        assert memory.size <= 50_000
+        assert recalls("0")
+    assert [recalls("1"), recalls("49")] == [False, True]

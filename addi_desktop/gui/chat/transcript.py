@@ -14,7 +14,7 @@ from addi_desktop.agent.chats import Chat, ChatEntry
 from addi_desktop.gui.chat.items import CallItem, ReplyItem, Section, UndoBar, prompt_item, usage_of
 from addi_desktop.gui.widgets import button, clear, column, frame, label, row
 from addi_desktop.i18n import tr
-from addi_desktop.llm.events import Reasoning, Text, ToolCall
+from addi_desktop.llm.events import Text, Thinking, ToolCall
 
 #: Entries built when a chat is opened, and for each step upwards.
 FIRST_PAGE, PAGE = 16, 2
@@ -89,8 +89,8 @@ class Transcript(QScrollArea):
     def take(self, batch: Sequence[News]) -> None:
         for kind, run in groupby(batch, type):
             news = list(run)
-            text = "".join(piece.text for piece in news if isinstance(piece, Text | Reasoning | Printed))
-            if kind in (Text, Reasoning):
+            text = "".join(piece.text for piece in news if isinstance(piece, Text | Thinking | Printed))
+            if kind in (Text, Thinking):
                 if not isinstance(self._live, ReplyItem):
                     self._live = ReplyItem()
                     self._append(self._live)

@@ -18,7 +18,7 @@ from addi_desktop.gui.models.guard import GuardEditor
 from addi_desktop.gui.models.verify import VerifyPanel
 from addi_desktop.gui.widgets import Fold, button, column, frame, label, line_edit, row, tooltip
 from addi_desktop.i18n import Phrase, tr
-from addi_desktop.llm.quirks.lessons import describe
+from addi_desktop.llm.quirks.record import QuirkValue
 from addi_desktop.verify.report import SOURCES
 
 
@@ -178,7 +178,7 @@ class ModelForm(Form):
         learned = self.home.state.value.learned(self.provider, self._base)
         self._lessons_card.setVisible(bool(learned))
         if learned:
-            self.lessons.setText("\n".join(f"• {describe(name, value)}" for name, value in learned.items()))
+            self.lessons.setText("\n".join(f"• {QuirkValue(name, value).wording}" for name, value in learned.items()))
 
     def _forget(self) -> None:
         self.context.spawn(self, asyncio.to_thread(self.home.forget_lessons, self.provider, self._base))

@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import aclosing
 
-from addi_desktop.llm.call import Call, Events, Send
-from addi_desktop.llm.events import Event, Finish, Json, Reasoning, Replay, Text
+from addi_desktop.llm.events import Event, Events, Finish, Json, Opaque, PartEnd, Prose, Text, Thinking
 from addi_desktop.llm.filters.guard.scanner import Matched
 from addi_desktop.llm.filters.markdown import Position, unfinished_start
 from addi_desktop.llm.filters.rescue.finder import Finder
-from addi_desktop.llm.filters.rescue.middleware import rescuable
+from addi_desktop.llm.filters.rescue.rescuer import rescuable
+from addi_desktop.llm.quirks.record import Quirks
+from addi_desktop.llm.request import Attempt
 
 _NAMES = ("think", "mm:think", "thinking", "thought")
 _MARKERS = tuple(f"<{slash}{name}>" for name in _NAMES for slash in ("", "/"))
 _TAG = re.compile(f"<(/?)({'|'.join(_NAMES)})>")
-#: Models whose chat template writes the opening tag, so that only the closing one is in the reply.
-_OPENS_THINKING = re.compile(r"\br1\b|qwq|thinking|minimax-m", re.IGNORECASE)
 _OPENING_TICK = re.compile(r"[\s(\x80-\U0010ffff]`")
 
 
@@ -40,7 +39,7 @@ class ThinkSplitter:
         self._finder: Finder | None = None
         self._unread: list[str] = []
 
-    def feed(self, text: str) -> Iterator[Event]:
+    def feed(self, text: str) -> Iterator[Prose]:
         self._buffer += text
         start = 0
         for match in _TAG.finditer(self._buffer):
@@ -53,7 +52,7 @@ class ThinkSplitter:
             self._finder, self._last_two = None, ""
             if match[1] and not self._inside:
                 self.saw_lone_close = True
-                yield Reasoning("".join(self._held or ()))
+                yield Thinking("".join(self._held or ()))
                 self._held, self._position = None, Position()
             yield from self.release()
             self.tag, self._inside, self._after_block = match[2], not match[1], bool(match[1])
@@ -63,13 +62,13 @@ class ThinkSplitter:
         self._buffer = rest[cut:]
         yield from self._emit(rest[:cut])
 
-    def release(self, kind: type[Text | Reasoning] = Text) -> Iterator[Event]:
+    def release(self, kind: type[Prose] = Text) -> Iterator[Prose]:
         """Stops waiting for a lone closing tag."""
         held, self._held = self._held, None
         if held:
             yield kind("".join(held))
 
-    def close(self, held_is: type[Text | Reasoning] = Text) -> Iterator[Event]:
+    def close(self, held_is: type[Prose] = Text) -> Iterator[Prose]:
         rest, self._buffer = self._buffer, ""
         yield from self._emit(rest)
         yield from self.release(held_is)
@@ -109,11 +108,11 @@ class ThinkSplitter:
     def _ends_thought(before: str) -> bool:
         return not before.strip() or before[-1] in ".!?。！？)" or (before[-1].isascii() and before[-1].isalnum())
 
-    def _emit(self, text: str) -> Iterator[Event]:
+    def _emit(self, text: str) -> Iterator[Prose]:
         self._last_two = (self._last_two + text)[-2:]
         if self._inside:
             if text:
-                yield Reasoning(text)
+                yield Thinking(text)
             return
         if self._after_block:
             text = text.lstrip("\r\n") if self._lead is None else text.lstrip()
@@ -134,25 +133,35 @@ class ThinkSplitter:
             self._held.append(text)
 
 
-async def split_thinking(call: Call, send: Send) -> Events:
-    known = "opens_thinking" in call.lessons
-    expected = known or bool(_OPENS_THINKING.search(call.model.id))
-    streamed = call.body.get("stream") and call.model.streaming
-    splitter, ending = ThinkSplitter(expected or not streamed, expected, rescuable(call)), list[Event]()
-    async with aclosing(send(call)) as events:
+async def split_thinking(attempt: Attempt, events: Events) -> Events:
+    known = attempt.quirks.opens_thinking
+    expected = known or attempt.quirks.may_open_thinking
+    streamed = attempt.body.get("stream") and attempt.model.streaming
+    splitter, ending = ThinkSplitter(expected or not streamed, expected, rescuable(attempt)), list[Event]()
+    index, thought_at = attempt.first_index, None
+    async with aclosing(events):
         async for event in events:
+            if isinstance(event, Prose) and event.index != index:
+                for piece in splitter.release():
+                    yield type(piece)(piece.text, index)
+                index = event.index
             if isinstance(event, Text):
-                for part in splitter.feed(event.text):
-                    yield part
-            elif isinstance(event, Reasoning):
-                for part in (*splitter.release(), event):
-                    yield part
+                for piece in splitter.feed(event.text):
+                    piece.index = index
+                    yield piece
+                thought_at = index if thought_at is None and splitter.tag else thought_at
+            elif isinstance(event, Thinking | PartEnd | Opaque):
+                for piece in splitter.release() if isinstance(event, Thinking) else ():
+                    yield type(piece)(piece.text, index)
+                yield event
             else:
                 ending.append(event)
     cut_short = any(isinstance(event, Matched) or event == Finish("length") for event in ending)
-    for part in (*splitter.close(Reasoning if known and cut_short else Text), *ending):
-        yield part
-    if splitter.tag:
-        yield Replay({"tag": splitter.tag})
+    for piece in splitter.close(Thinking if known and cut_short else Text):
+        yield type(piece)(piece.text, index)
+    if thought_at is not None:
+        yield PartEnd(Thinking, thought_at, {"tag": splitter.tag})
     if splitter.saw_lone_close and not known:
-        await call.learn({"opens_thinking": True})
+        attempt.shown.append(Quirks.opens_thinking(True))
+    for event in ending:
+        yield event

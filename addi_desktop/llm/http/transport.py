@@ -14,10 +14,11 @@ import orjson
 
 from addi_desktop.config.endpoints import DIRECT, clean_proxy, host_of, is_loopback, origin
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.errors import Fault, ProviderError, check_payload, from_response
+from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.http.outgoing import Outgoing, Target, headers_for
 from addi_desktop.llm.http.pool import Pool
-from addi_desktop.llm.wires.framing import MAX_PAYLOAD
+from addi_desktop.llm.jsonio import MAX_PAYLOAD
+from addi_desktop.llm.quirks.causes import check_payload, from_response
 
 CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 64 * 1024

@@ -1,22 +1,22 @@
-"""Reads a rejection, and proposes the lessons that may cure it. Adding a wording is adding a row."""
+"""Reads a rejection, and proposes the repairs that may cure it. Adding a wording is adding a row."""
 
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from addi_desktop.config.parsing import MAX_TOKENS
 from addi_desktop.llm.body import estimate_prompt
-from addi_desktop.llm.call import Call
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.events import Json
-from addi_desktop.llm.quirks.lessons import DROP, MIN_OUTPUT
 from addi_desktop.llm.quirks.named_limits import NUMBER, OUTPUT_LIMIT, NamedLimit, read_limit
+from addi_desktop.llm.quirks.options import MIN_OUTPUT
+from addi_desktop.llm.quirks.record import Quirk, Quirks, QuirkValue
 
 
-class Lesson(NamedTuple):
+class Repair(NamedTuple):
     """One that is not `lasting` concerns this request alone."""
 
-    name: str
-    value: Any = True
+    quirk: QuirkValue
     lasting: bool = True
 
 
@@ -32,8 +32,8 @@ _WRONG_VALUE = r"(?:invalid|not valid|illegal|must|should|range|expected|非法|
 _TOO_MUCH = r"too (?:large|high|big|many)|exceed|过大|超|范围"
 #: A number that could be a limit, and is neither the status nor a code in brackets at the end.
 _AMOUNT = rf"(?!400\b)(?=[\d,]{{3}}){NUMBER}(?!\)$)"
-_OTHER_NAME = [Lesson("limit_field", "max_completion_tokens"), Lesson("limit_field", "max_tokens")]
-_STALE = Lesson("no_thoughts", lasting=False)
+_OTHER_NAME = [Repair(Quirks.limit_field("max_completion_tokens")), Repair(Quirks.limit_field("max_tokens"))]
+_STALE = Repair(Quirks.no_thoughts(True), lasting=False)
 
 
 def _both(first: str, second: str) -> str:
@@ -46,63 +46,69 @@ def _near(first: str, second: str) -> str:
     return f"(?:{first}){gap}(?:{second})|(?:{second}){gap}(?:{first})"
 
 
-#: Words of a rejection, and the lessons to try for it, mildest first.
-_ROWS: dict[str, list[str | Lesson]] = {
-    r"tools with reasoning_effort are not supported": ["no_effort_with_tools"],
-    r"missing.{1,3}thought.?signature|thought.?signature.{0,20}(missing|required)": ["needs_signature", _STALE],
-    _both(r"reasoning_content|content\[\]\.thinking", r"passed back|missing|required|must"): ["needs_reasoning"],
-    _both(r"reasoning_(content|details)|messages\S*\.reasoning\b|property 'reasoning'", _REFUSED): ["no_reasoning"],
+#: Words of a rejection, and the repairs to try for it, mildest first.
+_ROWS: dict[str, list[Quirk[bool] | Repair]] = {
+    r"tools with reasoning_effort are not supported": [Quirks.no_effort_with_tools],
+    r"missing.{1,3}thought.?signature|thought.?signature.{0,20}(missing|required)": [Quirks.needs_signature, _STALE],
+    _both(r"reasoning_content|content\[\]\.thinking", r"passed back|missing|required|must"): [Quirks.needs_reasoning],
+    _both(r"reasoning_(content|details)|messages\S*\.reasoning\b|property 'reasoning'", _REFUSED): [
+        Quirks.no_reasoning
+    ],
     r"signature|encrypted.content.*(verif|decrypt|invalid)|invalid_encrypted|\brs_\w+|block is bound": [_STALE],
     r"thinking.{0,40}blocks?.{0,80}(modified|start with|expected)|expected `?thinking|invalid .?data.? in .?redacted": [
         _STALE
     ],
     r"tool[_ ]?choice|\bforc(e[ds]?|ing)\b.{0,20}(tool|function)|required (tool|function) (use|call)"
     r"|强制.{0,6}(工具|函数)|function.?calling.?(mode|config)": [
-        "no_forced_tool",
-        "only_auto_tools",
+        Quirks.no_forced_tool,
+        Quirks.only_auto_tools,
     ],
-    r"cache_control": ["no_cache"],
-    r"invalid schema for response_format|output_config\.format\.schema": [Lesson("no_json_schema", lasting=False)],
+    r"cache_control": [Quirks.no_cache],
+    r"invalid schema for response_format|output_config\.format\.schema": [
+        Repair(Quirks.no_json_schema(True), lasting=False)
+    ],
     _both(r"response_?format|json_?schema|(output_config|text)\.format|json mode|response.mime.?type", _REFUSED): [
-        "no_json_schema",
-        "no_response_format",
+        Quirks.no_json_schema,
+        Quirks.no_response_format,
     ],
     r"function_?declarations|invalid schema for function|input_schema|(tools?|function)\S*[. ](parameters|strict)"
     r"|schema (conversion|missing)|cannot start list"
-    r"|unknown name \W*(\$\w+|additionalProperties|propertyNames|const|examples|parametersJson)": ["simple_schemas"],
-    r"tool.?(call|use).?id.{0,80}(must|too long|pattern|length)|tool_calls\S*\.id\b": ["short_ids"],
-    r"end with a user|prefill|last (role|message).{0,30}user|final assistant content": ["end_with_user"],
+    r"|unknown name \W*(\$\w+|additionalProperties|propertyNames|const|examples|parametersJson)": [
+        Quirks.simple_schemas
+    ],
+    r"tool.?(call|use).?id.{0,80}(must|too long|pattern|length)|tool_calls\S*\.id\b": [Quirks.short_ids],
+    r"end with a user|prefill|last (role|message).{0,30}user|final assistant content": [Quirks.end_with_user],
     r"alternat(e|ing)|successive|consecutive.{0,30}(message|role|turn)|unexpected role|first message must"
     r"|messages in a row|same role|interleav|take turns|expected role|user.{0,30}followed by.{0,20}assistant"
     r"|交替|连续.{0,20}(消息|角色)": [
-        "alternate",
-        "results_as_user",
-        "no_system",
+        Quirks.alternate,
+        Quirks.results_as_user,
+        Quirks.no_system,
     ],
     r"(system|developer)\W{1,2}(role|message|instruction|prompt)|role.{0,30}\bsystem\b|system.{0,12}(消息|角色|第一|开头)"
     r"|\bsystem\b.{0,60}\b(first|beginning|start|position|precede|before)\b|系统(消息|提示)": [
-        "single_system",
-        "no_system",
+        Quirks.single_system,
+        Quirks.no_system,
     ],
     r"non-?empty|(not|n't|cannot) be (empty|blank|null)|is (empty|blank)|empty (\w+ )?(content|message|text|string)"
     r"|为空|non-whitespace|content.{0,40}(required|at least 1|too short)|(must have|missing|has no) content"
     r"|content or tool_calls": [
-        "fill_empty",
-        "fill_beside_calls",
+        Quirks.fill_empty,
+        Quirks.fill_beside_calls,
     ],
-    r"content.{0,60}(must|should) be a (valid )?string|expected a string": ["plain_content", "no_cache"],
-    _both(r"messages\W{1,3}\d+", _UNKNOWN + r"|is unsupported"): ["bare_messages"],
-    r"only supports? stream|stream.{0,20}must be (set to )?true|for non-streaming": [Lesson("stream", True)],
+    r"content.{0,60}(must|should) be a (valid )?string|expected a string": [Quirks.plain_content, Quirks.no_cache],
+    _both(r"messages\W{1,3}\d+", _UNKNOWN + r"|is unsupported"): [Quirks.bare_messages],
+    r"only supports? stream|stream.{0,20}must be (set to )?true|for non-streaming": [Repair(Quirks.stream(True))],
     r"(verified to|not support(ed for)?) stream(ing)?\b|stream(ing)?'? (does not support|is not supported)": [
-        Lesson("stream", False)
+        Repair(Quirks.stream(False))
     ],
-    r"adaptive|thinking\.type": [Lesson("thinking_type", "adaptive"), Lesson("thinking_type", "enabled")],
+    r"adaptive|thinking\.type": [Repair(Quirks.thinking_type("adaptive")), Repair(Quirks.thinking_type("enabled"))],
     _both(r"thinking.?(level|budget)(?! (minimal|low|medium|high))", _REFUSED): [
-        Lesson("thinking_type", "budget"),
-        Lesson("thinking_type", "level"),
+        Repair(Quirks.thinking_type("budget")),
+        Repair(Quirks.thinking_type("level")),
     ],
-    r"top_p.{0,20}(cannot|can't) both|(both|only one of).{0,30}top_p": ["drop:top_p"],
-    OUTPUT_LIMIT + r".{0,30}(is required|field required|must be provided)": ["needs_limit"],
+    r"top_p.{0,20}(cannot|can't) both|(both|only one of).{0,30}top_p": [Repair(Quirks.drop("top_p"))],
+    OUTPUT_LIMIT + r".{0,30}(is required|field required|must be provided)": [Quirks.needs_limit],
     _near(OUTPUT_LIMIT, _UNKNOWN + r"|unsupported|(not|n't) (support|allow|permit)|deprecated|不支持")
     + r"|(use|send|requires?|使用)\W*max_(completion_)?tokens|"
     + _both("max_tokens", "max_completion_tokens")
@@ -131,56 +137,66 @@ _ALSO_CALLED = {
 }
 
 
-def candidates(error: ProviderError, call: Call, sent: Json) -> Iterator[Lesson]:
-    """Best first. `sent` is the body that was rejected."""
+def named_limit(error: ProviderError) -> QuirkValue | None:
+    """The window or the input limit, if the rejection names one."""
+    limit = read_limit(error.words)
+    if limit and limit.tokens and limit.tokens <= MAX_TOKENS and limit.kind != "output":
+        return (Quirks.window if limit.kind == "window" else Quirks.input_limit)(limit.tokens)
+    return None
+
+
+def repairs_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) -> Iterator[Repair]:
+    """Best first. `sent` is what was rejected: the Chat `body` as the wire wrote it under these `quirks`."""
     words = error.words[:4000]
     asked = next((value for path, value in _fields(sent) if path[-1] in _LIMIT_FIELDS and type(value) is int), 0)
     if limit := read_limit(words):
-        yield from _for_limit(limit, asked, call)
+        yield from _for_limit(limit, asked, body, quirks)
         return
     if error.code == "context_overflow":
         return
     for pattern, cures in _CURES:
         if pattern.search(words):
-            yield from (Lesson(cure) if isinstance(cure, str) else cure for cure in cures)
+            yield from (cure if isinstance(cure, Repair) else Repair(cure(True)) for cure in cures)
     if too_high := _LIMIT_TOO_HIGH.search(words):
         yield from _halved(asked)
     if error.code == "rejected" or re.search(f"(?i){_REFUSED}|{_WRONG_VALUE}", words):
-        yield from _drops(error, call, sent)
+        yield from _drops(error, sent, quirks)
     if re.search(f"(?i){_near(OUTPUT_LIMIT, _AMOUNT)}", words):
         yield from _halved(asked)
     elif not too_high and re.search(f"(?i){_near(OUTPUT_LIMIT, _REFUSED)}", words):
         yield from _OTHER_NAME
     if error.code == "rejected" and sent.get("thinking") == {"type": "disabled"}:  # Zhipu does not say what it minds.
-        yield Lesson(f"{DROP}thinking", [sent["thinking"]])
+        yield Repair(Quirks.drop("thinking", [sent["thinking"]]))
 
 
-def _for_limit(limit: NamedLimit, asked: int, call: Call) -> Iterator[Lesson]:
+def _for_limit(limit: NamedLimit, asked: int, body: Json, quirks: Quirks) -> Iterator[Repair]:
     if not asked:  # What did not fit may be the provider's own default.
         if limit.kind == "output":
-            yield Lesson("needs_limit")
+            yield Repair(Quirks.needs_limit(True))
         elif limit.counts_output and limit.tokens and limit.prompt and limit.tokens - limit.prompt >= MIN_OUTPUT:
-            yield Lesson("needs_limit", lasting=False)
+            yield Repair(Quirks.needs_limit(True), lasting=False)
     elif limit.kind == "output":
         # A gateway may name a higher limit than it enforces.
-        yield from [Lesson("output_limit", limit.tokens)] if limit.tokens and limit.tokens < asked else _halved(asked)
+        yield from (
+            [Repair(Quirks.output_limit(limit.tokens))] if limit.tokens and limit.tokens < asked else _halved(asked)
+        )
     elif limit.counts_output:
         if limit.tokens and limit.prompt:
             room = limit.tokens - limit.prompt
         else:
-            guess = (limit.tokens or 0) - estimate_prompt(call.body) * 5 // 4 - 64
-            room = guess if 256 < guess < asked and "room" not in call.lessons else asked // 4
+            guess = (limit.tokens or 0) - estimate_prompt(body) * 5 // 4 - 64
+            room = guess if 256 < guess < asked and not quirks.room else asked // 4
         if (MIN_OUTPUT if limit.prompt else 128) <= room < asked:
-            yield Lesson("room", room, lasting=False)
+            yield Repair(Quirks.room(room), lasting=False)
 
 
-def _halved(asked: int) -> Iterator[Lesson]:
+def _halved(asked: int) -> Iterator[Repair]:
     """The next power of two down, where a rejection names no usable limit."""
     if asked > 1024:
-        yield Lesson("output_limit", min(1 << (asked - 1).bit_length() - 1, 65_536))
+        yield Repair(Quirks.output_limit(min(1 << (asked - 1).bit_length() - 1, 65_536)))
 
 
-def _drops(error: ProviderError, call: Call, sent: Json) -> Iterator[Lesson]:
+def _drops(error: ProviderError, sent: Json, quirks: Quirks) -> Iterator[Repair]:
     """The optional fields that the rejection names, earliest first."""
     words, named = error.words[:4000], []
     unknown = re.search(f"(?i){_UNKNOWN}", words)
@@ -193,9 +209,10 @@ def _drops(error: ProviderError, call: Call, sent: Json) -> Iterator[Lesson]:
             named.append((-1 if error.param == field else match.start() if match else len(words), field, value))
     refused = re.search(f"(?i){_REFUSED}", words) and not re.search(r"(?i)supported values|range|between|one of", words)
     for _, field, value in sorted(named, key=lambda entry: entry[0]):
-        earlier = call.lessons.get(DROP + field)
+        earlier = quirks.dropped.get(field)
         always = (unknown or refused) and not _concerns_value(field, value, words)
-        yield Lesson(DROP + field, True if always else [*(earlier if isinstance(earlier, list) else [])[-7:], value])
+        values = [*(earlier if isinstance(earlier, list) else [])[-7:], value]
+        yield Repair(Quirks.drop(field, True if always else values))
 
 
 def _mention(name: str) -> str:

@@ -5,7 +5,7 @@ import re
 import string
 from collections import defaultdict, deque
 
-from addi_desktop.llm.body import EMPTY, THOUGHT, content_of, parts_of, solid_parts, text_part, without
+from addi_desktop.llm.body import EMPTY, RECALLED, content_of, parts_of, solid_parts, text_part, without
 from addi_desktop.llm.events import Json
 
 Messages = list[Json]
@@ -142,8 +142,20 @@ def plain_content(messages: Messages) -> Messages:
 
 def bare_messages(messages: Messages) -> Messages:
     """Without the optional fields, such as `name`."""
-    kept = ("role", "content", "tool_calls", "tool_call_id", THOUGHT)
+    kept = ("role", "content", "tool_calls", "tool_call_id", RECALLED)
     return [{name: value for name, value in message.items() if name in kept} for message in messages]
+
+
+def thoughtless(messages: Messages) -> Messages:
+    return [
+        without(message, RECALLED)
+        | (
+            {"tool_calls": [without(call, RECALLED) for call in message["tool_calls"]]}
+            if "tool_calls" in message
+            else {}
+        )
+        for message in messages
+    ]
 
 
 def _short_id(seed: str) -> str:

@@ -4,9 +4,9 @@ from typing import Any
 
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import Fault
+from addi_desktop.llm.jsonio import MAX_PAYLOAD
 
 DONE = object()
-MAX_PAYLOAD = 32 * 1024 * 1024
 
 
 class Framer:

@@ -1,6 +1,6 @@
 import pytest
 
-from addi_desktop.llm.errors import from_payload
+from addi_desktop.llm.quirks.causes import from_payload
 from addi_desktop.llm.quirks.named_limits import read_limit
 
 OUTPUT = [

@@ -4,7 +4,7 @@ import pytest
 
 from addi_desktop.config.limits import limits_of
 from addi_desktop.config.types import Model, Origin, Settings
-from addi_desktop.llm.quirks import lessons
+from addi_desktop.llm.quirks.record import QuirkValue
 from addi_desktop.llm.routing.repair import MAX_REPAIRS
 from tests.support import strict
 from tests.support.client import add_provider
@@ -127,7 +127,7 @@ def test_a_conversation_is_reshaped_and_nothing_is_dropped(upstream, ask, learne
     messages = [SYSTEM, picture, *ROUND, USER, BLANK, SYSTEM | {"content": "late"}, USER | {"content": "last"}]
     refuse(upstream, condition, words, 500 if "alternate" in words else 400)
     assert ask(messages=messages, tools=[TOOL], tool_choice="required").text == "fine"
-    assert lesson in learned() and "Unknown" not in str(lessons.describe(lesson, True))
+    assert lesson in learned() and "Unknown" not in str(QuirkValue(lesson, True).wording)
     sent = upstream.requests[-1]
     assert all(text.encode() in sent.raw for text in ("rules", "look", PNG, "a.py", "ok", "late", "last"))
     assert sent.body["tools"] == [TOOL]

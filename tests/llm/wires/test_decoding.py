@@ -32,7 +32,7 @@ def recorded(kind, stream):
 
 def decode(wire, parts):
     """The reply so far, and the fault that ended it if any."""
-    decoder, reply = wire.decoder(), Reply()
+    decoder, reply = wire.WIRE.decoder(0), Reply()
     try:
         for part in parts:
             for event in decoder.feed(part):
@@ -93,7 +93,7 @@ def test_a_field_of_the_wrong_type_is_a_fault_and_never_a_crash(kind, place, val
     holder, key = (found := list(places(payloads)))[place % len(found)]
     holder[key] = value
     reply, _ = decode(wire, map(data, payloads))
-    texts = [*reply.text_parts, *reply.reasoning_parts, *(text for c in reply.calls for text in (c.id, c.name))]
+    texts = [*(piece.text for piece in reply.pieces), *(text for c in reply.calls for text in (c.id, c.name))]
     assert all(isinstance(text, str) for text in texts)
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from addi_desktop.config.types import ScrubSettings
 from addi_desktop.i18n import Phrase
-from addi_desktop.llm.filters.guard.middleware import MAX_RETRIES, notice
 from addi_desktop.llm.filters.guard.rules import SECONDS, BadPattern, Deadline, rules_of
 from addi_desktop.llm.filters.guard.scanner import Scanner
+from addi_desktop.llm.filters.guard.screen import MAX_RETRIES, notice
 
 MAX_MATCHES = 500
 #: The sample is fed in pieces of about a token, as a provider would send it.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.events import Json, Reasoning, Text, ToolCall
+from addi_desktop.llm.events import Json, Text, Thinking, ToolCall
 from addi_desktop.llm.filters.markdown import Position
 from addi_desktop.llm.filters.rescue.arguments import typed
 from addi_desktop.llm.filters.rescue.forms import FORMS, Leak, Leaks, harmony_call, unmarked
@@ -43,13 +43,13 @@ class Found:
     markup: str
 
 
-Piece = Text | Reasoning | Found
+Piece = Text | Thinking | Found
 
 
 class Finder:
     """Reads the answer or the reasoning of one reply. `tools` maps each offered name to its schema."""
 
-    def __init__(self, tools: Mapping[str, Json], kind: type[Text | Reasoning] = Text, bare: bool = True) -> None:
+    def __init__(self, tools: Mapping[str, Json], kind: type[Text | Thinking] = Text, bare: bool = True) -> None:
         #: The text so far ends inside what may be a call.
         self.in_call = False
         self._tools, self._kind = tools, kind
@@ -133,7 +133,7 @@ class Finder:
         recipient = re.search(r"to=([\w.-]+)", header[0])
         if self._in_harmony or not self._is_quoted():
             self._in_harmony, self._position = True, Position()
-            self._kind = Reasoning if "analysis" in header[0] and not recipient else Text
+            self._kind = Thinking if "analysis" in header[0] and not recipient else Text
             if not recipient:
                 reader.drain()
         if recipient:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from addi_desktop.llm.events import Reasoning, Text
+from addi_desktop.llm.events import Text, Thinking
 from addi_desktop.llm.filters.rescue.finder import Finder, Found
 
 PROPERTIES = {
@@ -69,7 +69,7 @@ def read(pieces, finished=True):
     finder = Finder(TOOLS)
     out = [part for piece in pieces for part in finder.feed(piece)] + finder.close(finished)
     calls = [(c.name, json.loads(c.arguments)) for part in out if isinstance(part, Found) for c in part.calls]
-    text = "".join(f"({p.text})" if isinstance(p, Reasoning) else p.text for p in out if not isinstance(p, Found))
+    text = "".join(f"({p.text})" if isinstance(p, Thinking) else p.text for p in out if not isinstance(p, Found))
     return text.replace(")(", ""), calls
 
 

@@ -1,4 +1,4 @@
-"""Rescue in the pipeline."""
+"""The filter that turns the calls which a model printed into real ones."""
 
 from collections.abc import Iterator
 from contextlib import aclosing
@@ -7,23 +7,22 @@ from dataclasses import replace
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.body import functions_of
-from addi_desktop.llm.call import Call, Events, Send
-from addi_desktop.llm.events import Event, Finish, Json, Reasoning, Text, ToolCall
+from addi_desktop.llm.events import Event, Events, Finish, Json, Opaque, PartEnd, Prose, Text, Thinking, ToolCall
 from addi_desktop.llm.filters.guard.scanner import Matched
 from addi_desktop.llm.filters.rescue.finder import Finder, Found, Piece
+from addi_desktop.llm.request import Attempt
 
 
-def rescue(call: Call, send: Send) -> Events:
-    """gpt-oss needs reading even without tools, since the same markup sets its reasoning apart."""
-    tools = rescuable(call)
-    return _rescue(call, send, tools) if tools or "gpt-oss" in call.model.id.lower() else send(call)
+def rescue(attempt: Attempt, events: Events) -> Events:
+    tools = rescuable(attempt)
+    return _rescue(attempt, events, tools) if tools or attempt.quirks.harmony else events
 
 
-def rescuable(call: Call) -> dict[str, Json]:
+def rescuable(attempt: Attempt) -> dict[str, Json]:
     """The schema of each tool whose calls may be rescued."""
-    if not call.model.rescue_tool_calls or call.body.get("tool_choice") == "none":
+    if not attempt.model.rescue_tool_calls or attempt.body.get("tool_choice") == "none":
         return {}
-    return {function["name"]: function["parameters"] for function in functions_of(call.body)}
+    return {function["name"]: function["parameters"] for function in functions_of(attempt.body)}
 
 
 class Rescuer:
@@ -36,22 +35,26 @@ class Rescuer:
         self._thinking: Finder | None = None
         self._drafts: list[Found] = []
 
-    def feed(self, event: Text | Reasoning) -> Iterator[Event]:
-        if isinstance(event, Reasoning):
-            self._thinking = self._thinking or Finder(self._tools, Reasoning, bare=False)
+    def feed(self, event: Prose) -> Iterator[Prose]:
+        if isinstance(event, Thinking):
+            self._thinking = self._thinking or Finder(self._tools, Thinking, bare=False)
             yield from self._thought(self._thinking.feed(event.text))
             return
         if self._thinking and event.text.strip():
-            yield from self._thought(self._thinking.close())
-            yield from self._drop_drafts()
-            self._thinking = None
+            yield from self.end_thinking()
         for piece in self._answer.feed(event.text):
             if isinstance(piece, Found):
                 self.calls += piece.calls
             else:
                 yield piece
 
-    def close(self, finished: bool, made_calls: bool) -> Iterator[Event]:
+    def end_thinking(self) -> Iterator[Prose]:
+        if self._thinking:
+            yield from self._thought(self._thinking.close())
+            yield from self._drop_drafts()
+            self._thinking = None
+
+    def close(self, finished: bool, made_calls: bool) -> Iterator[Prose]:
         if self._thinking:
             yield from self._thought(self._thinking.close(finished))
         if made_calls or not finished:
@@ -62,7 +65,7 @@ class Rescuer:
             else:
                 yield piece
 
-    def _thought(self, pieces: list[Piece]) -> Iterator[Event]:
+    def _thought(self, pieces: list[Piece]) -> Iterator[Prose]:
         for piece in pieces:
             if isinstance(piece, Found):
                 self._drafts.append(piece)
@@ -70,29 +73,38 @@ class Rescuer:
                 yield from self._drop_drafts()
                 yield piece
 
-    def _drop_drafts(self) -> Iterator[Event]:
+    def _drop_drafts(self) -> Iterator[Prose]:
         drafts, self._drafts = self._drafts, []
-        return (Reasoning(draft.markup) for draft in drafts)
+        return (Thinking(draft.markup) for draft in drafts)
 
 
-async def _rescue(call: Call, send: Send, tools: dict[str, Json]) -> Events:
-    bare = call.body.get("response_format", {}).get("type", "text") == "text"
+async def _rescue(attempt: Attempt, events: Events, tools: dict[str, Json]) -> Events:
+    bare = attempt.body.get("response_format", {}).get("type", "text") == "text"
     rescuer, made, ending = Rescuer(tools, bare), list[ToolCall](), list[Event]()
-    async with aclosing(send(call)) as events:
+    index = attempt.first_index
+    async with aclosing(events):
         async for event in events:
-            if isinstance(event, Text | Reasoning):
+            if isinstance(event, Prose):
+                if event.index != index and isinstance(event, Text):
+                    for piece in rescuer.end_thinking() if event.text.strip() else ():
+                        yield type(piece)(piece.text, index)
+                index = event.index
                 for piece in rescuer.feed(event):
+                    piece.index = index
                     yield piece
+            elif isinstance(event, PartEnd | Opaque):
+                yield event
             elif isinstance(event, ToolCall):
                 made.append(event)
             else:
                 ending.append(event)
     guarded, real = any(isinstance(event, Matched) for event in ending), len(made)
     for piece in rescuer.close(not guarded and Finish("length") not in ending, bool(made)):
-        yield piece
+        yield type(piece)(piece.text, index)
+    index = max([index, *(call.index for call in made)])
     for leaked in () if guarded else rescuer.calls:
-        if _join(made, real, leaked):
-            call.did("rescued", Phrase("A call to {tool} was printed as text", tool=leaked.name))
+        if _join(made, real, replace(leaked, index=index)):
+            attempt.did("rescued", Phrase("A call to {tool} was printed as text", tool=leaked.name))
     for event in (*made, *ending):
         yield event
 

@@ -1,16 +1,15 @@
-"""Checks a client's body, and gives it the one form that the rest of the pipeline expects.
+"""Reads a client's Chat request: checks it, and gives it the one form that the rest of the pipeline expects.
 
 Afterwards the output limit is `max_tokens`, system messages have the role `system`, and every tool has a schema.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.body import THOUGHT, merged, without
+from addi_desktop.llm.body import RECALLED, merged, without
 from addi_desktop.llm.events import Json
 
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
@@ -29,9 +28,9 @@ class _Malformed(Exception):
     """Names the field within one item of a list."""
 
 
-def prepare(body: Json, provider: Provider, model: Model, clamp: bool) -> Json:
+def read(body: Json, extras: Sequence[Json]) -> Json:
     body = _one_limit(_present(body))
-    for extra in (provider.extra_body, model.extra_body):
+    for extra in extras:
         body = merged(body, without(_one_limit(extra), "model", "messages", "stream"))
     for name, kind in _TYPES.items():
         _need(name not in body or isinstance(body[name], kind), name)
@@ -45,14 +44,11 @@ def prepare(body: Json, provider: Provider, model: Model, clamp: bool) -> Json:
     _need(isinstance(wanted, dict) and isinstance(wanted.get("schema", {}), dict), "response_format")
     if body.get("n", 1) != 1:
         raise InvalidInput(Phrase("Addi returns one choice for each request, so n must be 1."))
-    body["model"] = model.id
     body["messages"] = _each(_message, body["messages"], "messages")
     if body.get("tools"):
         body["tools"] = _each(_tool, body["tools"], "tools")
     else:
         body = without(body, "tools", "tool_choice", "parallel_tool_calls")
-    if clamp and model.max_output_tokens and body.get("max_tokens", 0) > model.max_output_tokens:
-        body["max_tokens"] = model.max_output_tokens
     return body
 
 
@@ -75,7 +71,7 @@ def _each(clean: Callable[[Any], Json], items: list[Any], field: str) -> list[Js
 def _message(message: Any) -> Json:
     if not (isinstance(message, dict) and isinstance(role := message.get("role"), str) and role in _ROLES):
         raise _Malformed(".role")
-    clean = without(message, "copilot_cache_control", "tool_calls", THOUGHT)
+    clean = without(message, "copilot_cache_control", "tool_calls", RECALLED)
     clean["role"] = _ROLES[role]
     content = message.get("content")
     if not (content is None or isinstance(content, str)):

@@ -1,0 +1,181 @@
+"""Every quirk, each declared once. To add one, add an attribute to `Quirks`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
+
+from addi_desktop.i18n import Phrase
+from addi_desktop.llm import jsonio
+from addi_desktop.llm.events import Json
+from addi_desktop.llm.quirks import options, reshaping
+
+T = TypeVar("T")
+_DROP = "drop:"
+
+
+class QuirkValue(NamedTuple):
+    """One quirk with a value, as profiles and lessons hold it. `name` is stored, so it never changes."""
+
+    name: str
+    value: Any
+
+    @property
+    def wording(self) -> Phrase:
+        if self.name.startswith(_DROP):
+            field = self.name.removeprefix(_DROP)
+            if self.value is True:
+                return Phrase("Leave out {field}", field=field)
+            values = jsonio.dumps(self.value)[1:-1][:80]
+            return Phrase("Leave out {field} when it is {values}", field=field, values=values)
+        quirk = DECLARED.get(self.name)
+        if not (quirk and quirk.says):
+            return Phrase("Unknown repair {name}", name=self.name)
+        return Phrase(quirk.says.source, value=self.value) if isinstance(quirk.says, Phrase) else quirk.says(self.value)
+
+
+class Quirk(Generic[T]):
+    """`Quirks.name` is the declaration, `Quirks.name(value)` one value of it, and `quirks.name` the value in force.
+
+    `says` describes it to the user, which a quirk that only profiles set does not need. `shapes` applies it to a Chat
+    body; without that, the wire or filter that it concerns reads it.
+    """
+
+    def __init__(
+        self,
+        default: T,
+        says: Phrase | Callable[[T], Phrase] | None = None,
+        shapes: Callable[[Json, T], Json] | None = None,
+    ) -> None:
+        self.default, self.says, self.shapes = default, says, shapes
+
+    def __set_name__(self, _owner: type, name: str) -> None:
+        self.name = name
+
+    def __call__(self, value: T) -> QuirkValue:
+        return QuirkValue(self.name, value)
+
+    @overload
+    def __get__(self, quirks: None, _owner: type) -> Self: ...
+    @overload
+    def __get__(self, quirks: "Quirks", _owner: type) -> T: ...
+    def __get__(self, quirks: "Quirks | None", _owner: type) -> Any:
+        return self if quirks is None else quirks.values.get(self.name, self.default)
+
+
+def _switch(says: Phrase | None = None, shapes: Callable[[Json], Json] | None = None) -> Quirk[bool]:
+    return Quirk(False, says, shapes and (lambda body, _on: shapes(body)))
+
+
+def _history(reshape: Callable[[reshaping.Messages], reshaping.Messages]) -> Callable[[Json], Json]:
+    return lambda body: body | {"messages": reshape(body["messages"])}
+
+
+def _streaming(always: bool | None) -> Phrase:
+    return Phrase("Always stream") if always else Phrase("Never stream")
+
+
+class Quirks:
+    """How one model's requests must be shaped. They are applied in the order in which they are declared."""
+
+    __slots__ = ("values",)
+
+    # Limits, in tokens.
+    limit_field = Quirk[Literal["max_tokens", "max_completion_tokens"]](
+        "max_tokens", Phrase("Send the output limit as {value}")
+    )
+    needs_limit = _switch(Phrase("Always send an output limit"))
+    input_limit = Quirk(0, Phrase("The input limit is {value} tokens"))
+    window = Quirk(0, Phrase("The context window is {value} tokens"), options.within_window)
+    output_limit = Quirk(0, Phrase("The output limit is {value} tokens"), options.capped)
+    room = Quirk(0, Phrase("Lower the output limit to {value} tokens to fit the window"), options.capped)
+
+    # Options.
+    stream = Quirk[bool | None](None, _streaming, lambda body, always: body | {"stream": always})
+    #: Azure takes the key as `api-key`.
+    azure_key = _switch()
+    #: Claude caches a prompt only up to marks that the request sets.
+    cache_marks = _switch()
+    no_cache = _switch(Phrase("Send no cache marks"))
+
+    # Images. Chat and Gemini take none in a tool's result.
+    lift_tool_images = _switch(None, _history(reshaping.lift_tool_images))
+
+    # Tools and structured output.
+    only_auto_tools = _switch(Phrase("Ask in words for a tool, or for none"), options.choice_in_words)
+    no_forced_tool = _switch(Phrase("Ask for a tool in words instead of forcing it"), options.unforced)
+    no_json_schema = _switch(Phrase("Describe the JSON schema in words"), options.schema_in_words)
+    no_response_format = _switch(Phrase("Ask for JSON in words"), options.json_in_words)
+    simple_schemas = _switch(Phrase("Simplify tool schemas"), options.simple_tools)
+    short_ids = _switch(Phrase("Use short tool call ids"))
+    #: Without `tool_stream`, Zhipu is silent for minutes while it writes long arguments.
+    tool_stream = _switch()
+
+    # Thinking.
+    #: Messages takes `adaptive` or `enabled`, and Gemini `level` or `budget`.
+    thinking_type = Quirk[Literal["adaptive", "enabled", "level", "budget"] | None](
+        None, Phrase("Ask for thinking of type {value}")
+    )
+    #: No thinking is asked for with `thinking.type`, not with the effort `none`.
+    thinking_switch = _switch()
+    #: Zhipu ignores earlier reasoning unless `clear_thinking` is off.
+    keep_thinking = _switch()
+    no_effort_with_tools = _switch(
+        Phrase("Turn thinking off beside tools (the Responses protocol allows both)"), options.no_effort_with_tools
+    )
+    no_thoughts = _switch(
+        Phrase("Leave out earlier reasoning that the provider no longer accepts"), _history(reshaping.thoughtless)
+    )
+    needs_reasoning = _switch(Phrase("Send reasoning back with every assistant message"))
+    no_reasoning = _switch(Phrase("Do not send reasoning back"))
+    needs_signature = _switch(Phrase("Sign tool calls whose signature is lost"))
+    #: The chat template writes the opening tag, so that only the closing one is in the reply.
+    opens_thinking = _switch(Phrase("Replies start with reasoning that has no opening tag"))
+    may_open_thinking = _switch()
+    #: gpt-oss's markup sets its reasoning apart, so its replies need reading even without tools.
+    harmony = _switch()
+
+    # The conversation.
+    results_as_user = _switch(Phrase("Send tool results as user messages"), _history(reshaping.results_as_user))
+    single_system = _switch(Phrase("Send one system message, first"), _history(reshaping.single_system))
+    no_system = _switch(Phrase("Send system text as the user's"), _history(reshaping.no_system))
+    end_with_user = _switch(Phrase("End with a user message"), _history(reshaping.end_with_user))
+    alternate = _switch(Phrase("Make roles alternate"), _history(reshaping.alternate))
+    plain_content = _switch(Phrase("Send content as plain text"), _history(reshaping.plain_content))
+    bare_messages = _switch(Phrase("Leave out the optional fields of messages"), _history(reshaping.bare_messages))
+    fill_empty = _switch(Phrase("Fill empty messages"), _history(reshaping.fill_empty))
+    fill_beside_calls = _switch(
+        Phrase("Fill empty text beside tool calls"), _history(partial(reshaping.fill_empty, beside_calls=True))
+    )
+
+    @staticmethod
+    def drop(field: str, values: list[Any] | Literal[True] = True) -> QuirkValue:
+        """Leaves a field, such as `reasoning.summary`, out of the provider's body: always, or for these values."""
+        return QuirkValue(_DROP + field, values)
+
+    def __init__(self, values: Mapping[str, Any] | None = None) -> None:
+        self.values = values or {}
+
+    def plus(self, more: Iterable[QuirkValue]) -> "Quirks":
+        return Quirks({**self.values, **dict(more)})
+
+    @property
+    def dropped(self) -> Json:
+        return {name.removeprefix(_DROP): values for name, values in self.values.items() if name.startswith(_DROP)}
+
+    def shape(self, body: Json) -> Json:
+        """The Chat body with every quirk applied that does not depend on the wire."""
+        if "tool_choice" in self.dropped:
+            body = options.choice_in_words(body)
+        for name, quirk in DECLARED.items():
+            if name in self.values and quirk.shapes and self.values[name] != quirk.default:
+                body = quirk.shapes(body, self.values[name])
+        return body
+
+    def trim(self, sent: Json) -> Json:
+        """The provider's own body without the fields that it refuses."""
+        for field, values in self.dropped.items():
+            sent = options.dropped(sent, field.split("."), values)
+        return sent
+
+
+DECLARED: dict[str, Quirk[Any]] = {name: quirk for name, quirk in vars(Quirks).items() if isinstance(quirk, Quirk)}

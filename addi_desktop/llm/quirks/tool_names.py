@@ -1,0 +1,47 @@
+"""Gives tools names that every provider takes, and gives the client its own names back."""
+
+import hashlib
+import re
+
+from addi_desktop.llm.body import forced_name, functions_of
+from addi_desktop.llm.events import Json
+
+_VALID = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+
+
+class ToolNames:
+    """The names in one request."""
+
+    def __init__(self, body: Json) -> None:
+        past = (call["function"] for message in body["messages"] for call in message.get("tool_calls", ()))
+        names = {function["name"] for function in (*functions_of(body), *past)}
+        self._sent = {name: _valid_name(name) for name in names if not _VALID.fullmatch(name)}
+        self._own: dict[str, str] = {sent: name for name, sent in self._sent.items()}
+
+    def renamed(self, body: Json) -> Json:
+        if not self._sent:
+            return body
+        messages = [
+            message | {"tool_calls": [*map(self._renamed, message["tool_calls"])]}
+            if "tool_calls" in message
+            else message
+            for message in body["messages"]
+        ]
+        body = body | {"messages": messages}
+        if "tools" in body:
+            body["tools"] = [*map(self._renamed, body["tools"])]
+        if forced_name(body):
+            body["tool_choice"] = self._renamed(body["tool_choice"])
+        return body
+
+    def restored(self, name: str) -> str:
+        return self._own.get(name, name)
+
+    def _renamed(self, holder: Json) -> Json:
+        name = holder.get("function", {}).get("name")
+        return holder | {"function": holder["function"] | {"name": self._sent[name]}} if name in self._sent else holder
+
+
+def _valid_name(name: str) -> str:
+    plain = re.sub(r"^(?=[\d-])|[^A-Za-z0-9_-]", "_", name)
+    return f"{plain[:55] or '_'}_{hashlib.blake2s(name.encode(), digest_size=4).hexdigest()}"

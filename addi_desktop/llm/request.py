@@ -1,0 +1,100 @@
+"""What a client asked, and each attempt to get it answered."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from addi_desktop.config.types import Model, Provider, WireName
+from addi_desktop.i18n import Phrase
+from addi_desktop.llm.body import estimate_prompt, estimate_tokens
+from addi_desktop.llm.events import Json, Reply, Usage
+from addi_desktop.llm.http.outgoing import Outgoing, Target
+from addi_desktop.llm.quirks.record import Quirks, QuirkValue
+
+#: The client's name in the records of Verify & Detect's requests.
+VERIFY = "verify"
+
+ActionKind = Literal["repaired", "retried", "rescued", "stopped"]
+
+
+class Action(NamedTuple):
+    """Something that Addi did to a request or its reply."""
+
+    kind: ActionKind
+    detail: Phrase
+
+
+@dataclass
+class Attempt:
+    """One try of a request at one provider and model, and how it went. It may be read while it is under way."""
+
+    target: Target
+    model: Model
+    quirks: Quirks
+    #: The request as an OpenAI Chat body, before any quirk has shaped it.
+    body: Json
+    #: What the provider gets.
+    outgoing: Outgoing
+    #: The index of its reply's first part, which follows those of earlier attempts.
+    first_index: int = 0
+
+    outcome: Literal["under way", "answered", "failed", "cancelled"] = "under way"
+    #: The code of the error, if it failed.
+    cause: str = ""
+    #: The provider has accepted the request and is replying.
+    accepted: bool = False
+    #: The model that the provider says answered.
+    answered_by: str = ""
+    #: As the filters left it.
+    reply: Reply = field(default_factory=Reply)
+    actions: list[Action] = field(default_factory=list)
+    #: Quirks that the reply itself showed.
+    shown: list[QuirkValue] = field(default_factory=list)
+
+    @property
+    def usage(self) -> Usage:
+        """What the provider reported, with an estimate for what it did not."""
+        reply = self.reply
+        usage = reply.usage or Usage(estimated=True)
+        if not usage.input:
+            usage = replace(usage, input=estimate_prompt(self.body), estimated=True)
+        arguments = [call.arguments for call in reply.calls]
+        if not usage.output and (written := estimate_tokens([reply.text, reply.reasoning, arguments])):
+            usage = replace(usage, output=written, estimated=True)
+        return usage
+
+    def did(self, kind: ActionKind, detail: Phrase) -> None:
+        self.actions.append(Action(kind, detail))
+
+
+@dataclass(frozen=True)
+class Request:
+    """`body` is in the protocol of `wire`, as the client sent it. Nothing changes it: only `attempts` grows.
+
+    The provider and model are snapshots, so edits to the config never touch a request under way.
+    """
+
+    provider: Provider
+    model: Model
+    body: Json
+    wire: WireName = "chat"
+    #: Who asked, if not Addi's own agent.
+    client: str = ""
+    attempts: list[Attempt] = field(default_factory=list)
+
+    @property
+    def accepted(self) -> bool:
+        return any(attempt.accepted for attempt in self.attempts)
+
+    @property
+    def is_verifying(self) -> bool:
+        return self.client == VERIFY
+
+    @property
+    def usage(self) -> Usage:
+        """Of every attempt that the provider may bill."""
+        billed = (a for a in self.attempts if a.reply.usage or a.reply.pieces or (a.accepted and a.outcome != "failed"))
+        return sum((attempt.usage for attempt in billed), Usage())
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for attempt in self.attempts for action in attempt.actions]

@@ -1,0 +1,45 @@
+"""One attempt's exchange with the provider."""
+
+import asyncio
+import time
+from contextlib import aclosing, suppress
+
+import httpx
+
+from addi_desktop.llm.errors import Fault
+from addi_desktop.llm.events import Events
+from addi_desktop.llm.http.transport import Transport, chunks_of
+from addi_desktop.llm.request import Attempt
+from addi_desktop.llm.wires import wire_for
+
+#: After its last event a reply gets this long to end, so that the connection can be used again.
+DRAIN_SECONDS = 0.2
+
+
+async def exchange(transport: Transport, attempt: Attempt) -> Events:
+    """The reply as the provider wrote it. Closing this hangs up."""
+    target = attempt.target
+    decoder, patience = wire_for(target.provider).decoder(attempt.first_index), target.patience_seconds
+    async with transport.open(target, attempt.outgoing) as response, aclosing(chunks_of(response)) as chunks:
+        attempt.accepted = True
+        seen, heard = 0, time.monotonic()
+        try:
+            async for chunk in chunks:
+                for event in decoder.feed(chunk):
+                    yield event
+                if decoder.done:
+                    with suppress(TimeoutError, httpx.HTTPError):
+                        async with asyncio.timeout(DRAIN_SECONDS):
+                            await anext(chunks, None)
+                    break
+                if decoder.payloads != seen:
+                    seen, heard = decoder.payloads, time.monotonic()
+                elif time.monotonic() - heard > patience:
+                    raise Fault("stalled")
+        except httpx.TransportError:
+            if not (decoder.finish or decoder.failure):  # After the finish reason, only the usage can be lost.
+                raise
+        finally:
+            attempt.answered_by = decoder.model
+        for event in decoder.close():
+            yield event

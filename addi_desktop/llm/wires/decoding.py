@@ -1,0 +1,143 @@
+"""What the wires share to decode a reply."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from addi_desktop.llm import jsonio
+from addi_desktop.llm.errors import Fault
+from addi_desktop.llm.events import Event, Finish, FinishReason, Json, Opaque, Part, Prose, ToolCall, Usage
+from addi_desktop.llm.quirks.causes import check_payload
+from addi_desktop.llm.wires.framing import DONE, Framer
+
+
+@dataclass
+class PartialCall:
+    index: int
+    id: str = ""
+    name: str = ""
+    fragments: list[str] = field(default_factory=list)
+    native: Json | None = None
+
+
+class Decoder(ABC):
+    """Turns the bytes of one reply into events, and raises `Fault` for a reply that failed or broke off.
+
+    Text and thinking come out as they arrive. Tool calls, usage and the finish come out of `close`.
+    """
+
+    def __init__(self, first_index: int = 0) -> None:
+        self.calls: list[PartialCall] = []
+        self.usage: Usage | None = None
+        self.finish: FinishReason | None = None
+        #: A failure to raise at the end, unless the provider goes on to name a better cause.
+        self.failure: Fault | None = None
+        self.model = ""
+        #: The provider has marked the end of the reply.
+        self.done = False
+        #: How many payloads have come that were more than keep-alives.
+        self.payloads = 0
+        #: An event has come out.
+        self.spoke = False
+        self.first_index = first_index
+        self._index = first_index - 1
+        self._open: type[Part] | None = None
+        self._framer = Framer()
+        self._last: Json = {}
+
+    @abstractmethod
+    def read(self, payload: Json) -> Iterator[Event]:
+        """Takes one event of a stream, or a whole reply."""
+
+    def read_end(self) -> Iterator[Event]:
+        """Ends the parts that are still open."""
+        return iter(())
+
+    def feed(self, chunk: bytes) -> Iterator[Event]:
+        return self._events(self._framer.feed(chunk))
+
+    def close(self) -> Iterator[Event]:
+        if not self.done:
+            yield from self._events(self._framer.close())
+        if self.failure:
+            raise self.failure
+        if not self.finish and not (self.done and (self.spoke or self.calls)):
+            raise Fault("unreadable", jsonio.dumps(self._last) if self._last else "") if self.done else Fault("cut")
+        yield from self.read_end()
+        for call in self.calls:
+            if call.name or call.fragments:
+                yield ToolCall(call.id, call.name, "".join(call.fragments), call.index, call.native)
+        if self.usage:
+            yield self.usage
+        yield Finish(self.finish or "stop")
+
+    def place(self, kind: type[Part]) -> int:
+        """The index for what comes next, where the provider gives none. Prose extends a part of its own kind."""
+        if kind is not self._open:
+            self._index += 1
+            self._open = None if kind in (ToolCall, Opaque) else kind
+        return self._index
+
+    def end_part(self) -> None:
+        self._open = None
+
+    def piece(self, kind: type[Prose], value: Any) -> Prose:
+        return kind(text(value), self.place(kind))
+
+    def _events(self, payloads: list[Any]) -> Iterator[Event]:
+        for payload in payloads:
+            if self.done:
+                return
+            if payload is DONE:
+                self.done = True
+                return
+            for item in payload if isinstance(payload, list) else (payload,):
+                try:
+                    check_payload(item)
+                    if isinstance(item.get("data"), dict):
+                        check_payload(item := item["data"])
+                    if item.get("type") in ("ping", "keepalive"):
+                        continue
+                    self.payloads += 1
+                    self._last = item
+                    for event in self.read(item):
+                        self.spoke = True
+                        yield event
+                except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+                    raise Fault("unreadable", jsonio.dumps(item)) from None
+
+
+def count(usage: Json | None, *names: str) -> int:
+    """The first of these token counts that the provider gives."""
+    for name in names:
+        if usage and (value := usage.get(name)):
+            return int(value)
+    return 0
+
+
+def text(value: Any) -> str:
+    if value and not isinstance(value, str):
+        raise TypeError
+    return value or ""
+
+
+def arguments_text(value: Any) -> str:
+    return value if isinstance(value, str) else "" if value is None else jsonio.dumps(value)
+
+
+def openai_usage(usage: Json) -> Usage | None:
+    """Of either OpenAI protocol. Some servers send zeros when they do not know."""
+    inputs = usage.get("prompt_tokens_details") or usage.get("input_tokens_details")
+    outputs = usage.get("completion_tokens_details") or usage.get("output_tokens_details")
+    prompt, total = count(usage, "prompt_tokens", "input_tokens"), count(usage, "total_tokens")
+    completion = count(usage, "completion_tokens", "output_tokens")
+    if not (prompt or completion or total):
+        return None
+    return Usage(
+        input=prompt or max(0, total - completion),
+        output=max(completion, total - prompt if prompt else 0),
+        cached=count(inputs, "cached_tokens") or count(usage, "prompt_cache_hit_tokens", "cached_tokens"),
+        cache_write=count(inputs, "cache_write_tokens"),
+        reasoning=count(outputs, "reasoning_tokens"),
+    )
