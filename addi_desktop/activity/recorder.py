@@ -15,8 +15,8 @@ from addi_desktop.masking import scrub
 
 if TYPE_CHECKING:
     from addi_desktop.activity.capture import Capture
-    from addi_desktop.tools.types import FinishedCall
     from addi_desktop.llm.request import Request
+    from addi_desktop.tools.types import FinishedCall
 
 log = logging.getLogger(__name__)
 

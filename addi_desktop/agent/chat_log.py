@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from addi_desktop.agent.chats import Chat, ChatEntry, Chats
-from addi_desktop.llm.events import Thinking, Text, ToolCall
+from addi_desktop.llm.events import Text, Thinking, ToolCall
 
 
 @dataclass(frozen=True)

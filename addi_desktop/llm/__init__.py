@@ -1,1 +1,1 @@
-"""The one path to a model: an OpenAI Chat body goes in, and typed events come out."""
+"""The one path to a model: a client's request goes in, and the events of a reply come out."""

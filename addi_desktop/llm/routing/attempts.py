@@ -68,7 +68,8 @@ class Attempts:
                 if attempt.outcome == "under way":
                     attempt.outcome = "cancelled"
                 log.debug("An attempt at %s: %s %s", attempt.model.id, attempt.outcome, attempt.cause)
-            await asyncio.sleep(wait or 0)
+            if wait:
+                await asyncio.sleep(wait)
 
     def _next(self, body: Json) -> Attempt:
         route, quirks, earlier = self._route, self.repairs.quirks, self._route.request.attempts
