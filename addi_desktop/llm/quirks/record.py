@@ -30,7 +30,7 @@ class QuirkValue(NamedTuple):
         quirk = DECLARED.get(self.name)
         if not (quirk and quirk.says):
             return Phrase("Unknown repair {name}", name=self.name)
-        return Phrase(quirk.says.source, value=self.value) if isinstance(quirk.says, Phrase) else quirk.says(self.value)
+        return quirk.says if isinstance(quirk.says, Phrase) else quirk.says(self.value)
 
 
 class Quirk(Generic[T]):
@@ -81,13 +81,17 @@ class Quirks:
 
     # Limits, in tokens.
     limit_field = Quirk[Literal["max_tokens", "max_completion_tokens"]](
-        "max_tokens", Phrase("Send the output limit as {value}")
+        "max_tokens", lambda value: Phrase("Send the output limit as {value}", value=value)
     )
     needs_limit = _switch(Phrase("Always send an output limit"))
-    input_limit = Quirk(0, Phrase("The input limit is {value} tokens"))
-    window = Quirk(0, Phrase("The context window is {value} tokens"), options.within_window)
-    output_limit = Quirk(0, Phrase("The output limit is {value} tokens"), options.capped)
-    room = Quirk(0, Phrase("Lower the output limit to {value} tokens to fit the window"), options.capped)
+    input_limit = Quirk(0, lambda value: Phrase("The input limit is {value} tokens", value=value))
+    window = Quirk(0, lambda value: Phrase("The context window is {value} tokens", value=value), options.within_window)
+    output_limit = Quirk(0, lambda value: Phrase("The output limit is {value} tokens", value=value), options.capped)
+    room = Quirk(
+        0,
+        lambda value: Phrase("Lower the output limit to {value} tokens to fit the window", value=value),
+        options.capped,
+    )
 
     # Options.
     stream = Quirk[bool | None](None, _streaming, lambda body, always: body | {"stream": always})
@@ -113,7 +117,7 @@ class Quirks:
     # Thinking.
     #: Messages takes `adaptive` or `enabled`, and Gemini `level` or `budget`.
     thinking_type = Quirk[Literal["adaptive", "enabled", "level", "budget"] | None](
-        None, Phrase("Ask for thinking of type {value}")
+        None, lambda value: Phrase("Ask for thinking of type {value}", value=value)
     )
     #: No thinking is asked for with `thinking.type`, not with the effort `none`.
     thinking_switch = _switch()
