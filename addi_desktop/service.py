@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
     from addi_desktop.agent.agent import Agent
+    from addi_desktop.clients.trial import Passed
     from addi_desktop.llm.pipeline import Pipeline
     from addi_desktop.tools.registry import Registry
     from addi_desktop.verify.report import Report
@@ -150,6 +151,14 @@ class Service:
         from addi_desktop.verify.run import verify
 
         return await verify(self.pipeline, provider, model, access, on_progress)
+
+    async def try_connection(self, model: str) -> "Passed":
+        """With the address and the token that Connect writes."""
+        await asyncio.to_thread(import_module, "addi_desktop.clients.trial")  # On the loop it would stall streams.
+        from addi_desktop.clients.trial import try_connection
+
+        state = self.home.state.value
+        return await try_connection(f"{state.url}/v1", state.token, model)
 
     async def _open(self, port: int | None) -> None:
         """The port opens only when all is loaded: an agent starts its turn without the tools of a slow MCP server."""

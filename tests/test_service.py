@@ -1,5 +1,7 @@
 import json
 import socket
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -10,7 +12,7 @@ from addi_desktop import service as module
 from addi_desktop.errors import AddiError
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
-from tests.support.client import add_provider
+from tests.support.client import ROOT, add_provider
 from tests.support.sockets import free_port
 
 
@@ -67,3 +69,19 @@ def test_a_second_start_is_refused_while_the_first_loads(service):
     service.begin(0)
     with pytest.raises(AddiError, match="already running"):
         Service(Paths.find()).begin(0)
+
+
+def test_serving_a_request_loads_no_openai_client(home, upstream):
+    add_provider(home, upstream.url)
+    script = """
+import sys, httpx
+from addi_desktop.service import Paths, Service
+from tests.support.client import request, streamed
+
+(service := Service(Paths.find())).start(0)
+headers = {"authorization": f"Bearer {service.home.state.value.token}"}
+reply = httpx.post(f"{service.host.url}/v1/chat/completions", headers=headers, json=request(), verify=False)
+service.stop()
+print(streamed(reply), "openai" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).split() == [b"Hello", b"False"]

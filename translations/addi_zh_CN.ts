@@ -136,6 +136,10 @@
       <translation>Addi 只响应本机上的程序。</translation>
     </message>
     <message>
+      <source>Addi did not answer at {url} ({cause}). A firewall or a security program may be in the way.</source>
+      <translation>Addi 在 {url} 没有响应（{cause}）。可能是防火墙或安全软件拦截了连接。</translation>
+    </message>
+    <message>
       <source>Addi does not fetch remote actions or Docker images. Copy {name} into the workspace, and name it as ./folder.</source>
       <translation>Addi 不会下载远程 action 或 Docker 镜像。请把 {name} 复制到工作区，再以 ./folder 的形式引用。</translation>
     </message>
@@ -400,6 +404,14 @@
       <translation>内置工具供聊天页面使用。VS Code 自带同类工具，因此它们大多默认不通过 MCP 提供。</translation>
     </message>
     <message>
+      <source>But no VS Code is connected yet. Press Connect.</source>
+      <translation>但还没有连接任何 VS Code。请点击“连接”。</translation>
+    </message>
+    <message>
+      <source>But {editor} needs attention: see above.</source>
+      <translation>但 {editor} 需要处理，详见上方。</translation>
+    </message>
+    <message>
       <source>By hand</source>
       <translation>手动</translation>
     </message>
@@ -422,6 +434,10 @@
     <message>
       <source>Call</source>
       <translation>调用</translation>
+    </message>
+    <message>
+      <source>Calls Addi as VS Code does, and asks this model for one word. That costs a few tokens.</source>
+      <translation>像 VS Code 一样调用 Addi，并让此模型回复一个词。这会消耗少量 token。</translation>
     </message>
     <message>
       <source>Cancel</source>
@@ -722,6 +738,10 @@
     <message>
       <source>Do not trust</source>
       <translation>不信任</translation>
+    </message>
+    <message>
+      <source>Does it work?</source>
+      <translation>连接是否正常？</translation>
     </message>
     <message>
       <source>Done</source>
@@ -2040,6 +2060,10 @@
       <translation>模板</translation>
     </message>
     <message>
+      <source>Test connection</source>
+      <translation>测试连接</translation>
+    </message>
+    <message>
       <source>Tests the values above and fills in the form. Uses about 1,000 tokens.</source>
       <translation>用上面的值进行测试并填写表单，约消耗 1,000 个 token。</translation>
     </message>
@@ -2344,6 +2368,10 @@
       <translation>回复在完成前中断。请重试。</translation>
     </message>
     <message>
+      <source>The reply broke off before its end.</source>
+      <translation>回复在结束前中断了。</translation>
+    </message>
+    <message>
       <source>The reply is not in the expected form. Check the provider's address and protocol.</source>
       <translation>回复的格式不符合预期。请检查提供商的地址和协议。</translation>
     </message>
@@ -2386,6 +2414,10 @@
     <message>
       <source>The system keyring is locked or refused access ({cause}). Saved keys are intact: unlock the keyring and try again.</source>
       <translation>系统密钥环已锁定或拒绝访问（{cause}）。已保存的密钥完好无损，请解锁密钥环后重试。</translation>
+    </message>
+    <message>
+      <source>The test failed. {cause}</source>
+      <translation>测试失败。{cause}</translation>
     </message>
     <message>
       <source>The tests of case() must be true or false.</source>
@@ -2634,6 +2666,10 @@
       <translation>要提供此文件夹的工具，请先阅读它们，再运行：addi tools trust</translation>
     </message>
     <message>
+      <source>To test the connection, first add a model on the Models page, and show it in VS Code.</source>
+      <translation>要测试连接，请先在“模型”页添加一个模型，并让它在 VS Code 中显示。</translation>
+    </message>
+    <message>
       <source>Today</source>
       <translation>今天</translation>
     </message>
@@ -2824,6 +2860,10 @@
     <message>
       <source>Waiting for you</source>
       <translation>等待你确认</translation>
+    </message>
+    <message>
+      <source>Waiting for {model}…</source>
+      <translation>正在等待 {model}…</translation>
     </message>
     <message>
       <source>Warning</source>
@@ -3338,6 +3378,10 @@ env:
     <message>
       <source>{limit}: you typed {typed:,}, and {found:,} was found.</source>
       <translation>{limit}：你填写的是 {typed:,}，检测到的是 {found:,}。</translation>
+    </message>
+    <message>
+      <source>{model} answered through Addi in {seconds:.1f} s. Models listed: {count}.</source>
+      <translation>{model} 已通过 Addi 回复，用时 {seconds:.1f} 秒。共列出 {count} 个模型。</translation>
     </message>
     <message>
       <source>{model} is not marked as taking images.</source>

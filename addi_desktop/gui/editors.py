@@ -11,6 +11,7 @@ from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask, pick_folder
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.status import editor_text
+from addi_desktop.gui.trial import ConnectionTrial
 from addi_desktop.gui.widgets import (
     Elided,
     button,
@@ -47,6 +48,7 @@ class EditorsPage(Page):
     def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self._cards, self._last_call = column(), label("", "muted", wrap=False)
+        self._trial = ConnectionTrial(context)
         self._shown: object = None
         self._looking: asyncio.Task[None] | None = None
         self._url, self._token = QLineEdit(readOnly=True), QLineEdit(readOnly=True)
@@ -69,6 +71,9 @@ class EditorsPage(Page):
             self._cards,
             row(button(tr("Choose a folder…"), lambda: self.spawn(self._choose())), 8, self._last_call, None),
             12,
+            label(tr("Does it work?"), "heading"),
+            self._trial,
+            12,
             label(tr("After connecting"), "heading"),
             *steps,
             12,
@@ -80,7 +85,12 @@ class EditorsPage(Page):
         )
         self.setLayout(column(scrolling(body)))
 
+    @property
+    def is_dirty(self) -> bool:
+        return self._trial.is_running
+
     def refresh(self) -> None:
+        self._trial.refresh()
         self._url.setText(f"{self.service.host.url}/v1")
         self._token.setText(mask(self.home.state.value.token))
         self._last_call.setText(editor_text(self.service))
@@ -89,8 +99,7 @@ class EditorsPage(Page):
         self._looking = self.spawn(self._look())
 
     async def _look(self) -> None:
-        connections = self.service.connections
-        found = await asyncio.to_thread(lambda: [connections.status(editor) for editor in connections.editors()])
+        found = await asyncio.to_thread(self.service.connections.statuses)
         if (shown := [(status.editor, status.state, str(status.problem)) for status in found]) != self._shown:
             self._shown = shown
             clear(self._cards)

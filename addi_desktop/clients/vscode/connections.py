@@ -42,6 +42,9 @@ class Connections:
         others = set(map(Path, self.home.state.value.editors)) - {editor.folder for editor in found}
         return [*found, *(Editor(folder.parent.name or str(folder), folder) for folder in sorted(others))]
 
+    def statuses(self) -> list[Status]:
+        return [self.status(editor) for editor in self.editors()]
+
     def status(self, editor: Editor) -> Status:
         try:
             files = [self._open(entry) for entry in entries_of(editor.folder)]
