@@ -22,10 +22,7 @@ def remove_traces(home: Home, connections: Connections) -> None:
             if error.code != "foreign_entry":
                 raise
     autostart.set_enabled(False)
-    home.vault.settle()
-    for slot, grant in home.state.value.grants.items():
-        if grant.names and not grant.in_key_file and home.vault.can_reach(grant):
-            home.vault.keyring.put(slot, None)
+    home.grants.clear_keyring()
 
 
 def remove_files(paths: Paths) -> None:

@@ -87,8 +87,7 @@ class Service:
         from addi_desktop.tools.builtin import builtins
         from addi_desktop.tools.registry import Registry
 
-        state = self.home.state
-        registry = Registry(self.paths, builtins(), lambda: [g.key_variable for g in state.value.grants.values()])
+        registry = Registry(self.paths, builtins(), lambda: [grant.key_variable for grant in self.home.grants.all()])
         registry.call_listeners.append(self.recorder.tool_called)
         return registry
 
@@ -172,7 +171,7 @@ class Service:
         await asyncio.to_thread(self.connections.sync)
 
     async def _run(self) -> None:
-        if self.home.state.value.deleted or self.home.state.value.unfinished:
+        if self.home.state.value.deleted or self.home.state.value.pending:
             self.submit(asyncio.to_thread(self._purge))
         await asyncio.gather(self._follow(), asyncio.to_thread(self.journal.flush))
 

@@ -1,11 +1,13 @@
 """Every change to providers and models. The methods block: the window calls them from a worker thread."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from addi_desktop.config.endpoints import refuse_own_address
 from addi_desktop.config.limits import Limits, limits_of
+from addi_desktop.config.secrets.grants import Grants, GrantUpdate
 from addi_desktop.config.secrets.vault import Access, Vault
 from addi_desktop.config.state import State, before_import, lesson_key
 from addi_desktop.config.store import Store
@@ -41,7 +43,8 @@ class Home:
             with self.state.edit():  # Fixes the token and the installation's id.
                 pass
         self.config = ConfigStore(paths, self.state)
-        self.vault = Vault(paths, self.state, self.config)
+        self.grants = Grants(paths, self.state, self.config)
+        self.vault = Vault(self.grants)
 
     def refresh(self) -> None:
         self.state.refresh()
@@ -89,10 +92,36 @@ class Home:
             for name, value in values.items():
                 setattr(state, name, value)
 
+    @contextmanager
+    def saving(self) -> Iterator[tuple[Config, Callable[[Provider, Access], Provider]]]:
+        """Edits the config and the secrets as one. The function takes a provider's secrets, and returns the rest."""
+        updates: list[GrantUpdate] = []
+
+        def seal(provider: Provider, access: Access) -> Provider:
+            sealed, update = self.vault.seal(provider, access)
+            if update.grant != self.vault.grant(provider):
+                updates.append(update)
+            return sealed
+
+        try:
+            with self.config.edit() as config:
+                self._settle(config)
+                yield config, seal
+                if updates:
+                    config.revisions.append(self.grants.stage(updates))
+        finally:
+            self.settle()
+
+    def settle(self) -> None:
+        """Finishes the last save, also one that was cut short. What fails now is tried again next time."""
+        if self.state.value.pending:
+            with suppress(AddiError), self.config.edit() as config:
+                self._settle(config)
+
     def save_provider(self, provider: Provider, access: Access) -> None:
         """Adds or updates a provider. Its saved models stay; its default model is added if it is not among them."""
         refuse_own_address(provider.api_endpoint, self.state.value.port)
-        with self.vault.saving() as (config, seal):
+        with self.saving() as (config, seal):
             old = config.provider(provider.id)
             models = old.models if old else provider.models
             is_new_default = provider.default_model not in ("", old and old.default_model)
@@ -100,7 +129,7 @@ class Home:
                 models = [*models, Model(id=provider.default_model, sid=new_id())]
             saved = seal(provider.model_copy(update={"models": models}), access)
             place(config.providers, old, saved)
-        self.vault.tidy(saved)
+        self._leave_old_addresses(saved)
 
     def set_key(self, provider_id: str, key: str) -> None:
         provider = _provider(self.config.value, provider_id)
@@ -108,7 +137,7 @@ class Home:
 
     def save_models(self, provider_id: str, models: Sequence[Model]) -> None:
         """Adds or updates models, by sid. A model that changes its upstream id is another model to clients."""
-        with self.vault.saving() as (config, seal):
+        with self.saving() as (config, seal):
             provider = _provider(config, provider_id)
             positions = {model.sid: index for index, model in enumerate(provider.models)}
             for model in models:
@@ -176,15 +205,28 @@ class Home:
     def purge(self) -> None:
         """Makes deletions final: the secrets and lessons of providers that were not restored are erased."""
         self.refresh()
-        self.vault.settle()
+        self.settle()
         marked = self.state.value.deleted
         if marked and not self.config.problem:
             gone = {provider_id for provider_id in marked if not self.config.value.provider(provider_id)}
-            self.vault.erase(gone | set(map(before_import, gone)))
+            self.grants.erase(gone | set(map(before_import, gone)))
             prefixes = tuple(f"{provider_id} " for provider_id in gone)
             with self.state.edit() as state:
                 state.deleted = [provider_id for provider_id in state.deleted if provider_id not in marked]
                 state.lessons = {key: value for key, value in state.lessons.items() if not key.startswith(prefixes)}
+
+    def _settle(self, config: Config) -> None:
+        self.state.refresh()
+        pending = self.state.value.pending
+        for provider in config.providers if pending else ():
+            if (change := pending.get(self.vault.grant(provider).slot)) and change.revision in config.revisions:
+                self._leave_old_addresses(provider)
+        self.grants.settle()
+
+    def _leave_old_addresses(self, provider: Provider) -> None:
+        """Once a provider has its secrets for a new address, those for earlier ones go."""
+        if not self.vault.lacks_key(provider):
+            self.grants.erase([provider.id], keep=self.vault.grant(provider).slot)
 
 
 def place(providers: list[Provider], old: Provider | None, new: Provider) -> None:

@@ -3,7 +3,7 @@
 import secrets
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from addi_desktop.config.store import Document, Stored
 from addi_desktop.config.types import Model, Provider
@@ -23,6 +23,11 @@ def new_token() -> str:
     return f"addi-{secrets.token_urlsafe(32)}"
 
 
+def slot_of(provider_id: str, origin: str) -> str:
+    """What a grant is stored under, in the state and in the keychain."""
+    return f"{provider_id} {origin}"
+
+
 class Grant(Stored):
     """How this machine reaches one provider at one origin. It describes the secrets and holds none."""
 
@@ -35,14 +40,24 @@ class Grant(Stored):
     key_variable: str = ""
     proxy: str = ""
 
+    @property
+    def slot(self) -> str:
+        return slot_of(self.provider_id, self.origin)
 
-class Unfinished(Stored):
-    """A change to one grant and its secrets. It holds only if the config has this `revision`."""
+
+class Pending(Stored):
+    """A change to one slot, not yet moved into place. It is in force once the config has its `revision`."""
 
     revision: str
-    before: Grant | None = None
-    changes_secrets: bool = False
-    had_secrets: bool = False
+    grant: Grant | None
+    #: Which keychain the two fields below are about.
+    in_key_file: bool = False
+    #: The entry in which the new secrets wait, if there are any.
+    waiting: str = ""
+    #: Whether it removes the slot's secrets.
+    clears: bool = False
+    #: It is in force for as long as the config lacks the revision instead. Only version 1 leaves these.
+    undoes: bool = False
 
 
 class LastImport(Stored):
@@ -69,19 +84,26 @@ class Lessons(Stored):
 class State(Document):
     """`deleted` lists providers whose secrets are kept only for as long as the deletion can be undone."""
 
+    version: int = 2
     installation: str = Field(default_factory=lambda: secrets.token_hex(8))
     token: str = Field(default_factory=new_token, min_length=16)
     port: int = Field(default=DEFAULT_PORT, ge=1, le=65535)
     synced_folder: str = ""
     start_hidden: bool = False
+    #: Read these two through `Grants`, which knows the ones in force.
     grants: dict[str, Grant] = Field(default_factory=dict)
-    unfinished: dict[str, Unfinished] = Field(default_factory=dict)
+    pending: dict[str, Pending] = Field(default_factory=dict)
     deleted: list[str] = Field(default_factory=list)
     last_import: LastImport | None = None
     editors: list[str] = Field(default_factory=list)
     scaffolds: dict[str, Scaffold] = Field(default_factory=dict)
     last_editor_call: float | None = None
     lessons: dict[str, Lessons] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, raw: Any) -> Any:
+        return _from_version_1(raw) if isinstance(raw, dict) and raw.get("version") == 1 else raw
 
     @property
     def url(self) -> str:
@@ -90,6 +112,36 @@ class State(Document):
     def learned(self, provider: Provider, model: Model) -> dict[str, Any]:
         lessons = self.lessons.get(lesson_key(provider, model))
         return lessons.repairs if lessons else {}
+
+
+class _Unfinished(Stored):
+    revision: str
+    before: Grant | None = None
+    changes_secrets: bool = False
+    had_secrets: bool = False
+
+
+class _Version1(Stored):
+    grants: dict[str, Grant] = Field(default_factory=dict)
+    unfinished: dict[str, _Unfinished] = Field(default_factory=dict)
+
+
+def _from_version_1(raw: dict[str, Any]) -> dict[str, Any]:
+    """Its saves wrote in place and set the earlier values aside. Putting those back is a pending change."""
+    old = _Version1.model_validate(raw)
+    pending = {
+        slot: Pending(
+            revision=save.revision,
+            grant=save.before,
+            in_key_file=old.grants[slot].in_key_file,
+            waiting=f"{slot} before" if save.had_secrets else "",
+            clears=save.changes_secrets and not save.had_secrets,
+            undoes=True,
+        )
+        for slot, save in old.unfinished.items()
+        if slot in old.grants
+    }
+    return {name: value for name, value in raw.items() if name != "unfinished"} | {"version": 2, "pending": pending}
 
 
 def lesson_key(provider: Provider, model: Model) -> str:

@@ -1,30 +1,23 @@
 """Takes the secrets out of a provider when it is saved, and puts them back when it is used.
 
-A provider's secrets are one keychain entry, named after its id and its endpoint's origin. Whatever moves the
-endpoint to another scheme, host or port therefore finds no secret there.
-
-The keychain, the state and the config cannot be written in one step. So a save first notes what it replaces, and
-writing the config makes it final. After a failure or a crash, `settle` takes back what did not become final.
+A provider's secrets are stored under its id and its endpoint's origin. Whatever moves the endpoint to another
+scheme, host or port therefore finds no secret there.
 """
 
-import json
 import os
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
 from addi_desktop import masking
 from addi_desktop.config.endpoints import origin
 from addi_desktop.config.parsing import clean_key, is_secret_header
-from addi_desktop.config.secrets.keychain import KeyFile, SystemKeyring
-from addi_desktop.config.state import Grant, State, Unfinished
-from addi_desktop.config.store import Store
-from addi_desktop.config.types import Config, Model, Provider, new_id
+from addi_desktop.config.secrets.grants import Grants, GrantUpdate
+from addi_desktop.config.state import Grant, slot_of
+from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.masking import HIDDEN
-from addi_desktop.system.paths import Paths
 
 
 @dataclass(frozen=True)
@@ -45,29 +38,16 @@ class Credentials:
     proxy: str
 
 
-@dataclass(repr=False)
-class _Save:
-    """What one save will write: first the grants with a note of each change, then the keychain, then the config."""
-
-    revision: str
-    grants: dict[str, Grant] = field(default_factory=dict)
-    changes: dict[str, Unfinished] = field(default_factory=dict)
-    entries: list[tuple[SystemKeyring | KeyFile, str, str]] = field(default_factory=list)
-
-
 class Vault:
     """Anything that needs a saved secret may block on the keyring; `is_cached` tells when it will not."""
 
-    def __init__(self, paths: Paths, state: Store[State], config: Store[Config]) -> None:
-        self.keyring = SystemKeyring(paths)
-        self.key_file = KeyFile(paths)
-        self._state, self._config = state, config
-        self._cache: dict[str, tuple[str, dict[str, str]]] = {}
+    def __init__(self, grants: Grants) -> None:
+        self._grants = grants
+        self.keyring, self.key_file = grants.keyring, grants.key_file
 
     def grant(self, provider: Provider) -> Grant:
-        change = self._not_final(_slot(provider))
-        known = change.before if change else self._state.value.grants.get(_slot(provider))
-        return known or Grant(provider_id=provider.id, origin=origin(provider.api_endpoint))
+        address = origin(provider.api_endpoint)
+        return self._grants.get(slot_of(provider.id, address)) or Grant(provider_id=provider.id, origin=address)
 
     def access(self, provider: Provider) -> Access:
         grant = self.grant(provider)
@@ -80,18 +60,13 @@ class Vault:
 
     def is_cached(self, provider: Provider) -> bool:
         grant = self.grant(provider)
-        if _slot(provider) in self._state.value.unfinished:
-            return False
-        if cached := self._cache.get(_slot(provider)):
-            return cached[0] == grant.revision
-        return not grant.names and not self.lacks_key(provider)
+        return self._grants.is_cached(grant) or not (grant.names or self.lacks_key(provider))
 
     def credentials(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Credentials:
         """Works on unsaved values too: only `****` is looked up."""
         if not provider.api_endpoint:
             phrase = Phrase("{provider} has no address yet. Enter its endpoint in Addi.", provider=provider.name)
             raise AddiError("no_endpoint", phrase)
-        self._settle_for(provider)
         access = access or self.access(provider)
         if access.key_variable:
             key = clean_key(os.environ.get(access.key_variable, ""))
@@ -116,143 +91,32 @@ class Vault:
 
     def reveal(self, provider: Provider) -> tuple[Provider, Access]:
         """A copy with every secret that this machine has in place of its `****`."""
-        self._settle_for(provider)
         access = self.access(provider)
-        saved = self._read(provider) if _secrets(provider, access) else {}
+        saved = self._grants.secrets(self.grant(provider)) if _secrets(provider, access) else {}
         return _substitute(provider, access, lambda name, value: saved.get(name, value) if value == HIDDEN else value)
 
-    @contextmanager
-    def saving(self) -> Iterator[tuple[Config, Callable[[Provider, Access], Provider]]]:
-        """Edits the config. With it comes a function that stores a provider's secrets and returns it without them."""
-        save = _Save(new_id()[:8])
-        try:
-            with self._config.edit() as config:
-                self._settle(config)
-                yield config, lambda provider, access: self._seal(provider, access, save)
-                if save.grants:
-                    with self._state.edit() as state:
-                        state.grants |= save.grants
-                        state.unfinished |= save.changes
-                    for keychain, name, value in save.entries:
-                        keychain.put(name, value or None)
-                    config.revisions.append(save.revision)
-        finally:
-            self.settle()
-
-    def settle(self) -> None:
-        """Ends a save that was cut short, or waits for one under way. What fails now is tried again next time."""
-        if self._state.value.unfinished:
-            with suppress(AddiError), self._config.edit() as config:
-                self._settle(config)
-
-    def erase(self, provider_ids: Collection[str], keep: Provider | None = None) -> None:
-        """Deletes these providers' secrets for every address, except the one that `keep` has now."""
-        grants, kept = self._state.value.grants, keep and _slot(keep)
-        slots = [s for s, g in grants.items() if g.provider_id in provider_ids and s != kept and self.can_reach(g)]
-        for slot in slots:
-            if grants[slot].names:
-                self._keychain(grants[slot]).put(slot, None)
-            self._cache.pop(slot, None)
-        if slots:
-            with self._state.edit() as state:
-                state.grants = {slot: grant for slot, grant in state.grants.items() if slot not in slots}
-
-    def can_reach(self, grant: Grant) -> bool:
-        """False if its secrets are in a keyring that this system no longer has."""
-        return not grant.names or grant.in_key_file or self.keyring.exists()
-
-    def tidy(self, provider: Provider) -> None:
-        """Once a provider has its secrets for a new address, those for earlier ones go."""
-        if not self.lacks_key(provider):
-            self.erase([provider.id], keep=provider)
-
-    def _not_final(self, slot: str) -> Unfinished | None:
-        """Readers look past such a change, since a full disk can keep it from being taken back."""
-        change = self._state.value.unfinished.get(slot)
-        return change if change and change.revision not in self._config.value.revisions else None
-
-    def _settle_for(self, provider: Provider) -> None:
-        """One provider's requests do not wait for another's save."""
-        if _slot(provider) in self._state.value.unfinished:
-            self.settle()
-
-    def _settle(self, config: Config) -> None:
-        """Any step may be repeated. The caller is editing the config, so no other save is under way."""
-        self._state.refresh()
-        unfinished, taken_back = self._state.value.unfinished, {}
-        for slot, change in unfinished.items():
-            if not (grant := self._state.value.grants.get(slot)):
-                continue
-            keychain = self._keychain(grant)
-            if change.revision not in config.revisions:
-                taken_back[slot] = change.before
-                if change.changes_secrets and not change.had_secrets:
-                    keychain.put(slot, None)
-                elif change.had_secrets and (earlier := keychain.get(_backup(slot))):
-                    keychain.put(slot, earlier)
-            elif provider := config.provider(grant.provider_id):
-                self.tidy(provider)
-            if change.had_secrets:
-                keychain.put(_backup(slot), None)
-        if unfinished:
-            with self._state.edit() as state:
-                state.grants = {slot: grant for slot, grant in (state.grants | taken_back).items() if grant}
-                state.unfinished = {}
-
-    def _seal(self, provider: Provider, access: Access, save: _Save) -> Provider:
-        slot, old = _slot(provider), self.grant(provider)
-        grant, given = old.model_copy(), _secrets(provider, access)
+    def seal(self, provider: Provider, access: Access) -> tuple[Provider, GrantUpdate]:
+        """A copy with `****` in place of every secret, and what has to be stored beside it. Nothing is written."""
+        sealed, hidden = _substitute(provider, access, lambda _name, _value: HIDDEN)
+        sealed.has_api_key = bool(access.key or access.key_variable)
+        grant = self.grant(provider).model_copy(update={"key_variable": hidden.key_variable, "proxy": hidden.proxy})
+        given = _secrets(provider, access)
         fresh = {name: value for name, value in given.items() if value != HIDDEN}
         present = {"", *(model.sid for model in provider.models)}
         # A deleted model's headers stay, since the deletion can be undone.
-        kept = [n for n in old.names if n in given or (n.startswith("header ") and n.split(" ")[1] not in present)]
-        change = Unfinished(revision=save.revision, before=self._state.value.grants.get(slot))
-        if set(kept) <= fresh.keys() and (fresh or kept != old.names) and not self.can_reach(old):
-            old = old.model_copy(update={"names": [], "key_hint": ""})  # Nothing is needed from there.
-            grant, kept = old.model_copy(), []
-        if fresh or kept != old.names:
-            before = self._read(provider) if old.names else {}
-            after = {name: before[name] for name in kept if name in before} | fresh
-            masking.remember(*fresh.values())
-            if not old.names:
-                has_file = bool(self.key_file.passphrase) or self.key_file.is_locked
-                grant.in_key_file = has_file and not self.keyring.exists()
-            earlier = self._keychain(grant).get(slot)
-            if after != json.loads(earlier or "{}") or list(after) != old.names:
-                change.changes_secrets, change.had_secrets = True, bool(earlier)
-                if earlier:
-                    save.entries.append((self._keychain(grant), _backup(slot), earlier))
-                save.entries.append((self._keychain(grant), slot, json.dumps(after) if after else ""))
-                grant.names, grant.revision = list(after), new_id()
-                grant.key_hint = masking.mask(after["key"]) if "key" in after else ""
-        sealed, hidden = _substitute(provider, access, lambda _name, _value: HIDDEN)
-        sealed.has_api_key = bool(access.key or access.key_variable)
-        grant.key_variable, grant.proxy = hidden.key_variable, hidden.proxy
-        if grant != self.grant(provider):
-            save.grants[slot], save.changes[slot] = grant, change
-        return sealed
-
-    def _keychain(self, grant: Grant) -> SystemKeyring | KeyFile:
-        return self.key_file if grant.in_key_file else self.keyring
-
-    def _read(self, provider: Provider) -> dict[str, str]:
-        slot, grant = _slot(provider), self.grant(provider)
-        is_settled = slot not in self._state.value.unfinished
-        cached = self._cache.get(slot)
-        if cached is None or cached[0] != grant.revision:
-            usable = grant.names or self.keyring.exists()
-            names = (_backup(slot), slot) if self._not_final(slot) else (slot,)
-            entries = map(self._keychain(grant).get, names if usable else ())
-            cached = grant.revision, json.loads(next(filter(None, entries), "{}"))
-            masking.remember(*cached[1].values())
-            if cached[1] and is_settled:
-                self._cache[slot] = cached
-        return cached[1]
+        kept = [n for n in grant.names if n in given or (n.startswith("header ") and n.split(" ")[1] not in present)]
+        if not fresh and kept == grant.names:
+            return sealed, GrantUpdate(grant)
+        if set(kept) <= fresh.keys() and not self._grants.can_reach(grant):
+            grant.names, grant.key_hint = [], ""  # Nothing is needed from the keyring that has gone.
+            return sealed, self._grants.with_secrets(grant, fresh) if fresh else GrantUpdate(grant)
+        saved = self._grants.secrets(grant) if grant.names else {}
+        return sealed, self._grants.with_secrets(grant, {name: saved[name] for name in kept if name in saved} | fresh)
 
     def _real(self, provider: Provider, name: str, value: str) -> str:
         if value != HIDDEN:
             return value
-        if saved := self._read(provider).get(name):
+        if saved := self._grants.secrets(self.grant(provider)).get(name):
             return saved
         phrase = Phrase(
             "{provider} has no key or secret header saved on this computer for {origin}. "
@@ -261,14 +125,6 @@ class Vault:
             origin=origin(provider.api_endpoint),
         )
         raise AddiError("key_missing", phrase)
-
-
-def _slot(provider: Provider) -> str:
-    return f"{provider.id} {origin(provider.api_endpoint)}"
-
-
-def _backup(slot: str) -> str:
-    return f"{slot} before"
 
 
 def _password(proxy: str) -> str:

@@ -78,7 +78,7 @@ def merge(home: Home, incoming: Sequence[Incoming], replace_all: bool = False) -
     vault, kept = home.vault, []
     for entry in incoming:
         refuse_own_address(entry.provider.api_endpoint, home.state.value.port)
-    with vault.saving() as (config, seal):
+    with home.saving() as (config, seal):
         before, ids = home.config.value, {entry.provider.id for entry in incoming}
         dropped = [provider.id for provider in config.providers if replace_all and provider.id not in ids]
         config.providers = [provider for provider in config.providers if provider.id not in dropped]
@@ -91,7 +91,7 @@ def merge(home: Home, incoming: Sequence[Incoming], replace_all: bool = False) -
                 access = replace(access, key=entry.key, key_variable="")
             place(config.providers, old, sealed := seal(new, access))
             has_secrets = entry.key or sealed.model_copy(update={"has_api_key": new.has_api_key}) != new
-            if old and has_secrets and vault.can_reach(vault.grant(old)):
+            if old and has_secrets and home.grants.can_reach(vault.grant(old)):
                 change = preview(home, entry)
                 if change.before and not change.is_same:
                     seal(_as(change.before[0], before_import(old.id)), change.before[1])
@@ -108,7 +108,7 @@ def merge(home: Home, incoming: Sequence[Incoming], replace_all: bool = False) -
 def undo(home: Home) -> None:
     """Takes back the last import, unless that would lose later work."""
     vault = home.vault
-    with vault.saving() as (config, seal):
+    with home.saving() as (config, seal):
         last = home.state.value.last_import
         if not last or last.digest != _digest(home, last.ids):
             phrase = Phrase("There is no import to undo, or its providers have been changed since.")
@@ -122,17 +122,18 @@ def undo(home: Home) -> None:
             elif old.id in last.ids:
                 config.providers.insert(index, old)
         home.mark_deleted(added := [name for name in last.ids if not before.provider(name)])
-    vault.erase(added)
-    for name in last.kept:
-        vault.erase([name], keep=before.provider(name))
+    home.grants.erase(added)
+    for old in before.providers:
+        if old.id in last.kept:
+            home.grants.erase([old.id], keep=vault.grant(old).slot)
     _remember(home, None)
 
 
 def _remember(home: Home, last: LastImport | None) -> None:
-    owners = {grant.provider_id for grant in home.state.value.grants.values()}
+    owners = {grant.provider_id for grant in home.grants.all()}
     spare = {name for name in owners if name.endswith(before_import(""))}
     home.set_state(last_import=last)
-    home.vault.erase(spare - set(map(before_import, last.kept if last else ())))
+    home.grants.erase(spare - set(map(before_import, last.kept if last else ())))
 
 
 def _digest(home: Home, ids: Collection[str]) -> str:

@@ -1,0 +1,147 @@
+"""Keeps the grants in the state and their secrets in the keychain, in step with the config.
+
+The three cannot be written in one step. So a save overwrites nothing at first: its grants wait in the state as
+`pending`, and its secrets under a second name. Writing the config, with the save's revision, is the one step that
+makes them count. `settle` then moves them into place, or drops them if that step never came. Readers see the same
+before and after it, so they never wait for it, and a crash or a full disk may put it off for any time.
+"""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from addi_desktop import masking
+from addi_desktop.config.secrets.keychain import KeyFile, SystemKeyring
+from addi_desktop.config.state import Grant, Pending, State
+from addi_desktop.config.store import Store
+from addi_desktop.config.types import Config, new_id
+from addi_desktop.system.paths import Paths
+
+
+@dataclass(frozen=True)
+class GrantUpdate:
+    """A grant to save, and all of its secrets by name unless they stay as they are."""
+
+    grant: Grant
+    secrets: dict[str, str] | None = field(default=None, repr=False)
+
+
+class Grants:
+    """A grant's secrets are one keychain entry, named by its slot. Whatever touches them may block on the keyring."""
+
+    def __init__(self, paths: Paths, state: Store[State], config: Store[Config]) -> None:
+        self.keyring, self.key_file = SystemKeyring(paths), KeyFile(paths)
+        self._state, self._config = state, config
+        self._cache: dict[str, tuple[str, dict[str, str]]] = {}
+
+    def get(self, slot: str) -> Grant | None:
+        state = self._state.value
+        pending = self._in_force(state, slot)
+        return pending.grant if pending else state.grants.get(slot)
+
+    def all(self) -> list[Grant]:
+        state = self._state.value
+        return [grant for slot in state.grants | state.pending if (grant := self.get(slot))]
+
+    def can_reach(self, grant: Grant) -> bool:
+        """False if its secrets are in a keyring that this system no longer has."""
+        return not grant.names or grant.in_key_file or self.keyring.exists()
+
+    def is_cached(self, grant: Grant) -> bool:
+        cached = self._cache.get(grant.slot)
+        return cached is not None and cached[0] == grant.revision
+
+    def secrets(self, grant: Grant) -> dict[str, str]:
+        """It also looks for a grant that names none, since the keyring can outlive the state."""
+        if (cached := self._cache.get(grant.slot)) and cached[0] == grant.revision:
+            return cached[1]
+        pending, keychain = self._in_force(self._state.value, grant.slot), self._keychain(grant.in_key_file)
+        if not grant.names and ((pending and pending.clears) or not self.keyring.exists()):
+            return {}
+        waiting = keychain.get(pending.waiting) if pending and pending.waiting else None
+        secrets: dict[str, str] = json.loads(waiting or keychain.get(grant.slot) or "{}")
+        masking.remember(*secrets.values())
+        if secrets:
+            self._cache[grant.slot] = grant.revision, secrets
+        return secrets
+
+    def with_secrets(self, grant: Grant, secrets: dict[str, str]) -> GrantUpdate:
+        """This reads the keychain, so a locked or missing one refuses the save before anything is written."""
+        masking.remember(*secrets.values())
+        grant = grant.model_copy()
+        if not grant.names:
+            has_file = bool(self.key_file.passphrase) or self.key_file.is_locked
+            grant.in_key_file = has_file and not self.keyring.exists()
+        saved = json.loads(self._keychain(grant.in_key_file).get(grant.slot) or "{}")
+        if secrets == saved and list(secrets) == grant.names:
+            return GrantUpdate(grant)
+        grant.names, grant.revision = list(secrets), new_id()
+        grant.key_hint = masking.mask(secrets["key"]) if "key" in secrets else ""
+        return GrantUpdate(grant, secrets)
+
+    def stage(self, updates: Sequence[GrantUpdate]) -> str:
+        """Returns the revision that makes them count. The caller is editing the config, and has settled."""
+        revision = new_id()[:8]
+        waiting = {update.grant.slot: f"{update.grant.slot} {revision}" for update in updates if update.secrets}
+        with self._state.edit() as state:  # The state goes first, so that no secret is stored without a record.
+            for update in updates:
+                state.pending[update.grant.slot] = Pending(
+                    revision=revision,
+                    grant=update.grant,
+                    in_key_file=update.grant.in_key_file,
+                    waiting=waiting.get(update.grant.slot, ""),
+                    clears=update.secrets == {},
+                )
+        for update in updates:
+            if update.secrets:
+                self._keychain(update.grant.in_key_file).put(waiting[update.grant.slot], json.dumps(update.secrets))
+        return revision
+
+    def settle(self) -> None:
+        """Any step may be repeated. The caller is editing the config, so no save is under way."""
+        state = self._state.value
+        for slot, pending in state.pending.items():
+            keychain = self._keychain(pending.in_key_file)
+            if self._in_force(state, slot):
+                secrets = keychain.get(pending.waiting) if pending.waiting else None
+                if secrets or pending.clears:
+                    keychain.put(slot, secrets)
+            if pending.waiting:
+                keychain.put(pending.waiting, None)
+        if state.pending:
+            with self._state.edit() as state:
+                state.grants, state.pending = {grant.slot: grant for grant in self.all()}, {}
+
+    def erase(self, provider_ids: Collection[str], keep: str = "") -> None:
+        """Deletes these providers' grants and secrets for every address, except in the slot `keep`."""
+        gone = [g for g in self.all() if g.provider_id in provider_ids and g.slot != keep and self.can_reach(g)]
+        for grant in gone:
+            pending = self._state.value.pending.get(grant.slot)
+            if pending and pending.waiting:
+                self._keychain(pending.in_key_file).put(pending.waiting, None)
+            if grant.names or (pending and pending.clears):
+                self._keychain(grant.in_key_file).put(grant.slot, None)
+            self._cache.pop(grant.slot, None)
+        if gone:
+            with self._state.edit() as state:
+                for grant in gone:
+                    state.grants.pop(grant.slot, None)
+                    state.pending.pop(grant.slot, None)
+
+    def clear_keyring(self) -> None:
+        """For when the state and the key file are about to be deleted: it needs neither disk space nor a passphrase."""
+        state = self._state.value
+        names = {slot for slot, grant in state.grants.items() if grant.names and not grant.in_key_file}
+        for slot, pending in state.pending.items():
+            if not pending.in_key_file:
+                names |= {slot, pending.waiting} - {""}
+        if names and self.keyring.exists():
+            for name in names:
+                self.keyring.put(name, None)
+
+    def _in_force(self, state: State, slot: str) -> Pending | None:
+        pending = state.pending.get(slot)
+        return pending if pending and (pending.revision in self._config.value.revisions) != pending.undoes else None
+
+    def _keychain(self, in_key_file: bool) -> SystemKeyring | KeyFile:
+        return self.key_file if in_key_file else self.keyring
