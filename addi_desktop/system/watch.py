@@ -16,7 +16,7 @@ async def changes_in(
 ) -> AsyncGenerator[None, None]:
     """Yields once it is watching, and then when something that `matters` has changed directly in one of the folders.
 
-    It ends when one of the folders is itself deleted, moved or replaced, since its watch is then void.
+    It ends when one of the folders is missing, or is deleted, moved or replaced, since its watch is then void.
     """
     watched = await asyncio.to_thread(set, map(os.path.realpath, folders))
     loop, changed = asyncio.get_running_loop(), asyncio.Event()
@@ -32,7 +32,11 @@ async def changes_in(
     # One thread starts and stops it, so that a stop comes after the start even if this is cancelled in between.
     thread, observing = ThreadPoolExecutor(1, "watch"), ExitStack()
     try:
-        await loop.run_in_executor(thread, _observe, observing, watched, noticed)
+        try:
+            await loop.run_in_executor(thread, _observe, observing, watched, noticed)
+        except FileNotFoundError:
+            await asyncio.sleep(QUIET_SECONDS)  # Callers start again at once.
+            return
         while not is_void:
             yield
             await changed.wait()

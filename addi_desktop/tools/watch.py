@@ -51,7 +51,7 @@ async def _watch(folders: set[str], changed: Callable[[], None]) -> None:
                 changed()
     except (OSError, RuntimeError) as error:
         log.warning("Tool folders cannot be watched: %s", error)
-        await asyncio.sleep(0.1 if isinstance(error, FileNotFoundError) else 60)
+        await asyncio.sleep(60)
 
 
 def _matters(path: str) -> bool:

@@ -1,5 +1,6 @@
 import asyncio
 import shutil
+import sys
 from contextlib import aclosing
 
 import pytest
@@ -28,3 +29,8 @@ async def test_it_ends_when_its_folder_is_replaced(tmp_path):
         shutil.rmtree(folder)
         folder.mkdir()
         assert await asyncio.wait_for(anext(changes, "ended"), 10) == "ended"
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS watches a path whether or not it exists")
+async def test_it_ends_when_its_folder_went_before_the_watch_began(tmp_path):
+    assert [change async for change in changes_in([tmp_path / "gone"])] == []
