@@ -1,91 +1,95 @@
-"""Keeps connections for the next request, at a cost that does not grow with their number."""
+"""httpx's transport: keeps connections for the next request. docs/architecture.md says why it is not a library's."""
 
 import asyncio
 import ssl
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
-from typing import Any
 
 import httpx
-import truststore
 
-from addi_desktop.llm.http.network import Network
+from addi_desktop.llm.http.connection import Connection
+from addi_desktop.llm.http.dial import addressed, dial
+from addi_desktop.system.certificates import trusting_context
 
 #: How many idle connections to one origin are kept, and for how long.
 MOST_IDLE, IDLE_SECONDS = 64, 60.0
 
-_Lane = httpx.AsyncHTTPTransport
-_Idle = dict[_Lane, asyncio.TimerHandle]
+_Idle = dict[Connection, asyncio.TimerHandle]
 
 
 class Pool(httpx.AsyncBaseTransport):
-    """WORKAROUND: httpx's own pool checks each connection against every other, twice for each request, and closes an
-    idle one only during a later request. So each connection has a pool to itself: a lane.
-    """
+    """The connections through one proxy, or through none. A request has its body in memory, and time-outs."""
 
     def __init__(self, proxy: str | None) -> None:
-        self._proxy, self._tls = proxy, truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._lanes: set[_Lane] = set()
+        self._proxy = httpx.Proxy(proxy) if proxy else None
+        self._trusted: asyncio.Future[ssl.SSLContext] | None = None
+        self._open: set[Connection] = set()
         self._idle: defaultdict[object, _Idle] = defaultdict(dict)
-        self._closing: set[asyncio.Task[None]] = set()
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         idle = self._idle[request.url.scheme, request.url.netloc]
-        if idle:
-            lane, expiry = idle.popitem()
-            expiry.cancel()
-        else:
-            limits = httpx.Limits(keepalive_expiry=IDLE_SECONDS)
-            self._lanes.add(lane := _Lane(self._tls, trust_env=False, limits=limits, proxy=self._proxy))
-            lane._pool._network_backend = Network()  # WORKAROUND: httpx does not pass this option on to httpcore.
-        try:
-            response = await lane.handle_async_request(request)
-        except BaseException:
-            self._drop(lane, idle)
-            raise
-        assert isinstance(response.stream, httpx.AsyncByteStream)
-        response.stream = _Body(response.stream, lambda: self._rest(lane, idle))
-        return response
+        return await self._exchange(self._take(idle) or await self._dial(request), request, idle)
 
     async def aclose(self) -> None:
         for idle in self._idle.values():
             while idle:
                 idle.popitem()[1].cancel()
-        while self._lanes:
-            await self._lanes.pop().aclose()
-        await asyncio.gather(*self._closing)
+        while self._open:
+            self._open.pop().close()
+        await asyncio.sleep(0)  # The loop closes their sockets.
 
-    def _rest(self, lane: _Lane, idle: _Idle) -> None:
-        if len(idle) < MOST_IDLE and _is_clean(lane):
-            idle[lane] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._drop, lane, idle)
+    async def _exchange(self, connection: Connection, request: httpx.Request, idle: _Idle) -> httpx.Response:
+        try:
+            target, headers = addressed(request, self._proxy)
+            timeout = request.extensions["timeout"]["read"]
+            reply = await connection.send(request.method, target, headers, request.content, timeout)
+        except BaseException:
+            self._drop(connection, idle)
+            raise
+        body = _Body(connection.chunks(reply), lambda: self._rest(connection, idle))
+        return httpx.Response(reply.status, headers=reply.headers, stream=body, request=request)
+
+    async def _dial(self, request: httpx.Request) -> Connection:
+        try:
+            connection = await dial(request.url, self._proxy, self._trust, request.extensions["timeout"]["connect"])
+        except httpx.ConnectError as error:
+            if isinstance(error.__cause__, ssl.SSLError):
+                self._trusted = None  # The user may be about to install the missing certificate.
+            raise
+        self._open.add(connection)
+        return connection
+
+    async def _trust(self) -> ssl.SSLContext:
+        self._trusted = self._trusted or asyncio.get_running_loop().run_in_executor(None, trusting_context)
+        return await asyncio.shield(self._trusted)
+
+    def _take(self, idle: _Idle) -> Connection | None:
+        while idle:
+            connection, expiry = idle.popitem()
+            expiry.cancel()
+            if connection.is_reusable and not connection.has_news():
+                return connection
+            self._drop(connection, idle)
+        return None
+
+    def _rest(self, connection: Connection, idle: _Idle) -> None:
+        if len(idle) < MOST_IDLE and connection.is_reusable:
+            idle[connection] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._drop, connection, idle)
         else:
-            self._drop(lane, idle)
+            self._drop(connection, idle)
 
-    def _drop(self, lane: _Lane, idle: _Idle) -> None:
-        """In a task of its own, which a cancelled request cannot interrupt."""
-        idle.pop(lane, None)
-        self._lanes.discard(lane)
-        self._closing.add(task := asyncio.create_task(lane.aclose(), name="close a connection"))
-        task.add_done_callback(self._closing.discard)
-
-
-def _is_clean(lane: _Lane) -> bool:
-    """WORKAROUND: httpcore keeps what follows a reply, and would hand it to the next request as its answer."""
-    connection: Any = next(iter(lane._pool.connections), None)
-    while hasattr(connection, "_connection"):
-        connection = connection._connection
-    return bool(connection and connection.is_idle() and not connection._h11_state.trailing_data[0])
+    def _drop(self, connection: Connection, idle: _Idle) -> None:
+        idle.pop(connection, None)
+        self._open.discard(connection)
+        connection.close()
 
 
 class _Body(httpx.AsyncByteStream):
-    def __init__(self, stream: httpx.AsyncByteStream, closed: Callable[[], None]) -> None:
-        self._stream, self._closed = stream, closed
+    def __init__(self, chunks: AsyncIterator[bytes], closed: Callable[[], None]) -> None:
+        self._chunks, self._closed = chunks, closed
 
     def __aiter__(self) -> AsyncIterator[bytes]:
-        return aiter(self._stream)
+        return self._chunks
 
     async def aclose(self) -> None:
-        try:
-            await self._stream.aclose()
-        finally:
-            self._closed()
+        self._closed()

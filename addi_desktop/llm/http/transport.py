@@ -5,7 +5,7 @@ import socket
 import ssl
 import urllib.request
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from typing import Any, cast
 from urllib.parse import urljoin, urlsplit
 
@@ -23,31 +23,7 @@ from addi_desktop.llm.quirks.causes import check_payload, from_response
 CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 64 * 1024
 MAX_REDIRECTS = 3
-
-
-class _Redirected(Exception):
-    pass
-
-
-class _Client(httpx.AsyncClient):
-    """The connections through one proxy, or through none. It only streams, follows no redirect and keeps no cookie."""
-
-    def __init__(self, proxy: str | None) -> None:
-        self._pool = Pool(proxy)
-        super().__init__(transport=self._pool, trust_env=False)
-
-    async def send(self, request: httpx.Request, **_options: Any) -> httpx.Response:
-        """Raises unless the status is 2xx."""
-        response = await self._pool.handle_async_request(request)
-        response.request = request
-        if response.is_success:
-            return response
-        try:
-            if response.has_redirect_location:
-                raise _Redirected(response.headers["location"])
-            raise from_response(response.status_code, response.headers, await _read(response, MAX_ERROR_BYTES))
-        finally:
-            await response.aclose()
+_ACCEPTED = {"accept": "*/*", "accept-encoding": "gzip, deflate", "connection": "keep-alive"}
 
 
 def proxy_for(url: str, setting: str) -> str | None:
@@ -66,7 +42,7 @@ class Transport:
     """Belongs to one event loop."""
 
     def __init__(self) -> None:
-        self._clients: dict[str | None, _Client] = {}
+        self._pools: dict[str | None, Pool] = {}
 
     @asynccontextmanager
     async def open(self, target: Target, request: Outgoing) -> AsyncIterator[httpx.Response]:
@@ -97,23 +73,26 @@ class Transport:
             return payload
 
     async def close(self) -> None:
-        while self._clients:
-            await self._clients.popitem()[1].aclose()
+        while self._pools:
+            await self._pools.popitem()[1].aclose()
 
     async def _send(self, target: Target, request: Outgoing, proxy: str | None) -> httpx.Response:
-        client = self._clients.get(proxy) or self._clients.setdefault(proxy, _Client(proxy))
-        url, headers = request.url, headers_for(target, request)
-        content = None if request.body is None else orjson.dumps(request.body)
-        timeout = httpx.Timeout(target.stall_seconds, connect=min(CONNECT_SECONDS, target.stall_seconds))
+        """No `httpx.AsyncClient` stands between: it would add only cookies and the environment's settings."""
+        pool = self._pools.get(proxy) or self._pools.setdefault(proxy, Pool(proxy))
+        url, headers = request.url, _ACCEPTED | headers_for(target, request)
+        method, content = ("GET", None) if request.body is None else ("POST", orjson.dumps(request.body))
+        timeout = {"connect": min(CONNECT_SECONDS, target.stall_seconds), "read": target.stall_seconds}
         for _ in range(MAX_REDIRECTS + 1):
             if origin(url) != origin(target.provider.api_endpoint):
                 break
-            try:
-                method = "GET" if content is None else "POST"
-                built = client.build_request(method, url, headers=headers, content=content, timeout=timeout)
-                return await client.send(built)
-            except _Redirected as redirect:
-                url = urljoin(url, str(redirect))
+            built = httpx.Request(method, url, headers=headers, content=content, extensions={"timeout": timeout})
+            response = await pool.handle_async_request(built)
+            if response.is_success:
+                return response
+            async with aclosing(response):
+                if not response.has_redirect_location:
+                    raise from_response(response.status_code, response.headers, await _read(response, MAX_ERROR_BYTES))
+            url = urljoin(url, response.headers["location"])
         raise Fault("redirect", f"→ {url}")
 
 
