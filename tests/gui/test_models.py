@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model
 from tests.support.client import KEY, add_provider
 from tests.support.upstream import as_json, error
@@ -242,11 +243,10 @@ def test_search_looks_at_providers_and_models(user, page, home):
     assert titles(page) == ["Acme", "slow"]
 
 
-def test_lessons_are_listed_and_can_be_forgotten(user, page, service, home):
+def test_lessons_are_listed_and_can_be_forgotten(user, page, home):
     provider = add_provider(home, URL)
-    service.submit(
-        service.pipeline._learn(provider, provider.models[0], {"drop:top_p": True, "window": 32_000})
-    ).result()
+    learned = Lessons(repairs={"drop:top_p": True, "window": 32_000})
+    home.set_state(lessons={lesson_key(provider, provider.models[0]): learned})
     form = open_form(user, page, "m")
     user.sees("Leave out top_p")
     assert form.sources["maxInputTokens"].text() == "learned"
