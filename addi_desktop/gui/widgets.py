@@ -178,7 +178,7 @@ def list_and_detail(banners: QLayout, top: QLayout, items: QWidget, detail: QWid
 
 
 def clear(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
+    while layout.count() and (item := layout.takeAt(0)):  # A form layout warns when asked for an item that it lacks.
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()

@@ -169,3 +169,13 @@ def test_search_and_clashes(user, page, choose):
     user.type("Search", "SITE global")
     shown = [key for key, item in page.tree.item_by_key.items() if not item.isHidden()]
     assert shown == [str(global_folder()), str(global_folder() / "a.yml")]
+
+
+def test_the_run_form_follows_the_file_and_keeps_what_was_typed(user, choose):
+    path = write(global_folder() / "a.yml", "echo", inputs={"kept": {}, "old": {}})
+    view = choose(path)
+    view.tabs.setCurrentWidget(view.panel)
+    user.type("kept", "typed")
+    write(path, "echo", inputs={"kept": {}, "new": {}})
+    user.until(lambda: user.find("new"))
+    assert not user.find("old") and user.find("kept").toPlainText() == "typed"
