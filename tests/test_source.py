@@ -1,24 +1,64 @@
 """Rules of the source tree that no linter checks."""
 
 import ast
+import re
+import sys
+import tomllib
 from collections import defaultdict
+from functools import cache
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PACKAGE = ROOT / "addi_desktop"
+#: Scripts that run in an environment of their own.
+FOREIGN = {Path("tests/e2e/rig/to_gguf.py"), Path("tests/released/v0_1_0/write.py")}
 
 
-@pytest.fixture(scope="module")
-def modules():
-    return {path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")}
+@cache
+def modules_in(folder):
+    return {path.relative_to(ROOT): ast.parse(path.read_bytes()) for path in (ROOT / folder).rglob("*.py")}
 
 
-def test_no_public_class_name_occurs_twice(modules):
+def imported_by(module):
+    for node in ast.walk(module):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def distribution_of(requirement):
+    return re.sub(r"[-_.]+", "-", re.match(r"[\w.-]+", requirement)[0]).lower()
+
+
+def test_no_public_class_name_occurs_twice():
     places = defaultdict(list)
-    for name, module in modules.items():
+    for name, module in modules_in("addi_desktop").items():
         for node in module.body:
             if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
                 places[node.name].append(name)
     assert {name: where for name, where in places.items() if len(where) > 1} == {}
+
+
+@pytest.mark.parametrize(("folder", "extras"), [("addi_desktop", []), ("tests", ["dev"])])
+def test_all_that_is_imported_is_declared(folder, extras):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    requirements = project["dependencies"] + [r for extra in extras for r in project["optional-dependencies"][extra]]
+    declared, providers = set(map(distribution_of, requirements)), packages_distributions()
+    known = sys.stdlib_module_names | {"addi_desktop"} | ({"tests", "translations"} if extras else set())
+    undeclared = {
+        name: path
+        for path, module in modules_in(folder).items()
+        if path not in FOREIGN
+        for name in set(imported_by(module)) - known
+        # What only another platform installs has no providers here, and goes by its own name.
+        if declared.isdisjoint(map(distribution_of, providers.get(name, [name])))
+    }
+    assert undeclared == {}
+
+
+def test_each_package_says_what_it_is_for():
+    modules = modules_in("addi_desktop")
+    assert [p for p, module in modules.items() if p.name == "__init__.py" and not ast.get_docstring(module)] == []
