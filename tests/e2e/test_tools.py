@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.client import add_provider
 from tests.support.upstream import calls, says
+from tests.tools.actions.test_composites import COMPOSITES, EXPECTED
 from tests.tools.support import global_folder, needs, write
-from tests.tools.test_composites import COMPOSITES, EXPECTED
 
 pytestmark = pytest.mark.e2e
 
