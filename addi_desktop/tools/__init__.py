@@ -1,1 +1,1 @@
-"""Tools: one protocol and one registry for YAML files and built-in functions."""
+"""The tools that models can call: YAML files and built-in functions, behind one interface and in one registry."""

@@ -1,1 +1,1 @@
-"""The Models page."""
+"""The Models page: the tree of providers and models, their forms, and Verify & Detect."""

@@ -1,1 +1,1 @@
-"""The Settings page."""
+"""The Settings page: looks, default limits, serving, sync and “Remove my data”."""
