@@ -1196,6 +1196,10 @@
       <translation>第 {line} 行不是“名称: 值”的格式。</translation>
     </message>
     <message>
+      <source>Line {line}: {cause}</source>
+      <translation>第 {line} 行：{cause}</translation>
+    </message>
+    <message>
       <source>Lines of the form name: value are expected here.</source>
       <translation>此处应为 name: value 形式的行。</translation>
     </message>
@@ -3158,6 +3162,14 @@
       <translation>read-only 对含有 uses 的工具无效，因为被引用的文件可能在你不知情时改变。</translation>
     </message>
     <message>
+      <source>read-only has no effect, since {name} is marked as code.</source>
+      <translation>read-only 无效，因为 {name} 被标记为代码。</translation>
+    </message>
+    <message>
+      <source>read-only has no effect, since {place} evaluates text and {name} takes free text. Move that command into a script file, or give the input the type choice, number or boolean.</source>
+      <translation>read-only 无效，因为{place} 会把文本当作代码执行，而 {name} 可以是任意文本。请把这条命令移到脚本文件中，或把该输入的类型改为 choice、number 或 boolean。</translation>
+    </message>
+    <message>
       <source>remove Addi from VS Code</source>
       <translation>从 VS Code 中移除 Addi</translation>
     </message>
@@ -3332,12 +3344,8 @@ If this provider has no model list, add models by hand.</source>
       <translation>{evidence}这里只取窗口的四分之一，以便给提示词留出空间。</translation>
     </message>
     <message>
-      <source>{expression} stands where its text could run as code, so it may only be a number, true or false. For other text, add this to the step and read {variable} in the script:
-env:
-  VALUE: {expression}</source>
-      <translation>{expression} 所在的位置可能使其文本被当作代码运行，因此只接受数字、true 或 false。要传入其他文本，请在该步骤中加入以下内容，并在脚本中读取 {variable}：
-env:
-  VALUE: {expression}</translation>
+      <source>{expression} stands outside a literal or as the command, so it may only be a number, true or false. For other text, make it a quoted argument or read the input's INPUT_ variable. If it is meant to be run, mark the input with code: true.</source>
+      <translation>{expression} 位于字符串之外，或被用作命令，因此只能是数字、true 或 false。要传入其他文本，请把它写成带引号的参数，或读取该输入的 INPUT_ 变量。如果本来就要执行它，请给该输入加上 code: true。</translation>
     </message>
     <message>
       <source>{field} has a wrong type or value</source>
@@ -3412,6 +3420,10 @@ env:
       <translation>{name} 含有空字符或不完整的代理对。</translation>
     </message>
     <message>
+      <source>{name} holds something like a[$(command)], which bash could run at {place}.</source>
+      <translation>{name} 含有形如 a[$(命令)] 的内容，bash 可能在{place} 处执行它。</translation>
+    </message>
+    <message>
       <source>{name} is given twice.</source>
       <translation>{name} 重复出现。</translation>
     </message>
@@ -3446,6 +3458,18 @@ env:
     <message>
       <source>{name} needs its key entered on this computer.</source>
       <translation>{name} 需要在本机输入密钥。</translation>
+    </message>
+    <message>
+      <source>{name} on line {line}</source>
+      <translation>第 {line} 行的 {name}</translation>
+    </message>
+    <message>
+      <source>{name} on line {line} of {path}</source>
+      <translation>{path} 第 {line} 行的 {name}</translation>
+    </message>
+    <message>
+      <source>{name} starts like an option, which could make {place} run or write something. In the tool, put -- before it, or join it to its option with =.</source>
+      <translation>{name} 的开头像命令行选项，可能让{place} 执行程序或写入文件。请在工具中给它前面加上 --，或用 = 把它和所属的选项连在一起。</translation>
     </message>
     <message>
       <source>{name}() can be used only in if.</source>
@@ -3498,6 +3522,10 @@ env:
     <message>
       <source>{path} already exists, and is left alone.</source>
       <translation>{path} 已存在，未作改动。</translation>
+    </message>
+    <message>
+      <source>{path} can be run, with these warnings.</source>
+      <translation>{path} 可以运行，但请留意以上警告。</translation>
     </message>
     <message>
       <source>{path} cannot be moved to the trash, and is left as it is.</source>
@@ -3606,6 +3634,10 @@ env:
     <message>
       <source>{path} was written by a newer Addi and is left as it is. Update Addi.</source>
       <translation>{path} 由更新版本的 Addi 写入，未作改动。请升级 Addi。</translation>
+    </message>
+    <message>
+      <source>{place} evaluates text, so {name} may only be one plain word: letters, digits and ._-/:@+, with no - first. For any text, move that command into a script file which the tool names only once, and pass the text as an argument. If an input is meant to be run, mark it with code: true.</source>
+      <translation>{place} 会把文本当作代码执行，因此 {name} 只能是一个简单的词：由文字、数字和 ._-/:@+, 组成，且不以 - 开头。要传入任意文本，请把这条命令移到脚本文件中（文件名在工具里只出现一次），再把文本作为参数传给它。如果某个输入本来就要执行，请给它加上 code: true。</translation>
     </message>
     <message>
       <source>{program} did not finish within {seconds} seconds.</source>

@@ -68,11 +68,12 @@ def check(_service: Service, options: argparse.Namespace) -> int:
     from addi_desktop.tools.actions import checker
     from addi_desktop.tools.actions.document import read_bytes
 
-    problems = checker.check(read_bytes(options.file))
+    problems = checker.check(read_bytes(options.file), Path.cwd())
     for problem in problems:
         (warn if problem.is_error else say)(f"{options.file}: {problem}")
     if not (failed := any(problem.is_error for problem in problems)):
-        say(tr("{path} is valid.", path=options.file))
+        path = options.file
+        say(tr("{path} can be run, with these warnings.", path=path) if problems else tr("{path} is valid.", path=path))
     return failed
 
 
@@ -104,7 +105,8 @@ def approve(service: Service, options: argparse.Namespace) -> None:
 
     file = ToolFile.read(options.file.resolve(), Source("global"))
     if not (options.revoke or file.require().read_only):
-        raise AddiError("not_read_only", Phrase("{path} does not say read-only: true.", path=options.file))
+        unclaimed = Phrase("{path} does not say read-only: true.", path=options.file)
+        raise AddiError("not_read_only", file.require().objection or unclaimed)
     service.registry.approve_read_only(file, not options.revoke)
     if options.revoke:
         say(tr("{name} asks before it runs.", name=file.name))

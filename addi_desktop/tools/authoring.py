@@ -43,7 +43,8 @@ def tool_yaml_verify(
     """Checks an Addi tool (a GitHub composite action in YAML) without running it. Lists problems by line."""
     if bool(content) == bool(path):
         raise InvalidInput(Phrase("Give either content or path."))
-    problems = check(content.encode(errors="replace") if content else read_bytes(_tool_path(path, context)))
+    data = content.encode(errors="replace") if content else read_bytes(_tool_path(path, context))
+    problems = check(data, context.workspace)
     failed = any(problem.is_error for problem in problems)
     return Result(
         "\n".join(["The tool is not valid." if failed else "The tool is valid.", *map(str, problems)]), failed

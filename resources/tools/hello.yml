@@ -6,6 +6,7 @@ inputs:
   who:
     description: Whom to greet.
     required: true
+    # code: true # Only for text that is meant to be run. Else a tool with eval, sh -c, make... takes one plain word.
   times:
     description: How often.
     type: number # string, number, boolean, or choice with a list of options

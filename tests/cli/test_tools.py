@@ -39,6 +39,15 @@ def test_check(addi, tmp_path):
     assert "nowhere.yml" in addi("tools", "check", "nowhere.yml").err
 
 
+def test_a_tool_that_evaluates_is_reported_refused_and_not_approved(addi, tmp_path):
+    path = write(tmp_path / "a.yml", 'make V="${{ inputs.x }}"', inputs={"x": {}}, read_only=True)
+    checked, done = addi("tools", "check", path), addi("tools", "run", path, "--input", "x=a; touch RAN")
+    approved = addi("tools", "approve", path)
+    assert (checked.code, done.code, approved.code) == (0, 1, 1)
+    assert all("make on line 11 evaluates text" in text for text in (checked.out, done.err, approved.err))
+    assert "is valid" not in checked.out and "code: true" in done.err
+
+
 def test_run(addi, tmp_path):
     write(tmp_path / "inner/action.yml", "pwd")
     path = write(tmp_path / "a.yml", "echo ${{ inputs.x }}", {"uses": "./inner"}, inputs={"x": {"required": True}})

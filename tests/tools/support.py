@@ -25,6 +25,15 @@ def source(*steps, **top):
     return json.dumps(fields | {"runs": {"using": "composite", "steps": listed}}, indent=1, ensure_ascii=False)
 
 
+def tool(script, shell="bash"):
+    """One step, in which `§` is the input x."""
+    return source({"shell": shell, "run": script.replace("§", "${{ inputs.x }}")}, inputs={"x": {}})
+
+
+def cases(table):
+    return [(shell, script) for shell, scripts in table.items() for script in scripts]
+
+
 def write(path, *steps, **top):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(source(*steps, **top), "utf-8")

@@ -98,7 +98,7 @@ class GroupView(View):
 class ToolView(View):
     def __init__(self, context: GuiContext, shown: ToolRow) -> None:
         super().__init__(context, shown)
-        self.editor = ToolEditor(context, shown.file.path) if shown.file else None
+        self.editor = ToolEditor(context, shown.file.path, shown.workspace) if shown.file else None
         self.panel, self.tabs = RunPanel(context, self._tool, shown.workspace), QTabWidget()
         self._switches = {mode: QCheckBox(mode_title(mode)) for mode in MODES}
         for mode, box in self._switches.items():

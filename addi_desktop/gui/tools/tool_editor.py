@@ -26,9 +26,9 @@ class ToolEditor(QWidget):
 
     checked = Signal(bytes)
 
-    def __init__(self, context: GuiContext, path: Path) -> None:
+    def __init__(self, context: GuiContext, path: Path, workspace: Path | None) -> None:
         super().__init__()
-        self._context, self._path = context, path
+        self._context, self._path, self._workspace = context, path, workspace
         self._stored: bytes | None = None
         self._loaded = ""
         self.box, self.status = CodeBox(), label()
@@ -107,7 +107,7 @@ class ToolEditor(QWidget):
 
     async def _check(self) -> None:
         data = self.data
-        problems = await asyncio.to_thread(check, data)
+        problems = await asyncio.to_thread(check, data, self._workspace)
         if data != self.data:
             return
         self.box.mark(problems)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from addi_desktop.i18n import Phrase
 from addi_desktop.tools.actions.expressions.template import Template
 from addi_desktop.tools.actions.inputs import ActionInput
 
@@ -27,7 +28,10 @@ class ActionStep:
 
 @dataclass(frozen=True)
 class CompositeAction:
-    """`read_only` is the author's claim. `wants_git` tells whether it mentions values that come from git."""
+    """`read_only` is the author's claim, unless there is an `objection` to it.
+
+    `wants_git` tells whether it mentions values that come from git.
+    """
 
     name: str
     description: str
@@ -37,3 +41,4 @@ class CompositeAction:
     minutes: float
     read_only: bool
     wants_git: bool
+    objection: Phrase | None = None

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
@@ -14,6 +16,8 @@ from addi_desktop.tools.actions.expressions.template import Expression, Template
 from addi_desktop.tools.actions.origins import Origins
 from addi_desktop.tools.actions.reader import read_action
 from addi_desktop.tools.actions.shells import shell_named
+from addi_desktop.tools.actions.text_rule import TextRule
+from addi_desktop.tools.actions.uses import all_used
 
 #: What the Addi extension reported, and what GitHub does.
 _RENAMED = {
@@ -25,10 +29,12 @@ _NEW_NAMES = {"darwin": "macOS", "amd64": "X64", "linux": "Linux", "windows": "W
 Finding = tuple[int, Phrase]
 
 
-def check(data: bytes) -> list[Problem]:
+def check(data: bytes, workspace: Path | None = None) -> list[Problem]:
+    """`workspace` holds the actions that it uses."""
     action, problems = read_action(data)
     if action:
-        problems += [Problem(line, phrase, is_error=False) for line, phrase in _findings(action)]
+        findings = (*_findings(action), *TextRule(action, partial(all_used, action, workspace)).warnings())
+        problems += [Problem(line, phrase, is_error=False) for line, phrase in findings]
     return sorted({str(problem): problem for problem in problems}.values(), key=lambda problem: problem.line)
 
 
@@ -93,6 +99,5 @@ def _script(step: ActionStep, origins: Origins) -> Iterator[Finding]:
         if language == "javascript" and re.match(r"\s*(node|bun|npx|npm) +[\"'\w./$]", text):
             yield step.line, Phrase("This is a command line, but the shell expects JavaScript. Use shell: bash.")
         filled = [origins.part(part, "1") if isinstance(part, Expression) else part for part in parts]
-        for index in scripts.unsafe_places(language, filled):
-            if isinstance(part := parts[index], Expression) and Template((part,)).carries(origins.free):
-                yield part.line, scripts.advice(language, part.source)
+        for argument in scripts.misplaced(language, filled):
+            yield argument.line, scripts.advice(argument)

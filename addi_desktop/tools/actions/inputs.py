@@ -23,6 +23,8 @@ class ActionInput:
     required: bool = False
     default: Template | None = None
     options: tuple[str, ...] = ()
+    #: Its author means it to be run.
+    code: bool = False
 
     def convert(self, value: object) -> str:
         """The text that steps see. Only a string can hold text that the author did not foresee."""
@@ -47,6 +49,15 @@ class ActionInput:
                 Phrase("{name} must be one of: {options}", name=self.name, options=", ".join(self.options))
             )
         return matches[0]
+
+    @property
+    def is_data(self) -> bool:
+        """Free text that must not be run."""
+        return self.type == "string" and not self.code
+
+    def needs_check(self, text: str) -> bool:
+        """Models often send the default, which is the author's own text."""
+        return self.is_data and text != (self.default and self.default.constant)
 
     @property
     def is_needed(self) -> bool:

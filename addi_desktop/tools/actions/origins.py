@@ -24,9 +24,9 @@ class Origins:
 
     @classmethod
     def of_tool(cls, action: CompositeAction) -> "Origins":
-        free = [name for name, spec in action.inputs.items() if spec.type == "string"]
-        choices = [name for name, spec in action.inputs.items() if spec.type == "choice"]
-        return cls._of(action, choices, free, bool(free))
+        data = [name for name, spec in action.inputs.items() if spec.type in ("string", "choice")]
+        free = [name for name, spec in action.inputs.items() if spec.is_data]
+        return cls._of(action, data, free, any(spec.type == "string" for spec in action.inputs.values()))
 
     def of_used(self, action: CompositeAction, arguments: Mapping[str, Template]) -> "Origins":
         """For an action that a step uses with these arguments."""
@@ -65,7 +65,7 @@ class Origins:
         """The author's own text is pasted, as on GitHub."""
         if not carries(expression.node, self.data):
             return text
-        return Argument(expression.source, text, carries(expression.node, self.free), optional)
+        return Argument(expression.source, expression.line, text, carries(expression.node, self.free), optional)
 
 
 def input_variables(name: str) -> set[str]:

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from addi_desktop.errors import AddiError
@@ -15,13 +16,14 @@ from addi_desktop.tools.actions.expressions.template import Expression, Template
 from addi_desktop.tools.actions.expressions.values import to_number
 from addi_desktop.tools.actions.inputs import TYPES, ActionInput
 from addi_desktop.tools.actions.shells import shell_named
+from addi_desktop.tools.actions.text_rule import objection_to_read_only
 
 #: Aliases let a small file stand for a huge one, so this counts what is read after following them.
 MAX_TEXT = 2_000_000
 MAX_MINUTES = 24 * 60
 _CONTEXTS = ("inputs", "env", "steps", "github", "runner", "job", "strategy", "matrix")
 _TOP = ("name", "description", "author", "branding", "inputs", "outputs", "runs", "timeout-minutes", "read-only")
-_INPUT = ("description", "required", "default", "type", "options", "deprecationMessage")
+_INPUT = ("description", "required", "default", "type", "options", "code", "deprecationMessage")
 _STEP = ("name", "id", "if", "env", "continue-on-error")
 _GIT_VALUES = re.compile(rb"(?i)github(_|\.|\[')(sha|ref|repository)|\(\s*github\s*\)")
 Fields = dict[str, Item]
@@ -89,12 +91,13 @@ class _Reader:
             phrase = Phrase("timeout-minutes must be a number above 0, up to {limit}.", limit=MAX_MINUTES)
             raise Invalid(top["timeout-minutes"].line, phrase)
         name, description = (self.text(top.get(key)).strip() for key in ("name", "description"))
-        read_only = self.flag(top, "read-only")
-        if read_only and any(step.uses for step in steps):
-            phrase = Phrase("read-only has no effect on a tool with uses, since the other file could change unseen.")
-            self.problems.append(Problem(top["read-only"].line, phrase, is_error=False))
-            read_only = False
-        return CompositeAction(name, description, inputs, outputs, steps, minutes, read_only, wants_git)
+        action = CompositeAction(
+            name, description, inputs, outputs, steps, minutes, self.flag(top, "read-only"), wants_git
+        )
+        if action.read_only and (objection := objection_to_read_only(action)):
+            self.problems.append(Problem(top["read-only"].line, objection, is_error=False))
+            return replace(action, read_only=False, objection=objection)
+        return action
 
     def input(self, name: str, item: Item) -> ActionInput:
         fields = self.fields(item, _INPUT, strict=False)
@@ -109,8 +112,9 @@ class _Reader:
             raise Invalid(item.key_line, Phrase("An input of type choice, and no other, has a list of options."))
         given = fields.get("default")
         default = self.template(given, ("github", "runner", "env")) if given and given.value is not None else None
+        description = self.text(fields.get("description")).strip()
         spec = ActionInput(
-            name, self.text(fields.get("description")).strip(), kind, self.flag(fields, "required"), default, options
+            name, description, kind, self.flag(fields, "required"), default, options, self.flag(fields, "code")
         )
         if given and default and default.constant:
             with self.noting(given.line):
@@ -197,17 +201,18 @@ class _Reader:
         return word == "true"
 
     def template(self, item: Item | None, contexts: Collection[str] = _CONTEXTS, status: bool = False) -> Template:
+        if not item:
+            return Template()
         parts: list[str | Expression] = []
-        if item:
-            line = item.line + item.is_block
-            with self.noting(line):
-                for plain, source in split(self.text(item)):
-                    parts += [plain] if plain else []
-                    line += plain.count("\n") * item.is_block
-                    if source is not None:
-                        with self.noting(line):
-                            parts.append(Expression(source, parse(source, contexts, status), line))
-        return Template(tuple(parts))
+        line = start = item.line + item.is_block
+        with self.noting(line):
+            for plain, source in split(self.text(item)):
+                parts += [plain] if plain else []
+                line += plain.count("\n") * item.is_block
+                if source is not None:
+                    with self.noting(line):
+                        parts.append(Expression(source, parse(source, contexts, status), line))
+        return Template(tuple(parts), start, item.is_block)
 
     def condition(self, item: Item | None) -> Template:
         if not (item and (text := self.text(item).strip())):

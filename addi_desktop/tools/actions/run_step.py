@@ -66,6 +66,7 @@ def _prepare(step: ActionStep, scope: Scope) -> tuple[list[str] | str, Path, dic
     environment = shell.variables(script) | scope.environment() | files.variables | values
     environment["ADDI_SCRIPT"] = str(script)
     _check_sizes(environment)
+    job.rule.enforce(job.texts, environment, folder)  # Again, with this step's PATH and the values from git.
     return shell.command(script, environment), folder, environment, files
 
 

@@ -4,23 +4,23 @@ import asyncio
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.tools.actions.action import ActionStep, CompositeAction
 from addi_desktop.tools.actions.command_files import format_entries
-from addi_desktop.tools.actions.document import read_bytes
 from addi_desktop.tools.actions.inputs import accept
 from addi_desktop.tools.actions.origins import Origins
-from addi_desktop.tools.actions.reader import read_action, refusal
 from addi_desktop.tools.actions.run_step import run_step
 from addi_desktop.tools.actions.scope import Job, Scope
 from addi_desktop.tools.actions.surroundings import git_values
+from addi_desktop.tools.actions.text_rule import TextRule, is_plain
+from addi_desktop.tools.actions.uses import MAX_NESTING, all_used, find_action, load_action
 from addi_desktop.tools.process import Output
 from addi_desktop.tools.types import Result, ToolContext
 
-MAX_NESTING = 9
 #: How long `always()` and `cancelled()` steps may take after a time-out or a cancellation.
 CLEAN_UP_SECONDS = 5
 
@@ -36,8 +36,13 @@ async def run_action(
     given = accept(action.inputs, arguments)
     with ExitStack() as stack:
         temp = _temporary_folder(stack)
-        job = Job(context, context.workspace or temp / "empty", temp, context.environment(), stack)
+        trusted = context.workspace if context.workspace and trusts(context.workspace) else None
+        rule = TextRule(action, partial(all_used, action, trusted))
+        job = Job(context, context.workspace or temp / "empty", temp, context.environment(), stack, rule)
         job.data.update(given.values())
+        job.texts = {name: text for name, text in given.items() if action.inputs[name].needs_check(text)}
+        if not all(map(is_plain, job.texts.values())):
+            await asyncio.to_thread(rule.enforce, job.texts, job.inherited, job.workspace)
         outputs: dict[str, str] = {}
         failure = ""
         try:
@@ -67,13 +72,6 @@ def _temporary_folder(stack: ExitStack) -> Path:
     return temp
 
 
-def _load(path: Path) -> CompositeAction:
-    action, problems = read_action(read_bytes(path))
-    if action is None:
-        raise refusal(path, problems)
-    return action
-
-
 class _Runner:
     def __init__(self, job: Job, trusts: Callable[[Path], bool]) -> None:
         self._job, self._trusts = job, trusts
@@ -85,6 +83,7 @@ class _Runner:
         job = self._job
         if action.wants_git and not job.git:
             job.git = await git_values(job.workspace, job.inherited)
+            job.texts |= {f"github.{name}": text for name, text in job.git.items()}
         for name, spec in action.inputs.items():
             default = scope.text(spec.default) if spec.default and name not in given else ""
             scope.inputs[name] = given.get(name, default and spec.convert(default))
@@ -154,15 +153,13 @@ class _Runner:
             raise AddiError(
                 "untrusted", Phrase("{name} belongs to {path}, which is not trusted.", name=step.uses, path=workspace)
             )
-        candidates = (workspace / step.uses / name for name in ("action.yml", "action.yaml", ""))
-        if not (path := next((found.resolve() for found in candidates if found.is_file()), None)):
-            raise AddiError("no_action", Phrase("There is no action.yml in {path}.", path=workspace / step.uses))
+        path = find_action(workspace / step.uses)
         if path in scope.callers:
             chain = " → ".join(map(str, (*scope.callers, path)))
             raise AddiError("cycle", Phrase("The actions use each other in a cycle: {chain}", chain=chain))
         if len(scope.callers) > MAX_NESTING:
             raise AddiError("too_deep", Phrase("Actions are nested over {limit} levels deep.", limit=MAX_NESTING))
-        action = await asyncio.to_thread(_load, path)
+        action = await asyncio.to_thread(load_action, path)
         declared = set(map(str.lower, action.inputs))
         arguments = {name: scope.text(value) for name, value in step.arguments.items()}
         given = accept(action.inputs, {name: value for name, value in arguments.items() if name.lower() in declared})

@@ -13,6 +13,7 @@ from addi_desktop.tools.actions.expressions.template import Expression, Template
 from addi_desktop.tools.actions.expressions.values import is_truthy, to_text
 from addi_desktop.tools.actions.origins import Origins, input_variables
 from addi_desktop.tools.actions.surroundings import hash_files, runner_values
+from addi_desktop.tools.actions.text_rule import TextRule
 from addi_desktop.tools.process import Output
 from addi_desktop.tools.types import ToolContext
 
@@ -21,7 +22,8 @@ from addi_desktop.tools.types import ToolContext
 class Job:
     """What all the steps of one call share. `written` and `folders` come from GITHUB_ENV and GITHUB_PATH.
 
-    `data` holds the model's texts. Closing `processes` ends whatever the steps left running.
+    `data` holds the model's texts, and `texts` are held to the `rule`.
+    Closing `processes` ends whatever the steps left running.
     """
 
     context: ToolContext
@@ -29,10 +31,12 @@ class Job:
     temp: Path
     inherited: dict[str, str]
     processes: ExitStack
+    rule: TextRule
     log: Output = field(default_factory=Output)
     git: dict[str, str] = field(default_factory=dict)
     written: dict[str, str] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)
     data: set[str] = field(default_factory=set)
     current: str = ""
     count: int = 0

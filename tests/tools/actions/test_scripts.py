@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.command_files import format_entries, parse_entries
-from tests.tools.support import needs, run, source, write
+from tests.tools.support import cases, needs, run, source, tool, write
 
 #: In these scripts `§` is the argument. Each line shows what the script prints, and then a separator.
 SHELL = [
@@ -33,7 +33,6 @@ SHELL = [
     ("cat <<EOF\n'§' \"§\" \\$a\nEOF\nshow ''", "'§' \"§\" $a\n"),
     ("cat <<'EOF'\n$a `b` \\ \\§ é\nEOF\nshow ''", "$a `b` \\ \\§ é\n"),
     ('cat <<-"E F" | cat\n\t§\n\tE F\nshow ""', "§\n"),
-    ("show \"$(sh -c 'printf %s. \"$1\"' _ '§')\"", "§."),
 ]
 BASH = [
     ("show $'\\t§\\''", "\t§'"),
@@ -93,10 +92,6 @@ texts = st.lists(st.sampled_from(AWKWARD) | st.text(st.characters(codec="utf-8",
 EXAMPLES = int(os.environ.get("ADDI_SAFETY_EXAMPLES", "2"))
 
 
-def tool(script, shell="bash", **step):
-    return source({"shell": shell, "run": script.replace("§", "${{ inputs.x }}"), **step}, inputs={"x": {}})
-
-
 @pytest.mark.parametrize("shell", [pytest.param(s, marks=needs(s.replace("python", "python3"))) for s in LANGUAGES])
 @settings(max_examples=EXAMPLES)
 @given(st.lists(texts.map("".join), min_size=4, max_size=4))
@@ -113,147 +108,28 @@ def test_any_text_arrives_byte_for_byte(shell, values):
     assert result.text.split("<end>")[:-1] == [shown.replace("§", value) for value in values for _, shown in cases]
 
 
-UNSAFE = {
+MISPLACED = {
     "bash": [
         *("§", '"§" a', "A=1 §", "./§.sh", "if §; then :; fi", "echo $(§)", "echo `§`", "a | §", "{ §; }", "(§)"),
         *("sudo -u root §", "env A=1 §", "timeout 5 §", "xargs -n 1 §", "find . -exec § {} +", "case a in a) §;; esac"),
-        *("eval 'echo §'", 'eval "$(echo §)"', "trap 'echo §' EXIT", ". §", "ssh box 'ls §'", "function f { §; }"),
-        *("sh -c 'echo §'", 'bash -euo pipefail -c "echo §"', '"$SHELL" -c "§"', "docker exec box sh -lc '§'"),
-        *(
-            "python3 -c 'print(\"§\")'",
-            "node -e '§'",
-            "perl -pe 's/a/§/'",
-            "awk '/§/' f",
-            "sed 's/§/b/' f",
-            "python3 §",
-        ),
-        *("echo § | sh", "echo § |\n bash -s", "bash <<EOF\necho §\nEOF", "python3 - <<'EOF'\n'§'\nEOF", "sh <<< §"),
-        *("cat <<EOF | sh\n§\nEOF", "{ echo §; } | sh", "bash <(echo §)", "echo § > a.sh; sh ./a.sh", "echo >& §"),
-        *("echo $((§ + 1))", "(( § ))", "echo $[§]", "let a=§", "[[ § -gt 1 ]]", '[[ -n a && 1 -eq "§" ]]', "[ -v § ]"),
-        *(
-            "echo ${a[§]}",
-            "echo ${a:§}",
-            "a[§]=1",
-            "a=([§]=1)",
-            "declare -i n=§",
-            "export §",
-            "read §",
-            "printf -v § a",
-        ),
-        *("for ((i = 0; i < §; i++)); do :; done", "cat <<EOF\n$((§))\nEOF", "n=§; echo $((n + 1))", "n=§; echo ${!n}"),
-        *("a=§; b=$a; $b", 'f() { eval "$1"; }; f §', 'for a in §; do "$a"; done', 'read a <<< §; eval "$a"'),
+        *("function f { §; }", "f() { §; }", "echo >& §", "echo $((§ + 1))", "(( § ))", "echo $[§]", "echo ${a[§]}"),
+        *("echo ${a:§}", "a[§]=1", "a=([§]=1)", "for ((i = 0; i < §; i++)); do :; done", "cat <<EOF\n$((§))\nEOF"),
     ],
-    "pwsh": [
-        *("§", "& '§'", ". §", "iex 'echo §'", "'§' | Invoke-Expression", "$a = '§'; iex $a", "1 + §", "if (§) {}"),
-        *('"$(§)"', "[scriptblock]::Create('§')", "pwsh -Command echo §", "cmd /c echo §", "bash -c '§'", "a --% §"),
-        *("iex('§')", "&('§')"),
-    ],
-    "python": [
-        *("a = §", "f'{§}'", "f'{a:§}'", "eval('§')", "os.system(f'ls §')", "a = 'ls §'\nos.system(a)"),
-        *("subprocess.run('ls §', shell=True)", "subprocess.run(['sh', '-c', 'ls §'])", "subprocess.run(['§'])"),
-    ],
-    "node": [
-        *("let a = §", "`${§}`", "a = /§/", "eval('§')", "new Function('§')", "const a = `ls §`\nexecSync(a)"),
-        *(
-            "require('child_process').execSync('ls §')",
-            "spawnSync('sh', ['-c', 'ls §'])",
-            "spawn('ls', ['§'], {shell: true})",
-        ),
-    ],
-    "sh": [
-        "a=$(echo § | tr a b); echo $((a))",
-        'eval "$(tool §)"',
-        "for a in b; do echo §; done | sh",
-        "echo § | sudo -s",
-        *("n=$(echo § | awk '{print}'); echo $((n))", "n=$(echo § | grep .); [[ $n -gt 1 ]]", "echo $(($(tool §)))"),
-        *('a=$(tool §); eval "$a"', "a=$(which §); $a", "read <<< §; echo $((REPLY))", "tool § > a; sh a"),
-        *("echo § > a; cat a | sh", "echo § > a; n=$(cat a); echo $((n))", "[[ § =~ a(.*) ]]; let BASH_REMATCH[1]"),
-        *('f() { echo §; }; eval "$(f)"', 'f() (eval "$1"); f §', 'function f\n{ eval "$1"; }; f §'),
-        *('f() { g "$@"; }; g() { $1; }; f §', "f() if a; then $1; fi; f §", "f() { set -- §; $1; }"),
-        *(
-            "git -c § log",
-            "a::f() { $1; }; a::f §",
-            "git -C a -c § log",
-            "git clone -c § a",
-            "node -r a.js -e §",
-            "flock a.sh -c §",
-        ),
-        "docker run --entrypoint sh box -c §",
-    ],
-    "python3": [
-        *("a = ['sh', '-c', '§']\nsubprocess.run(a)", "a = '§'\nb = a\nsubprocess.run(b)", "run('ls §', shell=True)"),
-        *("def sh(a, b=1): os.system(a)\nsh('ls §')", "def sh(a, b): os.system(b)\nsh(b='ls §', a=1)"),
-        *("for a in ['ls §']:\n  os.system(a)", "a.append('§')\nos.system(' '.join(a))"),
-        "def f(): return '§'\nos.system('ls ' + f())",
-    ],
-    "bun": [
-        *("const sh = (a) => execSync(a); sh('ls §')", "const sh = async a => execSync(a); sh('ls §')"),
-        *("function sh(a) { execSync(a) }; sh('ls §')", "for (const a of ['ls §']) execSync(a)"),
-        "const c = require('node:child_process'); c.exec('ls §')",
-    ],
+    "pwsh": ["§", "& '§'", "1 + §", "if (§) {}", '"$(§)"', "a --% §"],
+    "python": ["a = §", "f'{§}'", "f'{a:§}'", "subprocess.run(['§'])", "subprocess.run('§')"],
+    "node": ["let a = §", "`${§}`", "a = /§/", "spawnSync('§')"],
     "cmd": ["echo §"],
     "perl {0}": ["print '§'"],
 }
-SAFE = {
-    "bash": [
-        *("grep -c § f", "head -c § f", "A=§ make", "env A=§ make", "sudo ls §", "timeout 5 ls §", "command -v §"),
-        *(
-            "python3 a.py §",
-            "python3 -m pytest -k §",
-            "python3 -c 'pass' §",
-            "echo § | python3 a.py",
-            "git commit -m §",
-        ),
-        *("awk -v a=§ '$1 == a' f", "sed 's/a/b/' §", "[ § -gt 1 ]", "export A=§", "echo a > §", "cd §; ./build"),
-        *("for a in §; do echo $a; done", "n=§; echo $((${#n} + 1))", "case a in §) :;; esac", "local a=§", "$CC §"),
-        *("find . -name § -exec ls {} +", "echo § | jq . | sed 's/a/b/'", "node a.js §", "git log --grep=§ | wc -c"),
-    ],
-    "sh": [
-        *("n=$(grep -c § f); [[ $n -gt 0 ]]", "a=§; n=$(echo $a | wc -c); echo $((n + 1))", "a=$(echo § | xargs)"),
-        *("bash -s -- § <<'EOF'\necho $1\nEOF", "for a in b; do echo §; done | sort"),
-        *("git switch -c §", "git -C a grep -c §", "python3 -u a.py -m § -c §", "node a.js -p §", "bash a.sh -c §"),
-        *("ENV=§", "[[ $(grep -c § f) -gt 0 ]]", "echo $(($(wc -l < §) + 1))", "n=$(stat -c %s §); echo $((n / 2))"),
-        *("n=$(echo § | jq length); let n++", "n=$(wc -l § | awk '{print $1}'); let n++"),
-        *('log() { echo "$1"; }; retry() { "$@"; }; log §; retry ls', "a=(§); for i in ${!a[@]}; do : ${a[i]}; done"),
-    ],
-    "python3": [
-        "a = ['git', 'log', '§']\na += ['§']\na.append('§')\nsubprocess.run(a, cwd='§')",
-        "subprocess.run('ls | wc', shell=True, cwd='§')",
-        "def sh(a, b): os.chdir(b); os.system(a)\nsh('ls', '§')",
-        "def run(a): return subprocess.run(a)\nrun(['git', 'switch', '-c', '§'])",
-        "for a in '§'.split():\n  subprocess.run(['ls', a])",
-    ],
-    "pwsh": ["git log §", "& git log §", "'§' | Out-File a", "& { echo § }", "$a = Get-Item §", "return '§'"],
-    "python": [
-        "subprocess.run(['git', 'log', '§'])",
-        "re.compile('§')",
-        "a = '§'\nos.system('ls')",
-        "os.system('ls'); a = '§'",
-    ],
-    "node": [
-        "execFileSync('git', ['log', '§'])",
-        "const a = '§'; const b = require('fs')",
-        "execSync('ls', {cwd: '§'})",
-    ],
-}
 
 
-def cases(table):
-    return [(shell, script) for shell, scripts in table.items() for script in scripts]
-
-
-@pytest.mark.parametrize(("shell", "script"), cases(UNSAFE))
-async def test_text_that_could_run_is_refused_and_the_checker_warns(shell, script, tmp_path):
+@pytest.mark.parametrize(("shell", "script"), cases(MISPLACED))
+async def test_text_outside_a_literal_or_as_the_command_is_refused(shell, script, tmp_path):
     (warning,) = check(tool(script, shell).encode())
     result = await run(tool(script, shell), tmp_path, x="word")
     assert result.is_error and not warning.is_error
-    assert "env:\n  VALUE: ${{ inputs.x }}" in str(warning.phrase)
-    assert str(warning.phrase) in result.text
-
-
-@pytest.mark.parametrize(("shell", "script"), cases(SAFE))
-def test_ordinary_uses_raise_no_warning(shell, script):
-    assert check(tool(script, shell).encode()) == []
+    assert "outside a literal or as the command" in result.text and "code: true" in result.text
+    assert f"Line {warning.line}: {warning.phrase}" in result.text
 
 
 @pytest.mark.parametrize("shell", LANGUAGES)
@@ -269,13 +145,6 @@ class TestInBash:
     async def test_numbers_pass_where_text_does_not(self, tmp_path):
         assert (await run(tool("echo $((§ * 2))"), tmp_path, x="21")).text == "42\n"
         assert (await run(tool("echo $((§ * 2))"), tmp_path, x="")).is_error
-
-    async def test_an_author_can_run_an_argument_on_purpose(self, tmp_path):
-        text = tool('eval "$VALUE"', env={"VALUE": "${{ inputs.x }}"})
-        assert (await run(text, tmp_path, x="echo a; echo b")).text == "a\nb\n"
-
-    async def test_an_option_that_runs_code_is_refused(self, tmp_path):
-        assert "could run as code" in (await run(tool("sed 's/a/b/' §"), tmp_path, x="--expression=p")).text
 
     async def test_the_authors_own_text_is_pasted(self, tmp_path):
         text = source(

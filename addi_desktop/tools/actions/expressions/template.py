@@ -21,7 +21,11 @@ class Expression(NamedTuple):
 
 @dataclass(frozen=True)
 class Template:
+    """`line` is where it starts in the file. Only a block's line breaks are the file's too."""
+
     parts: tuple[str | Expression, ...] = ()
+    line: int = 0
+    is_block: bool = False
 
     @property
     def expressions(self) -> list[Expression]:

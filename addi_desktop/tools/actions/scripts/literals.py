@@ -1,17 +1,9 @@
 """Python and JavaScript. A value enters a string literal as escapes that can mean nothing else."""
 
 import re
-from bisect import bisect
-from itertools import takewhile
 
-from addi_desktop.tools.actions.scripts.programs import Word, mark_code
-from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, ScriptScanner, Spot, union
-
-#: With a variable's name: what is run if it holds a program, or a list of a program and its arguments.
-_LAUNCHED = "launched "
-_KEYWORD = re.compile(r"\s*(\w+)\s*=(?![=>])")
-#: An argument that says how a command is run, and is no part of it.
-_SETTING = re.compile(r"\s*(\{|(cwd|env|input)\s*=)")
+from addi_desktop.tools.actions.scripts.programs import HOLE, UNKNOWN, Word
+from addi_desktop.tools.actions.scripts.scan import ScriptScanner, Spot
 
 
 def _escaped(text: str, wide: str) -> str:
@@ -24,108 +16,68 @@ def _escaped(text: str, wide: str) -> str:
 
 
 class _Source(ScriptScanner):
-    """Follows strings through assignments, loops and the script's own functions into the calls that would run them."""
+    """In a script that can start programs, a list of strings is read as a command line."""
 
     comments: str
-    #: Calls that run their first argument as code or as a command line, and those that start a program.
-    evaluators: str
+    #: The calls whose first argument is a program, or a list that starts with one.
     launchers: str
-    #: Finds each function's name and parameters.
-    definitions: str
 
     def scan(self) -> None:
-        self._previous = ""
-        self._defined = list(re.finditer(self.definitions, self.text))
-        self._parameters = {
-            found["name"]: re.findall(r"(?:^|,)[\s*.]*(?!self\b)([\w$]+)", found["parameters"].lstrip("("))
-            for found in self._defined
-        }
+        self._previous, self._launches = "", bool(re.search(rf"\bsubprocess\b|\b({self.launchers})\(", self.text))
+        self._has_list = bool(re.search(r"(?<![\w)\]])\[", self.text))
         self._code(r"\Z.", "")
 
     def _string(self) -> Word | None:
         raise NotImplementedError
 
-    def _code(self, closer: str, callee: str) -> list[Word]:
-        """Returns the items between commas, with the text of their literals."""
-        items, targets, start = [Word(self.at)], list[str](), self.at
-        names: list[str] = []
-
-        def add(carriers: set[Carrier], launched: set[Carrier] | None = None) -> None:
-            items[-1].carriers |= carriers
-            for target in targets:
-                self.flows[target] |= carriers
-                self.flows[_LAUNCHED + target] |= carriers if launched is None else launched
-
+    def _code(self, closer: str, callee: str) -> None:
+        """`callee` is what stands before the opening bracket, or `[` for a list that is no call's first argument."""
+        items, start = [Word(self.at)], self.at
+        launches = bool(re.fullmatch(self.launchers, callee))
         while self.more() and not self.take(closer):
             if self.take(r"([ \t\r]|\\\n)+") or self.comment(self.comments):
                 continue
-            at, previous = self.at, self._previous
+            at, previous, item = self.at, self._previous, items[-1]
+            item.start = item.start if item.text else at
             if literal := self._string():
-                items[-1].text += literal.text
-                add(literal.carriers)
+                item.text += literal.text
+                item.holes += literal.holes
             elif name := self.take(r"\.?[\w$]+(\.[\w$]+)*"):
-                if name in ("in", "of") and (callee == "for" or "for" in names):
-                    targets = list(takewhile("for".__ne__, reversed(names)))
-                elif name == "return" and (count := bisect(self._defined, at, key=lambda found: found.start())):
-                    targets = [self._defined[count - 1]["name"]]
-                names.append(name.partition(".")[0])
-                items[-1].text = items[-1].text or ("python" if name == "sys.executable" else "$")
-                add({names[-1]} if names[-1] else set())
-                self._previous = f"_{name}" if name[0] == "." and previous != ")" else name
+                item.text += "python" if name == "sys.executable" else UNKNOWN
+                self._previous = name
                 continue
             elif opener := self.take(r"[(\[{]"):
-                self._previous = opener
-                inner = self._code(r"[)\]}]", previous if opener == "(" else "")
-                if opener == "[" and not items[-1].text and re.fullmatch(self.launchers, callee):
-                    items[-1:] = inner  # A program's arguments.
-                else:
-                    probe = ScriptScanner("")
-                    mark_code(probe, inner if previous == "=" else [])
-                    add(union(word.carriers for word in inner), probe.code if opener == "[" else None)
+                self._previous, is_first = opener, launches and len(items) == 1 and not item.text
+                inner = callee if is_first else previous if opener == "(" else opener * (not item.text)
+                self._code(r"[)\]}]", inner)
+                launches = launches and not is_first
                 self._previous = ";" if opener == "(" and previous in ("if", "while", "for") else self.text[self.at - 1]
                 continue
-            elif self.take(","):
-                items.append(Word(self.at))
-                targets = [] if callee else targets
-            elif not callee and self.take(r"\+?=(?![=>])"):
-                targets, names = [name for name in names if name not in ("", "const", "let", "var")], []
-            elif self.take(r";|\n(?!\s*[.+])"):
-                if previous not in ("=", "+") and not callee:
-                    targets, names = [], []
+            elif self.take(r"[,;\n]|=(?![=>])"):
+                items += [Word(self.at)] if item.text else []
             else:
                 self.take(r"[=!<>]=+|\+\+|--|.")
             self._previous = self.text[at : self.at].strip()[-2:] or previous
-        self._mark(callee, items, self.text[start : self.at])
-        return items
-
-    def _mark(self, callee: str, items: list[Word], source: str) -> None:
-        owner, _, method = callee.rpartition(".")
-        launches = re.fullmatch(self.launchers, callee)
-        if (launches or method in ("run", "call")) and re.search(r"\bshell\s*[=:](?!\s*[Ff]alse)", source):
-            self.code |= union(item.carriers for item in items if not _SETTING.match(self.text, item.start))
-        if method in ("append", "extend", "insert", "push", "unshift"):
-            self.flows[owner.partition(".")[0]] |= union(item.carriers for item in items)
-        for index, item in enumerate(items if self._parameters.get(method) else ()):
-            keyword, parameters = _KEYWORD.match(self.text, item.start), self._parameters[method]
-            self.flows[keyword[1] if keyword else parameters[min(index, len(parameters) - 1)]] |= item.carriers
-        if re.fullmatch(self.evaluators, callee):
-            self.code |= items[0].carriers
-        elif launches:
-            if not source.lstrip().startswith("["):
-                items[0].carriers = {_LAUNCHED + c if isinstance(c, str) else c for c in items[0].carriers}
-            mark_code(self, items)
+        # A variable that is launched is taken to hold one of the script's lists, if it has any.
+        is_list = self._has_list and re.compile(r"\(\s*\*?\w+\s*[,)+]").match(self.text, max(0, start - 1))
+        is_fixed = not re.search(f"[{HOLE}{UNKNOWN}]", items[0].text)
+        if (launches and not is_list) or (self._launches and callee == "[" and is_fixed):
+            self.command(items)
+        elif self._launches:  # No word here is known to be the program, as in the arguments of an `echo`.
+            self.command([Word(start, "echo"), *items])
 
 
 class Python(_Source):
     """The literal is closed, and opened again after one of our own. That works in raw strings and f-strings too."""
 
     comments = r"#[^\n]*"
-    definitions = r"\bdef\s+(?P<name>\w+)\s*(?P<parameters>\([^()]*)"
-    evaluators = (
-        r"eval|exec|compile|__import__|(os\.|\.)?(system|popen)|(\w*\.)?(get(status)?output|create_subprocess_shell)"
-    )
     launchers = (
-        r"(subprocess\.|sp\.)(run|call)|(\w*\.)?(check_call|check_output|Popen|create_subprocess_exec)|os\.exec\w+"
+        r"(subprocess\.|sp\.)(run|call)|(\w*\.)?(check_call|check_output|Popen|create_subprocess_exec)"
+        r"|os\.(exec|posix_spawn)\w*"
+    )
+    evaluating = (
+        r"\b(system|popen|exec|eval|get(status)?output|create_subprocess_shell|runpy|__import__|import_module|startfile"
+        r"|pexpect|pty|shlex\.split)\b(?!\(\))|\bshell\s*=(?!=|\s*False\b)"
     )
 
     def _string(self) -> Word | None:
@@ -138,28 +90,27 @@ class Python(_Source):
             if self.sees(HOLE):
                 # Quotes or a backslash just before the hole would spoil the closing quote, so they move.
                 self.edits.append((loose, self.at, ""))
-                word.carriers.add(self.place(self._spot(opener, quote, self.text[loose : self.at], "b" in prefix)))
-                word.text += HOLE
+                self.place(word, self._spot(opener, quote, self.text[loose : self.at], "b" in prefix))
             elif self.take(rf"{quote[0]}|\\(?={HOLE})"):
                 continue
             elif re.search("[ft]", prefix) and self.take(r"\{(?!\{)"):
-                word.carriers |= self._field()
+                self._field()
+                word.text += UNKNOWN
             else:
                 named = "" if "r" in prefix else rf"\\N\{{[^}}{HOLE}]*\}}|"
-                word.text += self.take(rf"{named}\\[^{{]|\{{\{{|\w+|.")
+                word.text += self.prose(rf"{named}\\[^{{]|\{{\{{|\w+|.")
             loose = self.at
-        if word.carriers and self.sees("['\"]"):
+        if word.holes and self.sees("['\"]"):
             self.edits.append((self.at, self.at, " "))
         return word
 
-    def _field(self) -> set[Carrier]:
+    def _field(self) -> None:
         """Before Python 3.12 a replacement field can hold no escapes, so it has no safe place."""
         start = self.at
-        carriers = union(item.carriers for item in self._code(r"[:}]", ""))
+        self._code(r"[:}]", "")
         if self.text[self.at - 1] == ":":
             self.take(r"(\{[^{}]*\}|[^{}])*+\}")
-        self.code.update(self.holes(start, self.at))
-        return carriers
+        self.refuse(self.holes(start, self.at))
 
     @staticmethod
     def _spot(opener: str, quote: str, moved: str, is_bytes: bool) -> Spot:
@@ -172,21 +123,13 @@ class Python(_Source):
 
 class JavaScript(_Source):
     comments = r"//[^\n]*|/\*.*?\*/|\A#![^\n]*"
-    evaluators = (
-        r"eval|Function|require|import|exec|execAsync|([\w$]*\.)?(execSync|runIn\w*Context)"
-        r"|(cp|child_?[pP]rocess|shell|)\.exec"
-    )
     launchers = r"([\w$]*\.)?(spawn|execFile|fork)(Sync)?"
-    definitions = (
-        r"\b(function|const|let|var)\s+(?P<name>[\w$]++)\s*(=\s*(async\s*)?(?=function|(\([^()]*\)|[\w$]+)\s*=>))?"
-        r"(function\s*)?(?P<parameters>\([^()]*|[\w$]+(?=\s*=>))"
+    evaluating = (
+        r"['\"`](node:)?(child_process|vm|shelljs|execa|zx)['\"`]"
+        r"|\b(child_process|eval|Function|execSync|Bun\.spawn\w*|Deno\.(Command|run))\b|\bshell:\s*true"
+        r"|\b(require|import)\((?!\s*['\"][\w@:./-]+['\"]\s*[,)])"
     )
     _BEFORE_REGEX = re.compile(r"|return|typeof|case|in|of|else|do|void|yield|await|throw|.?[^\w$)\]'\"`+-]|[+-]")
-
-    def scan(self) -> None:
-        for alias in re.findall(r"\b(\w+)\s*(?:=\s*require\(|from\s*).(?:node:)?child_process", self.text):
-            self.evaluators += rf"|{alias}\.exec"
-        super().scan()
 
     def _string(self) -> Word | None:
         word = Word(self.at)
@@ -198,13 +141,13 @@ class JavaScript(_Source):
             if self.sees(rf"\\?{HOLE}"):
                 moved = self.take(r"\\")
                 self.edits.append((self.at - len(moved), self.at, ""))
-                word.carriers.add(self.place(self._spot(quote, moved)))
-                word.text += HOLE
+                self.place(word, self._spot(quote, moved))
             elif quote == "`" and self.take(r"\$\{"):
                 self._previous = "{"
-                word.carriers |= union(item.carriers for item in self._code(r"\}", ""))
+                self._code(r"\}", "")
+                word.text += UNKNOWN
             else:
-                word.text += self.take(r"\\.|\w+|.")
+                word.text += self.prose(r"\\.|\w+|.")
         return word
 
     @staticmethod

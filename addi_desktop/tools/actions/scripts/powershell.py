@@ -3,16 +3,13 @@
 import re
 
 from addi_desktop.tools.actions.expressions.values import to_number, to_text
-from addi_desktop.tools.actions.scripts.programs import Word, mark_code
-from addi_desktop.tools.actions.scripts.scan import HOLE, Carrier, ScriptScanner, Value, union
+from addi_desktop.tools.actions.scripts.programs import HOLE, UNKNOWN, Word
+from addi_desktop.tools.actions.scripts.scan import ScriptScanner, Value
 
 #: PowerShell takes typographic quotes for plain ones.
 _SINGLE, _DOUBLE = "['‘’‚‛]", '["“”„]'
 _END_OF_WORD = r"[\s;|,)}]|&&|\Z"
 _EXPRESSION = re.compile(rf"[$\[(@{{\d!+-]|{_SINGLE}|{_DOUBLE}")
-_EVALUATES = re.compile(
-    r"(?i)scriptblock\]::create|\.(invokescript|newscriptblock|expandstring|addscript)|process\]::start"
-)
 _KEYWORDS = ("if", "elseif", "else", "while", "for", "foreach", "switch", "try", "catch", "finally", "do", "function")
 
 
@@ -37,67 +34,50 @@ def _assigned(value: Value) -> str:
 
 
 class PowerShell(ScriptScanner):
+    evaluating = r"(?i)scriptblock\]::create|\.(invokescript|newscriptblock|expandstring|addscript)|process\]::start"
+
     def scan(self) -> None:
         self._statements(r"\Z.")
 
-    def _statements(self, closer: str) -> set[Carrier]:
-        carriers: set[Carrier] = set()
-        piped: set[Carrier] = set()
+    def _statements(self, closer: str) -> None:
         words: list[Word] = []
-        target = ""
-
-        def finish() -> None:
-            nonlocal piped
-            if self._mark(words):
-                self.code |= piped
-            piped = piped | union(word.carriers for word in words)
-            carriers.update(piped)
-            self.flows[target] |= piped
-            words.clear()
-
         while self.more() and not self.take(closer):
             if self.take(r"([ \t\r,]|`\r?\n)+") or self.comment(r"<#.*?#>|#[^\n]*"):
                 continue
-            if self.take(r"\|(?!\|)\s*|\n\s*\|(?!\|)"):
-                finish()
-            elif self.take(r"[;\n)}]|&&|\|\|"):
-                finish()
-                piped, target = set(), ""
-            elif not words and (assignment := self.take(r"(\[[\w.\[\]]+\])?(\$[\w:.]+|\w+)[ \t]*[-+*/]?=\s*")):
-                target = re.findall(r"\$?([\w:]+)[\w.]*\s*[-+*/]?=", assignment)[0].lower()
+            if self.take(r"[;\n)}|]|&&"):
+                self._finish(words)
+                words = []
+            elif not words and self.take(r"(\[[\w.\[\]]+\])?(\$[\w:.]+|\w+)[ \t]*[-+*/]?=\s*"):
                 if self.sees(rf"{HOLE}[ \t]*([;\r\n}}]|\Z)"):
-                    piped.add(self.place(_assigned))
+                    self.place(Word(self.at), _assigned)
             elif not words and (operator := self.take(r"&|\.(?=\s)")):
                 words.append(Word(self.at - len(operator), "&"))
             elif self.take(r"--%[^\n]*"):
                 continue
             else:
                 words.append(self._word(is_argument=bool(words) and self._is_command(words[0])))
-        finish()
-        return carriers
+        self._finish(words)
 
     def _is_command(self, first: Word) -> bool:
-        return not _EXPRESSION.match(self.text, first.start) and first.text.lower().rstrip("$") not in _KEYWORDS
+        return not _EXPRESSION.match(self.text, first.start) and first.text.lower().rstrip(UNKNOWN) not in _KEYWORDS
 
-    def _mark(self, words: list[Word]) -> bool:
-        for word in words:
-            if _EVALUATES.search(word.text):
-                self.code |= word.carriers
-        if not words or not self._is_command(words[0]):
-            return False
-        if words[0].text == "&" and words[1:] and self.text[words[1].start] == "{":
-            return False
-        return mark_code(self, words[1:] if words[0].text == "&" else words)
+    def _finish(self, words: list[Word]) -> None:
+        if words and self._is_command(words[0]):
+            words = words[words[0].text == "&" :]
+            if words and self.text[words[0].start] != "{":
+                self.command(words)
+                self.refuse(self.holes(words[0].start, words[1].start if words[1:] else self.at))
 
     def _word(self, is_argument: bool) -> Word:
         word = Word(self.at)
         if is_argument and self.sees(rf"{HOLE}({_END_OF_WORD})"):
-            return Word(self.at, HOLE, {self.place(_argument)})
+            self.place(word, _argument)
+            return word
         if is_argument and (text := self.take(rf"(?!-\w+:)[\w./\\:=+-]*+{HOLE}[\w./\\:=+{HOLE}-]*+(?={_END_OF_WORD})")):
             holes = self.holes(word.start, self.at)
             self.edits += [(word.start, word.start, '"'), (self.at, self.at, '"')]
             self.spots.update(dict.fromkeys(holes, _inside))
-            return Word(word.start, text, set(holes))
+            return Word(word.start, text, holes)
         while self.more() and not (self.at > word.start and self.sees(_END_OF_WORD)):
             start = self.at
             if not is_argument and self.sees(r"\(") and re.fullmatch(r"[A-Za-z][\w-]*", word.text):
@@ -114,18 +94,17 @@ class PowerShell(ScriptScanner):
             elif self.take(_DOUBLE):
                 self._expandable(word, f"{_DOUBLE}(?!{_DOUBLE})", f"{_DOUBLE}{{2}}|")
             elif opener := self.take(r"[$@]?\(|@?\{"):
-                word.carriers |= self._statements(r"\)" if opener.endswith("(") else r"\}")
-                word.text += "$"
+                self._statements(r"\)" if opener.endswith("(") else r"\}")
+                word.text += UNKNOWN
             elif is_argument and self.sees(rf"{HOLE}({_END_OF_WORD})") and re.fullmatch(r"-\w+:", word.text):
-                word.carriers.add(self.place(_quoted))
+                self.place(word, _quoted)
             elif not self._variable(word):
                 word.text += self.take(r"`.|[\w./\\:-]+|.")
         return word
 
     def _variable(self, word: Word) -> bool:
         if name := self.take(r"\$(\{[^}]*\}|\w[\w:]*)"):
-            word.carriers.add(name.strip("${}").lower())
-            word.text += "$"
+            word.text += self.variable(name.strip("${}"))
         return bool(name)
 
     def _expand(self, word: Word, opener: int, closer: int, special: str) -> bool:
@@ -135,17 +114,17 @@ class PowerShell(ScriptScanner):
             self.escape(opener + 1, closer, special, "`")
             self.edits += [(opener, opener + 1, '"'), (closer, closer + 1, '"')]
             self.spots.update(dict.fromkeys(holes, _inside))
-            word.carriers.update(holes)
+            word.holes += holes
         return bool(holes)
 
     def _expandable(self, word: Word, closer: str, doubled: str) -> None:
         while self.more() and not self.take(closer):
             if self.sees(HOLE):
-                word.carriers.add(self.place(_inside))
-                word.text += HOLE
+                self.place(word, _inside)
             elif self.take(f"[`$](?={HOLE})"):
                 self.edits.append((self.at - 1, self.at - 1, "`"))
             elif self.take(r"\$\("):
-                word.carriers |= self._statements(r"\)")
+                self._statements(r"\)")
+                word.text += UNKNOWN
             elif not self._variable(word):
                 word.text += self.take(rf"{doubled}`.|\w+|.")
