@@ -40,6 +40,10 @@
       <translation>一条消息最多插入 {count} 个文件。</translation>
     </message>
     <message>
+      <source>A misspelt call was taken for one to {tool}</source>
+      <translation>工具名写错了，已按 {tool} 处理</translation>
+    </message>
+    <message>
       <source>A proxy address must start with http://, https:// or socks5://.</source>
       <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
     </message>
@@ -952,6 +956,10 @@
       <translation>来源</translation>
     </message>
     <message>
+      <source>From an earlier version, not yet tested</source>
+      <translation>来自旧版本，尚未复测</translation>
+    </message>
+    <message>
       <source>Give either content or path.</source>
       <translation>请提供 content 或 path 中的一个。</translation>
     </message>
@@ -1100,6 +1108,10 @@
       <translation>拦截回复中与正则匹配的文本</translation>
     </message>
     <message>
+      <source>Keep the output limit below the window of {value} tokens</source>
+      <translation>让输出上限低于 {value} token 的上下文窗口</translation>
+    </message>
+    <message>
       <source>Keeps the latest requests and replies in memory, masked, until you turn this off.</source>
       <translation>在内存中保留最近的请求和回复（密钥已打码），关闭此项即清除。</translation>
     </message>
@@ -1156,12 +1168,36 @@
       <translation>从提供商的报错中学到的修复</translation>
     </message>
     <message>
+      <source>Learned just now</source>
+      <translation>刚刚学到</translation>
+    </message>
+    <message>
+      <source>Learned {count} days ago</source>
+      <translation>{count} 天前学到</translation>
+    </message>
+    <message>
+      <source>Learned {count} hours ago</source>
+      <translation>{count} 小时前学到</translation>
+    </message>
+    <message>
+      <source>Learned {count} min ago</source>
+      <translation>{count} 分钟前学到</translation>
+    </message>
+    <message>
+      <source>Leave out earlier images ({count})</source>
+      <translation>省略之前的 {count} 张图片</translation>
+    </message>
+    <message>
       <source>Leave out earlier reasoning that the provider no longer accepts</source>
       <translation>省略提供商不再接受的早先思考内容</translation>
     </message>
     <message>
       <source>Leave out the optional fields of messages</source>
       <translation>省略消息的可选字段</translation>
+    </message>
+    <message>
+      <source>Leave out the reasoning that the client sends back</source>
+      <translation>不转发客户端回传的思考内容</translation>
     </message>
     <message>
       <source>Leave out {field}</source>
@@ -1222,6 +1258,10 @@
     <message>
       <source>Make roles alternate</source>
       <translation>使角色交替出现</translation>
+    </message>
+    <message>
+      <source>Make the arguments of earlier calls valid JSON</source>
+      <translation>把之前调用的参数改为合法的 JSON</translation>
     </message>
     <message>
       <source>Matches: {count}</source>
@@ -1356,6 +1396,10 @@
       <translation>未找到密钥环。可将密钥存入加密的密钥文件，或使用环境变量。</translation>
     </message>
     <message>
+      <source>No longer needed: {lesson}</source>
+      <translation>已不再需要：{lesson}</translation>
+    </message>
+    <message>
       <source>No output limit of its own was found, so this much of the window is set aside.</source>
       <translation>未发现单独的输出上限，因此从窗口中预留这些。</translation>
     </message>
@@ -1398,6 +1442,10 @@
     <message>
       <source>Not supported</source>
       <translation>不支持</translation>
+    </message>
+    <message>
+      <source>Not tested, and left to your next requests: {lesson}</source>
+      <translation>本次未能复测，留待之后的请求：{lesson}</translation>
     </message>
     <message>
       <source>Nothing answers at this address. Start the local server, and check its port.</source>
@@ -1654,6 +1702,10 @@
     <message>
       <source>Quit anyway</source>
       <translation>仍然退出</translation>
+    </message>
+    <message>
+      <source>Quote earlier tool calls and their results as text</source>
+      <translation>把之前的工具调用及结果改为文字引用</translation>
     </message>
     <message>
       <source>Read {scope}</source>
@@ -2228,6 +2280,10 @@
       <translation>模型没有给出回答就结束了。</translation>
     </message>
     <message>
+      <source>The model gave no answer, although it was asked again. Try again, or pick another model.</source>
+      <translation>重新请求后，模型仍然没有给出回答。请重试，或换一个模型。</translation>
+    </message>
+    <message>
       <source>The model is still working in this chat.</source>
       <translation>模型仍在此聊天中工作。</translation>
     </message>
@@ -2252,8 +2308,8 @@
       <translation>模型尚未回答，输出额度就已被思考用完。</translation>
     </message>
     <message>
-      <source>The model wrote a tool call that is not valid JSON. Try again.</source>
-      <translation>模型生成的工具调用不是有效的 JSON。请重试。</translation>
+      <source>The model wrote a tool call that cannot be used. Try again.</source>
+      <translation>模型生成的工具调用无法使用。请重试。</translation>
     </message>
     <message>
       <source>The model wrote nothing to time.</source>
@@ -2340,8 +2396,20 @@
       <translation>提供商在拒绝之前的请求时给出了这个数值。</translation>
     </message>
     <message>
+      <source>The provider needs this, so the results hold with it: {lesson}</source>
+      <translation>提供商要求如下调整，以上结果均在此前提下测得：{lesson}</translation>
+    </message>
+    <message>
       <source>The provider refused the request. Check the model's settings in Addi.</source>
       <translation>提供商拒绝了请求。请检查 Addi 中该模型的设置。</translation>
+    </message>
+    <message>
+      <source>The provider refuses a thinking effort, and the model did not think without one.</source>
+      <translation>提供商不接受思考强度参数；不带该参数时，模型没有思考。</translation>
+    </message>
+    <message>
+      <source>The provider refuses any output limit, so the request went without one.</source>
+      <translation>提供商不接受任何输出上限，因此请求未带上限。</translation>
     </message>
     <message>
       <source>The provider refuses the typed output limit of {limit:,}.</source>
@@ -2590,12 +2658,20 @@
       <translation>此操作需要用户批准，但未获批准：{what}</translation>
     </message>
     <message>
+      <source>This one request is over your account's rate limit for tokens, so waiting will not help. Shorten the conversation, or have the limit raised.</source>
+      <translation>仅这一个请求就超出了账户的 token 速率限制，等待也没有用。请缩短对话，或申请提高限额。</translation>
+    </message>
+    <message>
       <source>This page</source>
       <translation>本页面</translation>
     </message>
     <message>
       <source>This page has unsaved or unfinished work.</source>
       <translation>此页面有未保存或未完成的内容。</translation>
+    </message>
+    <message>
+      <source>This plan admits only certain clients, and Addi never poses as one. Use a key that is not tied to a client.</source>
+      <translation>该套餐只允许特定客户端使用，Addi 不会冒充它们。请换用不限客户端的密钥。</translation>
     </message>
     <message>
       <source>This provider has been deleted in the meantime.</source>
@@ -2708,6 +2784,10 @@
     <message>
       <source>Tools</source>
       <translation>工具</translation>
+    </message>
+    <message>
+      <source>Top up the account or check its plan.</source>
+      <translation>请为账户充值，或检查套餐。</translation>
     </message>
     <message>
       <source>Top up the account or check its plan. A coding plan's key needs that plan's address.</source>
@@ -3130,6 +3210,10 @@
       <translation>没有叫这个名字的分组</translation>
     </message>
     <message>
+      <source>not streamed</source>
+      <translation>非流式请求</translation>
+    </message>
+    <message>
       <source>nothing follows this backslash</source>
       <translation>这个反斜杠后面没有内容</translation>
     </message>
@@ -3234,6 +3318,10 @@
       <translation>已中止</translation>
     </message>
     <message>
+      <source>streamed</source>
+      <translation>流式请求</translation>
+    </message>
+    <message>
       <source>take back the last import</source>
       <translation>撤销上一次导入</translation>
     </message>
@@ -3304,6 +3392,22 @@
     <message>
       <source>with --save, leave typed limits as they are</source>
       <translation>与 --save 同用时，保留手动填写的上限</translation>
+    </message>
+    <message>
+      <source>with a thinking effort</source>
+      <translation>指定了思考强度</translation>
+    </message>
+    <message>
+      <source>with tools</source>
+      <translation>带工具</translation>
+    </message>
+    <message>
+      <source>without a thinking effort</source>
+      <translation>未指定思考强度</translation>
+    </message>
+    <message>
+      <source>without tools</source>
+      <translation>不带工具</translation>
     </message>
     <message>
       <source>write it as NAME=VALUE</source>

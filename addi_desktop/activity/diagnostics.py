@@ -26,7 +26,8 @@ def diagnostics(home: Home) -> str:
             f"{provider.provider_type}/{wire_of(provider)} {origin(provider.api_endpoint)}: {len(provider.models)} "
             f"models, lacks key {vault.lacks_key(provider)}, own proxy {bool(vault.grant(provider).proxy)}"
         )
-        learned = ((model, state.learned(provider, model)) for model in provider.models)
-        lines += [f"  {model.id} learned {', '.join(lessons)}" for model, lessons in learned if lessons]
+        for model in provider.models:
+            if lessons := [lesson.quirk for lesson in state.learned(provider, model)]:
+                lines.append(f"  {model.id} learned {', '.join(lessons)}")
     log = logs.read(home.paths.log_file, logging.DEBUG)[-LOG_ENTRIES:]
     return scrub("\n".join([*lines, "", "".join(log)])).replace(str(Path.home()), "~")

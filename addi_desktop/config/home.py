@@ -9,7 +9,7 @@ from addi_desktop.config.endpoints import refuse_own_address
 from addi_desktop.config.limits import Limits, limits_of
 from addi_desktop.config.secrets.grants import Grants, GrantUpdate
 from addi_desktop.config.secrets.vault import Access, Vault
-from addi_desktop.config.state import State, before_import, lesson_key
+from addi_desktop.config.state import State, before_import
 from addi_desktop.config.store import Store
 from addi_desktop.config.sync import ConfigStore
 from addi_desktop.config.types import Config, Model, Provider, new_id
@@ -51,7 +51,10 @@ class Home:
         self.config.refresh()
 
     def limits(self, provider: Provider, model: Model) -> Limits:
-        return limits_of(model, self.config.value.settings, self.state.value.learned(provider, model))
+        """Those for streamed requests, which are the ones that clients fit to them."""
+        lessons = self.state.value.learned(provider, model)
+        learned = {lesson.quirk: lesson.value for lesson in lessons if lesson.when.get("streamed", True)}
+        return limits_of(model, self.config.value.settings, learned)
 
     def find(self, public_id: str) -> tuple[Provider, Model]:
         if found := self.config.value.find(public_id):
@@ -78,10 +81,6 @@ class Home:
             }
             for provider, model in self.config.value.all_models()
         ]
-
-    def forget_lessons(self, provider: Provider, model: Model) -> None:
-        with self.state.edit() as state:
-            state.lessons.pop(lesson_key(provider, model), None)
 
     def set_settings(self, **values: object) -> None:
         with self.config.edit() as config:

@@ -20,10 +20,11 @@ def output_share(window: int, output: int) -> int:
 
 def limits_of(model: Model, settings: Settings, learned: Mapping[str, Any]) -> Limits:
     """A stored limit stands, unless it was only assumed. An assumed one gives way to what the provider has said."""
-    named, cap = learned.get("window"), learned.get("input_limit")
-    window = named or model.context_window
     stored, input_source = model.max_input_tokens, _source(model, "maxInputTokens")
-    if input_source == "assumed" and (named or cap):
+    is_known = input_source != "assumed" and (stored or model.context_window)
+    named, cap = (None, None) if is_known else (learned.get("window"), learned.get("input_limit"))
+    window = named or model.context_window
+    if named or cap:
         stored = None
     output, output_source = model.max_output_tokens, _source(model, "maxOutputTokens")
     if output is None or output_source == "assumed":

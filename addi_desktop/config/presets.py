@@ -1,5 +1,6 @@
 """The services that Addi knows. Adding one is adding a row."""
 
+import re
 from typing import NamedTuple
 
 from addi_desktop.config.endpoints import clean_endpoint, host_of, origin, visible
@@ -55,6 +56,12 @@ PRESETS = (
 # fmt: on
 
 AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com", ".openai.azure.us")
+_SELLS_PLANS = re.compile(r"coding|\b(bigmodel\.cn|z\.ai|kimi\.com|moonshot|dashscope|minimaxi?|volces)\b")
+
+
+def sells_plans(provider: Provider) -> bool:
+    """Whether its maker sells coding plans, whose keys find no balance at the maker's other addresses."""
+    return provider.provider_type in ("zhipu-ai", "minimax") or bool(_SELLS_PLANS.search(provider.api_endpoint))
 
 
 def default_endpoint(provider_type: ProviderType) -> str:

@@ -75,10 +75,39 @@ class Scaffold(Stored):
     new_file: bool = False
 
 
-class Lessons(Stored):
-    """What a provider's rejections showed about one model: repairs by name, with their values."""
+class Lesson(Stored):
+    """A quirk that a provider's rejections showed, with its evidence. Times are in seconds since the epoch."""
 
-    repairs: dict[str, Any] = Field(default_factory=dict)
+    quirk: str
+    value: Any = True
+    #: What the requests that needed it had in common. It holds only for requests like them.
+    when: dict[str, bool] = Field(default_factory=dict)
+    #: The provider's, with secrets masked.
+    words: str = ""
+    learned: float = 0
+    #: When a request last showed that it is needed.
+    tested: float = 0
+    #: Only one request has needed it so far, so it is not in force.
+    suspected: bool = False
+
+
+class Lessons(Stored):
+    """Those about one model."""
+
+    entries: list[Lesson] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_repairs(cls, stored: Any) -> Any:
+        """0.1.0 stored `repairs`, with no evidence. Having never been tested, they are due for that at once."""
+        if not (isinstance(stored, dict) and isinstance(stored.get("repairs"), dict)):
+            return stored
+        untested = [
+            {"quirk": name, "value": one}
+            for name, value in stored["repairs"].items()
+            for one in ([[item] for item in value] if isinstance(value, list) else [value])
+        ]
+        return {"entries": [*untested, *stored.get("entries", ())]}
 
 
 class State(Document):
@@ -109,9 +138,10 @@ class State(Document):
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
 
-    def learned(self, provider: Provider, model: Model) -> dict[str, Any]:
+    def learned(self, provider: Provider, model: Model) -> list[Lesson]:
+        """The lessons in force."""
         lessons = self.lessons.get(lesson_key(provider, model))
-        return lessons.repairs if lessons else {}
+        return [lesson for lesson in lessons.entries if not lesson.suspected] if lessons else []
 
 
 class _Unfinished(Stored):

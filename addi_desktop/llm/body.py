@@ -6,6 +6,7 @@ from typing import Any
 
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
+from addi_desktop.llm import jsonio
 from addi_desktop.llm.events import Json
 
 #: The key under which an assistant message carries the parts that the model wrote, and a tool call its `native` data,
@@ -60,6 +61,13 @@ def unsupported_part(part: Json) -> InvalidInput:
 
 def functions_of(body: Json) -> Iterator[Json]:
     return (tool["function"] for tool in body.get("tools") or () if "function" in tool)
+
+
+def arguments_object(call: Json) -> Json:
+    """A past call's arguments. What is not an object is handed back as text, since some protocols need an object."""
+    raw = call["function"]["arguments"]
+    parsed = jsonio.parse_arguments(raw)
+    return {"arguments": raw} if parsed is None else parsed
 
 
 def forced_name(body: Json) -> str | None:

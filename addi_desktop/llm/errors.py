@@ -2,6 +2,7 @@
 
 import re
 
+from addi_desktop.config.presets import sells_plans
 from addi_desktop.config.types import Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
@@ -11,8 +12,22 @@ from addi_desktop.masking import scrub
 KINDS: dict[str, tuple[int, Phrase]] = {
     "auth": (401, Phrase("Check the API key, and that it belongs to this address and region.")),
     "region": (403, Phrase("The provider does not serve this region or network. Check the network proxy.")),
-    "billing": (402, Phrase("Top up the account or check its plan. A coding plan's key needs that plan's address.")),
+    "billing": (402, Phrase("Top up the account or check its plan.")),
+    "client_refused": (
+        403,
+        Phrase(
+            "This plan admits only certain clients, and Addi never poses as one."
+            " Use a key that is not tied to a client."
+        ),
+    ),
     "rate_limit": (429, Phrase("The rate limit was reached. Wait a moment and try again.")),
+    "over_rate_limit": (
+        429,
+        Phrase(
+            "This one request is over your account's rate limit for tokens, so waiting will not help."
+            " Shorten the conversation, or have the limit raised."
+        ),
+    ),
     "overloaded": (503, Phrase("The provider is overloaded or down. Try again shortly, or pick another model.")),
     "unknown_model": (404, Phrase("Check the model id, and that your account may use this model.")),
     "wrong_address": (404, Phrase("Check the provider's address and protocol. Many addresses end in /v1.")),
@@ -34,9 +49,13 @@ KINDS: dict[str, tuple[int, Phrase]] = {
     "stalled": (504, Phrase("The provider went silent. Try again, or allow a longer silence in Addi's settings.")),
     "cut": (502, Phrase("The reply broke off before it was complete. Try again.")),
     "unreadable": (502, Phrase("The reply is not in the expected form. Check the provider's address and protocol.")),
-    "bad_tool_call": (502, Phrase("The model wrote a tool call that is not valid JSON. Try again.")),
+    "bad_tool_call": (502, Phrase("The model wrote a tool call that cannot be used. Try again.")),
+    "empty_reply": (
+        502,
+        Phrase("The model gave no answer, although it was asked again. Try again, or pick another model."),
+    ),
 }
-TRANSIENT = {"rate_limit", "overloaded", "connection", "local_server", "cut"}
+_PLAN_BILLING = Phrase("Top up the account or check its plan. A coding plan's key needs that plan's address.")
 
 
 class Fault(Exception):
@@ -61,7 +80,7 @@ class ProviderError(AddiError):
         said = said.replace(
             "](", "] ("
         )  # VS Code shows an error as Markdown, where this would make a link or an image.
-        remedy = KINDS[fault.kind][1]
+        remedy = _PLAN_BILLING if fault.kind == "billing" and sells_plans(provider) else KINDS[fault.kind][1]
         if said:
             phrase = Phrase("{provider}: “{words}” — {remedy}", provider=provider.name, words=said, remedy=remedy)
         else:

@@ -14,7 +14,7 @@ from operator import attrgetter
 from typing import Any, Literal
 
 Json = dict[str, Any]
-FinishReason = Literal["stop", "length", "tool_calls"]
+FinishReason = Literal["stop", "length", "tool_calls", "pause"]
 
 
 @dataclass(slots=True)

@@ -39,7 +39,7 @@ class Pipeline:
     async def run(self, request: Request, policy: Policy = _USUAL) -> Events:
         """The reply. Closing it early hangs up on the provider."""
         with self._observe(request) as first_event:
-            route = await self._route(request, policy)
+            route = await self.route(request, policy)
             attempts, guard = Attempts(route, self.transport, self._memory), guard_of(request.model)
             async with aclosing(guarded(route, attempts, guard) if guard else attempts.answer(route.body)) as events:
                 event = await anext(events)
@@ -58,7 +58,7 @@ class Pipeline:
             credentials = await asyncio.to_thread(vault.credentials, provider, model, access)
         return Target(provider, credentials, self.home.config.value.settings.stall_seconds)
 
-    async def _route(self, request: Request, policy: Policy) -> Route:
+    async def route(self, request: Request, policy: Policy) -> Route:
         provider, model = request.provider, request.model
         body = SERVED[request.wire].read(request.body, (provider.extra_body, model.extra_body)) | {"model": model.id}
         if model.max_output_tokens:

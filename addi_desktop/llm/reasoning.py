@@ -3,14 +3,16 @@
 import hashlib
 import secrets
 from collections import OrderedDict
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import count
 
 import orjson
 
 from addi_desktop.config.state import lesson_key
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.body import RECALLED, parts_of, without
+from addi_desktop.llm.body import RECALLED, parts_of, picked, without
 from addi_desktop.llm.events import Json, Part, Reply, Text, Thinking, ToolCall
 
 MAX_BYTES = 32 * 1024 * 1024
@@ -49,6 +51,8 @@ class ReasoningMemory:
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
         self._kept: OrderedDict[_Key, _Kept] = OrderedDict()
         self._max_bytes = max_bytes
+        #: How each author's reasoning last came on Chat, which is how it goes back.
+        self._forms: dict[str, Json] = {}
         self.size = 0
 
     def recall(self, messages: list[Json], author: str) -> list[Json]:
@@ -59,7 +63,7 @@ class ReasoningMemory:
                 said.add(message)
             elif message["role"] == "assistant":
                 if not _ECHOED.isdisjoint(message):
-                    message = _with_echo(message, author)
+                    message = _with_echo(message, author, self._forms.get(author))
                 if self._kept and "tool_calls" in message:
                     message = self._with_kept(message, said.digest(), author)
             recalled.append(message)
@@ -67,6 +71,9 @@ class ReasoningMemory:
 
     def keep(self, reply: Reply, messages: list[Json], author: str) -> list[ToolCall]:
         """Returns the calls of the reply to these messages, each under an id that finds it again."""
+        for end in reply.ends:
+            if form := picked(end.native, "field", "tag", "parts"):
+                self._forms[author] = form
         if not reply.calls:
             return []
         said = _Said()
@@ -85,6 +92,17 @@ class ReasoningMemory:
             self._put(_key(said.digest(), call.id), kept)
             parts = ()
         return calls
+
+    def forget(self, messages: list[Json], numbers: Collection[int]) -> None:
+        """Forgets the reasoning of the assistant messages at these places, which the provider has refused."""
+        said, number = _Said(), count()
+        for message in messages if numbers else ():
+            if message["role"] == "user":
+                said.add(message)
+            elif message["role"] == "assistant" and next(number) in numbers:
+                for call in message.get("tool_calls", ()):
+                    if kept := self._kept.get(_key(said.digest(), call["id"])):
+                        kept.parts, kept.native = (), None
 
     def _with_kept(self, message: Json, said: bytes, author: str) -> Json:
         calls = []
@@ -123,10 +141,12 @@ class _Said:
         return self._hash.digest()
 
 
-def _with_echo(message: Json, author: str) -> Json:
+def _with_echo(message: Json, author: str, form: Json | None) -> Json:
     echo = next((text for name in _ECHOED_TEXT if isinstance(text := message.get(name), str) and text), "")
     is_own = str(message.get("cot_id") or author).startswith(author)
-    return without(message, *_ECHOED) | ({RECALLED: (Thinking(echo),)} if echo and is_own else {})
+    return without(message, *_ECHOED) | (
+        {RECALLED: (Thinking(echo, native={"echo": form or {}}),)} if echo and is_own else {}
+    )
 
 
 def _worth_keeping(parts: list[Part]) -> tuple[Part, ...]:

@@ -11,6 +11,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.filters.rescue.finder import Finder, Found
+from addi_desktop.llm.quirks.rejections import fields_of
 from addi_desktop.verify.prober import Outcome, Prober
 
 ANSWER_LIMIT = 128
@@ -24,12 +25,13 @@ COLOURS = {
     (255, 255, 0): r"\byellow\b|黄",
 }
 _CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
-_TOOLS = [
+TOOLS = [
     {
         "type": "function",
         "function": {"name": "get_weather", "description": "Get the weather in a city.", "parameters": _CITY},
     }
 ]
+_ASKS_TO_THINK = ("reasoning_effort", "effort", "thinking", "thinkingLevel", "thinkingBudget")
 _TOOL_PROMPTS = ("Call the get_weather tool for Paris.", "What is the weather in Paris? Use the get_weather tool.")
 
 
@@ -43,7 +45,7 @@ class Verdict(NamedTuple):
 async def tools(prober: Prober) -> Verdict:
     """By instruction, since many models refuse to be forced. The guard is on, as its retries may bring the call."""
     for prompt in _TOOL_PROMPTS:
-        outcome = await _answer(prober, prompt, tools=_TOOLS, guarded=True)
+        outcome = await _answer(prober, prompt, tools=TOOLS, guarded=True)
         if any(call.name == "get_weather" for call in outcome.reply.calls):
             if outcome.did("rescued"):
                 return Verdict(True, Phrase("The model printed its call as text, and Addi rescued it."))
@@ -84,7 +86,11 @@ async def thinking(prober: Prober) -> Verdict:
         )
         prober.asked_to_think = outcome
         if not prober.saw_thinking:
-            return _unanswered(outcome, "rejected") or Verdict(False, Phrase("Asked to think, the model did not."))
+            if any(path[-1] in _ASKS_TO_THINK for path, _ in fields_of(outcome.sent)):
+                why = Phrase("Asked to think, the model did not.")
+            else:
+                why = Phrase("The provider refuses a thinking effort, and the model did not think without one.")
+            return _unanswered(outcome, "rejected") or Verdict(False, why)
     return Verdict(True, Phrase("The model reasoned before it answered."))
 
 

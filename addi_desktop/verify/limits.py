@@ -16,6 +16,7 @@ from addi_desktop.verify.report import INPUT, OUTPUT, Finding
 #: More than any model writes, and within the integers that servers parse.
 OVERSIZED = 16_777_216
 STEP = 256
+NO_LIMIT_SENT = Phrase("The provider refuses any output limit, so the request went without one.")
 _MOST_NAMED = 4
 #: Kimi's range for the output limit is the whole window.
 _NAMES_WINDOW = re.compile(r"\(current value: \d+\) must be between 0 and")
@@ -71,13 +72,15 @@ def listed_as(model: Model, name: str) -> Phrase:
 
 async def measure(prober: Prober, known: Known) -> None:
     """A limit counts only once a request for exactly that much is accepted: providers name limits they do not keep."""
-    candidate = known.output
+    candidate = listed = known.output
     ask = candidate.value if candidate else OVERSIZED
     for _ in range(_MOST_NAMED):
-        error = (await prober.accepts(ask)).error
-        if not error:
+        outcome = await prober.accepts(ask)
+        if not (error := outcome.error):
             known.output = candidate
-            if ask == OVERSIZED:
+            if not outcome.limit_was_sent:
+                known.output, known.doubt = listed, NO_LIMIT_SENT
+            elif ask == OVERSIZED:
                 known.doubt = Phrase("The server accepts any output limit, so its real one cannot be measured.")
             return
         if not refuses_limit(error):
@@ -101,7 +104,7 @@ def refuses_limit(error: AddiError) -> bool:
     """The same request passed with a small limit, so a plain refusal can only be of the limit."""
     if isinstance(error, ProviderError) and error.code == "server_error":
         return bool(re.search(r"(?i)max.{0,12}tokens", error.words))
-    return error.code in ("rejected", "context_overflow")
+    return error.code in ("rejected", "context_overflow", "over_rate_limit")
 
 
 async def _search(prober: Prober, known: Known, refused: int, refusal: AddiError) -> None:

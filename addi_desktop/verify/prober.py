@@ -9,6 +9,7 @@ from typing import Any
 
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.state import Lesson
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.llm.body import estimate_prompt, estimate_tokens
@@ -17,16 +18,19 @@ from addi_desktop.llm.events import Events, Finish, Json, Prose, Reply, Thinking
 from addi_desktop.llm.filters.chain import FILTERS
 from addi_desktop.llm.listing import list_models
 from addi_desktop.llm.pipeline import Pipeline
-from addi_desktop.llm.quirks.lessons import Notebook
+from addi_desktop.llm.quirks.lessons import Evidence, Notebook, condition_of, is_due, quirk_of
+from addi_desktop.llm.quirks.profiles import profile_of
 from addi_desktop.llm.quirks.record import Quirks, QuirkValue
+from addi_desktop.llm.quirks.rejections import output_limit_in
 from addi_desktop.llm.request import VERIFY, Action, Attempt, Request
+from addi_desktop.llm.routing.retry import Patience
 from addi_desktop.llm.routing.route import Policy
 from addi_desktop.verify.report import Report
 
 #: A local server may have to load the model first.
 PROBE_SECONDS = 180
-#: Someone is watching, so a passing failure is retried for less time than in a chat.
-RETRY_SECONDS = 2.0
+#: Someone is watching, so a passing failure is retried for less time than in a chat. A poor reply is a finding.
+PATIENCE = Patience(seconds=2, named_seconds=2, asks_again=0)
 #: The least output limit that every protocol takes.
 SMALL_LIMIT = 16
 
@@ -39,6 +43,8 @@ class Outcome:
     error: AddiError | None = None
     actions: list[Action] = field(default_factory=list)
     answered_by: str = ""
+    #: The last body that the provider got.
+    sent: Json = field(default_factory=dict)
     first_token: float = 0
     last_token: float = 0
 
@@ -51,28 +57,43 @@ class Outcome:
         """The output limit came before the answer did."""
         return self.reply.finish == "length" and not self.reply.calls and (self.thought or not self.reply.text.strip())
 
+    @property
+    def limit_was_sent(self) -> bool:
+        return bool(output_limit_in(self.sent))
+
     def did(self, kind: str) -> bool:
         return any(action.kind == kind for action in self.actions)
 
 
-class _RunNotebook(Notebook):
-    """Repairs found on the way serve the whole run. None of them may lower the output limit that is being tried."""
+class RunNotebook(Notebook):
+    """A run's own copy of the lessons, in which all are due for a test, and a repair holds after one request.
+
+    Nothing may change the output limit that is being tried. The saved lessons get the same evidence, if the values
+    being tried are the saved ones.
+    """
 
     def __init__(self, home: Home, provider: Provider, model: Model, is_saved: Callable[[], bool]) -> None:
         super().__init__(home, provider, model)
-        self._found: list[QuirkValue] = []
-        self._is_saved = is_saved
+        self.before = home.state.value.learned(provider, model)
+        self._lessons = [lesson.model_copy(update={"tested": 0}) for lesson in self.before]
+        self._saved, self._is_saved = Notebook(home, provider, model), is_saved
 
-    def known(self) -> list[QuirkValue]:
-        return [*filter(self.admits, super().known() + self._found)]
+    @property
+    def lessons(self) -> list[Lesson]:
+        return self._lessons
 
-    def admits(self, repair: QuirkValue) -> bool:
-        return repair.name not in (Quirks.window.name, Quirks.output_limit.name, Quirks.room.name)
+    def admits(self, quirk: QuirkValue) -> bool:
+        limits = (Quirks.output_limit, Quirks.within_window, Quirks.room, Quirks.trial_output)
+        return all(quirk.name != limit.name for limit in limits)
 
-    async def learn(self, found: list[QuirkValue]) -> None:
-        self._found += found
+    async def note(self, evidence: Evidence) -> None:
+        lessons = evidence.applied(self._lessons)
+        self._lessons = [
+            lesson.model_copy(update={"suspected": False, "when": {}}) if lesson.suspected else lesson
+            for lesson in lessons
+        ]
         if self._is_saved():
-            await super().learn(found)
+            await self._saved.note(evidence)
 
 
 async def _glance(_attempt: Attempt, events: Events) -> Events:
@@ -84,8 +105,6 @@ async def _glance(_attempt: Attempt, events: Events) -> Events:
 
 
 class Prober:
-    """Repairs found on the way serve the whole run, and are kept only if the values being tried are the saved ones."""
-
     def __init__(
         self, pipeline: Pipeline, provider: Provider, model: Model, access: Access | None, report: Report
     ) -> None:
@@ -96,7 +115,7 @@ class Prober:
         #: No request asks for more than this, once it is known.
         self.most_output: int | None = None
         self._access = access
-        self.notebook = _RunNotebook(pipeline.home, provider, model, self._is_saved)
+        self.notebook = RunNotebook(pipeline.home, provider, model, self._is_saved)
 
     async def accepts(self, limit: int) -> Outcome:
         return await self.ask("Say OK", limit, glance=True)
@@ -111,17 +130,23 @@ class Prober:
         guarded: bool = False,
         **more: Any,
     ) -> Outcome:
-        """With `thinking`, it asks the model to think and hangs up once it does."""
-        model = self.model.model_copy(deep=True)
-        model.capabilities.reasoning = thinking
-        model.max_output_tokens = None  # The limit that is being tried goes out as it is.
-        if not guarded:
-            model.capabilities.scrub_settings = None
         limit = limit if glance else min(limit, self.most_output or limit)
-        body = {"messages": [{"role": "user", "content": content}], "stream": True, **more}
-        model.extra_body = model.extra_body | {"max_completion_tokens": limit}  # It overrides any other.
-        request, outcome = Request(self.provider, model, body, client=VERIFY), Outcome()
-        policy = Policy((_glance, *FILTERS) if glance else FILTERS, RETRY_SECONDS, self._access, self.notebook)
+        body = {"messages": [{"role": "user", "content": content}], "stream": True, "max_tokens": limit, **more}
+        return await self.send(body, glance, thinking, guarded)
+
+    async def would_test(self, lesson: Lesson, body: Json) -> bool:
+        """Whether the lesson holds for this request, and would change it."""
+        with suppress(AddiError):
+            route = await self.pipeline.route(self._request(body), self._policy())
+            others = [quirk_of(other) for other in self.notebook.lessons if not is_due(other)]
+            quirks = profile_of(self.provider, self.model.id).plus(others)
+            changes = route.outgoing(route.body, quirks) != route.outgoing(route.body, quirks.plus([quirk_of(lesson)]))
+            return changes and lesson.when.items() <= condition_of(route.body).items()
+        return False
+
+    async def send(self, body: Json, glance: bool = False, thinking: bool = False, guarded: bool = False) -> Outcome:
+        """A `glance` hangs up at the first event. With `thinking`, it hangs up once the model thinks."""
+        request, policy, outcome = self._request(body, thinking, guarded), self._policy(glance), Outcome()
         began = time.monotonic()
         try:
             async with asyncio.timeout(PROBE_SECONDS), aclosing(self.pipeline.run(request, policy)) as events:
@@ -141,8 +166,9 @@ class Prober:
             if request.accepted:
                 self._count(body, outcome.reply)
         outcome.actions = request.actions
-        outcome.answered_by = request.attempts[-1].answered_by if request.attempts else ""
-        self.saw_thinking |= outcome.thought or any(attempt.shown for attempt in request.attempts)
+        for attempt in request.attempts[-1:]:
+            outcome.answered_by, outcome.sent = attempt.answered_by, attempt.outgoing.body or {}
+            self.saw_thinking |= outcome.thought or Quirks.opens_thinking(True) in attempt.shown
         return outcome
 
     async def listed(self, only: str | None = None) -> list[Model]:
@@ -152,6 +178,18 @@ class Prober:
                 target = await self.pipeline.target(self.provider, self.model, self._access)
                 return await list_models(self.pipeline.transport, target, only)
         return []
+
+    def _request(self, body: Json, thinking: bool = False, guarded: bool = False) -> Request:
+        """The output limit that is being tried overrides the model's own, and any in the extra body."""
+        model = self.model.model_copy(deep=True)
+        model.capabilities.reasoning, model.max_output_tokens = thinking, None
+        model.extra_body["max_completion_tokens"] = body["max_tokens"]
+        if not guarded:
+            model.capabilities.scrub_settings = None
+        return Request(self.provider, model, body, client=VERIFY)
+
+    def _policy(self, glance: bool = False) -> Policy:
+        return Policy((_glance, *FILTERS) if glance else FILTERS, PATIENCE, self._access, self.notebook)
 
     def _is_saved(self) -> bool:
         home = self.pipeline.home

@@ -11,8 +11,9 @@ from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.pipeline import Pipeline
+from addi_desktop.llm.quirks.lessons import Evidence
 from addi_desktop.llm.quirks.record import Quirks
-from addi_desktop.verify import abilities, limits
+from addi_desktop.verify import abilities, lessons, limits
 from addi_desktop.verify.prober import SMALL_LIMIT, Prober
 from addi_desktop.verify.report import INPUT, OUTPUT, Finding, Report, Status, Step, StepName
 
@@ -103,16 +104,21 @@ class _Run:
         self._listed = entries[0] if entries else None
         known = limits.from_list(self._listed)
         await limits.measure(prober, known)
-        learned = self._home.state.value.learned(prober.provider, self._model)
-        if "window" in learned and not known.window:
+        if not known.window:
+            await lessons.try_limits(prober)
+        learned = {lesson.quirk: lesson.value for lesson in prober.notebook.lessons}
+        if Quirks.window.name in learned and not known.window:
             why = Phrase("The provider named it when it refused an earlier request.")
-            known.window = Finding(learned["window"], "learned", why)
+            known.window = Finding(learned[Quirks.window.name], "learned", why)
         report.findings |= known.findings(self._home.config.value.settings.default_output_tokens)
         report.input_cap, prober.most_output = known.input.value if known.input else None, report.value(OUTPUT)
         fresh = {Quirks.window: known.window, Quirks.output_limit: known.output, Quirks.input_limit: known.input}
-        await prober.notebook.learn(
-            [quirk(found.value) for quirk, found in fresh.items() if found and quirk.name in learned]
-        )
+        stated = [
+            (quirk(found.value), str(found.evidence))
+            for quirk, found in fresh.items()
+            if found and found.source != "learned" and quirk.name in learned
+        ]
+        await prober.notebook.note(Evidence(stated=stated))
         if (room := report.value(INPUT)) and room < AGENT_INPUT_TOKENS:
             note = Phrase(
                 "Copilot's agent prompt alone takes about {needed:,} tokens, and this model has room for {room:,}."
@@ -147,6 +153,8 @@ class _Run:
     async def confirm(self) -> Result:
         """Tries the output limit that will be saved, both with and without consent to replace a typed one."""
         prober, report = self._prober, self._report
+        await lessons.try_the_rest(prober)
+        report.notes += lessons.findings(prober)
         kept, agreed = (
             self._home.limits(prober.provider, report.applied(self._model, consent)) for consent in (False, True)
         )
@@ -156,7 +164,10 @@ class _Run:
             report.notes.append(Phrase("The provider refuses the typed output limit of {limit:,}.", limit=kept.output))
         if window and kept.input + kept.output > window:
             report.notes.append(Phrase("The typed limits do not fit the window of {window:,} tokens.", window=window))
-        if not (error := (await prober.accepts(agreed.output)).error):
+        outcome = await prober.accepts(agreed.output)
+        if not (error := outcome.error):
+            if not outcome.limit_was_sent:
+                return "undecided", limits.NO_LIMIT_SENT
             return "yes", Phrase("A request with the output limit of {limit:,} is accepted.", limit=agreed.output)
         if not limits.refuses_limit(error):
             return "undecided", error.phrase

@@ -54,7 +54,9 @@ def acme(proxy, upstream):
 
 @pytest.fixture
 def learned(proxy):
-    return lambda model="m": proxy.home.state.value.learned(*proxy.home.find(model))
+    return lambda model="m": {
+        lesson.quirk: lesson.value for lesson in proxy.home.state.value.learned(*proxy.home.find(model))
+    }
 
 
 @pytest.fixture

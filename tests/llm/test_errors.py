@@ -1,23 +1,20 @@
 import json
 import time
 from email.utils import formatdate
-from types import SimpleNamespace
 
 import pytest
 
 from addi_desktop.config.types import Provider
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.quirks.causes import from_response
-from addi_desktop.llm.routing import attempts
-from tests.support.upstream import CUT, Answer, as_json, chunk, data, error, says
 
 QUOTA = "You exceeded your current quota, please check your plan and billing details."
 RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "13s"}
 
 
-def failure(status, body, **headers):
+def failure(status, body, address="example.test", **headers):
     raw = body if isinstance(body, bytes) else json.dumps(body).encode()
-    return ProviderError(Provider(name="Acme", api_endpoint="example.test"), from_response(status, headers, raw))
+    return ProviderError(Provider(name="Acme", api_endpoint=address), from_response(status, headers, raw))
 
 
 @pytest.mark.parametrize(
@@ -49,6 +46,18 @@ def failure(status, body, **headers):
         (400, {"error": {"message": "Function calling is not enabled for models/gemma"}}, "no_tools"),
         (422, {"detail": [{"loc": ["body", "x"], "msg": "Extra inputs are not permitted"}]}, "rejected"),
         (500, b"", "server_error"),
+        (
+            403,
+            {"error": {"message": "Kimi For Coding is currently only available for Coding Agents"}},
+            "client_refused",
+        ),
+        (405, {"error": {"message": "Coding Plan is currently only available for Coding Agents"}}, "client_refused"),
+        (401, {"error": {"message": "该套餐仅限在 Claude Code 等编程工具中使用"}}, "client_refused"),
+        (403, {"error": {"message": "This model is only available to paid accounts"}}, "auth"),
+        (429, {"error": {"details": [{"violations": [{"quotaId": "RequestsPerDay-Free"}]}, RETRY_INFO]}}, "billing"),
+        (502, {"error": {"message": "upstream request failed: timeout (max_tokens=64000)"}}, "overloaded"),
+        (200, {"code": "MALFORMED_FUNCTION_CALL", "message": "x"}, "bad_tool_call"),
+        (200, {"code": "MODEL_ARMOR", "message": "x"}, "content_filter"),
         (502, {"error": {"message": "Upstream returned status 400: bad seed"}}, "rejected"),
         (502, {"error": {"message": "Invalid response from the upstream server"}}, "overloaded"),
         (403, {"error": {"message": "Unsupported parameter: 'seed'"}}, "rejected"),
@@ -73,61 +82,37 @@ def test_the_wait_is_read_in_each_of_its_forms():
     assert 50 < failure(429, {}, **{"retry-after": formatdate(time.time() + 100, usegmt=True)}).wait <= 100
     assert failure(429, {"error": {"details": [RETRY_INFO]}}).wait == 13
     assert failure(429, {}, **{"retry-after": "soon"}).wait is None
-
-
-@pytest.fixture
-def waits(monkeypatch, acme):
-    """The pauses between tries, which take no time."""
-    taken = []
-
-    async def sleep(seconds):
-        taken.append(seconds)
-
-    monkeypatch.setattr(attempts, "asyncio", SimpleNamespace(sleep=sleep))
-    monkeypatch.setattr(attempts, "time", SimpleNamespace(monotonic=lambda: 0))
-    return taken
+    assert failure(429, {"error": {"message": "Slow", "retry_after": 7.5}}).wait == 7.5
 
 
 @pytest.mark.parametrize(
-    "first",
+    ("words", "seconds"),
     [
-        error(429, "Slow down"),
-        error(503, "Loading model"),
-        Answer([CUT]),
-        Answer([chunk(role="assistant"), data({"error": {"type": "overloaded_error", "message": "Overloaded"}})]),
-        Answer([chunk(tool_calls=[{"id": "a", "function": {"name": "f", "arguments": "{"}}]), CUT]),
+        ("Please try again in 11.054s. Visit our site", 11.054),
+        ("Please try again in 1m12.5s", 72.5),
+        ("Try again in 250ms.", 0.25),
+        ("Please retry after 20 seconds.", 20),
+        ("retry in 300 milliseconds", 0.3),
+        ("Wait 2 minutes", 120),
+        ("请求过于频繁，请 5 秒后重试", 5),
+        ("请等待1分钟", 60),
+        ("Limit: 3 requests in 20s", None),
+        ("Try again in 2 months", None),
+        ("Try again in a while", None),
     ],
 )
-def test_a_passing_failure_is_retried_unseen(upstream, ask, waits, first):
-    upstream.script(first, first, says("fine"))
-    assert ((shown := ask()).text, shown.calls) == ("fine", [])
-    assert 0 < waits[0] < waits[1]
-
-
-@pytest.mark.parametrize(("seconds", "expected"), [("2", [2, 2]), ("6", [6, 6]), ("16", []), ("inf", [])])
-def test_retry_after_is_honoured_for_fifteen_seconds_in_all(upstream, ask, waits, seconds, expected):
-    upstream.script(as_json({}, 429, **{"retry-after": seconds}))
-    assert ask().error["code"] == "rate_limit"
-    assert waits[:2] == expected and sum(waits) <= 15
-
-
-def test_the_fifteen_seconds_span_repairs(upstream, ask, waits):
-    busy = as_json({}, 429, **{"retry-after": "10"})
-    upstream.script(busy, error(400, "top_p is not supported"), busy, says("late"))
-    assert (ask(top_p=1).error["code"], waits) == ("rate_limit", [10])
+def test_a_wait_in_words(words, seconds):
+    assert failure(429, {"error": {"message": words}}).wait == seconds
 
 
 @pytest.mark.parametrize(
-    "answer",
+    ("address", "hinted"),
     [
-        error(401, "No"),
-        error(402, "No"),
-        error(429, QUOTA),
-        error(400, "No"),
-        Answer([chunk(content="x"), CUT]),
-        Answer([chunk(reasoning_content="x"), data({"error": {"code": 429, "message": "Slow down"}})]),
+        ("open.bigmodel.cn", True),
+        ("https://relay.test/coding/v1", True),
+        ("api.deepseek.com", False),
+        ("a.xyz.ai", False),
     ],
 )
-def test_keys_billing_and_replies_under_way_are_not_retried(upstream, ask, waits, answer):
-    upstream.script(answer, says("again"))
-    assert ask().error and len(upstream.requests) == 1
+def test_only_a_maker_of_coding_plans_gets_the_hint_about_them(address, hinted):
+    assert ("coding plan" in str(failure(402, {}, address))) is hinted

@@ -40,17 +40,18 @@ def test_geminis_signature_returns_on_its_part(proxy, upstream, ask):
 
 def test_copilots_sampling_is_dropped_for_kimi(proxy, upstream, ask):
     mock = strict.Kimi().install(proxy.home, upstream)
-    for _ in range(2):
+    for refusals in (2, 4, 4):
         assert ask(mock.model, temperature=0.1, top_p=1).error is None
-        assert len(mock.refusals) == 2
+        assert len(mock.refusals) == refusals
 
 
 def test_azure_gets_max_completion_tokens_alone(proxy, upstream, ask):
     mock = strict.OpenAIChat().install(proxy.home, upstream)
-    ask(mock.model, max_tokens=100)
+    for _ in range(2):
+        ask(mock.model, max_tokens=100)
     ask(mock.model, max_tokens=100, max_completion_tokens=200)
     limits = [{name: value for name, value in seen.body.items() if "max" in name} for seen in upstream.requests]
-    assert limits == [{"max_tokens": 100}, {"max_completion_tokens": 100}, {"max_completion_tokens": 200}]
+    assert limits == [{"max_tokens": 100}, {"max_completion_tokens": 100}] * 2 + [{"max_completion_tokens": 200}]
 
 
 @pytest.mark.parametrize("field", ["parametersJsonSchema", "parameters"])
@@ -65,9 +66,9 @@ def test_gemini_takes_a_schema_with_additional_properties(proxy, upstream, ask, 
 
 def test_deepseeks_output_limit_is_clamped_and_remembered(proxy, upstream, ask):
     mock = strict.DeepSeek().install(proxy.home, upstream)
-    ask(mock.model, max_tokens=64_000)
-    ask(mock.model, max_tokens=64_000)
-    assert [seen.body["max_tokens"] for seen in upstream.requests] == [64_000, 8192, 8192]
+    for _ in range(3):
+        ask(mock.model, max_tokens=64_000)
+    assert [seen.body["max_tokens"] for seen in upstream.requests] == [64_000, 8192, 64_000, 8192, 8192]
 
 
 def test_ollamas_loaded_window_counts_not_the_trained_one(proxy, upstream, acme):

@@ -31,8 +31,8 @@ def test_vs_code_gets_the_cause_in_a_form_that_it_shows_and_others_get_the_statu
 
 
 def test_other_clients_are_told_how_long_to_wait(client, upstream):
-    upstream.script(as_json({}, 429, **{"retry-after": "60"}))
-    assert client.post(CHAT, json=request()).headers["retry-after"] == "60"
+    upstream.script(as_json({}, 429, **{"retry-after": "600"}))
+    assert client.post(CHAT, json=request()).headers["retry-after"] == "600"
 
 
 def test_an_error_inside_a_200_gets_a_status(client, upstream):

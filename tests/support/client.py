@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model, Provider
 
 ROOT = Path(__file__).parents[2]
@@ -22,6 +23,11 @@ def add_provider(home, url, *models, key=KEY, **fields):
     home.save_provider(provider, Access(key))
     home.save_models(provider.id, models)
     return home.config.value.provider(provider.id)
+
+
+def teach(home, public_id, *lessons):
+    with home.state.edit() as state:
+        state.lessons[lesson_key(*home.find(public_id))] = Lessons(entries=lessons)
 
 
 def request(text="Hi", **fields):

@@ -73,6 +73,11 @@ def calls(name, arguments, call_id="call_0"):
     return Answer([chunk(tool_calls=[call]), *ending("tool_calls")])
 
 
+def refuse(upstream, condition, words, status=400):
+    """Has the provider refuse the bodies that meet the condition, and say "fine" to the others."""
+    upstream.answer = lambda seen: error(status, words) if condition(seen.body) else says("fine")
+
+
 class Upstream(ThreadingHTTPServer):
     """`answer` takes a `Seen` and returns an `Answer`."""
 

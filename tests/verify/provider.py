@@ -25,7 +25,7 @@ class Fake:
         self.asked.append(asked)
         if self.limit and asked > self.limit:
             return error(400, self.refusal.format(N=self.limit, M=asked, X=self.limit + 1, T=asked + 1))
-        kind = "tools" if "tools" in body else "image" if isinstance(content, list) else "plain"
+        kind = "tools" if "tools" in body else "image" if b"image_url" in seen.raw else "plain"
         kind = "thinking" if "reasoning_effort" in body else kind
         if override := self.on.get(kind):
             return override(body) if callable(override) else override

@@ -8,6 +8,7 @@ import pytest
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model, Origin, Provider
+from addi_desktop.llm.routing.retry import Patience
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from addi_desktop.verify import prober
@@ -22,7 +23,7 @@ THINKS_ON = Answer([chunk(reasoning_content="Hm"), *ending("length")])
 
 @pytest.fixture(autouse=True)
 def no_retries(monkeypatch):
-    monkeypatch.setattr(prober, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(prober, "PATIENCE", Patience(0, 0, 0))
 
 
 @pytest.fixture
@@ -309,7 +310,7 @@ def test_a_learned_window_serves_until_the_provider_states_another(service, upst
         state.lessons[lesson_key(provider, provider.models[0])] = Lessons(repairs={"window": 50_000})
     report = service.submit(service.verify(provider, provider.models[0], None, lambda report: None)).result()
     assert limits(report) == (window, window - 8192, 8192)
-    assert service.home.state.value.learned(provider, provider.models[0]) == {"window": window}
+    assert [lesson.value for lesson in service.home.state.value.learned(provider, provider.models[0])] == [window]
 
 
 def test_typed_limits_that_cannot_work_are_pointed_out(run):

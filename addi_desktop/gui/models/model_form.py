@@ -1,6 +1,5 @@
 """The model form."""
 
-import asyncio
 import re
 import unicodedata
 from contextlib import suppress
@@ -15,10 +14,10 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.models.form import Form, body_text, headers_text
 from addi_desktop.gui.models.guard import GuardEditor
+from addi_desktop.gui.models.lessons import LessonList
 from addi_desktop.gui.models.verify import VerifyPanel
-from addi_desktop.gui.widgets import Fold, button, column, frame, label, line_edit, row, tooltip
+from addi_desktop.gui.widgets import Fold, label, line_edit, tooltip
 from addi_desktop.i18n import Phrase, tr
-from addi_desktop.llm.quirks.record import QuirkValue
 from addi_desktop.verify.report import SOURCES
 
 
@@ -68,15 +67,10 @@ class ModelForm(Form):
         hint = tr("US dollars for a million tokens: input / output / cached input. Blank uses the price list.")
         self.price = more.add(tr("Price"), line_edit("3 / 15 / 0.3"), parse_price, hint=hint)
         self.headers, self.body = self.add_extras(more)
-        self.advanced, self.lessons = Fold(tr("Advanced"), more), label()
-        heading = row(
-            label(tr("Learned from the provider's rejections"), "heading"), button(tr("Forget"), self._forget)
-        )
-        heading.setStretch(0, 1)
-        self._lessons_card = frame(column(heading, self.lessons, margin=12), "card")
+        self.advanced, self.lessons = Fold(tr("Advanced"), more), LessonList(context)
         for field in self.figures.values():
             field.edited.connect(self._show_sources)
-        self.arrange(main, self.verify, self.guard, self._lessons_card, self.advanced)
+        self.arrange(main, self.verify, self.guard, self.lessons, self.advanced)
         self.advanced.set_open(bool(self.headers.raw or self.body.raw))
         self.setFocusProxy(self.id.widget)
 
@@ -109,7 +103,7 @@ class ModelForm(Form):
         self.efforts.raw = ", ".join(model.reasoning_efforts)
         self.shown.raw, self.streaming.raw = model.is_user_selectable, model.streaming
         self.headers.raw, self.body.raw = headers_text(model.extra_header), body_text(model.extra_body)
-        self._show_lessons()
+        self.lessons.show_for(self.provider, self._base)
 
     def _adopt(self, model: Model) -> None:
         values, self._window = model.model_dump() | model.capabilities.model_dump(), (model.id, model.context_window)
@@ -160,7 +154,7 @@ class ModelForm(Form):
     def refresh(self) -> None:
         super().refresh()
         self._show_sources()
-        self._show_lessons()
+        self.lessons.show_for(self.provider, self._base)
 
     def _show_sources(self) -> None:
         self.efforts.widget.setEnabled(self.figures["reasoning"].raw)
@@ -173,12 +167,3 @@ class ModelForm(Form):
                 source.setText(str(SOURCES[(limits.input_source, limits.output_source)[index]]))
                 source.setToolTip(tooltip(known[name].evidence if name in known else ""))
                 self.figures[name].widget.setProperty("placeholderText", f"{limits[index]:,}")
-
-    def _show_lessons(self) -> None:
-        learned = self.home.state.value.learned(self.provider, self._base)
-        self._lessons_card.setVisible(bool(learned))
-        if learned:
-            self.lessons.setText("\n".join(f"• {QuirkValue(name, value).wording}" for name, value in learned.items()))
-
-    def _forget(self) -> None:
-        self.context.spawn(self, asyncio.to_thread(self.home.forget_lessons, self.provider, self._base))

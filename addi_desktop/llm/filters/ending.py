@@ -6,8 +6,9 @@ import orjson
 
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
+from addi_desktop.llm.body import stop_sequences
 from addi_desktop.llm.errors import Fault, ProviderError
-from addi_desktop.llm.events import ToolCall, Usage
+from addi_desktop.llm.events import Finish, Text, ToolCall, Usage
 from addi_desktop.llm.request import Attempt
 
 
@@ -25,6 +26,19 @@ def settle(attempt: Attempt) -> Usage:
     reply.calls, reply.finish = calls, "length" if cut_off else "tool_calls" if calls else "stop"
     reply.usage = attempt.usage
     return reply.usage
+
+
+def lacks_answer(attempt: Attempt, finish: Finish) -> bool:
+    """Whether a settled reply has neither text nor a call, with nothing to explain that.
+
+    A model may rightly add nothing before a stop sequence, or to an answer that the client began.
+    """
+    reply, body = attempt.reply, attempt.body
+    if reply.calls or reply.opaque or reply.finish == "length" or finish.reason == "pause":
+        return False
+    if any(isinstance(piece, Text) and piece.text.strip() for piece in reversed(reply.pieces)):
+        return False
+    return not (stop_sequences(body) or body["messages"][-1]["role"] == "assistant")
 
 
 def _ran_out(attempt: Attempt) -> bool:

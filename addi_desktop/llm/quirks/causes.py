@@ -9,13 +9,25 @@ from typing import Any
 
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import KINDS, Fault
-from addi_desktop.llm.quirks.named_limits import read_limit
+from addi_desktop.llm.quirks.named_limits import read_limit, read_rate
 
 #: The first row whose pattern is in the provider's code or words decides; failing that, the status does.
 _PHRASES = [
     (kind, re.compile(pattern, re.IGNORECASE))
     for kind, pattern in (
+        (
+            "client_refused",
+            r"only (available|allowed|authorized|permitted|supported|be used) (for|to|in|with|from|by)\b.{0,40}"
+            r"\b(coding (agent|tool)s?|claude code|codex|clients?)\b|(unauthorized|unsupported|unapproved) client"
+            r"|client (is )?not (allowed|permitted)|[仅只](限|允许|供|支持|能).{0,30}(claude code|编[程码]工具|客户端)",
+        ),
+        ("billing", r"\[\w+PerDay[\w-]*\]"),
         ("rate_limit", r"\bRetryInfo\b"),
+        (
+            "bad_tool_call",
+            r"\[(tool_use_failed|MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS)\]"
+            r"|failed to call a function|(failed to parse|error parsing) (the )?tool.?call(?!.{0,40}arguments)",
+        ),
         (
             "billing",
             r"insufficient[ _](quota|balance|credit|fund)|credit balance|(balance|credits?) (is |are )?insufficient"
@@ -34,7 +46,7 @@ _PHRASES = [
         (
             "content_filter",
             r"content[ _](filter|policy|management)|data_?inspection_?failed|\[(1301|1026|1027|sensitive|refusal"
-            r"|(IMAGE_)?(SAFETY|RECITATION|PROHIBITED_CONTENT)|BLOCKLIST|SPII)\]",
+            r"|(IMAGE_)?(SAFETY|RECITATION|PROHIBITED_CONTENT)|BLOCKLIST|SPII|MODEL_ARMOR)\]",
         ),
         (
             "no_vision",
@@ -57,9 +69,9 @@ _PHRASES = [
 ]
 #: These statuses leave few causes, whatever else the words mention.
 _ONLY = {
-    401: {"auth", "billing", "region", "unknown_model"},
+    401: {"auth", "client_refused", "billing", "region", "unknown_model"},
     402: {"billing"},
-    429: {"rate_limit", "billing", "overloaded"},
+    429: {"rate_limit", "client_refused", "billing", "overloaded"},
 }
 _STATUSES = {
     401: "auth",
@@ -82,6 +94,22 @@ _NAMES_REQUEST = re.compile(
 )
 #: With a 403 these would prove nothing: OpenAI calls a missing permission an invalid request.
 _WRAPS_400 = re.compile(r"(\[|(status|code|HTTP)\W{1,3})(400|422)\b|invalid_request|bad[ _]?request", re.IGNORECASE)
+
+
+#: Words that promise an end to the failure. A 4xx often ends in "try again" too, and means a changed request.
+_TEMPORARY = re.compile(r"temporar|for now|at the moment|暂时", re.IGNORECASE)
+_PASSING = re.compile(r"try again|\bretry\b|timed? ?out|unavailable|稍后|重试|超时|繁忙", re.IGNORECASE)
+_WAIT_FIELDS = ("retryDelay", "retry_after", "retry_after_seconds", "retryAfter")
+_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "milli": 0.001, "小时": 3600, "分": 60, "秒": 1}
+_SPAN = r"(?<![\d.])(\d{1,9}(?:\.\d+)?) ?(milli|ms|[hms]|小时|分|秒)(?:ec|s?econd|in|inute|our)?s?(?![a-z])钟?"
+_WAIT = re.compile(
+    rf"(?:(?:again|retry|resets?) (?:in|after)|wait(?: for)?|等待) ?((?:{_SPAN} ?){{1,3}})|((?:{_SPAN}){{1,3}})之?后",
+    re.IGNORECASE,
+)
+
+
+def sounds_passing(words: str, status: int) -> bool:
+    return bool(_TEMPORARY.search(words[:4000]) or (status >= 500 and _PASSING.search(words[:4000])))
 
 
 def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Fault:
@@ -109,16 +137,18 @@ def from_payload(payload: Any, status: int = 0) -> Fault:
     text = f"{''.join(f'[{code}]' for code in codes)} {words[:4000]}"
     possible = _ONLY.get(status, KINDS)
     kind = next((kind for kind, pattern in _PHRASES if kind in possible and pattern.search(text)), "")
-    if status not in _ONLY and kind not in ("billing", "rate_limit") and (limit := read_limit(text)):
+    if read_rate(text):
+        kind = "over_rate_limit"
+    elif status not in _ONLY and kind not in ("billing", "rate_limit", "bad_tool_call") and (limit := read_limit(text)):
         kind = "rejected" if limit.kind == "output" else "context_overflow"
     if not kind and status in (403, 502, 503):
-        kind = "rejected" if _NAMES_REQUEST.search(text) or (status != 403 and _WRAPS_400.search(text)) else ""
+        names_request = _NAMES_REQUEST.search(text) and not sounds_passing(words, status)
+        kind = "rejected" if names_request or (status != 403 and _WRAPS_400.search(text)) else ""
     refused = 400 <= status < 500 or (
         not status and re.search(r"(?i)invalid|illegal|unsupported|bad_?request|非法|\[(1210|2013)\]", text)
     )
     kind = kind or _STATUSES.get(status) or ("rejected" if refused else "server_error")
-    wait = float(delay[0]) if (delay := re.match(r"\d+(\.\d+)?", found.get("retryDelay", ""))) else None
-    return Fault(kind, words or " ".join(codes), status, param, wait)
+    return Fault(kind, words or " ".join(codes), status, param, _wait_in(words, found))
 
 
 def from_finish(reason: str, detail: str = "") -> Fault:
@@ -160,16 +190,42 @@ def _dig(value: Any, codes: list[str], found: dict[str, str], depth: int) -> str
         return "; ".join(filter(None, (_dig(item, codes, found, depth + 1) for item in value[:5])))
     if not isinstance(value, dict):
         return ""
-    for name in ("code", "status_code", "status", "type", "@type", "reason"):
+    for name in ("code", "status_code", "status", "type", "@type", "reason", "quotaId"):
         if isinstance(code := value.get(name), str | int) and code and code != "error":
             codes.append(str(code))
     found.update(
-        {name: str(value[name]) for name in ("param", "retryDelay", "n_ctx") if isinstance(value.get(name), str | int)}
+        {
+            name: str(value[name])
+            for name in ("param", "n_ctx", *_WAIT_FIELDS)
+            if isinstance(value.get(name), str | int | float)
+        }
     )
-    inner = ("error", "errors", "base_resp", "message", "msg", "status_msg", "detail", "details", "metadata", "raw")
+    inner = (
+        "error",
+        "errors",
+        "base_resp",
+        "message",
+        "msg",
+        "status_msg",
+        "detail",
+        "details",
+        "metadata",
+        "raw",
+        "violations",
+    )
     parts = [_dig(value.get(name), codes, found, depth + 1) for name in inner]
     place = ".".join(map(str, value["loc"])) if isinstance(value.get("loc"), list) else ""
     return ": ".join(dict.fromkeys(filter(None, (place, *parts))))
+
+
+def _wait_in(words: str, found: dict[str, str]) -> float | None:
+    """In seconds, from a field of the error or else from its words."""
+    for name in _WAIT_FIELDS:
+        if delay := re.fullmatch(r"(\d+(?:\.\d+)?)s?", found.get(name, "")):
+            return float(delay[1])
+    if not (said := _WAIT.search(words[:4000])):
+        return None
+    return sum(float(amount) * _SECONDS[unit.lower()] for amount, unit in re.findall(_SPAN, said[0], re.IGNORECASE))
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

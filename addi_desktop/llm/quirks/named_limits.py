@@ -86,6 +86,17 @@ _PATTERNS = [
     (kind, counts, re.compile(re.sub(r"\{([NPX])\}", r"(?P<\1>{_})", row).replace("{_}", NUMBER), re.I | re.S))
     for kind, counts, row in _ROWS
 ]
+_RATE = re.compile(
+    rf"(?:\bTP[MD]\b|tokens? per (?:min|day|hour)).{{0,40}}?limit:? ({NUMBER}).{{0,40}}?requested:? ~?({NUMBER})", re.I
+)
+
+
+def read_rate(text: str) -> tuple[int, int] | None:
+    """A rate limit on tokens, and what the request counted for, if that alone is over it."""
+    if match := _RATE.search(text[:4000]):
+        limit, requested = map(_count, match.groups())
+        return (limit, requested) if requested > limit else None
+    return None
 
 
 def read_limit(text: str) -> NamedLimit | None:

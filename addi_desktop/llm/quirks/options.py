@@ -9,16 +9,25 @@ from addi_desktop.llm.quirks import schemas
 
 #: The least output limit that every protocol takes.
 MIN_OUTPUT = 16
+#: An answer with less room than this would be cut off, so a request that leaves less is an overflow.
+MIN_ROOM = 1024
 
 
 def capped(body: Json, most: int) -> Json:
     return body | {"max_tokens": most} if body.get("max_tokens", 0) > most else body
 
 
-def within_window(body: Json, window: int) -> Json:
-    if body.get("max_tokens", 0) < window:
-        return body
-    return body | {"max_tokens": max(MIN_OUTPUT, window - estimate_prompt(body) * 5 // 4 - 64)}
+def room_in(window: int, body: Json) -> int:
+    """What the prompt leaves, with a margin for the rough count."""
+    return window - estimate_prompt(body) * 5 // 4 - 64
+
+
+def within(body: Json, window: int) -> Json:
+    return capped(body, max(room_in(window, body), MIN_ROOM)) if body.get("max_tokens", 0) >= window else body
+
+
+def raised(body: Json, least: int) -> Json:
+    return body | {"max_tokens": least} if body.get("max_tokens", least) < least else body
 
 
 def choice_in_words(body: Json) -> Json:

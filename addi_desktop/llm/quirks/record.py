@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.events import Json
-from addi_desktop.llm.quirks import options, reshaping
+from addi_desktop.llm.quirks import history, options, reshaping
 
 T = TypeVar("T")
 _DROP = "drop:"
@@ -37,7 +37,7 @@ class Quirk(Generic[T]):
     """`Quirks.name` is the declaration, `Quirks.name(value)` one value of it, and `quirks.name` the value in force.
 
     `says` describes it to the user, which a quirk that only profiles set does not need. `shapes` applies it to a Chat
-    body; without that, the wire or filter that it concerns reads it.
+    body; without that, the wire or filter that it concerns reads it. One that is `lossless` changes only the form.
     """
 
     def __init__(
@@ -45,8 +45,9 @@ class Quirk(Generic[T]):
         default: T,
         says: Phrase | Callable[[T], Phrase] | None = None,
         shapes: Callable[[Json, T], Json] | None = None,
+        lossless: bool = False,
     ) -> None:
-        self.default, self.says, self.shapes = default, says, shapes
+        self.default, self.says, self.shapes, self.lossless = default, says, shapes, lossless
 
     def __set_name__(self, _owner: type, name: str) -> None:
         self.name = name
@@ -62,12 +63,14 @@ class Quirk(Generic[T]):
         return self if quirks is None else quirks.values.get(self.name, self.default)
 
 
-def _switch(says: Phrase | None = None, shapes: Callable[[Json], Json] | None = None) -> Quirk[bool]:
-    return Quirk(False, says, shapes and (lambda body, _on: shapes(body)))
+def _switch(
+    says: Phrase | None = None, shapes: Callable[[Json], Json] | None = None, lossless: bool = False
+) -> Quirk[bool]:
+    return Quirk(False, says, shapes and (lambda body, _on: shapes(body)), lossless)
 
 
-def _history(reshape: Callable[[reshaping.Messages], reshaping.Messages]) -> Callable[[Json], Json]:
-    return lambda body: body | {"messages": reshape(body["messages"])}
+def _messages(reshape: Callable[..., reshaping.Messages]) -> Callable[..., Json]:
+    return lambda body, *value: body | {"messages": reshape(body["messages"], *value)}
 
 
 def _streaming(always: bool | None) -> Phrase:
@@ -79,14 +82,19 @@ class Quirks:
 
     __slots__ = ("values",)
 
-    # Limits, in tokens.
+    # Limits, in tokens. The window and the input limit shape no request: they replace the limits that are assumed.
     limit_field = Quirk[Literal["max_tokens", "max_completion_tokens"]](
         "max_tokens", lambda value: Phrase("Send the output limit as {value}", value=value)
     )
     needs_limit = _switch(Phrase("Always send an output limit"))
     input_limit = Quirk(0, lambda value: Phrase("The input limit is {value} tokens", value=value))
-    window = Quirk(0, lambda value: Phrase("The context window is {value} tokens", value=value), options.within_window)
+    window = Quirk(0, lambda value: Phrase("The context window is {value} tokens", value=value))
+    #: Raises the output limit, to test whether a learned one still holds.
+    trial_output = Quirk(0, None, options.raised)
     output_limit = Quirk(0, lambda value: Phrase("The output limit is {value} tokens", value=value), options.capped)
+    within_window = Quirk(
+        0, lambda value: Phrase("Keep the output limit below the window of {value} tokens", value=value), options.within
+    )
     room = Quirk(
         0,
         lambda value: Phrase("Lower the output limit to {value} tokens to fit the window", value=value),
@@ -101,8 +109,23 @@ class Quirks:
     cache_marks = _switch()
     no_cache = _switch(Phrase("Send no cache marks"))
 
-    # Images. Chat and Gemini take none in a tool's result.
-    lift_tool_images = _switch(None, _history(reshaping.lift_tool_images))
+    # A history that is refused. These serve one request only.
+    without_thinking = Quirk(
+        frozenset[int](),
+        Phrase("Leave out earlier reasoning that the provider no longer accepts"),
+        _messages(history.without_thinking),
+    )
+    without_images = Quirk(
+        frozenset[int](),
+        lambda numbers: Phrase("Leave out earlier images ({count})", count=len(numbers)),
+        _messages(history.without_images),
+    )
+    rounds_as_text = Quirk[history.Rounds | None](
+        None, Phrase("Quote earlier tool calls and their results as text"), _messages(history.rounds_as_text)
+    )
+
+    #: Chat and Gemini take no images in a tool's result.
+    lift_tool_images = _switch(None, _messages(reshaping.lift_tool_images))
 
     # Tools and structured output.
     only_auto_tools = _switch(Phrase("Ask in words for a tool, or for none"), options.choice_in_words)
@@ -110,7 +133,10 @@ class Quirks:
     no_json_schema = _switch(Phrase("Describe the JSON schema in words"), options.schema_in_words)
     no_response_format = _switch(Phrase("Ask for JSON in words"), options.json_in_words)
     simple_schemas = _switch(Phrase("Simplify tool schemas"), options.simple_tools)
-    short_ids = _switch(Phrase("Use short tool call ids"))
+    short_ids = _switch(Phrase("Use short tool call ids"), lossless=True)
+    valid_arguments = _switch(
+        Phrase("Make the arguments of earlier calls valid JSON"), _messages(reshaping.valid_arguments), lossless=True
+    )
     #: Without `tool_stream`, Zhipu is silent for minutes while it writes long arguments.
     tool_stream = _switch()
 
@@ -126,8 +152,9 @@ class Quirks:
     no_effort_with_tools = _switch(
         Phrase("Turn thinking off beside tools (the Responses protocol allows both)"), options.no_effort_with_tools
     )
-    no_thoughts = _switch(
-        Phrase("Leave out earlier reasoning that the provider no longer accepts"), _history(reshaping.thoughtless)
+    #: How reasoning goes back on Chat if only the client remembers it, as after a restart.
+    echo_as = Quirk[Literal["field", "tags", "parts", "nothing"]](
+        "field", Phrase("Leave out the reasoning that the client sends back")
     )
     needs_reasoning = _switch(Phrase("Send reasoning back with every assistant message"))
     no_reasoning = _switch(Phrase("Do not send reasoning back"))
@@ -139,16 +166,16 @@ class Quirks:
     harmony = _switch()
 
     # The conversation.
-    results_as_user = _switch(Phrase("Send tool results as user messages"), _history(reshaping.results_as_user))
-    single_system = _switch(Phrase("Send one system message, first"), _history(reshaping.single_system))
-    no_system = _switch(Phrase("Send system text as the user's"), _history(reshaping.no_system))
-    end_with_user = _switch(Phrase("End with a user message"), _history(reshaping.end_with_user))
-    alternate = _switch(Phrase("Make roles alternate"), _history(reshaping.alternate))
-    plain_content = _switch(Phrase("Send content as plain text"), _history(reshaping.plain_content))
-    bare_messages = _switch(Phrase("Leave out the optional fields of messages"), _history(reshaping.bare_messages))
-    fill_empty = _switch(Phrase("Fill empty messages"), _history(reshaping.fill_empty))
+    results_as_user = _switch(Phrase("Send tool results as user messages"), _messages(reshaping.results_as_user))
+    single_system = _switch(Phrase("Send one system message, first"), _messages(reshaping.single_system), lossless=True)
+    no_system = _switch(Phrase("Send system text as the user's"), _messages(reshaping.no_system))
+    end_with_user = _switch(Phrase("End with a user message"), _messages(reshaping.end_with_user))
+    alternate = _switch(Phrase("Make roles alternate"), _messages(reshaping.alternate), lossless=True)
+    plain_content = _switch(Phrase("Send content as plain text"), _messages(reshaping.plain_content), lossless=True)
+    bare_messages = _switch(Phrase("Leave out the optional fields of messages"), _messages(reshaping.bare_messages))
+    fill_empty = _switch(Phrase("Fill empty messages"), _messages(reshaping.fill_empty), lossless=True)
     fill_beside_calls = _switch(
-        Phrase("Fill empty text beside tool calls"), _history(partial(reshaping.fill_empty, beside_calls=True))
+        Phrase("Fill empty text beside tool calls"), _messages(partial(reshaping.fill_empty, beside_calls=True))
     )
 
     @staticmethod
@@ -160,7 +187,14 @@ class Quirks:
         self.values = values or {}
 
     def plus(self, more: Iterable[QuirkValue]) -> "Quirks":
-        return Quirks({**self.values, **dict(more)})
+        """A later value replaces an earlier one, except that the values for which a field is dropped add up."""
+        values = dict(self.values)
+        for name, value in more:
+            earlier = values.get(name)
+            values[name] = earlier if earlier is True and isinstance(value, list) else value
+            if isinstance(earlier, list) and isinstance(value, list):
+                values[name] = earlier + value
+        return Quirks(values)
 
     @property
     def dropped(self) -> Json:
@@ -183,3 +217,5 @@ class Quirks:
 
 
 DECLARED: dict[str, Quirk[Any]] = {name: quirk for name, quirk in vars(Quirks).items() if isinstance(quirk, Quirk)}
+#: What to try on a rejection whose words are not understood.
+LOSSLESS = [quirk(True) for quirk in DECLARED.values() if quirk.lossless]

@@ -8,8 +8,8 @@ from addi_desktop.config.parsing import MAX_TOKENS
 from addi_desktop.llm.body import estimate_prompt
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.events import Json
-from addi_desktop.llm.quirks.named_limits import NUMBER, OUTPUT_LIMIT, NamedLimit, read_limit
-from addi_desktop.llm.quirks.options import MIN_OUTPUT
+from addi_desktop.llm.quirks.named_limits import NUMBER, OUTPUT_LIMIT, NamedLimit, read_limit, read_rate
+from addi_desktop.llm.quirks.options import MIN_ROOM, room_in
 from addi_desktop.llm.quirks.record import Quirk, Quirks, QuirkValue
 
 
@@ -33,7 +33,6 @@ _TOO_MUCH = r"too (?:large|high|big|many)|exceed|过大|超|范围"
 #: A number that could be a limit, and is neither the status nor a code in brackets at the end.
 _AMOUNT = rf"(?!400\b)(?=[\d,]{{3}}){NUMBER}(?!\)$)"
 _OTHER_NAME = [Repair(Quirks.limit_field("max_completion_tokens")), Repair(Quirks.limit_field("max_tokens"))]
-_STALE = Repair(Quirks.no_thoughts(True), lasting=False)
 
 
 def _both(first: str, second: str) -> str:
@@ -49,14 +48,11 @@ def _near(first: str, second: str) -> str:
 #: Words of a rejection, and the repairs to try for it, mildest first.
 _ROWS: dict[str, list[Quirk[bool] | Repair]] = {
     r"tools with reasoning_effort are not supported": [Quirks.no_effort_with_tools],
-    r"missing.{1,3}thought.?signature|thought.?signature.{0,20}(missing|required)": [Quirks.needs_signature, _STALE],
+    r"missing.{1,3}thought.?signature|thought.?signature.{0,20}(missing|required)": [Quirks.needs_signature],
     _both(r"reasoning_content|content\[\]\.thinking", r"passed back|missing|required|must"): [Quirks.needs_reasoning],
     _both(r"reasoning_(content|details)|messages\S*\.reasoning\b|property 'reasoning'", _REFUSED): [
-        Quirks.no_reasoning
-    ],
-    r"signature|encrypted.content.*(verif|decrypt|invalid)|invalid_encrypted|\brs_\w+|block is bound": [_STALE],
-    r"thinking.{0,40}blocks?.{0,80}(modified|start with|expected)|expected `?thinking|invalid .?data.? in .?redacted": [
-        _STALE
+        Repair(Quirks.echo_as("nothing")),
+        Quirks.no_reasoning,
     ],
     r"tool[_ ]?choice|\bforc(e[ds]?|ing)\b.{0,20}(tool|function)|required (tool|function) (use|call)"
     r"|强制.{0,6}(工具|函数)|function.?calling.?(mode|config)": [
@@ -92,13 +88,15 @@ _ROWS: dict[str, list[Quirk[bool] | Repair]] = {
     ],
     r"non-?empty|(not|n't|cannot) be (empty|blank|null)|is (empty|blank)|empty (\w+ )?(content|message|text|string)"
     r"|为空|non-whitespace|content.{0,40}(required|at least 1|too short)|(must have|missing|has no) content"
-    r"|content or tool_calls": [
+    r"|content or tool_calls|missing\W+[\w.]*\bcontent\b": [
         Quirks.fill_empty,
         Quirks.fill_beside_calls,
     ],
+    r"arguments.{0,80}(json|pars)|(json|pars).{0,60}arguments|invalid.{0,30}(tool|function).{0,12}arguments": [
+        Quirks.valid_arguments
+    ],
     r"content.{0,60}(must|should) be a (valid )?string|expected a string": [Quirks.plain_content, Quirks.no_cache],
     _both(r"messages\W{1,3}\d+", _UNKNOWN + r"|is unsupported"): [Quirks.bare_messages],
-    r"only supports? stream|stream.{0,20}must be (set to )?true|for non-streaming": [Repair(Quirks.stream(True))],
     r"(verified to|not support(ed for)?) stream(ing)?\b|stream(ing)?'? (does not support|is not supported)": [
         Repair(Quirks.stream(False))
     ],
@@ -115,6 +113,11 @@ _ROWS: dict[str, list[Quirk[bool] | Repair]] = {
     + f"(?!.*(?:{_TOO_MUCH}|{_AMOUNT}))": [*_OTHER_NAME],
 }
 _CURES = [(re.compile(pattern, re.IGNORECASE), cures) for pattern, cures in _ROWS.items()]
+_NEEDS_STREAM = re.compile(
+    r"only supports? stream|stream.{0,20}must be (set to )?true|for non-?streaming|streaming is required"
+    r"|(must|requires?) (have |use |set )?\W?stream",
+    re.IGNORECASE,
+)
 _LIMIT_TOO_HIGH = re.compile(_both(OUTPUT_LIMIT, rf"{_WRONG_VALUE}|{_TOO_MUCH}") + f"(?!.*{_UNKNOWN})", re.IGNORECASE)
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
 #: Without these the request would mean something else.
@@ -137,6 +140,15 @@ _ALSO_CALLED = {
 }
 
 
+def sounds_refused(words: str) -> bool:
+    return bool(re.search(f"(?i){_REFUSED}|{_WRONG_VALUE}|{_TOO_MUCH}|alternate|raise_exception", words[:4000]))
+
+
+def output_limit_in(sent: Json) -> int:
+    """In a body of any protocol. 0 if it has none."""
+    return next((value for path, value in fields_of(sent) if path[-1] in _LIMIT_FIELDS and type(value) is int), 0)
+
+
 def named_limit(error: ProviderError) -> QuirkValue | None:
     """The window or the input limit, if the rejection names one."""
     limit = read_limit(error.words)
@@ -148,7 +160,15 @@ def named_limit(error: ProviderError) -> QuirkValue | None:
 def repairs_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) -> Iterator[Repair]:
     """Best first. `sent` is what was rejected: the Chat `body` as the wire wrote it under these `quirks`."""
     words = error.words[:4000]
-    asked = next((value for path, value in _fields(sent) if path[-1] in _LIMIT_FIELDS and type(value) is int), 0)
+    asked = output_limit_in(sent)
+    if _NEEDS_STREAM.search(words):
+        yield Repair(Quirks.stream(True))
+    if rate := read_rate(words):
+        limit_a_minute, counted = rate
+        prompt = max(counted - asked, 0) if asked else estimate_prompt(body) * 5 // 4
+        if counted >= asked and (room := limit_a_minute - prompt) >= MIN_ROOM:
+            yield Repair(Quirks.room(room), lasting=False)
+        return
     if limit := read_limit(words):
         yield from _for_limit(limit, asked, body, quirks)
         return
@@ -160,7 +180,7 @@ def repairs_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) ->
     if too_high := _LIMIT_TOO_HIGH.search(words):
         yield from _halved(asked)
     if error.code == "rejected" or re.search(f"(?i){_REFUSED}|{_WRONG_VALUE}", words):
-        yield from _drops(error, sent, quirks)
+        yield from _drops(error, sent)
     if re.search(f"(?i){_near(OUTPUT_LIMIT, _AMOUNT)}", words):
         yield from _halved(asked)
     elif not too_high and re.search(f"(?i){_near(OUTPUT_LIMIT, _REFUSED)}", words):
@@ -170,49 +190,47 @@ def repairs_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) ->
 
 
 def _for_limit(limit: NamedLimit, asked: int, body: Json, quirks: Quirks) -> Iterator[Repair]:
-    if not asked:  # What did not fit may be the provider's own default.
-        if limit.kind == "output":
+    """Without a limit in the request, what did not fit may be the provider's own default."""
+    if limit.kind == "output":
+        if not asked:
             yield Repair(Quirks.needs_limit(True))
-        elif limit.counts_output and limit.tokens and limit.prompt and limit.tokens - limit.prompt >= MIN_OUTPUT:
-            yield Repair(Quirks.needs_limit(True), lasting=False)
-    elif limit.kind == "output":
-        # A gateway may name a higher limit than it enforces.
-        yield from (
-            [Repair(Quirks.output_limit(limit.tokens))] if limit.tokens and limit.tokens < asked else _halved(asked)
-        )
+        elif limit.tokens and limit.tokens < asked:
+            yield Repair(Quirks.output_limit(limit.tokens))
+        else:  # A gateway may name a higher limit than it enforces.
+            yield from _halved(asked)
     elif limit.counts_output:
+        if limit.tokens and asked >= limit.tokens and not limit.prompt:
+            yield Repair(Quirks.within_window(limit.tokens))
         if limit.tokens and limit.prompt:
             room = limit.tokens - limit.prompt
         else:
-            guess = (limit.tokens or 0) - estimate_prompt(body) * 5 // 4 - 64
-            room = guess if 256 < guess < asked and not quirks.room else asked // 4
-        if (MIN_OUTPUT if limit.prompt else 128) <= room < asked:
+            guess = room_in(limit.tokens or 0, body)
+            room = guess if MIN_ROOM <= guess < asked and not quirks.room else asked and max(asked // 4, MIN_ROOM)
+        if room >= MIN_ROOM:
             yield Repair(Quirks.room(room), lasting=False)
 
 
 def _halved(asked: int) -> Iterator[Repair]:
     """The next power of two down, where a rejection names no usable limit."""
-    if asked > 1024:
+    if asked > MIN_ROOM:
         yield Repair(Quirks.output_limit(min(1 << (asked - 1).bit_length() - 1, 65_536)))
 
 
-def _drops(error: ProviderError, sent: Json, quirks: Quirks) -> Iterator[Repair]:
+def _drops(error: ProviderError, sent: Json) -> Iterator[Repair]:
     """The optional fields that the rejection names, earliest first."""
     words, named = error.words[:4000], []
     unknown = re.search(f"(?i){_UNKNOWN}", words)
     # On Responses, leaving `store` out would have the provider keep the conversation.
     kept = {*_ESSENTIAL, *(() if unknown else _LIMIT_FIELDS), *(("store",) if "input" in sent else ())}
-    for path, value in _fields(sent):
+    for path, value in fields_of(sent):
         field, alias = ".".join(path), _ALSO_CALLED.get(path[-1])
         match = re.search(_mention(path[-1]), words)
         if path[-1] not in kept and (match or error.param == field or (alias and alias in words.lower())):
             named.append((-1 if error.param == field else match.start() if match else len(words), field, value))
     refused = re.search(f"(?i){_REFUSED}", words) and not re.search(r"(?i)supported values|range|between|one of", words)
     for _, field, value in sorted(named, key=lambda entry: entry[0]):
-        earlier = quirks.dropped.get(field)
         always = (unknown or refused) and not _concerns_value(field, value, words)
-        values = [*(earlier if isinstance(earlier, list) else [])[-7:], value]
-        yield Repair(Quirks.drop(field, True if always else values))
+        yield Repair(Quirks.drop(field, True if always else [value]))
 
 
 def _mention(name: str) -> str:
@@ -231,8 +249,8 @@ def _concerns_value(field: str, value: Any, words: str) -> bool:
     return bool(about_thinking and re.search(rf"(?i)\b{re.escape(str(value))}\b", words))
 
 
-def _fields(body: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+def fields_of(body: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
     for name, value in body.items():
         if name in _SECTIONS and isinstance(value, dict):
-            yield from _fields(value, (*path, name))
+            yield from fields_of(value, (*path, name))
         yield (*path, name), value

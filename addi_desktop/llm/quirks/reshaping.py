@@ -4,8 +4,21 @@ import hashlib
 import re
 import string
 from collections import defaultdict, deque
+from contextlib import suppress
 
-from addi_desktop.llm.body import EMPTY, RECALLED, content_of, parts_of, solid_parts, text_part, without
+import orjson
+
+from addi_desktop.llm import jsonio
+from addi_desktop.llm.body import (
+    EMPTY,
+    RECALLED,
+    arguments_object,
+    content_of,
+    parts_of,
+    solid_parts,
+    text_part,
+    without,
+)
 from addi_desktop.llm.events import Json
 
 Messages = list[Json]
@@ -146,16 +159,14 @@ def bare_messages(messages: Messages) -> Messages:
     return [{name: value for name, value in message.items() if name in kept} for message in messages]
 
 
-def thoughtless(messages: Messages) -> Messages:
-    return [
-        without(message, RECALLED)
-        | (
-            {"tool_calls": [without(call, RECALLED) for call in message["tool_calls"]]}
-            if "tool_calls" in message
-            else {}
-        )
-        for message in messages
-    ]
+def valid_arguments(messages: Messages) -> Messages:
+    def valid(call: Json) -> Json:
+        with suppress(ValueError):
+            if isinstance(orjson.loads(call["function"]["arguments"]), dict):
+                return call
+        return call | {"function": call["function"] | {"arguments": jsonio.dumps(arguments_object(call))}}
+
+    return [m | {"tool_calls": [*map(valid, m["tool_calls"])]} if "tool_calls" in m else m for m in messages]
 
 
 def _short_id(seed: str) -> str:

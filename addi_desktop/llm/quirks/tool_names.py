@@ -7,6 +7,8 @@ from addi_desktop.llm.body import forced_name, functions_of
 from addi_desktop.llm.events import Json
 
 _VALID = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+#: What chat templates put around a name, and servers fail to take off.
+_WRAPPING = re.compile(r"^\s*(to=)?(functions?|default_api)[.:/]|(<[|｜/].*|:\d+|\(\))\s*$", re.DOTALL)
 
 
 class ToolNames:
@@ -17,6 +19,16 @@ class ToolNames:
         names = {function["name"] for function in (*functions_of(body), *past)}
         self._sent = {name: _valid_name(name) for name in names if not _VALID.fullmatch(name)}
         self._own: dict[str, str] = {sent: name for name, sent in self._sent.items()}
+        self._offered = [function["name"] for function in functions_of(body)]
+
+    def offered(self, called: str) -> str:
+        """The name under which the provider was offered the tool that the model meant, if only one fits."""
+        sent = {name: self._sent.get(name, name) for name in self._offered}
+        if called in sent.values():
+            return called
+        wanted = _spelling(_WRAPPING.sub("", called))
+        fits = {as_sent for name, as_sent in sent.items() if wanted in (_spelling(name), _spelling(as_sent))}
+        return fits.pop() if wanted and len(fits) == 1 else called
 
     def renamed(self, body: Json) -> Json:
         if not self._sent:
@@ -40,6 +52,10 @@ class ToolNames:
     def _renamed(self, holder: Json) -> Json:
         name = holder.get("function", {}).get("name")
         return holder | {"function": holder["function"] | {"name": self._sent[name]}} if name in self._sent else holder
+
+
+def _spelling(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def _valid_name(name: str) -> str:

@@ -1,24 +1,59 @@
 """Decides whether, and after how long, to send a request again as it is."""
 
 import random
+from dataclasses import dataclass
 
-from addi_desktop.llm.errors import TRANSIENT, ProviderError
+from addi_desktop.llm.errors import ProviderError
 
 BUDGET_SECONDS = 15.0
 BACKOFF_SECONDS = (0.25, 0.75, 2.0, 4.0)
+#: A wait that the provider names counts as at least a tenth of their budget, which bounds their number.
+MOST_NAMED_WAITS = 10
+
+#: The provider did not take the request this time.
+_BUSY = {"rate_limit", "overloaded", "connection", "local_server", "cut"}
+#: The model wrote something of no use, and may do better.
+_UNUSABLE = {"empty_reply", "bad_tool_call"}
+
+
+@dataclass(frozen=True)
+class Patience:
+    """The limits for one request, however often it is repaired."""
+
+    #: For failures that name no wait, with the time that they took.
+    seconds: float = BUDGET_SECONDS
+    #: For the waits that the provider asks for.
+    named_seconds: float = 90
+    #: How often the model is asked again after it has begun to write, which is billed each time.
+    asks_again: int = 2
 
 
 class Retries:
-    """The budget covers the whole request, however often it is repaired."""
+    def __init__(self, patience: Patience) -> None:
+        self._patience, self._backoffs = patience, iter(BACKOFF_SECONDS)
+        self._seconds, self._named_seconds, self._asks = patience.seconds, patience.named_seconds, patience.asks_again
 
-    def __init__(self, budget_seconds: float) -> None:
-        self._left = budget_seconds
-        self._backoffs = iter(BACKOFF_SECONDS)
+    def wait_after(self, error: ProviderError, took: float, wrote: bool, doubted: bool) -> float | None:
+        """None if it is not to be sent again.
 
-    def wait_after(self, error: ProviderError, took: float) -> float | None:
-        """None if it is not to be sent again. `took` is how long the failed attempt did, as the next one may."""
-        if error.code not in TRANSIENT or (backoff := next(self._backoffs, None)) is None:
+        `took` is how long the attempt did, as the next one may, and `wrote` whether the model had begun. A rejection is
+        `doubted` if it may be a server's passing failure.
+        """
+        failed = error.code == "server_error" and self._patience.asks_again > 0
+        if not (error.code in _BUSY or error.code in _UNUSABLE or failed or doubted):
             return None
-        wait = max(error.wait or 0, backoff * random.uniform(0.8, 1.2))
-        self._left -= took + wait
-        return wait if self._left >= took else None
+        if wrote or error.code in _UNUSABLE:
+            self._asks -= 1
+            if self._asks < 0:
+                return None
+            if not error.wait:
+                return BACKOFF_SECONDS[0]
+        if error.wait:
+            allowed = error.wait <= self._named_seconds
+            self._named_seconds -= max(error.wait, self._patience.named_seconds / MOST_NAMED_WAITS)
+            return max(error.wait, BACKOFF_SECONDS[0]) if allowed else None
+        if (backoff := next(self._backoffs, None)) is None:
+            return None
+        wait = backoff * random.uniform(0.8, 1.2)
+        self._seconds -= took + wait
+        return wait if self._seconds >= took else None

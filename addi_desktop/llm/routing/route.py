@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from addi_desktop.config.limits import Limits
 from addi_desktop.config.secrets.vault import Access
@@ -14,7 +14,7 @@ from addi_desktop.llm.quirks.lessons import Notebook
 from addi_desktop.llm.quirks.record import Quirks
 from addi_desktop.llm.quirks.tool_names import ToolNames
 from addi_desktop.llm.request import Request
-from addi_desktop.llm.routing.retry import BUDGET_SECONDS
+from addi_desktop.llm.routing.retry import Patience
 from addi_desktop.llm.wires import wire_for
 
 _SHORT_ID = re.compile(r"[A-Za-z0-9]{9}")
@@ -25,7 +25,7 @@ class Policy:
     """How a request is tried. Verify & Detect has its own; every other caller takes the default."""
 
     filters: Sequence[Filter] = FILTERS
-    retry_seconds: float = BUDGET_SECONDS
+    patience: Patience = field(default_factory=Patience)
     #: These stand in for the saved ones, for values that are still in a form.
     access: Access | None = None
     notebook: Notebook | None = None
@@ -49,7 +49,7 @@ class Route:
         wire, model = wire_for(self.target.provider), self.request.model
         messages = reshaping.pair_tool_results(body["messages"], _SHORT_ID if quirks.short_ids else wire.valid_id)
         body = body | {"messages": messages, "stream": model.streaming and body.get("stream", False)}
-        if quirks.needs_limit:
+        if quirks.needs_limit or quirks.room:
             body.setdefault("max_tokens", self.limits.output)
         written = wire.write(self.target, model, quirks.shape(body), quirks)
         return Outgoing(written.url, written.headers, quirks.trim(written.body or {}))

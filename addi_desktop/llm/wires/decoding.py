@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import orjson
+
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import Fault
 from addi_desktop.llm.events import Event, Finish, FinishReason, Json, Opaque, Part, Prose, ToolCall, Usage
@@ -65,9 +67,16 @@ class Decoder(ABC):
         if not self.finish and not (self.done and (self.spoke or self.calls)):
             raise Fault("unreadable", jsonio.dumps(self._last) if self._last else "") if self.done else Fault("cut")
         yield from self.read_end()
+        made: set[object] = set()
         for call in self.calls:
-            if call.name or call.fragments:
-                yield ToolCall(call.id, call.name, "".join(call.fragments), call.index, call.native)
+            arguments = "".join(call.fragments) if self.finish == "length" else _arguments(call.fragments)
+            meaning = orjson.dumps(
+                jsonio.parse_arguments(arguments) or arguments.strip("{} "), option=orjson.OPT_SORT_KEYS
+            )
+            # Some servers send a finished call once more at the end.
+            if (call.name or call.fragments) and (call.id, call.name, meaning) not in made:
+                made |= {(call.id, call.name, meaning)} if call.id else set()
+                yield ToolCall(call.id, call.name, arguments, call.index, call.native)
         if self.usage:
             yield self.usage
         yield Finish(self.finish or "stop")
@@ -108,6 +117,15 @@ class Decoder(ABC):
                     raise Fault("unreadable", jsonio.dumps(item)) from None
 
 
+def _arguments(fragments: list[str]) -> str:
+    """The fragments joined, unless the last restates the others: in full, or each time as all that there is so far."""
+    joined = "".join(fragments)
+    if len(fragments) < 2 or not fragments[-1].lstrip().startswith("{") or jsonio.parse_arguments(joined) is not None:
+        return joined
+    *earlier, last = ("".join(fragment.split()) for fragment in fragments)
+    return fragments[-1] if last.startswith("".join(earlier)) or all(map(last.startswith, earlier)) else joined
+
+
 def count(usage: Json | None, *names: str) -> int:
     """The first of these token counts that the provider gives."""
     for name in names:
@@ -137,7 +155,8 @@ def openai_usage(usage: Json) -> Usage | None:
     return Usage(
         input=prompt or max(0, total - completion),
         output=max(completion, total - prompt if prompt else 0),
-        cached=count(inputs, "cached_tokens") or count(usage, "prompt_cache_hit_tokens", "cached_tokens"),
+        cached=count(inputs, "cached_tokens")
+        or count(usage, "prompt_cache_hit_tokens", "cached_tokens", "num_cached_tokens"),
         cache_write=count(inputs, "cache_write_tokens"),
-        reasoning=count(outputs, "reasoning_tokens"),
+        reasoning=count(outputs, "reasoning_tokens") or count(usage, "reasoning_tokens"),
     )

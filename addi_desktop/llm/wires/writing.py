@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from urllib.parse import urlencode, urlsplit
 
 from addi_desktop.config.types import Model
-from addi_desktop.llm import jsonio
 from addi_desktop.llm.body import RECALLED, parts_of, text_of, text_part, without
 from addi_desktop.llm.events import Json, Part, Text, ToolCall
 from addi_desktop.llm.http.outgoing import Target
@@ -72,13 +71,6 @@ def in_order(message: Json) -> Iterator[tuple[Part, list[Json]]]:
             yield part, [call]
     for call in calls:
         yield ToolCall("", "", ""), [call]
-
-
-def arguments_object(call: Json) -> Json:
-    """A past call's arguments. What is not an object is handed back as text, since some protocols need an object."""
-    raw = call["function"]["arguments"]
-    parsed = jsonio.parse_arguments(raw)
-    return {"arguments": raw} if parsed is None else parsed
 
 
 def add_turn(turns: list[Json], role: str, key: str, parts: list[Json]) -> None:

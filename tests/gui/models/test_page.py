@@ -1,14 +1,15 @@
 import json
 import os
+import time
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
-from addi_desktop.config.state import Lessons, lesson_key
+from addi_desktop.config.state import Lesson
 from addi_desktop.config.types import Model
-from tests.support.client import KEY, add_provider
+from tests.support.client import KEY, add_provider, teach
 from tests.support.upstream import as_json, error
 
 URL = "https://api.example.test/v1"
@@ -243,15 +244,19 @@ def test_search_looks_at_providers_and_models(user, page, home):
     assert titles(page) == ["Acme", "slow"]
 
 
-def test_lessons_are_listed_and_can_be_forgotten(user, page, home):
-    provider = add_provider(home, URL)
-    learned = Lessons(repairs={"drop:top_p": True, "window": 32_000})
-    home.set_state(lessons={lesson_key(provider, provider.models[0]): learned})
+def test_lessons_are_listed_and_can_be_forgotten_one_at_a_time(user, page, home):
+    add_provider(home, URL)
+    evidence = {"words": "<b>No</b> top_p", "learned": time.time() - 3 * 86_400, "when": {"streamed": False}}
+    stored = [Lesson(quirk="window", value=32_000), Lesson(quirk="drop:top_p", **evidence)]
+    teach(home, "m", *stored, Lesson(quirk="short_ids", suspected=True))
     form = open_form(user, page, "m")
-    user.sees("Leave out top_p")
+    for text in ("Leave out top_p", "Learned 3 days ago · not streamed", "“<b>No</b> top_p”", "not yet tested"):
+        user.sees(text)
+    assert "short" not in user.text()
     assert form.sources["maxInputTokens"].text() == "learned"
-    user.click("Forget")
-    user.until(lambda: "top_p" not in user.text())
+    form.lessons.findChild(QPushButton).click()
+    user.until(lambda: "context window is" not in user.text())
+    assert "Leave out top_p" in user.text()
     assert form.sources["maxInputTokens"].text() == "assumed"
 
 

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from addi_desktop.config.types import Model
+from addi_desktop.llm.routing.retry import Patience
 from addi_desktop.verify import prober
 from tests.support.client import add_provider
 from tests.support.upstream import Answer, error, says
@@ -15,7 +16,7 @@ VERIFY = "Verify && Detect"
 @pytest.fixture
 def edit(user, window, service, upstream, monkeypatch):
     """Saves models, and opens the form of the first."""
-    monkeypatch.setattr(prober, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(prober, "PATIENCE", Patience(0, 0, 0))
 
     def open_form(answer, *models):
         upstream.answer = answer

@@ -58,9 +58,9 @@ async def test_no_chunking_changes_where_a_stop_sequence_cuts(pieces, stops):
     assert "".join(kept) == (text[: hits[0][1]] if hits else text)
 
 
-def test_a_model_that_writes_no_opening_tag_is_known_after_one_reply(upstream, ask, acme):
+def test_a_model_that_writes_no_opening_tag_is_known_after_two_replies(upstream, ask, acme):
     upstream.script(says("Let me see.", "</th", "ink>", "Yes"))
-    assert "think>" not in ask().text
+    assert "think>" not in ask().text + ask().text
     assert ((shown := ask()).reasoning, shown.text) == ("Let me see.", "Yes")
     upstream.script(Answer([chunk(content="Let me"), *ending("length")]))
     assert ((shown := ask()).reasoning, shown.text) == ("Let me", "")

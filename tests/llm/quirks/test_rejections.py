@@ -7,18 +7,13 @@ from addi_desktop.config.types import Model, Origin, Settings
 from addi_desktop.llm.quirks.record import QuirkValue
 from addi_desktop.llm.routing.repair import MAX_REPAIRS
 from tests.support import strict
-from tests.support.client import add_provider
 from tests.support.strict.base import Refusal
 from tests.support.strict.editor import IMAGE, PNG, ROUND, TOOL, USER
-from tests.support.upstream import Answer, data, error, says
+from tests.support.upstream import Answer, data, error, refuse, says
 
-pytestmark = pytest.mark.usefixtures("acme")
+pytestmark = pytest.mark.usefixtures("acme", "short_backoff")
 SYSTEM = {"role": "system", "content": "rules"}
 BLANK = {"role": "assistant", "content": ""}
-
-
-def refuse(upstream, condition, words, status=400):
-    upstream.answer = lambda seen: error(status, words) if condition(seen.body) else says("fine")
 
 
 def roles(body):
@@ -51,9 +46,9 @@ def roles(body):
 )
 def test_a_refused_field_is_left_out_from_then_on(upstream, ask, learned, field, values, words):
     refuse(upstream, lambda body: field in body, words)
-    for value in values:
+    for value in (*values, values[0]):
         assert ask(tools=[TOOL], **{"temperature": 1, "max_tokens": 9000, "user": "me", field: value}).text == "fine"
-    assert (len(upstream.requests), learned()) == (3, {f"drop:{field}": True})
+    assert (len(upstream.requests), learned()) == (5, {f"drop:{field}": True})
 
 
 @pytest.mark.parametrize(
@@ -67,9 +62,9 @@ def test_a_refused_field_is_left_out_from_then_on(upstream, ask, learned, field,
 )
 def test_a_refused_value_leaves_the_other_values_alone(upstream, ask, field, bad, good, words):
     refuse(upstream, lambda body: body.get(field) == bad, words)
-    for value in (bad, bad, good):
+    for value in (bad, bad, bad, good):
         assert ask(**{field: value}).error is None
-    assert [seen.body.get(field) for seen in upstream.requests] == [bad, None, None, good]
+    assert [seen.body.get(field) for seen in upstream.requests] == [bad, None, bad, None, None, good]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +121,8 @@ def test_a_conversation_is_reshaped_and_nothing_is_dropped(upstream, ask, learne
     picture = {"role": "user", "name": "me", "content": [{"type": "text", "text": "look"}, IMAGE]}
     messages = [SYSTEM, picture, *ROUND, USER, BLANK, SYSTEM | {"content": "late"}, USER | {"content": "last"}]
     refuse(upstream, condition, words, 500 if "alternate" in words else 400)
-    assert ask(messages=messages, tools=[TOOL], tool_choice="required").text == "fine"
+    for _ in range(2):
+        assert ask(messages=messages, tools=[TOOL], tool_choice="required").text == "fine"
     assert lesson in learned() and "Unknown" not in str(QuirkValue(lesson, True).wording)
     sent = upstream.requests[-1]
     assert all(text.encode() in sent.raw for text in ("rules", "look", PNG, "a.py", "ok", "late", "last"))
@@ -138,23 +134,25 @@ def test_a_conversation_is_reshaped_and_nothing_is_dropped(upstream, ask, learne
 
 def test_a_template_that_wants_alternation_keeps_its_system_message(proxy, upstream, ask, learned):
     mock = strict.LocalServer().install(proxy.home, upstream)
-    ask(mock.model, [SYSTEM, USER, USER])
+    for _ in range(2):
+        ask(mock.model, [SYSTEM, USER, USER])
     assert (roles(mock.accepted[0]), learned(mock.model)) == ("su", {"alternate": True})
 
 
 def test_a_model_that_cannot_be_forced_can_still_be_kept_from_tools(upstream, ask):
     refuse(upstream, lambda body: body["tool_choice"] == "required", "Thinking mode does not support this tool_choice")
-    ask(tools=[TOOL], tool_choice="required")
-    ask(tools=[TOOL], tool_choice="none")
+    for choice in ("required", "required", "none"):
+        ask(tools=[TOOL], tool_choice=choice)
     assert upstream.requests[1].body["messages"][-1]["content"] == "Call one of the tools now."
-    assert upstream.requests[2].body["tool_choice"] == "none"
+    assert upstream.requests[4].body["tool_choice"] == "none"
 
 
 def test_a_server_without_tool_choice_is_asked_in_words(upstream, ask):
     refuse(upstream, lambda body: "tool_choice" in body, "Unknown parameter: 'tool_choice'")
-    ask(tools=[TOOL], tool_choice="auto")
+    for _ in range(2):
+        ask(tools=[TOOL], tool_choice="auto")
     ask(tools=[TOOL], tool_choice={"type": "function", "function": {"name": "read_file"}})
-    assert upstream.requests[2].body["messages"][-1]["content"] == "Call the tool `read_file` now."
+    assert upstream.requests[4].body["messages"][-1]["content"] == "Call the tool `read_file` now."
 
 
 def test_a_rejection_inside_a_200_is_mended(upstream, ask):
@@ -164,9 +162,9 @@ def test_a_rejection_inside_a_200_is_mended(upstream, ask):
 
 
 @pytest.mark.parametrize("status", [403, 500, 502, 503])
-def test_a_rejection_under_a_gateways_own_status_is_mended_at_once(upstream, ask, status):
+def test_a_rejection_under_a_gateways_own_status_is_mended(upstream, ask, status):
     refuse(upstream, lambda body: "top_p" in body, "upstream: top_p is not supported", status)
-    assert (ask(top_p=1).text, len(upstream.requests)) == ("fine", 2)
+    assert (ask(top_p=1).text, len(upstream.requests)) == ("fine", 2 if status < 500 else 3)
 
 
 def test_a_server_that_only_streams_serves_a_client_that_does_not(upstream, proxy):
@@ -192,7 +190,7 @@ def test_a_server_that_only_streams_serves_a_client_that_does_not(upstream, prox
 )
 def test_an_output_limit_is_found_whether_or_not_it_is_named(upstream, ask, learned, words, limit):
     refuse(upstream, lambda body: body["max_tokens"] > 5000, words)
-    assert ask(max_tokens=64_000).text == "fine"
+    assert ask(max_tokens=64_000).text == ask(max_tokens=64_000).text == "fine"
     assert learned() == {"output_limit": limit}
 
 
@@ -208,8 +206,9 @@ def test_an_output_limit_is_found_whether_or_not_it_is_named(upstream, ask, lear
     ],
 )
 def test_the_limit_gets_its_other_name(upstream, ask, learned, refusal):
-    upstream.script(refusal, says("fine"))
-    ask(max_tokens=9000)
+    for _ in range(2):
+        upstream.script(refusal, says("fine"))
+        ask(max_tokens=9000)
     assert (upstream.requests[1].body["max_completion_tokens"], list(learned())) == (9000, ["limit_field"])
 
 
@@ -224,8 +223,8 @@ def test_a_server_that_knows_neither_name_of_the_limit_gets_none(upstream, ask):
         return error(400, f"Unsupported parameter: {names[0]}") if names else says("fine")
 
     upstream.answer = answer
-    assert ask(max_tokens=100).text == ask(max_tokens=100).text == "fine"
-    assert len(upstream.requests) == 4
+    assert [ask(max_tokens=100).text for _ in range(3)] == ["fine"] * 3
+    assert len(upstream.requests) == 7
 
 
 @pytest.mark.parametrize("options", [{"max_tokens": 8000}, {}])
@@ -311,15 +310,3 @@ def test_repairs_are_bounded_and_those_that_failed_are_not_kept(upstream, ask, l
     upstream.answer = lambda seen: error(400, f"Unknown parameter: '{max(seen.body)}'")
     assert "Unknown parameter" in ask(**{f"z_{number}": 1 for number in range(20)}).error["message"]
     assert (len(upstream.requests), learned()) == (MAX_REPAIRS + 1, {})
-
-
-def test_a_lesson_outlives_a_restart_stays_with_its_model_and_can_be_forgotten(proxy, upstream, ask):
-    add_provider(proxy.home, upstream.url, "other")
-    refuse(upstream, lambda body: body["model"] == "m" and "top_p" in body, "top_p is not supported")
-    ask(top_p=1)
-    proxy.restart()
-    ask(top_p=1)
-    ask("other", top_p=1)
-    proxy.home.forget_lessons(*proxy.home.find("m"))
-    ask(top_p=1)
-    assert ["top_p" in seen.body for seen in upstream.requests] == [True, False, False, True, True, False]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from addi_desktop.llm.errors import Fault
 from addi_desktop.llm.events import Reply
+from addi_desktop.llm.jsonio import parse_arguments
 from addi_desktop.llm.wires import chat, framing, gemini, messages, responses
 from tests.support import strict
 from tests.support.client import add_provider
@@ -119,6 +120,12 @@ TWO_CALLS = {
     "a new id each time": [(0, "x", "f", A[:3]), (0, "z", "", A[3:]), (1, "y", "f", B)],
     "the name repeated": [(0, "x", "f", A[:3]), (0, "x", "f", A[3:]), (1, "y", "f", B), (1, "y", "f", "")],
     "sent again at the end": [(0, "x", "f", A[:3]), (0, "", "", A[3:]), (1, "y", "f", B), (0, "x", "f", A)],
+    "sent again, spaced differently": [(0, "x", "f", A), (1, "y", "f", B), (1, "y", "f", B.replace(" ", ""))],
+    "sent again under a new index": [(0, "x", "f", A), (1, "y", "f", B), (2, "x", "f", A)],
+    "sent again in pieces": [(0, "x", "f", A), (0, "", "", A[:3]), (0, "", "", A[3:]), (1, "y", "f", B)],
+    "sent again with no id": [(0, "", "f", A[:3]), (0, "", "", A[3:]), (0, "", "f", A), (1, "", "f", B)],
+    "restated part-way": [(0, "x", "f", A[:5]), (0, "x", "f", A.replace(" ", "")), (1, "y", "f", B)],
+    "all so far each time": [(0, "x", "f", A[:2]), (0, "", "", A[:5]), (0, "", "", A), (1, "y", "f", B)],
     "arguments as objects": [(0, "x", "f", {"a": 1}), (1, "y", "f", {"b": 2})],
     "an empty fragment first": [(7, None, None, None), (0, "x", "f", A), (1, "y", "f", B)],
 }
@@ -128,6 +135,41 @@ TWO_CALLS = {
 def test_chat_calls_come_out_whole_and_in_order(habit):
     parts = [fragment(*fields) for fields in TWO_CALLS[habit]]
     assert functions(chat, *parts, chunk("stop")) == [("f", {"a": 1}), ("f", {"b": 2})]
+
+
+@pytest.mark.parametrize(
+    "fragments", [[(0, "x", "f", A), (1, "y", "f", A)], [(0, "x", "f", A), (0, "y", "f", A)], [(None, "", "f", A)] * 2]
+)
+def test_a_model_may_make_the_same_call_twice(fragments):
+    assert functions(chat, *(fragment(*fields) for fields in fragments), chunk("stop")) == [("f", {"a": 1})] * 2
+
+
+NESTED = st.recursive(
+    st.sampled_from([1, "", "{", '{"a":']), lambda v: st.dictionaries(st.sampled_from("ab"), v), max_leaves=4
+)
+
+
+@given(
+    st.dictionaries(st.sampled_from("ab"), NESTED),
+    st.sets(st.integers(1, 40)),
+    st.sampled_from(["", "x", "whole", "so far"]),
+)
+def test_arguments_arrive_once_however_they_are_cut_or_restated(arguments, cuts, habit):
+    whole = json.dumps(arguments)
+    ends = sorted({0, *(cut for cut in cuts if cut < len(whole)), len(whole)})
+    pieces = [whole[0 if habit == "so far" else start : end] for start, end in pairwise(ends)]
+    parts = [fragment(0, "x", "f", ""), *(fragment(0, habit and "x", None, piece) for piece in pieces)]
+    parts += [fragment(0, "x", "f", json.dumps(arguments, separators=(",", ":")))] * (habit == "whole")
+    [call] = decode(chat, [*parts, chunk("stop")])[0].calls
+    assert parse_arguments(call.arguments) == arguments
+
+
+def test_calls_that_come_only_with_the_repeated_message_are_not_lost():
+    call = {"id": "x", "function": {"name": "f", "arguments": A}}
+    last = data(
+        {"choices": [{"delta": {}, "message": {"content": "a", "tool_calls": [call]}, "finish_reason": "stop"}]}
+    )
+    assert functions(chat, chunk(content="a"), last) == [("f", {"a": 1})]
 
 
 def test_responses_calls_without_an_index_are_kept_apart():

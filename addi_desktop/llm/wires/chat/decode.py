@@ -7,12 +7,14 @@ from typing import Any
 
 import orjson
 
-from addi_desktop.llm.body import text_of
-from addi_desktop.llm.events import Event, Json, PartEnd, Prose, Text, Thinking, ToolCall
+from addi_desktop.llm.body import picked, text_of
+from addi_desktop.llm.events import Event, Json, Opaque, PartEnd, Prose, Text, Thinking, ToolCall
 from addi_desktop.llm.quirks.causes import from_finish, from_payload
 from addi_desktop.llm.wires.decoding import Decoder, PartialCall, arguments_text, openai_usage, text
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_text")
+#: Generated media, and tools that the provider ran.
+_OPAQUE_FIELDS = ("images", "audio", "executed_tools")
 _LENGTH = re.compile(r"length|max_\w*tokens|model_length", re.IGNORECASE)
 _FAILED = re.compile(
     r"error|fail|abort|cancel|time_?out|filter|sensitive|safety|refus|block|prohibit|recitation|malformed|exceed"
@@ -43,6 +45,8 @@ class ChatDecoder(Decoder):
                 yield from self._read_parts(content)
             elif content:
                 yield self.piece(Text, content)
+        if not self.calls and (message := choice.get("message")):
+            yield from self._read_extras(picked(message, "tool_calls"))
         if usage := payload.get("usage") or choice.get("usage"):
             self.usage = openai_usage(usage) or self.usage
         if reason := choice.get("finish_reason"):
@@ -66,6 +70,7 @@ class ChatDecoder(Decoder):
     def _read_parts(self, parts: list[Json]) -> Iterator[Event]:
         for part in parts:
             if thinking := part.get("thinking"):
+                self._form["parts"] = True
                 yield self._thought(text_of({"content": thinking}))
             elif part.get("text"):
                 yield self.piece(Text, part["text"])
@@ -82,6 +87,8 @@ class ChatDecoder(Decoder):
             yield self._thought(shown)
         if refusal := delta.get("refusal"):
             yield self.piece(Text, refusal)
+        if blocks := {name: delta[name] for name in _OPAQUE_FIELDS if delta.get(name)}:
+            yield Opaque(self.place(Opaque), blocks)
         legacy = [{"function": delta["function_call"]}] if delta.get("function_call") else []
         for fragment in delta.get("tool_calls") or legacy:
             self._add_fragment(fragment)
@@ -116,9 +123,10 @@ class ChatDecoder(Decoder):
             if name not in ("", call.name):
                 call = None
             elif (name or piece.startswith('{"')) and _opens_again(call, piece):
-                if call.id and index is not None and piece == "".join(call.fragments):
-                    return  # The finished call, sent once more.
-                name, call = call.name, None
+                # It may be the same call once more, which `close` tells by its id and its arguments.
+                if len(call.fragments) > 1:
+                    call.id = call.id or f"call_{call.index}"
+                name, call_id, call = call.name, call_id or call.id, None
         if call is None:
             call = PartialCall(self.place(ToolCall))
             self.calls.append(call)

@@ -3,7 +3,7 @@
 import re
 
 from addi_desktop.config.types import Model
-from addi_desktop.llm.body import RECALLED, merged, picked, solid_parts, text_of, without
+from addi_desktop.llm.body import RECALLED, merged, picked, solid_parts, text_of, text_part, without
 from addi_desktop.llm.events import Json, Thinking
 from addi_desktop.llm.http.outgoing import Outgoing, Target
 from addi_desktop.llm.quirks.record import Quirks
@@ -11,6 +11,11 @@ from addi_desktop.llm.wires import writing
 from addi_desktop.llm.wires.caching import mark_for_cache
 
 VALID_ID = re.compile(r"\S{1,40}")
+_ECHO_FORMS: dict[str, Json] = {
+    "field": {"field": "reasoning_content"},
+    "tags": {"tag": "think"},
+    "parts": {"parts": True},
+}
 
 
 def write(target: Target, model: Model, body: Json, quirks: Quirks) -> Outgoing:
@@ -59,11 +64,15 @@ def _assistant(message: Json, quirks: Quirks) -> Json:
     reasoning = "".join(thought.text for thought in thoughts)
     native = {name: value for thought in thoughts for name, value in (thought.native or {}).items()}
     sent = without(message, RECALLED)
+    if "echo" in native and quirks.echo_as != "nothing":
+        native = native["echo"] or _ECHO_FORMS[quirks.echo_as]
     if not quirks.no_reasoning:
         if field := native.get("field"):
             sent[field] = reasoning
         elif tag := native.get("tag"):
             sent["content"] = f"<{tag}>{reasoning}</{tag}>{text_of(message)}"
+        elif native.get("parts"):
+            sent["content"] = [{"type": "thinking", "thinking": [text_part(reasoning)]}, *solid_parts(message)]
         sent |= picked(native, "reasoning_details")
         if quirks.needs_reasoning:
             sent["reasoning_content"] = reasoning or " "

@@ -7,6 +7,7 @@ from urllib.parse import quote, urlsplit
 from addi_desktop.config.types import Model
 from addi_desktop.llm.body import (
     RECALLED,
+    arguments_object,
     forced_name,
     functions_of,
     image_url,
@@ -121,7 +122,7 @@ def _model_parts(message: Json, asked: dict[str, Json]) -> list[Json]:
         signature = picked(part.native or {}, "thoughtSignature")
         if isinstance(part, ToolCall):
             call, native = own[0], own[0].get(RECALLED, {})
-            function = {"name": call["function"]["name"], "args": writing.arguments_object(call)}
+            function = {"name": call["function"]["name"], "args": arguments_object(call)}
             asked[call["id"]] = picked(native, "id") | function
             parts.append({"functionCall": asked[call["id"]], **picked(native, "thoughtSignature")})
         elif isinstance(part, Text):

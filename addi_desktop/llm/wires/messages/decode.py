@@ -107,4 +107,6 @@ class MessagesDecoder(Decoder):
         if reason := message.get("stop_reason"):
             if reason not in _FINISHES:
                 raise from_finish(reason, text((message.get("stop_details") or {}).get("explanation")))
-            self.finish = "length" if reason in ("max_tokens", "length") else "stop"
+            self.finish = (
+                "length" if reason in ("max_tokens", "length") else "pause" if reason == "pause_turn" else "stop"
+            )

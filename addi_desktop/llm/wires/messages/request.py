@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from addi_desktop.config.types import Model
 from addi_desktop.llm.body import (
+    arguments_object,
     forced_name,
     image_url,
     merged,
@@ -123,7 +124,7 @@ def _assistant(message: Json, needs_reasoning: bool) -> list[Json]:
         if isinstance(part, Text):
             blocks += map(_block, own)
         elif isinstance(part, ToolCall):
-            name, arguments = own[0]["function"]["name"], writing.arguments_object(own[0])
+            name, arguments = own[0]["function"]["name"], arguments_object(own[0])
             blocks.append({"type": "tool_use", "id": own[0]["id"], "name": name, "input": arguments})
         elif part.native and "type" in part.native:
             blocks.append(part.native)

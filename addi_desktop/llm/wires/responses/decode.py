@@ -33,6 +33,8 @@ class ResponsesDecoder(Decoder):
             self._known |= dict.fromkeys(_call_keys(payload), call)
         elif kind == "function_call_arguments.delta" and self.calls:
             (self._find(payload) or self.calls[-1]).fragments.append(text(payload["delta"]))
+        elif kind == "function_call_arguments.done" and self.calls and payload.get("arguments"):
+            (self._find(payload) or self.calls[-1]).fragments = [arguments_text(payload["arguments"])]
         elif kind == "output_item.done":
             self._finished.add(payload["item"]["type"])
             yield from self._item(payload["item"], payload.get("output_index"), self._find(payload))

@@ -61,7 +61,7 @@ def test_a_call_that_ends_the_thinking_is_rescued(ask):
     assert ask(says(f"<think>Hm.\n{LEAK}</think>\n")) == ("Hm.\n", "", [CALL])
 
 
-@pytest.mark.parametrize(("more", "answer", "made"), [("\nNo.", "", []), ("", "No need.", []), ("", LEAK, [CALL])])
+@pytest.mark.parametrize(("more", "answer", "made"), [("\nNo.", "Done.", []), ("", "No need.", []), ("", LEAK, [CALL])])
 def test_a_draft_in_the_thinking_stays_thinking(ask, more, answer, made):
     parts = [chunk(reasoning_content=LEAK + more), chunk(content=answer), *ending()]
     assert ask(Answer(parts)) == (LEAK + more, "" if made else answer, made)

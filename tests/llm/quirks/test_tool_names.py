@@ -1,0 +1,34 @@
+import pytest
+
+from tests.support.upstream import calls
+
+
+def tools(*names):
+    return [{"type": "function", "function": {"name": name}} for name in names]
+
+
+@pytest.mark.parametrize(
+    ("offered", "called", "expected"),
+    [
+        *(
+            (["read_file", "read_files"], called, "read_file")
+            for called in (
+                "read_file<|channel|>commentary",
+                "Read_file",
+                "readFile",
+                "functions.read_file:0",
+                " read-file\n",
+            )
+        ),
+        (["fs.read"], "fs.read", "fs.read"),
+        (["fs.read"], "FS_READ", "fs.read"),
+        (["read_file", "Read_File"], "Read_File", "Read_File"),
+        (["read_file", "readFile"], "READ_FILE", "READ_FILE"),
+        (["read_file"], "read", "read"),
+        (["read_file"], "unread_file", "unread_file"),
+        (["_"], "<|channel|>", "<|channel|>"),
+    ],
+)
+def test_a_mangled_name_is_the_offered_tools_if_only_one_fits(upstream, ask, acme, offered, called, expected):
+    upstream.script(calls(called, {"path": "a"}))
+    assert ask(tools=tools(*offered)).functions == [(expected, {"path": "a"})]
