@@ -57,6 +57,7 @@ def clean_proxy(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
+@lru_cache(256)
 def origin(url: str) -> str:
     """Scheme, host and port: what a secret is bound to."""
     parts = urlsplit(url)
@@ -65,10 +66,12 @@ def origin(url: str) -> str:
     return url and f"{parts.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
+@lru_cache(256)
 def host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
 
 
+@lru_cache(256)
 def is_loopback(host: str) -> bool:
     if address := _address(host):
         return address.is_loopback or address.is_unspecified

@@ -10,7 +10,7 @@ from addi_desktop.llm import jsonio
 from addi_desktop.llm.events import Json
 
 #: The key under which an assistant message carries the parts that the model wrote, and a tool call its `native` data,
-#: as far as the wire.
+#: as far as the wire. A message has it whenever one of its calls does.
 RECALLED = "addi_recalled"
 EMPTY = "(empty)"
 IMAGE_TOKENS = 1000

@@ -29,6 +29,8 @@ class _Kept:
     """One call. The first of a reply also holds the reply's parts."""
 
     author: str
+    #: Of its name and arguments: a hash of them as they were written, and a digest of their meaning.
+    written: int
     function: bytes
     native: Json | None
     parts: tuple[Part, ...]
@@ -84,7 +86,9 @@ class ReasoningMemory:
         parts, calls = _worth_keeping(reply.parts), []
         for call in reply.calls:
             size = _ENTRY_OVERHEAD + len(orjson.dumps([parts, call.native, call.id]))
-            kept = _Kept(author, _digest(call.name, call.arguments), call.native, parts, size)
+            kept = _Kept(
+                author, hash((call.name, call.arguments)), _digest(call.name, call.arguments), call.native, parts, size
+            )
             if call.id in taken or self._kept.get(_key(said.digest(), call.id), kept) != kept:
                 call = replace(call, id=_OWN_ID + secrets.token_hex(12))
             taken.add(call.id)
@@ -108,14 +112,15 @@ class ReasoningMemory:
         calls = []
         for call in message["tool_calls"]:
             kept = self._kept.get(key := _key(said, call["id"]))
-            if kept and kept.function == _digest(call["function"]["name"], call["function"]["arguments"]):
+            function = call["function"]["name"], call["function"]["arguments"]
+            if kept and (kept.written == hash(function) or kept.function == _digest(*function)):
                 self._kept.move_to_end(key)
                 if kept.author != author:
-                    message = without(message, RECALLED)
+                    message = message | {RECALLED: ()}
                 elif kept.parts:
                     message = message | {RECALLED: kept.parts}
                 if kept.author == author and kept.native:
-                    call = call | {RECALLED: kept.native}
+                    call, message = call | {RECALLED: kept.native}, {RECALLED: ()} | message
             calls.append(call)
         return message | {"tool_calls": calls}
 

@@ -6,6 +6,7 @@ import ssl
 import urllib.request
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
+from functools import lru_cache
 from typing import Any, cast
 from urllib.parse import urljoin, urlsplit
 
@@ -24,6 +25,7 @@ CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 64 * 1024
 MAX_REDIRECTS = 3
 _ACCEPTED = {"accept": "*/*", "accept-encoding": "gzip, deflate", "connection": "keep-alive"}
+_parsed = lru_cache(256)(httpx.URL)
 
 
 def proxy_for(url: str, setting: str) -> str | None:
@@ -85,7 +87,9 @@ class Transport:
         for _ in range(MAX_REDIRECTS + 1):
             if origin(url) != origin(target.provider.api_endpoint):
                 break
-            built = httpx.Request(method, url, headers=headers, content=content, extensions={"timeout": timeout})
+            built = httpx.Request(
+                method, _parsed(url), headers=headers, content=content, extensions={"timeout": timeout}
+            )
             response = await pool.handle_async_request(built)
             if response.is_success:
                 return response

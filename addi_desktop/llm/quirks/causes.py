@@ -99,6 +99,7 @@ _WRAPS_400 = re.compile(r"(\[|(status|code|HTTP)\W{1,3})(400|422)\b|invalid_requ
 #: Words that promise an end to the failure. A 4xx often ends in "try again" too, and means a changed request.
 _TEMPORARY = re.compile(r"temporar|for now|at the moment|暂时", re.IGNORECASE)
 _PASSING = re.compile(r"try again|\bretry\b|timed? ?out|unavailable|稍后|重试|超时|繁忙", re.IGNORECASE)
+_FAILURE_FIELDS = frozenset(("error", "success", "object", "base_resp", "code"))
 _WAIT_FIELDS = ("retryDelay", "retry_after", "retry_after_seconds", "retryAfter")
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "milli": 0.001, "小时": 3600, "分": 60, "秒": 1}
 _SPAN = r"(?<![\d.])(\d{1,9}(?:\.\d+)?) ?(milli|ms|[hms]|小时|分|秒)(?:ec|s?econd|in|inute|our)?s?(?![a-z])钟?"
@@ -164,6 +165,8 @@ def check_payload(payload: Any) -> None:
             raise from_payload(payload)
         raise Fault("unreadable", jsonio.dumps(payload))
     if payload.get("choices") and not payload.get("error") and "base_resp" not in payload:
+        return
+    if _FAILURE_FIELDS.isdisjoint(payload) and payload.get("type") != "error":
         return
     if (
         payload.get("error")

@@ -86,6 +86,8 @@ def results_as_user(messages: Messages) -> Messages:
 
 def lift_tool_images(messages: Messages) -> Messages:
     """Moves images from tool results to a user message after them, where Chat servers take images."""
+    if not any(isinstance(message["content"], list) for message in messages if message["role"] == "tool"):
+        return messages
     result: Messages = []
     images: list[Json] = []
     for message in [*messages, {"role": ""}]:

@@ -15,11 +15,11 @@ class ToolNames:
     """The names in one request."""
 
     def __init__(self, body: Json) -> None:
-        past = (call["function"] for message in body["messages"] for call in message.get("tool_calls", ()))
-        names = {function["name"] for function in (*functions_of(body), *past)}
+        self._offered = [function["name"] for function in functions_of(body)]
+        names = {call["function"]["name"] for message in body["messages"] for call in message.get("tool_calls", ())}
+        names.update(self._offered)
         self._sent = {name: _valid_name(name) for name in names if not _VALID.fullmatch(name)}
         self._own: dict[str, str] = {sent: name for name, sent in self._sent.items()}
-        self._offered = [function["name"] for function in functions_of(body)]
 
     def offered(self, called: str) -> str:
         """The name under which the provider was offered the tool that the model meant, if only one fits."""

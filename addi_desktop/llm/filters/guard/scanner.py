@@ -11,6 +11,8 @@ from addi_desktop.llm.filters.guard.rules import Deadline, Match, Rule, Rules
 _LONG_HOLD = 2048
 #: WORKAROUND: a partial search of plain prose can take quadratic time, so a long piece is read a slice at a time.
 _SLICE = 128
+#: A search that takes longer is no short cut.
+_BRIEF_SECONDS = 0.00005
 
 
 class Hit(NamedTuple):
@@ -42,6 +44,23 @@ class Scanner:
         self._safe: list[str] = []
         #: This much of the held text has been released already, at a pause.
         self._early = 0
+
+    def lets_pass(self, piece: str) -> bool:
+        """Takes the piece if nothing is held and no match can start in it, as with nearly all. Otherwise, `add` it."""
+        at, behind = self._at, self._rules.behind
+        if at < len(self._text) or self._next < len(self._waiting) or self._early or not behind or len(piece) > _SLICE:
+            return False
+        text = self._text + piece
+        try:
+            for rule in self._rules.rules:
+                found = rule.compiled.search(text, at, None, False, True, _BRIEF_SECONDS)
+                if found and not (found.partial and found.start() == len(text)):
+                    return False
+        except (TimeoutError, MemoryError):
+            return False
+        self._text = text[-behind:]
+        self._at = len(self._text)
+        return True
 
     def add(self, text: str) -> bool:
         """Whether a scan is due."""

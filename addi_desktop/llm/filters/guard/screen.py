@@ -96,7 +96,10 @@ async def _screen(attempt: Attempt, events: Events, rules: Rules) -> Events:
                 if safe := await clock.run(scanners[Thinking].pause):
                     yield Thinking(safe, indexes[Thinking])
                 thinking, hit = False, scanners[Thinking].hit
-            if not hit and (scanner := scanners[type(event)]).add(event.text):
+            scanner = scanners[type(event)]
+            if not hit and scanner.lets_pass(event.text):
+                yield event
+            elif not hit and scanner.add(event.text):
                 if safe := await clock.run(partial(scanner.scan, False)):
                     yield event if safe == event.text else type(event)(safe, event.index)
                 hit = scanner.hit

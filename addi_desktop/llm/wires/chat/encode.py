@@ -28,6 +28,10 @@ class ChatEncoder:
         self._head = {"id": f"chatcmpl-{unique}", "created": int(time.time()), "model": body.get("model", "")}
         self._cot_id = f"{author}-{unique[:8]}"
         self._open = b"data: " + orjson.dumps(self._head | {"object": "chat.completion.chunk"})[:-1]
+        self._text = (
+            self._open.replace(b"%", b"%%")
+            + b',"choices":[{"index":0,"delta":{"content":%b},"finish_reason":null}]}\n\n'
+        )
         self._with_usage = isinstance(options, dict) and bool(options.get("include_usage"))
         self._usage: Usage | None = None
         self._calls = 0
@@ -35,6 +39,8 @@ class ChatEncoder:
 
     def chunk(self, event: Event) -> bytes:
         if isinstance(event, Text):
+            if not self._role:
+                return self._text % orjson.dumps(event.text)
             return self._delta({"content": event.text})
         if isinstance(event, Thinking):
             return self._delta({"reasoning_content": event.text, "cot_id": self._cot_id})

@@ -13,6 +13,7 @@ from addi_desktop.llm.body import RECALLED, merged, without
 from addi_desktop.llm.events import Json
 
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
+_PRIVATE = "copilot_cache_control"
 _TYPES: dict[str, Any] = {
     "tools": list,
     "tool_choice": str | dict,
@@ -29,7 +30,7 @@ class _Malformed(Exception):
 
 
 def read(body: Json, extras: Sequence[Json]) -> Json:
-    body = _one_limit(_present(body))
+    body = _one_limit(_present(body)).copy()
     for extra in extras:
         body = merged(body, without(_one_limit(extra), "model", "messages", "stream"))
     for name, kind in _TYPES.items():
@@ -69,22 +70,26 @@ def _each(clean: Callable[[Any], Json], items: list[Any], field: str) -> list[Js
 
 
 def _message(message: Any) -> Json:
+    """A long history is read with every request, so a message that is in form already is not copied."""
     if not (isinstance(message, dict) and isinstance(role := message.get("role"), str) and role in _ROLES):
         raise _Malformed(".role")
-    clean = without(message, "copilot_cache_control", "tool_calls", RECALLED)
-    clean["role"] = _ROLES[role]
-    content = message.get("content")
-    if not (content is None or isinstance(content, str)):
+    clean: Json = message
+    if role == "developer" or _PRIVATE in clean or RECALLED in clean:
+        clean = without(clean, _PRIVATE, RECALLED) | {"role": _ROLES[role]}
+    content = clean.get("content")
+    if not (isinstance(content, str) or content is None):
         if not (isinstance(content, list) and all(map(_is_part, content))):
             raise _Malformed(".content")
-        clean["content"] = [without(part, "copilot_cache_control") for part in content]
-    if calls := message.get("tool_calls"):
-        if not (isinstance(calls, list) and role == "assistant"):
-            raise _Malformed(".tool_calls")
-        clean["tool_calls"] = [*map(_call, calls)]
-    if role == "tool" and not isinstance(message.get("tool_call_id"), str):
+        clean = clean | {"content": [without(part, _PRIVATE) for part in content]}
+    if role == "tool" and not isinstance(clean.get("tool_call_id"), str):
         raise _Malformed(".tool_call_id")
-    return clean
+    if "tool_calls" not in clean:
+        return clean
+    if not (calls := clean["tool_calls"]):
+        return without(clean, "tool_calls")
+    if not (isinstance(calls, list) and role == "assistant"):
+        raise _Malformed(".tool_calls")
+    return clean | {"tool_calls": [*map(_call, calls)]}
 
 
 def _is_part(part: Any) -> bool:
@@ -99,11 +104,15 @@ def _is_part(part: Any) -> bool:
 
 
 def _call(call: Any) -> Json:
-    if not (_is_function(call) and isinstance(call.get("id"), str)):
+    try:
+        call_id, function = call["id"], call["function"]
+        name, arguments = function["name"], function.get("arguments") or "{}"
+    except (KeyError, TypeError):
+        raise _Malformed(".tool_calls") from None
+    if not (isinstance(call_id, str) and isinstance(name, str)):
         raise _Malformed(".tool_calls")
-    arguments = call["function"].get("arguments") or "{}"
     text = arguments if isinstance(arguments, str) else jsonio.dumps(arguments)
-    return {"id": call["id"], "type": "function", "function": {"name": call["function"]["name"], "arguments": text}}
+    return {"id": call_id, "type": "function", "function": {"name": name, "arguments": text}}
 
 
 def _tool(tool: Any) -> Json:
@@ -116,7 +125,7 @@ def _tool(tool: Any) -> Json:
 
 
 def _present(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
+    return {name: value for name, value in fields.items() if value is not None} if None in fields.values() else fields
 
 
 def _is_function(value: Any) -> bool:

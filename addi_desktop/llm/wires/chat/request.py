@@ -21,7 +21,7 @@ _ECHO_FORMS: dict[str, Json] = {
 def write(target: Target, model: Model, body: Json, quirks: Quirks) -> Outgoing:
     always = quirks.needs_reasoning or quirks.needs_signature
     messages = [
-        _assistant(message, quirks) if message["role"] == "assistant" and (always or _is_recalled(message)) else message
+        _assistant(message, quirks) if message["role"] == "assistant" and (always or RECALLED in message) else message
         for message in body["messages"]
     ]
     if quirks.cache_marks and not quirks.no_cache:
@@ -52,10 +52,6 @@ def _dialect(sent: Json, quirks: Quirks) -> Json:
     if quirks.keep_thinking and any("reasoning_content" in message for message in sent["messages"]):
         sent = merged({"thinking": {"type": "enabled", "clear_thinking": False}}, sent)
     return sent
-
-
-def _is_recalled(message: Json) -> bool:
-    return RECALLED in message or any(RECALLED in call for call in message.get("tool_calls", ()))
 
 
 def _assistant(message: Json, quirks: Quirks) -> Json:

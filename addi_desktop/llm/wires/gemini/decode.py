@@ -16,6 +16,9 @@ class GeminiDecoder(Decoder):
             raise Fault("content_filter", str(blocked))
         candidate: Json = (payload.get("candidates") or ({},))[0]
         for part in (candidate.get("content") or {}).get("parts") or ():
+            if len(part) == 1 and (said := part.get("text")):  # Nearly every part.
+                yield self.piece(Text, said)
+                continue
             signature = {"thoughtSignature": part["thoughtSignature"]} if "thoughtSignature" in part else {}
             if function := part.get("functionCall"):
                 arguments, native = [arguments_text(function.get("args") or {})], signature | picked(function, "id")
@@ -30,7 +33,7 @@ class GeminiDecoder(Decoder):
                     self.end_part()
             else:
                 yield Opaque(self.place(Opaque), part)
-        if prompt := count(usage := payload.get("usageMetadata"), "promptTokenCount"):
+        if (usage := payload.get("usageMetadata")) and (prompt := count(usage, "promptTokenCount")):
             thoughts, cached = count(usage, "thoughtsTokenCount"), count(usage, "cachedContentTokenCount")
             self.usage = Usage(prompt, count(usage, "candidatesTokenCount") + thoughts, cached, 0, thoughts)
         if (reason := candidate.get("finishReason")) and reason != "FINISH_REASON_UNSPECIFIED":

@@ -28,7 +28,9 @@ def scanned(patterns, pieces, flags="g", final=True):
     """What is released, and the match."""
     scanner, released = Scanner(rules_of(ScrubSettings(patterns=patterns, flags=flags))), ""
     for piece in pieces:
-        if not scanner.hit and scanner.add(piece):
+        if not scanner.hit and scanner.lets_pass(piece):
+            released += piece
+        elif not scanner.hit and scanner.add(piece):
             released += scanner.scan(False, Deadline(30))
     if final and not scanner.hit:
         released += scanner.scan(True, Deadline(30))

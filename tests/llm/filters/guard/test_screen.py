@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from addi_desktop.config.types import Capabilities, Model, ScrubSettings
-from addi_desktop.llm.filters.guard import earlier, screen
+from addi_desktop.llm.filters.guard import earlier, scanner, screen
 from tests.support.client import add_provider, eventually, payloads, request, streamed
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 
@@ -204,6 +204,7 @@ def test_a_slow_pattern_in_earlier_messages_is_named(guard, client, monkeypatch)
 
 def test_a_scan_that_moves_off_the_loop_gives_the_same_reply(guard, client, upstream, monkeypatch):
     monkeypatch.setattr(screen, "_INLINE_SECONDS", 0)
+    monkeypatch.setattr(scanner, "_BRIEF_SECONDS", 0)
     guard("secret", strategy="stop")
     upstream.script(says(*"a second secret"))
     assert streamed(client.post(CHAT, json=request())) == f"a second \n\n{NOTICE}"
