@@ -2188,10 +2188,6 @@
       <translation>对话超出了此模型的长度限制。请缩短对话或新建对话。</translation>
     </message>
     <message>
-      <source>The editor has no folder open on this computer.</source>
-      <translation>编辑器没有打开本机上的任何文件夹。</translation>
-    </message>
-    <message>
       <source>The file cannot be imported: {cause}.</source>
       <translation>无法导入该文件：{cause}。</translation>
     </message>
@@ -2598,8 +2594,8 @@
       <translation>此项不能为空。</translation>
     </message>
     <message>
-      <source>This client does not tell its workspace, and {count} are trusted, so only global tools are served. Trust one on Addi's Tools page, or name a trusted one in the URL: /mcp?workspace=PATH</source>
-      <translation>此客户端没有告知其工作区，而受信任的工作区有 {count} 个，因此只提供全局工具。请在 Addi 的工具页面信任一个工作区，或在 URL 中指定一个受信任的工作区：/mcp?workspace=PATH</translation>
+      <source>This client reports no folder, and Addi never guesses one. To work in a trusted folder, give its absolute path as addi_workspace, or name it in the URL: /mcp?workspace=PATH</source>
+      <translation>此客户端没有告知文件夹，Addi 也不会去猜。要在受信任的文件夹中运行，请通过 addi_workspace 传入它的绝对路径，或在 URL 中指定：/mcp?workspace=路径</translation>
     </message>
     <message>
       <source>This deletes your providers, keys, chats, statistics and logs from this computer, takes Addi out of VS Code, and quits. It cannot be undone. A synced config and your own tool files stay.</source>
@@ -2984,6 +2980,14 @@
     <message>
       <source>Without keys, the Addi extension can read the file too. With keys, it is encrypted with a password.</source>
       <translation>不含密钥的文件也可由 Addi 扩展读取；包含密钥的文件会用密码加密。</translation>
+    </message>
+    <message>
+      <source>Working folder: no workspace</source>
+      <translation>工作目录：没有工作区</translation>
+    </message>
+    <message>
+      <source>Working folder: {path}</source>
+      <translation>工作目录：{path}</translation>
     </message>
     <message>
       <source>Workspace</source>
@@ -3698,6 +3702,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{path} is not a valid path.</source>
       <translation>{path} 不是有效的路径。</translation>
+    </message>
+    <message>
+      <source>{path} is not the absolute path of a trusted workspace, so nothing was run. The user can trust a folder on Addi's Tools page, or with addi tools trust.</source>
+      <translation>{path} 不是受信任工作区的绝对路径，因此没有运行。用户可以在 Addi 的工具页面信任文件夹，或运行 addi tools trust。</translation>
     </message>
     <message>
       <source>{path} is one of Addi's own files. Export to another place.</source>

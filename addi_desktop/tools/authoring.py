@@ -16,6 +16,7 @@ from addi_desktop.tools.workspaces import Workspaces, untrusted
 
 TEMPLATES = ASSETS / "resources" / "tools"
 STARTER = TEMPLATES / "hello.yml"
+SERVER_INFO = "addi_server_info"
 
 
 def templates() -> list[Path]:
@@ -60,17 +61,19 @@ def _tool_path(text: str, context: ToolContext) -> Path:
     return path
 
 
-def server_info(workspaces: Workspaces, listings_of: Callable[[Sequence[Path]], list[Listing]]) -> Tool:
+def server_info(workspaces: Workspaces, listings_of: Callable[[Sequence[Path], bool], list[Listing]]) -> Tool:
     @tool(read_only=True, modes=("agent", "mcp"))
     def addi_server_info(context: ToolContext) -> str:
         """Tells where Addi's YAML tools live, which are loaded or broken, why any are missing, and how to write one."""
         folders = context.roots or ([context.workspace] if context.workspace else [])
         lines = [f"Addi Desktop {__version__}", f"Global tools: {Source('global').folder}"]
-        lines += [f"Workspace: none. {context.reason or ''}"] if not folders else []
+        if not context.workspace and (context.reason or not folders):
+            lines.append(f"Workspace: none. {context.reason or ''}")
         for folder in folders:
-            lines.append(f"Workspace: {folder} (tools in .addi/public, or in .addi/private to keep them out of git)")
+            kind = "Another workspace" if context.reason and folder != context.workspace else "Workspace"
+            lines.append(f"{kind}: {folder} (tools in .addi/public, or in .addi/private to keep them out of git)")
             lines += [] if workspaces.is_trusted(folder) else [str(untrusted(folder))]
-        listings = [listing for listing in listings_of(folders) if listing.trusted]
+        listings = [listing for listing in listings_of(folders, bool(context.reason)) if listing.trusted]
         lines.append(f"YAML tools: {sum(not listing.obstacle for listing in listings)}")
         lines += [f"- {item.file.name} ({item.file.path}) {item.obstacle or ''}".rstrip() for item in listings]
         lines.append(

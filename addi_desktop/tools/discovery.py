@@ -46,6 +46,19 @@ def sources_of(workspaces: list[Path]) -> list[Source]:
     return [*(Source("private", w) for w in workspaces), *(Source("public", w) for w in workspaces), Source("global")]
 
 
+def name_in(workspace: Path, name: str) -> str:
+    """A name for a workspace's tool that no other workspace's has."""
+    return _with_digest(f"{name}_{_simplified(workspace.name)}".rstrip("_"), f"{workspace}/{name}")
+
+
+def _simplified(title: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", title).strip("_")
+
+
+def _with_digest(name: str, whole: str) -> str:
+    return f"{name[: MAX_NAME - 7] or 'tool'}_{hashlib.sha256(whole.encode(errors='replace')).hexdigest()[:6]}"
+
+
 @dataclass(frozen=True, eq=False)
 class ToolFile:
     """A file as it was when read. It has an `action`, or else `errors`."""
@@ -83,10 +96,10 @@ class ToolFile:
         stem = self.path.parent.name if self.path.stem.lower() == "action" else self.path.stem
         titles = (self.action.name if self.action else "", stem)
         title = next((title for title in titles if title and title.isascii()), titles[0] or stem)
-        name = re.sub(r"[^A-Za-z0-9_-]+", "_", title).strip("_")
+        name = _simplified(title)
         if name and title.isascii() and len(name) <= MAX_NAME:
             return title if re.fullmatch(r"[\w-]+", title) else name
-        return f"{name[: MAX_NAME - 7] or 'tool'}_{hashlib.sha256(title.encode(errors='replace')).hexdigest()[:6]}"
+        return _with_digest(name, title)
 
     @cached_property
     def schema(self) -> dict[str, Any]:

@@ -4,8 +4,9 @@ import asyncio
 import json
 import logging
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from addi_desktop.i18n import Phrase, tr
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools import authoring
 from addi_desktop.tools.actions.runner import run_action
-from addi_desktop.tools.discovery import Folder, Listing, Source, ToolFile, sources_of
+from addi_desktop.tools.discovery import Folder, Listing, Source, ToolFile, name_in, sources_of
 from addi_desktop.tools.environment import clean_environment
 from addi_desktop.tools.state import ToolState
 from addi_desktop.tools.types import MODES, Approval, FinishedCall, Mode, Result, Tool, ToolContext
@@ -29,6 +30,7 @@ class Registry:
 
     Of two files with one name, private wins over public and public over global; then the earlier workspace, and then
     the earlier path. A file also wins over a built-in tool, except the two that help to write tools.
+    Workspaces that are kept `apart` win nothing: where a name is shared, theirs get the folder's added to it.
 
     `key_variables` names the environment variables that hold provider keys.
     """
@@ -50,26 +52,32 @@ class Registry:
         self._announced: object = None
         self.state.listeners.append(self._notify)
 
-    def tools(self, mode: Mode, workspaces: Sequence[Path] = (), only: str = "") -> list[Tool]:
+    def tools(self, mode: Mode, workspaces: Sequence[Path] = (), apart: bool = False, only: str = "") -> list[Tool]:
         """Those that are on in this mode, in a stable order. Only trusted workspaces add theirs."""
         self.state.refresh()
         trusted = [folder for workspace in workspaces if self.workspaces.is_trusted(folder := workspace.resolve())]
-        served = (item.file for item in self.listings(trusted, only) if item.file.action and not item.winner)
-        tools = (*self.builtins, *map(self.tool_of, served))
-        return list({tool.name: tool for tool in tools if self.is_on(tool, mode)}.values())
+        served = (item.file for item in self.listings(trusted, apart, only) if item.file.action and not item.winner)
+        on = (tool for tool in (*self.builtins, *map(self.tool_of, served)) if self.is_on(tool, mode))
+        tools = {(tool.name, apart and tool.workspace): tool for tool in on}.values()
+        counts = Counter(tool.name for tool in tools)
+        return [
+            replace(tool, name=name_in(tool.workspace, tool.name)) if tool.workspace and counts[tool.name] > 1 else tool
+            for tool in tools
+        ]
 
-    def find(self, name: str, mode: Mode, workspaces: Sequence[Path] = ()) -> Tool | None:
+    def find(self, name: str, mode: Mode, workspaces: Sequence[Path] = (), apart: bool = False) -> Tool | None:
         """While the folders are watched, this need not go through every file."""
         for only in (name, "") if self.watcher else ("",):
-            if found := next((tool for tool in self.tools(mode, workspaces, only) if tool.name == name), None):
+            if found := next((tool for tool in self.tools(mode, workspaces, apart, only) if tool.name == name), None):
                 return found
         return None
 
-    def listings(self, workspaces: Sequence[Path] = (), only: str = "") -> list[Listing]:
+    def listings(self, workspaces: Sequence[Path] = (), apart: bool = False, only: str = "") -> list[Listing]:
         """Every tool file of these workspaces and of the global folder, or `only` those of one name."""
         listings: dict[Path, Listing] = {}
-        winners = dict(self._reserved)
+        groups: dict[Path | None, dict[str, str]] = {}
         for source in sources_of(list(workspaces)):
+            winners = groups.setdefault(source.workspace if apart else None, dict(self._reserved))
             trusted = source.workspace is None or self.workspaces.is_trusted(source.workspace)
             folder = self._folders.setdefault(source, Folder(source))
             files = folder.named(only) if only else folder.scan()

@@ -62,9 +62,9 @@ class ToolContext:
     progress: Callable[[str], None] = _ignore
     output: Callable[[str], None] = _ignore
     session: dict[str, Any] = field(default_factory=dict)
-    #: Why there is no workspace.
+    #: Why the client has no workspace of its own.
     reason: Phrase | None = None
-    #: Every folder that the client has open, where it can have several.
+    #: Every folder that the client has open or may name, where there can be several.
     roots: tuple[Path, ...] = ()
     #: The variables for child processes. The registry fills this in.
     environment: Callable[[], dict[str, str]] = clean_environment

@@ -12,10 +12,15 @@ from addi_desktop.tools.state import ToolState, Workspace
 
 @dataclass(frozen=True)
 class Place:
-    """A client's folders, trusted or not. If it has none, `reason` says why."""
+    """A client's folders, trusted or not. If it has none, `reason` says why.
+
+    A client that reports none `is_open`: it is offered the tools of all the `trusted` workspaces, and may name one.
+    """
 
     folders: tuple[Path, ...] = ()
     reason: Phrase | None = None
+    is_open: bool = False
+    trusted: tuple[Path, ...] = ()
 
 
 class Workspaces:
@@ -65,26 +70,21 @@ class Workspaces:
             (untrusted(folder) for folder in place.folders if not self.is_trusted(folder)), None
         )
 
-    def locate(self, named: str | None, roots: Sequence[Path] | None) -> Place:
-        """`roots` is None for a client that cannot tell its folders."""
+    def locate(self, named: str | None, roots: Sequence[Path]) -> Place:
         self._state.refresh()
         if named:
             folder = Path(named.strip())
             if "\0" not in named and folder.is_absolute() and self.is_trusted(folder := folder.resolve()):
                 return Place((folder,))
             return Place(reason=untrusted(folder))
-        if roots is not None:
+        if roots:
             self.notice(roots)
-            return Place(tuple(roots), None if roots else Phrase("The editor has no folder open on this computer."))
-        trusted = [folder for folder in self.all() if self.is_trusted(folder)]
-        if len(trusted) == 1:
-            return Place((trusted[0],))
+            return Place(tuple(roots))
         phrase = Phrase(
-            "This client does not tell its workspace, and {count} are trusted, so only global tools are served. "
-            "Trust one on Addi's Tools page, or name a trusted one in the URL: /mcp?workspace=PATH",
-            count=len(trusted),
+            "This client reports no folder, and Addi never guesses one. To work in a trusted folder, "
+            "give its absolute path as addi_workspace, or name it in the URL: /mcp?workspace=PATH"
         )
-        return Place(reason=phrase)
+        return Place(reason=phrase, is_open=True, trusted=tuple(filter(self.is_trusted, self.all())))
 
 
 def untrusted(folder: Path) -> Phrase:

@@ -94,9 +94,10 @@ def main():
         gc.freeze()  # The client's own garbage collections are not Addi's time.
         os.environ |= {"HOME": name, "USERPROFILE": name, "ADDI_HOME": f"{name}/addi", "LANGUAGE": "en"}
         token = start_addi("token").communicate()[0].strip()
-        with start_addi("serve", "--port", 0, "--workspace", tempfile.mkdtemp(dir=name)) as server:
+        workspace = tempfile.mkdtemp(dir=name)
+        with start_addi("serve", "--port", 0, "--workspace", workspace) as server:
             try:
-                connect = partial(over_http, server.stdout.readline().split()[-1], token)
+                connect = partial(over_http, server.stdout.readline().split()[-1], token, workspace=workspace)
                 asyncio.run(measure(Path(name), connect, psutil.Process(server.pid)))
             finally:
                 server.terminate()

@@ -11,7 +11,7 @@ import mcp_types as types
 from mcp.shared.exceptions import MCPError
 
 from addi_desktop.errors import AddiError
-from addi_desktop.i18n import Phrase
+from addi_desktop.i18n import Phrase, tr
 from addi_desktop.server.mcp.clients import Request, is_modern
 from addi_desktop.tools.registry import Registry
 from addi_desktop.tools.types import Approval, Result, Tool, ToolContext
@@ -33,7 +33,7 @@ class _Call:
     """It has a task of its own, because in the newer protocol it outlives a request that ends in a question."""
 
     def __init__(self, registry: Registry, tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> None:
-        self.news = asyncio.Event()
+        self.context, self.news = context, asyncio.Event()
         self.steps: list[str] = []
         self.line = ""
         self.questions: list[tuple[str, asyncio.Future[bool]]] = []
@@ -97,7 +97,9 @@ class Calls:
         except BaseException:
             call.task.cancel()
             raise
-        return answer(call.task.result())
+        result, folder = call.task.result(), call.context.workspace
+        where = tr("Working folder: {path}", path=folder) if folder else tr("Working folder: no workspace")
+        return answer(Result(result.text.removesuffix("\n") + f"\n\n{where}", result.is_error))
 
     def _suspend(self, call: _Call) -> types.InputRequiredResult:
         token = secrets.token_urlsafe(16)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 from urllib.parse import urlsplit
@@ -17,7 +17,6 @@ from mcp.shared.exceptions import MCPError
 from mcp.shared.message import ServerMessageMetadata
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from addi_desktop.i18n import Phrase
 from addi_desktop.tools.workspaces import Place, Workspaces
 
 log = logging.getLogger(__name__)
@@ -61,7 +60,7 @@ class Clients:
         named = request.request.query_params.get("workspace") if request.request else self._named
         abilities = request.session.client_capabilities
         if named or is_modern(request) or not abilities or abilities.roots is None:
-            return self._workspaces.locate(named, None)
+            return self._workspaces.locate(named, ())
         client = self._client(request)
         if client.roots is None:
             try:
@@ -72,9 +71,23 @@ class Clients:
                 )
             except (MCPError, ValueError) as error:
                 log.warning("A client did not list its roots: %s", error)
-                return Place(reason=Phrase("The editor has no folder open on this computer."))
-            client.roots = list(dict.fromkeys(filter(None, (_folder(str(root.uri)) for root in listed.roots))))
+                return self._workspaces.locate(None, ())
+            client.roots = _folders(listed)
         return self._workspaces.locate(None, client.roots)
+
+    def with_roots(
+        self, request: Request, params: types.CallToolRequestParams, place: Place
+    ) -> Place | types.InputRequiredResult:
+        """The newer protocol lets Addi ask for a client's folders only in reply to a call, which is then repeated."""
+        abilities = request.session.client_capabilities
+        if not (place.is_open and is_modern(request) and abilities and abilities.roots is not None):
+            return place
+        if not params.input_responses:
+            return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
+        if isinstance(listed := params.input_responses.get("roots"), types.ListRootsResult):
+            place = replace(place, folders=tuple(_folders(listed)))
+            self._workspaces.notice(place.folders)
+        return place
 
     def _client(self, request: Request) -> _Client:
         if (connection := _connection(request)) not in self._open:
@@ -86,6 +99,10 @@ class Clients:
 def _connection(request: Request) -> Connection:
     # WORKAROUND: the low-level server gives handlers no public way to their connection.
     return request.session._connection
+
+
+def _folders(listed: types.ListRootsResult) -> list[Path]:
+    return list(dict.fromkeys(filter(None, (_folder(str(root.uri)) for root in listed.roots))))
 
 
 def _folder(uri: str) -> Path | None:

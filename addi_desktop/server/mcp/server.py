@@ -12,21 +12,21 @@ from mcp.server.context import CallNext, HandlerResult
 from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.models import InitializationOptions
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.shared.exceptions import MCPError
 
 from addi_desktop import __version__
-from addi_desktop.errors import AddiError, InvalidInput
-from addi_desktop.i18n import Phrase
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import tr
+from addi_desktop.server.mcp import folders
 from addi_desktop.server.mcp.calls import Calls, answer
 from addi_desktop.server.mcp.clients import Clients, Request
 from addi_desktop.tools import watch
+from addi_desktop.tools.authoring import SERVER_INFO
 from addi_desktop.tools.registry import Registry
 from addi_desktop.tools.types import Result, Tool, ToolContext
 from addi_desktop.tools.workspaces import Place
 
-#: The argument that chooses the folder, where a window has several.
-FOLDER_ARGUMENT = "addi_workspace"
-_INFO = "addi_server_info"
-_INSTRUCTIONS = f"These are the user's own scripts. {_INFO} tells why one is missing, and how to write a new one."
+_INSTRUCTIONS = f"These are the user's own scripts. {SERVER_INFO} tells why one is missing, and how to write a new one."
 
 
 class ToolServer(Server[None]):
@@ -84,16 +84,12 @@ class ToolServer(Server[None]):
         if ctx.method != "tools/list" or not isinstance(result, dict):
             return result
         place = await self._clients.place(ctx)
-        tools = await asyncio.to_thread(self._registry.tools, "mcp", place.folders)
+        tools = await asyncio.to_thread(self._registry.tools, "mcp", place.folders or place.trusted, place.is_open)
         return result | {"tools": [self._describe(tool, place) for tool in tools]}
 
     def _describe(self, tool: Tool, place: Place) -> dict[str, Any]:
-        schema, description = dict(tool.schema), tool.description
-        if _needs_choice(tool, place):
-            choice = {"type": "string", "enum": list(map(str, place.folders)), "description": "The folder to work in."}
-            schema["properties"] = {**schema["properties"], FOLDER_ARGUMENT: choice}
-            schema["required"] = [*schema.get("required", ()), FOLDER_ARGUMENT]
-        if tool.name == _INFO and (reason := self._registry.workspaces.obstacle(place)):
+        description, schema = folders.described(tool, place)
+        if tool.name == SERVER_INFO and (reason := self._registry.workspaces.obstacle(place)):
             description += f" {reason}"  # Not every client shows instructions to its model.
         hints = {"annotations": {"readOnlyHint": True}} if tool.read_only else {}
         return {"name": tool.name, "description": description, "inputSchema": schema, **hints}
@@ -106,21 +102,19 @@ class ToolServer(Server[None]):
                 return await self._calls.resume(request, params)
             self._admit()
             place = await self._clients.place(request)
-            if not (tool := await asyncio.to_thread(self._registry.find, params.name, "mcp", place.folders)):
-                reason = self._registry.workspaces.obstacle(place) or ""
-                raise InvalidInput(Phrase("There is no tool {name}. {reason}", name=params.name, reason=reason))
-            arguments = dict(params.arguments or {})
-            folder = tool.workspace or (place.folders[0] if len(place.folders) == 1 else None)
-            if _needs_choice(tool, place):
-                named = arguments.pop(FOLDER_ARGUMENT, None)
-                if not (folder := next((folder for folder in place.folders if str(folder) == named), None)):
-                    options = ", ".join(map(str, place.folders))
-                    raise InvalidInput(
-                        Phrase("{name} must be one of: {options}", name=FOLDER_ARGUMENT, options=options)
-                    )
-            context = ToolContext(
-                folder, "mcp", session=self._sessions[folder], reason=place.reason, roots=place.folders
+            tool = await asyncio.to_thread(
+                self._registry.find, params.name, "mcp", place.folders or place.trusted, place.is_open
             )
+            if not tool:
+                reason = "" if place.is_open else self._registry.workspaces.obstacle(place) or ""
+                message = tr("There is no tool {name}. {reason}", name=params.name, reason=reason)
+                raise MCPError(types.INVALID_PARAMS, message.strip())
+            asked = place if tool.workspace else self._clients.with_roots(request, params, place)
+            if not isinstance(asked, Place):
+                return asked
+            arguments, roots = dict(params.arguments or {}), tuple(dict.fromkeys((*asked.folders, *asked.trusted)))
+            folder = folders.chosen(tool, asked, arguments)
+            context = ToolContext(folder, "mcp", session=self._sessions[folder], reason=place.reason, roots=roots)
             return await self._calls.start(request, tool, arguments, context)
         except AddiError as error:
             return answer(Result(str(error), is_error=True))
@@ -128,7 +122,3 @@ class ToolServer(Server[None]):
 
 async def _empty_list(_request: Request, _params: object) -> types.ListToolsResult:
     return types.ListToolsResult(tools=[])
-
-
-def _needs_choice(tool: Tool, place: Place) -> bool:
-    return len(place.folders) > 1 and tool.workspace is None and tool.name != _INFO

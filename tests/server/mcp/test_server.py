@@ -10,7 +10,7 @@ from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.types import Approval, ToolContext
-from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, text
+from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, refusal, text
 from tests.tools.support import global_folder, has_ended, has_line, needs, until, write
 
 pytestmark = needs("bash")
@@ -69,7 +69,7 @@ async def test_listing_calling_and_failing(connect, workspace, mode, service):
     async def on_progress(_count, _total, message):
         progress.append(message)
 
-    async with connect(mode) as client:
+    async with connect(mode, workspace=folder) as client:
         listed = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert listed["double"].input_schema == {
             "type": "object",
@@ -78,12 +78,14 @@ async def test_listing_calling_and_failing(connect, workspace, mode, service):
         }
         assert listed["fails"].annotations is None and listed["addi_server_info"].annotations.read_only_hint
         result = await client.call_tool("double", {"n": 21}, progress_callback=on_progress)
-        assert (result.content[0].text, result.structured_content) == ("working\n\nOutputs:\nv=42\n", None)
+        assert result.content[0].text == f"working\n\nOutputs:\nv=42\n\nWorking folder: {folder}"
+        assert result.structured_content is None
         assert progress[0] == "Step 1 (Double)"
         assert await text(client, "where") == f"{folder}\n"
-        for name, words in (("fails", "exit code 7.\n\nwhy"), ("double", "missing: n"), ("nope", "no tool nope")):
+        for name, words in (("fails", "exit code 7.\n\nwhy"), ("double", "missing: n")):
             result = await client.call_tool(name, {})
             assert result.is_error and words in result.content[0].text
+        assert await refusal(client, "nope") == "There is no tool nope."
         service.host.set_paused(True)
         assert "paused" in await text(client, "where")
 
@@ -101,14 +103,14 @@ async def test_changes_reach_the_client(connect, workspace, mode, service):
         await until_served({"where"})
         service.registry.switch(service.registry.tools("mcp")[-1], "mcp", False)
         await until_served(set())
-        assert "no tool where" in await text(client, "where")
+        assert "no tool where" in await refusal(client, "where")
 
 
 @both
 async def test_calls_run_side_by_side_and_can_be_cancelled(connect, workspace, mode):
     folder = workspace("a")
     write(global_folder() / "slow.yml", "sleep 60 & echo $! > pid; wait")
-    async with connect(mode) as client:
+    async with connect(mode, workspace=folder) as client:
         slow = asyncio.create_task(client.call_tool("slow", {}))
         await until(lambda: has_line(folder / "pid"))
         assert await text(client, "where") == f"{folder}\n"
@@ -123,7 +125,7 @@ async def test_each_window_has_its_own_tools_and_folder(connect, workspace):
     async with connect(OLD, roots=[a]) as one, connect(OLD, roots=roots) as two:
         assert (await names(one), await names(two)) == ({"where", "in_a"}, {"where", "in_b"})
         assert (await text(one, "where"), await text(two, "where")) == (f"{a}\n", f"{b}\n")
-        assert "no tool in_b" in await text(one, "in_b")
+        assert "no tool in_b" in await refusal(one, "in_b")
         roots += [a, c]
         await two.session.send_notification(types.RootsListChangedNotification())
         assert await names(two) == {"where", "in_a", "in_b"}
@@ -132,29 +134,9 @@ async def test_each_window_has_its_own_tools_and_folder(connect, workspace):
         assert f"{c} is not a trusted workspace" in await text(two, "addi_server_info")
 
 
-async def test_a_window_without_a_folder_gets_none(connect, workspace):
-    workspace("a")
-    async with connect(OLD, roots=[]) as client:
-        assert await names(client) == {"where"}
-        assert "no folder open" in await text(client, "where")
-
-
 @both
-async def test_a_working_folder_is_never_guessed(connect, workspace, mode):
-    a, _, c = workspace("a"), workspace("b"), workspace("c", trusted=False)
-    async with connect(mode, workspace=a) as client:
-        assert await names(client) == {"where", "in_a"}
-    for named, reason in ((None, "2 are trusted"), (c, "not a trusted workspace"), ("a", "not a trusted workspace")):
-        async with connect(mode, workspace=named) as client:
-            assert await names(client) == {"where"}
-            assert reason in await text(client, "addi_server_info")
-            output = await text(client, "where")
-            assert "empty temporary folder" in output and reason in output and str(a.parent) not in output.split()[0]
-
-
-@both
-@pytest.mark.parametrize("action", ["accept", "decline", None])
-async def test_a_built_in_tool_asks_through_the_client(connect, service, mode, action):
+@pytest.mark.parametrize(("action", "roots"), [("accept", None), ("accept", []), ("decline", None), (None, None)])
+async def test_a_built_in_tool_asks_through_the_client(connect, service, mode, action, roots):
     runs, questions = [], []
 
     @tool(modes=["mcp"])
@@ -169,7 +151,7 @@ async def test_a_built_in_tool_asks_through_the_client(connect, service, mode, a
         return types.ElicitResult(action=action, content={} if action == "accept" else None)
 
     service.registry.builtins.append(guarded)
-    async with connect(mode, elicitation_callback=action and on_question) as client:
+    async with connect(mode, roots=roots, elicitation_callback=action and on_question) as client:
         assert ("ran" if action == "accept" else "not given: first") in await text(client, "guarded")
     assert len(runs) == 1
     assert questions == ["Run it?\n\nfirst", "Run it?\n\nsecond"][: {"accept": 2, "decline": 1, None: 0}[action]]
