@@ -64,6 +64,7 @@ class Service:
         self.listeners: list[Callable[[], None]] = []
         self.knock_listeners: list[Callable[[], None]] = []
         self.home = Home(paths)
+        self.keyring_calls = self.home.vault.keyring.calls
         self.connections = Connections(self.home)
         self.instance = Instance(paths)
         self.host = Host(self.home, self._notify)
@@ -74,6 +75,7 @@ class Service:
         self._serving = self._removing = False
         for store in (self.home.config, self.home.state):
             store.listeners += [self._apply_settings, self.connections.sync, self._notify]
+        self.keyring_calls.listeners.append(self._notify)
         self._apply_settings()
 
     @_part
@@ -114,10 +116,11 @@ class Service:
     def begin(self, port: int | None = None, window: bool = False) -> Future[None]:
         """Claims the home folder, and loads the server in the background. The future ends once it serves."""
         self.instance.acquire(window)
-        self._serving = True
+        self._serving = self.keyring_calls.is_serving = True
         return self.submit(self._open(port))
 
     def stop(self) -> None:
+        self.keyring_calls.stop_waiting()
         if self._background:
             self.submit(self._close()).result()
             self._background.close(seconds=3)

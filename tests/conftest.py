@@ -11,6 +11,7 @@ from hypothesis import settings
 import addi_desktop.server.mcp  # noqa: F401 - before any test imports the SDK, so that it is loaded as in the app.
 from addi_desktop import cli, i18n, masking
 from addi_desktop.config.home import Home
+from addi_desktop.config.secrets import waiting
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.keyrings import FileKeyring
@@ -47,6 +48,14 @@ def isolated(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def system_keyring():
     return keyring.get_keyring()
+
+
+@pytest.fixture
+def slow_keyring(system_keyring, monkeypatch):
+    """The keyring, for tests that block it. Addi notices sooner than it usually would."""
+    monkeypatch.setattr(waiting, "BLOCKED_SECONDS", 0.1)
+    yield system_keyring
+    system_keyring.unblock()
 
 
 @pytest.fixture

@@ -2484,6 +2484,10 @@
       <translation>系统密钥环已锁定或拒绝访问（{cause}）。已保存的密钥完好无损，请解锁密钥环后重试。</translation>
     </message>
     <message>
+      <source>The system keyring is not answering. Unlock it: its dialog may be behind another window. Saved keys are intact.</source>
+      <translation>系统密钥环没有响应。请将其解锁：解锁对话框可能被其他窗口挡住了。已保存的密钥完好无损。</translation>
+    </message>
+    <message>
       <source>The test failed. {cause}</source>
       <translation>测试失败。{cause}</translation>
     </message>

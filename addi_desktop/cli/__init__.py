@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from addi_desktop import __version__, i18n
 from addi_desktop.cli import ask, editors, providers, serving, tools, verify
 from addi_desktop.cli.console import warn
+from addi_desktop.config.secrets.waiting import NO_ANSWER
 from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
@@ -47,6 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         service = Service(Paths.find())
         logs.start_logging(service.paths.log_file)
+        service.keyring_calls.listeners.append(lambda: warn(NO_ANSWER) if service.keyring_calls.is_blocked else None)
         try:
             options = parser().parse_args(arguments)
             return int(options.run(service, options) or 0)

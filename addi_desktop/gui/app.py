@@ -18,6 +18,8 @@ from addi_desktop.system.process_tree import ending_signals
 
 #: At login the tray may come up after Addi. If there is none by then, the window goes to the task bar.
 TRAY_WAIT_MS = 5000
+#: Threads start only when none is free. Each click that waits for a locked keyring holds one, so there must be plenty.
+MOST_THREADS = 64
 
 
 class _Door(QObject):
@@ -38,7 +40,7 @@ def run(service: Service) -> int:
     app.setWindowIcon(icon("addi"))
     with qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
-        loop.set_default_executor(ThreadPoolExecutor(4))
+        loop.set_default_executor(ThreadPoolExecutor(MOST_THREADS))
         context, door = GuiContext(service), _Door()
         sys.excepthook = lambda _kind, error, _traceback: context.report(error)
         logs.show_failures(context.failed.emit)

@@ -109,6 +109,7 @@ class GuiContext(QObject):
         self.failed.emit(scrub(str(error)))
 
     def close(self) -> None:
+        self.service.keyring_calls.stop_waiting()  # The window's loop waits for its threads when it closes.
         self.service.listeners.remove(self.poke)
         self._timer.stop()
         self._collector.stop()

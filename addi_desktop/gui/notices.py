@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from addi_desktop.config.secrets.waiting import NO_ANSWER
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.transfer import Exchange
 from addi_desktop.gui.widgets import Banner, button, clear, column
@@ -61,6 +62,8 @@ class Notices(QWidget):
                 "The config was changed in two places at once. The other version is kept as {path}.", path=conflict
             )
             yield Notice(text, "warning", tr("Review…"), partial(self._exchange.review, conflict))
+        if service.keyring_calls.is_blocked:
+            yield Notice(str(NO_ANSWER), "warning")
         open_key_file, key_file = partial(self._context.open_key_file, self), home.vault.key_file
         if key_file.is_locked:
             text = tr("The key file is locked, so providers that need a key cannot be used yet.")

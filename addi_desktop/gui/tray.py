@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from addi_desktop.config.parsing import format_tokens
+from addi_desktop.config.secrets.waiting import NO_ANSWER
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.status import editor_text, pause_text, serving_text
 from addi_desktop.gui.theme import icon
@@ -20,6 +21,7 @@ class Tray(QSystemTrayIcon):
     def __init__(self, context: GuiContext, window: Window) -> None:
         super().__init__(window)
         self._service, self._window, self.state = context.service, window, ""
+        self._is_blocked = False
         host, self.menu = context.service.host, QMenu()
         self._serving, self._editor, self._today = lines = [self.menu.addAction("") for _ in range(3)]
         for line in lines:
@@ -52,8 +54,11 @@ class Tray(QSystemTrayIcon):
         tokens = format_tokens(today.all_input + today.all_output)
         self._today.setText(tr("Requests today: {count}, tokens: {tokens}", count=today.requests, tokens=tokens))
         self.setToolTip(f"Addi · {serving_text(service)}\n{self._today.text()}")
+        was_blocked, self._is_blocked = self._is_blocked, service.keyring_calls.is_blocked
+        if self._is_blocked and not was_blocked and not self._window.isActiveWindow():
+            self._alert(str(NO_ANSWER))
         troubled = home.config.problem or service.connections.problems or home.vault.key_file.is_locked
-        state = "paused" if service.host.paused else "problem" if troubled else "serving"
+        state = "paused" if service.host.paused else "problem" if troubled or self._is_blocked else "serving"
         if state != self.state:
             self.state = state
             self.setIcon(_with_dot(_DOTS[state]) if state in _DOTS else icon("addi"))

@@ -1,6 +1,5 @@
 """The one path to a model."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import AbstractContextManager, aclosing
 
@@ -51,11 +50,7 @@ class Pipeline:
     async def target(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Target:
         """`access` stands in for the saved one, for values that are still in a form."""
         refuse_own_address(provider.api_endpoint, self.home.state.value.port)
-        vault = self.home.vault
-        if access is None and vault.is_cached(provider):
-            credentials = vault.credentials(provider, model)
-        else:
-            credentials = await asyncio.to_thread(vault.credentials, provider, model, access)
+        credentials = await self.home.vault.fetch(provider, model, access)
         return Target(provider, credentials, self.home.config.value.settings.stall_seconds)
 
     async def route(self, request: Request, policy: Policy) -> Route:

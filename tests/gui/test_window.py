@@ -1,5 +1,6 @@
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PySide6.QtCore import Qt
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from addi_desktop import i18n
 from addi_desktop.gui import language
+from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import PAGES
 from tests.support.client import add_provider, request
@@ -108,6 +110,33 @@ def test_the_tray_shows_the_state_and_pauses(user, window, service, client):
     assert client.post("/v1/chat/completions", json=request()).json()["error"]["code"] == "paused"
     user.click("Resume")
     user.until(lambda: tray.state == "serving")
+
+
+def test_a_blocked_keyring_shows_in_the_window_and_the_tray_until_it_answers(user, window, service, slow_keyring):
+    tray, messages = Tray(window.context, window), []
+    tray.showMessage = lambda _title, text, _icon: messages.append(text)
+    provider = add_provider(service.home, URL)
+    window.hide()
+    user.until(lambda: not window.isActiveWindow())
+    slow_keyring.block()
+    saving = window.page.spawn(window.context.with_keys(window, lambda: service.home.set_key(provider.id, "sk-new")))
+    user.until(lambda: tray.state == "problem")
+    window.open("editor")
+    user.sees("Unlock it")
+    slow_keyring.unblock()
+    user.until(lambda: saving.done() and tray.state == "serving" and "Unlock it" not in user.text())
+    assert service.home.vault.credentials(provider).key == "sk-new"
+    assert len(messages) == 1 and "Unlock it" in messages[0]
+
+
+def test_quitting_ends_a_save_that_waits_for_the_keyring(user, service, slow_keyring):
+    provider, context = add_provider(service.home, URL), GuiContext(service)
+    slow_keyring.block()
+    with ThreadPoolExecutor() as threads:
+        saving = threads.submit(service.home.set_key, provider.id, "sk-new")
+        user.sees("Unlock it")
+        context.close()
+        assert saving.exception(10).code == "keyring_locked"
 
 
 def test_with_no_tray_the_window_stays_reachable(window):

@@ -3,15 +3,17 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from typing import TypeVar
 
 from addi_desktop.config.secrets import crypto
+from addi_desktop.config.secrets.waiting import KeyringCalls
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.files import locked, read_optional, write_atomic
 from addi_desktop.system.paths import Paths
 
+T = TypeVar("T")
 PASSPHRASE_VARIABLE = "ADDI_PASSPHRASE"
 
 
@@ -20,37 +22,34 @@ class SystemKeyring:
 
     def __init__(self, paths: Paths) -> None:
         self.service = f"Addi Desktop {hashlib.sha256(os.fsencode(paths.state)).hexdigest()[:12]}"
+        self.calls = KeyringCalls()
+        self._was_found = False
 
     def exists(self) -> bool:
-        import keyring
-        from keyring.backends import fail, null
-
-        try:
-            return not isinstance(keyring.get_keyring(), fail.Keyring | null.Keyring)
-        except Exception:  # A backend named in the environment may fail to load in any way.
-            return False
+        """Looking for one can block too. Once one is found, the library remembers it."""
+        self._was_found = found = _has_backend() if self._was_found else self.calls.run(_has_backend)
+        return found
 
     def get(self, name: str) -> str | None:
         import keyring
 
-        with self._errors():
-            return keyring.get_password(self.service, name)
+        return self._call(lambda: keyring.get_password(self.service, name))
 
     def put(self, name: str, value: str | None) -> None:
         import keyring
 
-        with self._errors():
-            if value is not None:
-                keyring.set_password(self.service, name, value)
-            elif keyring.get_password(self.service, name) is not None:
-                keyring.delete_password(self.service, name)
+        if value is not None:
+            self._call(lambda: keyring.set_password(self.service, name, value), writes=True)
+        elif self.get(name) is not None:
+            self._call(lambda: keyring.delete_password(self.service, name), writes=True)
 
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
+    def _call(self, call: Callable[[], T], writes: bool = False) -> T:
         if not self.exists():
             raise no_keyring()
         try:
-            yield
+            return self.calls.run(call, writes)
+        except AddiError:
+            raise
         except Exception as error:  # Backends let D-Bus and system errors through as they are.
             phrase = Phrase(
                 "The system keyring is locked or refused access ({cause}). Saved keys are intact: "
@@ -97,6 +96,16 @@ class KeyFile:
             self.passphrase = ""
             phrase = Phrase("The passphrase does not open {path}.", path=self.path)
             raise AddiError("key_file_locked", phrase) from None
+
+
+def _has_backend() -> bool:
+    import keyring
+    from keyring.backends import fail, null
+
+    try:
+        return not isinstance(keyring.get_keyring(), fail.Keyring | null.Keyring)
+    except Exception:  # A backend named in the environment may fail to load in any way.
+        return False
 
 
 def no_keyring() -> AddiError:

@@ -4,9 +4,11 @@ A provider's secrets are stored under its id and its endpoint's origin. Whatever
 scheme, host or port therefore finds no secret there.
 """
 
+import asyncio
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from urllib.parse import unquote, urlsplit
 
 from addi_desktop import masking
@@ -39,7 +41,7 @@ class Credentials:
 
 
 class Vault:
-    """Anything that needs a saved secret may block on the keyring; `is_cached` tells when it will not."""
+    """Anything that needs a saved secret may block on the keyring, except `fetch`."""
 
     def __init__(self, grants: Grants) -> None:
         self._grants = grants
@@ -58,9 +60,13 @@ class Vault:
         """Whether the provider needs a key or secret header that this machine has not been given for its address."""
         return not _secrets(provider, self.access(provider)).keys() <= set(self.grant(provider).names)
 
-    def is_cached(self, provider: Provider) -> bool:
-        grant = self.grant(provider)
-        return self._grants.is_cached(grant) or not (grant.names or self.lacks_key(provider))
+    async def fetch(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Credentials:
+        """`credentials` for an event loop. Only what has yet to be read from the keyring waits for that."""
+        grant, access = self.grant(provider), access or self.access(provider)
+        read = partial(self.credentials, provider, model, access)
+        if self._grants.is_cached(grant) or not _needs_saved(provider, model, access):
+            return read()
+        return await (asyncio.to_thread(read) if grant.in_key_file else self.keyring.calls.for_request(read))
 
     def credentials(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Credentials:
         """Works on unsaved values too: only `****` is looked up."""
@@ -125,6 +131,11 @@ class Vault:
             origin=origin(provider.api_endpoint),
         )
         raise AddiError("key_missing", phrase)
+
+
+def _needs_saved(provider: Provider, model: Model | None, access: Access) -> bool:
+    headers = (*provider.extra_header.values(), *(model.extra_header.values() if model else ()))
+    return HIDDEN in ("" if access.key_variable else access.key, _password(access.proxy), *headers)
 
 
 def _password(proxy: str) -> str:
