@@ -148,6 +148,10 @@
       <translation>Addi 不会下载远程 action 或 Docker 镜像。请把 {name} 复制到工作区，再以 ./folder 的形式引用。</translation>
     </message>
     <message>
+      <source>Addi failed unexpectedly ({cause}), and could not log the details. {problem}</source>
+      <translation>Addi 意外出错（{cause}），且详情未能写入日志。{problem}</translation>
+    </message>
+    <message>
       <source>Addi failed unexpectedly ({cause}). The log has the details.</source>
       <translation>Addi 遇到意外错误（{cause}），详情见日志。</translation>
     </message>
@@ -1052,16 +1056,24 @@
       <translation>它可能改动整个系统。</translation>
     </message>
     <message>
+      <source>It can delete or overwrite files, with any uncommitted work in them.</source>
+      <translation>它可能删除或覆盖文件，其中未提交的改动会随之丢失。</translation>
+    </message>
+    <message>
+      <source>It can discard commits that no other branch has.</source>
+      <translation>它可能丢弃其他分支上没有的提交。</translation>
+    </message>
+    <message>
+      <source>It can discard uncommitted work.</source>
+      <translation>它可能丢弃尚未提交的改动。</translation>
+    </message>
+    <message>
       <source>It can overwrite or delete history on the remote.</source>
       <translation>它可能覆盖或删除远程仓库的历史。</translation>
     </message>
     <message>
       <source>It deletes files recursively or in bulk.</source>
       <translation>它会递归或批量删除文件。</translation>
-    </message>
-    <message>
-      <source>It discards uncommitted work.</source>
-      <translation>它会丢弃尚未提交的修改。</translation>
     </message>
     <message>
       <source>It downloads something and runs it.</source>
@@ -1468,6 +1480,10 @@
       <translation>未撤销任何内容，因为撤销会覆盖这些文件后来的修改：{paths}</translation>
     </message>
     <message>
+      <source>Nothing was undone. {cause}</source>
+      <translation>未撤销任何改动。{cause}</translation>
+    </message>
+    <message>
       <source>Nothing yet. Send a message in VS Code or on the Chat page, and it appears here.</source>
       <translation>还没有记录。在 VS Code 或“聊天”页面发送消息后，就会显示在这里。</translation>
     </message>
@@ -1708,10 +1724,6 @@
       <translation>把之前的工具调用及结果改为文字引用</translation>
     </message>
     <message>
-      <source>Read {scope}</source>
-      <translation>读取 {scope}</translation>
-    </message>
-    <message>
       <source>Reads the key from this environment variable instead.</source>
       <translation>改为从此环境变量读取密钥。</translation>
     </message>
@@ -1832,6 +1844,10 @@
       <translation>运行</translation>
     </message>
     <message>
+      <source>Run the read-only subcommands of {scope}</source>
+      <translation>运行 {scope} 的只读子命令</translation>
+    </message>
+    <message>
       <source>Run the tool {name}?</source>
       <translation>要运行工具 {name} 吗？</translation>
     </message>
@@ -1902,6 +1918,10 @@
     <message>
       <source>Select a line to see what Addi did, or why it failed.</source>
       <translation>选择一行，查看 Addi 做了什么或失败的原因。</translation>
+    </message>
+    <message>
+      <source>Select one to edit it. Right-click to hide, show or delete them all.</source>
+      <translation>只选一项即可编辑。右键可一并隐藏、显示或删除所选各项。</translation>
     </message>
     <message>
       <source>Send</source>
@@ -2846,6 +2866,10 @@
       <translation>撤销删除</translation>
     </message>
     <message>
+      <source>Undo was interrupted ({cause}). Try it again.</source>
+      <translation>撤销中断（{cause}），请重试。</translation>
+    </message>
+    <message>
       <source>Undone: {paths}</source>
       <translation>已撤销：{paths}</translation>
     </message>
@@ -2892,6 +2916,10 @@
     <message>
       <source>Use up to {limit} English letters, digits, _ and -, starting with a letter.</source>
       <translation>请使用英文字母、数字、_ 和 -，以字母开头，最多 {limit} 个字符。</translation>
+    </message>
+    <message>
+      <source>Use {scope}</source>
+      <translation>使用 {scope}</translation>
     </message>
     <message>
       <source>Used by another Addi</source>
@@ -3446,6 +3474,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{count} of {total} ticked</source>
       <translation>已选 {count} 个，共 {total} 个</translation>
+    </message>
+    <message>
+      <source>{count} selected</source>
+      <translation>已选择 {count} 项</translation>
     </message>
     <message>
       <source>{day}. Requests: {requests}. Tokens: {input} in, {output} out.</source>

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, PlainSerializer
+from pydantic import AliasChoices, Field, PlainSerializer
 
 from addi_desktop.config.store import Document, Stored
 from addi_desktop.errors import file_errors
@@ -18,6 +18,7 @@ from addi_desktop.tools.builtin.changes import FileChange
 
 log = logging.getLogger(__name__)
 
+VERSION = 2
 #: Signatures are never written to disk.
 SavedCall = Annotated[ToolCall, PlainSerializer(lambda c: {"id": c.id, "name": c.name, "arguments": c.arguments})]
 
@@ -41,7 +42,10 @@ class ChatEntry(Stored):
     #: From the first piece of the reply to the last, or from the request if it came in one piece.
     seconds: float = 0
     call_id: str = ""
-    changes: list[FileChange] = Field(default_factory=list)
+    #: "changes" in version 1. 0.1.0 checks no chat's version, and under that name would misread their new form.
+    changes: list[FileChange] = Field(
+        default_factory=list, validation_alias=AliasChoices("edits", "changes"), serialization_alias="edits"
+    )
     #: The index of the user's entry whose turn was undone.
     turn: int = 0
 
@@ -49,6 +53,7 @@ class ChatEntry(Stored):
 class Header(Document):
     """Before the index `slimmed`, tool results go out shortened; before `trimmed`, everything else does too."""
 
+    version: int = Field(default=VERSION, le=VERSION)
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     title: str = ""
     updated: float = 0
@@ -104,7 +109,7 @@ class Chats:
         with file_errors(path := self._log(header)):
             self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             self._folder.mkdir(0o700, exist_ok=True)
-            header.updated = time.time()
+            header.version, header.updated = VERSION, time.time()
             self.save(header)
             with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.write(b"\n" + entry.model_dump_json(exclude_defaults=True).encode())

@@ -12,8 +12,8 @@ from addi_desktop.agent.chats import Chat, ChatEntry
 from addi_desktop.agent.loop import Turn
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.tools.builtin.changes import undo
 from addi_desktop.tools.builtin.session import session_in
+from addi_desktop.tools.builtin.undo import undo
 
 
 class Conversation:

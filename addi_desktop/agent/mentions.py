@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import tr
-from addi_desktop.tools.builtin.places import readable
+from addi_desktop.tools.builtin.places import expanded, readable
 from addi_desktop.tools.builtin.reading import excerpt
 from addi_desktop.tools.builtin.walk import tree
 from addi_desktop.tools.types import ToolContext
@@ -70,7 +70,7 @@ def _readings(match: re.Match[str]) -> Iterator[str]:
 
 
 def _exists(root: Path, path: str) -> bool:
-    named = root / path.replace("\\", "/")
+    named = root / expanded(path)
     return named.drive == root.drive and os.path.exists(named)  # noqa: PTH110 - Path.exists raises for a long name.
 
 

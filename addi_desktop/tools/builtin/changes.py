@@ -1,29 +1,26 @@
-"""What a write did to one path, how to show it, and how to take it back."""
+"""What a write did to one path, and how to show it."""
 
 import difflib
+import hashlib
 import os
 import stat
-from collections.abc import Sequence
-from contextlib import suppress
+from bisect import bisect_left
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from addi_desktop.errors import AddiError, file_errors
-from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import write_atomic
 from addi_desktop.tools.builtin.text import TextFile, lines_of, read_bytes
 
 MAX_DIFF_LINES = 2000
+Kind = Literal["absent", "file", "folder", "link"]
 
 
-class Snapshot(BaseModel):
-    """`data` is a file's bytes or a link's target."""
+class Snapshot(NamedTuple):
+    """What is at a path. `data` is a file's bytes or a link's target."""
 
-    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64", defer_build=True)
-
-    kind: Literal["absent", "file", "folder", "link"] = "absent"
+    kind: Kind = "absent"
     data: bytes = b""
     mode: int = 0
 
@@ -41,6 +38,41 @@ class Snapshot(BaseModel):
         return cls(kind="file", data=read_bytes(path, name), mode=stat.S_IMODE(mode))
 
 
+class Version(BaseModel):
+    """A snapshot as it is saved: enough to recognise it, and to rebuild it from the one that followed.
+
+    Its content is `data`, between the first `head` and the last `tail` bytes of that one. Without a `digest`, as in
+    chats of version 1, `data` is all of it.
+    """
+
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64", defer_build=True)
+
+    kind: Kind = "absent"
+    mode: int = 0
+    digest: str = ""
+    data: bytes = b""
+    head: int = 0
+    tail: int = 0
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, following: bytes | None = None) -> "Version":
+        """Without the content that followed, none is kept."""
+        whole = snapshot.data
+        known = cls(kind=snapshot.kind, mode=snapshot.mode, digest=digest_of(whole) if whole else "")
+        if following is None:
+            return known
+        head = _shared(whole, following)
+        tail = _shared(whole[head:][::-1], following[head:][::-1])
+        return known.model_copy(update={"data": whole[head : len(whole) - tail], "head": head, "tail": tail})
+
+    @property
+    def identity(self) -> tuple[Kind, int, str]:
+        return self.kind, self.mode, self.digest or digest_of(self.data)
+
+    def rebuilt(self, following: bytes) -> bytes:
+        return following[: self.head] + self.data + following[len(following) - self.tail :]
+
+
 class FileChange(BaseModel):
     """`name` is the path as the workspace sees it."""
 
@@ -48,9 +80,25 @@ class FileChange(BaseModel):
 
     path: Path
     name: str
-    before: Snapshot
-    after: Snapshot
+    before: Version
+    after: Version
     diff: str = ""
+
+    @classmethod
+    def between(cls, path: Path, name: str, before: Snapshot, after: Snapshot, moved: bool) -> "FileChange":
+        """It keeps only what the write took away. A move takes nothing: the content is at the other path."""
+        old, diff = (Version.of(before), "") if moved else (Version.of(before, after.data), diff_of(before, after))
+        return cls(path=path, name=name, before=old, after=Version.of(after), diff=diff)
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _shared(one: bytes, other: bytes) -> int:
+    """How many bytes both start with. Halving is far quicker than a loop over megabytes."""
+    view = memoryview(other)
+    return bisect_left(range(len(other)), True, key=lambda at: not one.startswith(view[: at + 1]))
 
 
 def diff_of(before: Snapshot, after: Snapshot) -> str:
@@ -71,46 +119,3 @@ def diff_of(before: Snapshot, after: Snapshot) -> str:
             lines += (mark + line[:1000] for mark, part in marked for line in part)
     cut = max(len(old), len(new), len(lines)) > MAX_DIFF_LINES
     return "\n".join(lines[:MAX_DIFF_LINES] + ["@@ ... @@"] * cut)
-
-
-def undo(changes: Sequence[FileChange]) -> None:
-    """Puts everything back, or nothing if that would overwrite a later change. A folder that has content stays."""
-    first: dict[Path, FileChange] = {}
-    expected: dict[Path, Snapshot] = {}
-    conflicts = set()
-    for change in changes:
-        first.setdefault(change.path, change)
-        if expected.get(change.path, change.before) != change.before:
-            conflicts.add(change.name)
-        expected[change.path] = change.after
-    for path, change in first.items():
-        moved = Path(os.path.realpath(path.parent)) != path.parent
-        if moved or Snapshot.of(path, change.name) not in (expected[path], change.before):
-            conflicts.add(change.name)
-    if conflicts:
-        phrase = Phrase(
-            "Nothing was undone, because that would overwrite later changes to: {paths}",
-            paths=", ".join(sorted(conflicts)),
-        )
-        raise AddiError("changed_since", phrase)
-    for path, change in reversed(first.items()):
-        with file_errors(path):
-            _restore(path, Snapshot.of(path, change.name), change.before)
-
-
-def _restore(path: Path, now: Snapshot, wanted: Snapshot) -> None:
-    if now == wanted:
-        return
-    if now.kind == "folder":
-        with suppress(OSError):
-            path.rmdir()
-    elif (now.kind, wanted.kind) != ("file", "file"):
-        path.unlink(missing_ok=True)
-    if wanted.kind == "file":
-        write_atomic(path, wanted.data)
-        path.chmod(wanted.mode)
-    elif wanted.kind == "folder":
-        path.mkdir(parents=True)
-    elif wanted.kind == "link":
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.symlink_to(os.fsdecode(wanted.data))

@@ -10,8 +10,8 @@ MATCH_SECONDS = 2
 _PIECE = re.compile(r"(?:^|(?<=/))\*\*(?:/|$)|\*+|\[[!^]?+.[^\]/]*\]|\\.|.", re.DOTALL)
 
 
-def translate(pattern: str) -> str:
-    """A regular expression for the whole of a path."""
+def translate(pattern: str, brackets_are_names: bool = False) -> str:
+    """A regular expression for the whole of a path. With `brackets_are_names`, `[id]` also matches itself."""
 
     def piece(text: str, at_end: bool) -> str:
         if text == "**/":
@@ -21,7 +21,10 @@ def translate(pattern: str) -> str:
         if text[0] == "[" and len(text) > 1:
             negated = text[1] in "!^"
             members = "-".join(map(regex.escape, text[1 + negated : -1].split("-")))
-            return f"[^/{members}]" if negated else f"[{members}]"
+            one_of = f"[^/{members}]" if negated else f"[{members}]"
+            if not brackets_are_names:
+                return one_of
+            return f"(?:{regex.escape(text)}|{one_of})" if _compiles(one_of) else str(regex.escape(text))
         return "[^/]" if text == "?" else str(regex.escape(text[-1]))
 
     deep = pattern == "**" or pattern.endswith("/**")
@@ -29,10 +32,10 @@ def translate(pattern: str) -> str:
 
 
 def compile_glob(pattern: str) -> "regex.Pattern[str]":
-    """Also knows `{a,b}`. A pattern without a slash matches names at any depth."""
-    pattern = pattern.strip().replace("\\", "/").removeprefix("./")
+    """Also knows `{a,b}`, and folders such as `app/[id]`. A pattern without a slash matches names at any depth."""
+    pattern = pattern.removeprefix("./")
     pattern += "**" if pattern.endswith("/") else ""
-    source = translate(pattern.lstrip("/") if "/" in pattern else f"**/{pattern}")
+    source = translate(pattern.lstrip("/") if "/" in pattern else f"**/{pattern}", brackets_are_names=True)
     source = re.sub(r"\\\{([^{}]*,[^{}]*)\\\}", lambda m: f"(?:{m[1].replace(',', '|')})", source)
     return regex.compile(source, regex.IGNORECASE)
 

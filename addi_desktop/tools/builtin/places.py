@@ -14,15 +14,41 @@ from addi_desktop.tools.types import Approval, ToolContext
 
 Relative = Annotated[str, "Relative to the workspace."]
 
-#: What is written here can make a program run later.
-_GUARDED = {".git", ".addi", ".vscode"}
-_SECRET = re.compile(
-    r"(^|/)(\.(ssh|aws|gnupg|kube|azure|docker)/.*|\.git/(.*/)?config"
-    r"|\.env([.\-_](?!(.*\.)?(example|sample|template|dist)$)[^/]*)?|\.envrc|\.dev\.vars"
-    r"|[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)|id_(rsa|dsa|ecdsa|ed25519)(_sk)?"
-    r"|\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt|xml))?|(service[-_]account|client_secret)[^/]*\.json"
-    r"|[^/]*\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfvars|tfstate))$"
+#: What is written here can make a program run later: git's hooks, editors' and agents' settings, a shell's start.
+_GUARDED = re.compile(
+    r"\.(git|addi|vscode|husky|githooks|gitconfig|pre-commit-config\.yaml|devcontainer|claude|codex|cursor|gemini"
+    r"|mcp\.json|envrc|ssh|(ba|z)shrc|zshenv|(bash_|z)?profile)"
 )
+_DATA = r"(json|ya?ml|toml|ini|txt|xml|csv|cfg|conf|properties)"
+_SECRET_PLACES = (
+    r"\.(ssh|aws|gnupg|kube|azure|docker|oci|secrets|password-store|config/(gcloud|gh|rclone|sops))(/.*)?",
+    rf"secrets/([^/.]+|[^/]*\.{_DATA})|\.git/(.*/)?config|\.(m2/settings\.xml|gradle/gradle\.properties)",
+    r"\.?(codex|opencode|composer)/auth\.json",
+)
+_SECRET_NAMES = (
+    r"\.env([.\-_](?!(.*\.)?(example|sample|template|dist)$)[^/]*)?|\.envrc|\.flaskenv|\.dev\.vars(\.[^/]*)?",
+    r"[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials|my\.cnf|s3cfg|boto|dockercfg|terraformrc)",
+    r"\.(vault[-_](token|pass\w*)(\.txt)?|\w+_history|claude\.json)|id_(rsa|dsa|ecdsa|ed25519)([-_][^/.]*)?",
+    rf"\.?(credentials|secrets?|kubeconfig)|([^/]*[-_.])?(credentials|secrets?|kubeconfig)(\.\w+)?\.{_DATA}",
+    r"(service[-_]?account|client_secret|[^/]*-adminsdk-)[^/]*\.json|(token|local\.settings)\.json",
+    r"wp-config\.php|key(store)?\.properties|rclone\.conf",
+    r"[^/]*\.(env|pem|key|p8|p12|pfx|jks|keystore|keytab|ppk|kdbx|ovpn|kubeconfig|tf(vars|state)(\.json)?|tfplan)",
+)
+#: A copy of a secret is one too: `prod.tfstate.backup`, `server.key~`, `.env.swp`.
+_COPY = r"([.\-_](backup|bak|old|orig|save|copy|tmp|sw[op]|\d+)|~| copy| \(\d+\)){0,4}"
+_SAMPLE = rf".*[.\-_](example|sample|template|schema)\.{_DATA}$"
+_SECRET_PLACE = re.compile(rf"/({'|'.join(_SECRET_PLACES)}){_COPY}$")
+_SECRET_NAME = re.compile(rf"({'|'.join(_SECRET_NAMES)}){_COPY}")
+#: `~name` alone is a file's name, as in Word's `~$notes.docx`.
+_HOME = re.compile(r"(~|\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)(?=/|$)", re.IGNORECASE)
+
+
+def expanded(path: str) -> str:
+    """With slashes, and with the home folder where a shell would put it."""
+    path = path.strip().replace("\\", "/")
+    if home := _HOME.match(path):
+        path = f"~{path[home.end() :]}"
+    return os.path.expanduser(path) if path == "~" or "/" in path else path  # noqa: PTH111 - Path's can raise.
 
 
 def inside(root: Path, path: str, follow: bool = True) -> Path:
@@ -30,9 +56,11 @@ def inside(root: Path, path: str, follow: bool = True) -> Path:
     if "\0" in path:
         raise InvalidInput(Phrase("{path} is not a valid path.", path=repr(path)))
     root = root.resolve()
-    named = root / path.strip().replace("\\", "/")
+    named = root / (plain := expanded(path))
+    # A URL, or a Windows path on another system, would become a folder called `file:` or `C:`.
+    is_foreign = re.match(r"[A-Za-z]:/|\w+://", plain) and not Path(plain).is_absolute()
     # Merely resolving another drive's path would have Windows contact a network share.
-    if named.drive.lower() == root.drive.lower():
+    if named.drive.lower() == root.drive.lower() and not is_foreign:
         whole = follow or named.name == ".."
         real = Path(os.path.realpath(named)) if whole else Path(os.path.realpath(named.parent), named.name)
         # At a loop of links, `realpath` gives up and leaves the rest of the path unresolved.
@@ -54,7 +82,9 @@ def supplies(root: Path, program: str) -> bool:
 
 
 def is_secret(path: str) -> bool:
-    return bool(_SECRET.search(path.lower()))
+    path = f"/{path.lower()}"
+    name = path.rpartition("/")[2]
+    return bool(_SECRET_NAME.fullmatch(name) or _SECRET_PLACE.search(path)) and not re.match(_SAMPLE, name)
 
 
 def own_folders() -> tuple[Path, Path]:
@@ -83,7 +113,7 @@ async def writable(context: ToolContext, path: str, follow: bool = True) -> Path
     real = await asyncio.to_thread(inside, context.folder, path, follow)
     name = shown(context.folder, real)
     names = {*_names(PurePath(name)), *_names(PurePath(path)), *_names(context.folder)[-1:]}
-    if names & _GUARDED or any(map(real.is_relative_to, own_folders())):
+    if any(map(_GUARDED.fullmatch, names)) or any(map(real.is_relative_to, own_folders())):
         question = Phrase("Let the model change this? Settings and scripts here can run programs.")
         await context.require(Approval("guarded", question, name, (str(real),)))
     elif allowed is None:

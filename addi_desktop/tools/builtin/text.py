@@ -34,6 +34,11 @@ def lines_of(text: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
+def line_ends(text: str) -> str:
+    names = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
+    return " and ".join(names[end] for end in sorted(set(NEWLINE.findall(text))))
+
+
 @dataclass(frozen=True)
 class TextFile:
     """`text` has the file's own line ends, and no BOM."""

@@ -1,6 +1,7 @@
 """Walks a workspace as git sees it: without .git and what is ignored, and never through a link."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -16,8 +17,13 @@ Rules = tuple[tuple[int, IgnoreFile], ...]
 _USUAL = IgnoreFile("node_modules/\n__pycache__/\n.venv/")
 
 
-def walk(root: Path, start: Path, cancelled: threading.Event | None = None) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Paths relative to `root`, a folder's with a slash at the end. Shallow ones come first, then by name."""
+def walk(
+    root: Path, start: Path, cancelled: threading.Event | None = None, closed: list[str] | None = None
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Paths relative to `root`, a folder's with a slash at the end. Shallow ones come first, then by name.
+
+    The folders that cannot be listed are added to `closed`.
+    """
     cut = len(_prefix(root))
     queue = deque([(_prefix(start), _inherited(root, start))])
     while queue:
@@ -26,6 +32,8 @@ def walk(root: Path, start: Path, cancelled: threading.Event | None = None) -> I
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except OSError:
+            if closed is not None:
+                closed.append(os.fsencode(folder[cut:] or "./").decode(errors="replace"))
             continue
         if any(entry.name == ".gitignore" for entry in entries):
             rules = _rules(Path(folder), ".gitignore") + rules
@@ -37,8 +45,15 @@ def walk(root: Path, start: Path, cancelled: threading.Event | None = None) -> I
             path = folder + name
             if entry.name != ".git" and not _is_ignored(rules, name, path):
                 yield os.fsencode(path[cut:]).decode(errors="replace"), entry
-                if is_folder and not getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) & 0x20000000:
-                    queue.append((path, rules))  # The bit marks a Windows junction, which is a link too.
+                if is_folder and not is_link(entry):
+                    queue.append((path, rules))
+
+
+def is_link(entry: os.DirEntry[str]) -> bool:
+    """The bit marks a Windows junction, which is a link too."""
+    if sys.platform == "win32":
+        return bool(entry.stat(follow_symlinks=False).st_reparse_tag & 0x20000000)
+    return entry.is_symlink()
 
 
 def tree(root: Path, start: Path, characters: int, per_folder: int = 40) -> str:

@@ -7,18 +7,19 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.files import write_atomic
-from addi_desktop.tools.builtin.changes import FileChange, Snapshot, diff_of
+from addi_desktop.tools.builtin.changes import FileChange, Snapshot
 from addi_desktop.tools.builtin.places import Relative, readable, shown, writable
 from addi_desktop.tools.builtin.session import session_in
-from addi_desktop.tools.builtin.text import NEWLINE, TextFile, check_size, lines_of
+from addi_desktop.tools.builtin.text import BOM, NEWLINE, TextFile, check_size, line_ends, lines_of
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.types import ToolContext
 
+T = TypeVar("T")
 #: MCP clients send edits side by side, and each reads the file before it writes it.
 _one_at_a_time = threading.Lock()
 
@@ -35,12 +36,12 @@ async def create_file(context: ToolContext, path: Relative, content: str) -> str
 async def write_file(context: ToolContext, path: Relative, content: str) -> str:
     """Replaces all of a file's content, or creates the file."""
     real = await writable(context, _file_name(path))
-    if await asyncio.to_thread(real.exists):
-        await readable(context, path)
-        await _to_the_end(lambda: _rewrite(context, real, lambda file: file.fitted(content)))
-    else:
+    if not await asyncio.to_thread(real.exists):
         await _to_the_end(lambda: _create(context, real, content))
-    return f"Wrote {path}."
+        return f"Wrote {path}."
+    await readable(context, path)
+    outcome = await _to_the_end(lambda: _rewrite(context, real, lambda file: _replacement(file, file.text, content)))
+    return outcome or f"Wrote {path}."
 
 
 @tool()
@@ -60,16 +61,17 @@ async def insert_edit_into_file(
     def edit(file: TextFile) -> str:
         return _replaced(file, old_text, new_text) if old_text else _inserted(file, line, new_text)
 
-    await _to_the_end(lambda: _rewrite(context, real, edit))
-    return f"Edited {path}."
+    return await _to_the_end(lambda: _rewrite(context, real, edit)) or f"Edited {path}."
 
 
 @tool()
 async def create_directory(context: ToolContext, path: Relative) -> str:
     """Creates a folder, and those above it."""
     real = await writable(context, path)
+    if await asyncio.to_thread(real.is_dir):
+        return f"Nothing changed: the folder {path} exists already."
     await _to_the_end(lambda: _make_folder(context, real))
-    return f"The folder {path} exists now."
+    return f"Created the folder {path}."
 
 
 @tool()
@@ -85,7 +87,7 @@ async def move_file(context: ToolContext, path: Relative, destination: Annotated
                 raise AddiError("not_a_file", Phrase("{path} is not a file.", path=path))
         _refuse_existing(target, destination)
         _make_folder(context, target.parent)
-        with _recorded(context, target, diff=False), _recorded(context, source, diff=False):
+        with _recorded(context, target, moved=True), _recorded(context, source, moved=True):
             source.rename(target)
 
     await _to_the_end(move)
@@ -115,6 +117,16 @@ def _file_name(path: str) -> str:
     return path
 
 
+def _replacement(file: TextFile, old: str, new: str) -> str:
+    """New text takes the file's line ends, unless line ends are all that it changes."""
+    return new if _same_lines(old, new) else file.fitted(new)
+
+
+def _same_lines(old: str, new: str) -> bool:
+    old, new = (text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n") for text in (old, new))
+    return old == new
+
+
 def _replaced(file: TextFile, old: str, new: str) -> str:
     pattern = re.compile(r"(?:\r\n|(?<!\r)\n|\r(?!\n))".join(map(re.escape, NEWLINE.split(old))))
     if not (match := pattern.search(file.text)):
@@ -128,7 +140,8 @@ def _replaced(file: TextFile, old: str, new: str) -> str:
             second=second,
         )
         raise AddiError("ambiguous", phrase)
-    return file.text[: match.start()] + file.fitted(new) + file.text[match.end() :]
+    new = match[0] if new == old else _replacement(file, old, new)
+    return file.text[: match.start()] + new + file.text[match.end() :]
 
 
 def _inserted(file: TextFile, line: int, new: str) -> str:
@@ -141,16 +154,21 @@ def _inserted(file: TextFile, line: int, new: str) -> str:
     return file.text[:at] + file.fitted(new if new.endswith("\n") else f"{new}\n") + file.text[at:]
 
 
-def _rewrite(context: ToolContext, real: Path, edit: Callable[[TextFile], str]) -> None:
+def _rewrite(context: ToolContext, real: Path, edit: Callable[[TextFile], str]) -> str | None:
+    """Returns what to tell the model if the text is still the same."""
     name = shown(context.folder, real)
     file = TextFile.read(real, name)
-    data = file.encode(edit(file))
+    data = file.encode(text := edit(file))
     check_size(len(data), name)
+    if data == file.encode(file.text):
+        return f"Nothing changed: {name} has this content already."
     with _recorded(context, real) as before:
         if not before.mode & stat.S_IWUSR:
             raise AddiError("read_only", Phrase("{path} is read-only, so it is left alone.", path=name))
-        if data != before.data:
-            write_atomic(real, data)
+        write_atomic(real, data)
+    if text.removeprefix(BOM) != file.text and _same_lines(file.text, text):
+        return f"Changed only the line ends of {name}, from {line_ends(file.text)} to {line_ends(text)}."
+    return None
 
 
 def _create(context: ToolContext, real: Path, content: str) -> None:
@@ -181,26 +199,25 @@ def _make_folder(context: ToolContext, real: Path) -> None:
 
 
 @contextmanager
-def _recorded(context: ToolContext, real: Path, diff: bool = True) -> Iterator[Snapshot]:
+def _recorded(context: ToolContext, real: Path, moved: bool = False) -> Iterator[Snapshot]:
     name = shown(context.folder, real)
     before = Snapshot.of(real, name)
     with file_errors(Path(name)):
         yield before
     if (changes := session_in(context.session).changes) is not None and (after := Snapshot.of(real, name)) != before:
-        lines = diff_of(before, after) if diff else ""
-        changes.append(FileChange(path=real, name=name, before=before, after=after, diff=lines))
+        changes.append(FileChange.between(real, name, before, after, moved))
 
 
-async def _to_the_end(work: Callable[[], None]) -> None:
+async def _to_the_end(work: Callable[[], T]) -> T:
     """A write that has begun is finished and recorded, even if the call is stopped."""
 
-    def locked() -> None:
+    def locked() -> T:
         with _one_at_a_time:
-            work()
+            return work()
 
     writing = asyncio.ensure_future(asyncio.to_thread(locked))
     try:
-        await asyncio.shield(writing)
+        return await asyncio.shield(writing)
     except asyncio.CancelledError:
         await asyncio.wait([writing])
         raise

@@ -2,9 +2,14 @@ import pytest
 
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin import builtins
+from addi_desktop.tools.builtin.changes import Snapshot
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.registry import Registry
 from addi_desktop.tools.types import ToolContext
+
+
+def contents(root):
+    return {path.relative_to(root).as_posix(): Snapshot.of(path, "") for path in root.rglob("*")}
 
 
 class Bench:

@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from addi_desktop.errors import AddiError
+from addi_desktop.agent.mentions import mentions_in
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin import builtins
-from addi_desktop.tools.builtin.changes import Snapshot, diff_of, undo
+from addi_desktop.tools.builtin.changes import Snapshot, diff_of
 from addi_desktop.tools.builtin.text import MAX_FILE_BYTES
+from addi_desktop.tools.builtin.undo import undo
+from tests.tools.builtin.conftest import contents
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
 WRITES = [
@@ -22,10 +24,6 @@ WRITES = [
 ]
 READS = [("read_file", {}), ("list_dir", {}), ("get_errors", {}), ("git_diff", {}), ("git_log", {})]
 SEARCHES = [("search_code", {"query": "x"}), ("find_files", {"pattern": "*"})]
-
-
-def contents(root):
-    return {path.relative_to(root).as_posix(): Snapshot.of(path, "") for path in root.rglob("*")}
 
 
 async def test_reads_numbered_ranges(bench):
@@ -90,7 +88,13 @@ async def test_writing_needs_the_switch_or_where_there_is_none_an_approval(bench
     assert contents(bench.root) == before
 
 
-@pytest.mark.parametrize("path", [".git/hooks/x", ".addi/public/t.yaml", "sub/.VSCode/tasks.json", ".git. /x"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(".git/hooks/x", ".addi/public/t.yaml", "sub/.VSCode/tasks.json", ".git. /x", ".husky/pre-commit"),
+        *(".claude/settings.json", ".mcp.json", ".bashrc"),
+    ],
+)
 async def test_guarded_folders_ask(bench, path):
     bench.put({"a": "1"})
     assert "approval" in await bench.fails("create_file", path=path, content="x")
@@ -115,8 +119,23 @@ async def test_secrets_ask_by_every_way_to_them(bench, name):
     assert "hunter2" in await bench.ok("read_file", path=name)
 
 
+async def test_more_kinds_of_secret_and_their_copies_ask(bench):
+    names = """prod.tfstate.backup terraform.tfstate.1700000000.backup a.auto.tfvars.json server.key.bak id_rsa.old
+    tls.pem~ .env~ .env.swp id_ed25519_work AuthKey_X1.p8 kubeconfig vpn.ovpn .my.cnf .vault-token
+    .bash_history db-credentials.json secrets.prod.yaml secrets/db_password .config/gh/hosts.yml
+    .codex/auth.json wp-config.php app-firebase-adminsdk-x1.json serviceAccountKey.json
+    .dev.vars.staging credentials.json.orig"""
+    names = names.split()
+    bench.put(dict.fromkeys(names, "hunter2"))
+    assert [name for name in names if not (await bench("read_file", path=name)).is_error] == []
+    assert len(bench.asked) == len(names) and "hunter2" not in await bench.ok("search_code", query="hunter")
+
+
 async def test_ordinary_files_do_not_ask(bench):
-    for name in (".env.example", "secrets.py", "environment.yml", "id_rsa.pub", ".github/ci.yml", ".gitignore"):
+    names = """.env.example secrets.py environment.yml id_rsa.pub .github/ci.yml .gitignore main.tf notes.txt.bak
+    config/secrets/vault.py secrets.example.yaml locales/en/auth.json tokens.json api.key.ts id_rsa_work.pub
+    docs/secrets.md secretary.json prod.tfvars.example profile.py"""
+    for name in names.split():
         await bench.ok("create_file", path=name, content="x")
         await bench.ok("read_file", path=name)
     assert bench.asked == []
@@ -197,34 +216,55 @@ async def test_a_folders_name_never_becomes_a_file(bench):
     assert [path.name for path in bench.root.iterdir()] == ["a"]
 
 
-async def test_undo_takes_back_every_kind_of_write(bench):
-    bench.put({"a": "1\r\n", "b": b"\xff\x00", "d/c": "3"})
-    (bench.root / "b").chmod(0o750)
-    before = contents(bench.root)
-    await bench.ok("write_file", path="a", content="2\n")
-    await bench.ok("move_file", path="a", destination="x/y/a")
-    await bench.ok("insert_edit_into_file", path="x/y/a", line=1, new_text="0")
-    await bench.ok("create_file", path="a", content="again")
-    for path in ("b", "d/c", "d"):
-        await bench.ok("delete_file", path=path)
-    await bench.ok("create_file", path="d", content="a file now")
-    await bench.ok("create_directory", path="b/inner")
-    undo(bench.session.changes)
-    assert contents(bench.root) == before
+@pytest.mark.parametrize(
+    ("before", "tool", "arguments", "after", "said"),
+    [
+        ("a\r\nb\r\n", "write_file", {"content": "a\nb\n"}, "a\nb\n", "line ends of f, from CRLF to LF"),
+        ("\ufeffa\nb", "write_file", {"content": "a\r\nb"}, "\ufeffa\r\nb", "from LF to CRLF"),
+        ("\ufeffa\r\n", "write_file", {"content": "\ufeffa\n"}, "\ufeffa\n", "from CRLF to LF"),
+        ("a\r\na\n", "write_file", {"content": "a\na\n"}, "a\na\n", "from LF and CRLF to LF"),
+        ("a\r\nb\n", "edit", {"old_text": "a\r\n", "new_text": "a\n"}, "a\nb\n", "only the line ends"),
+        ("a\r\nb\r\n", "write_file", {"content": "a\nB\n"}, "a\r\nB\r\n", "Wrote f."),
+        ("a\r\na\n", "write_file", {"content": "a\r\na\n"}, None, "Nothing changed"),
+        ("\ufeffa\n", "write_file", {"content": "a\n"}, None, "Nothing changed"),
+        ("", "write_file", {"content": ""}, None, "Nothing changed"),
+        ("a\r\nb\r\n", "edit", {"old_text": "a\nb", "new_text": "a\nb"}, None, "Nothing changed"),
+    ],
+)
+async def test_a_write_says_what_it_did(bench, before, tool, arguments, after, said):
+    bench.put({"f": before})
+    assert said in await bench.ok(tool.replace("edit", "insert_edit_into_file"), path="f", **arguments)
+    assert (bench.root / "f").read_bytes() == (after or before).encode()
+    assert len(bench.session.changes) == bool(after)
 
 
-@pytest.mark.parametrize("between_edits", [False, True])
-async def test_undo_never_overwrites_the_users_changes(bench, between_edits):
-    bench.put({"a": "1", "b": "1"})
-    for path in "ab":
-        await bench.ok("write_file", path=path, content="2")
-    bench.put({"b": "mine"})
-    if between_edits:
-        await bench.ok("insert_edit_into_file", path="b", line=1, new_text="x")
-    before = contents(bench.root)
-    with pytest.raises(AddiError, match=r"later changes to: b$"):
-        undo(bench.session.changes)
-    assert contents(bench.root) == before
+async def test_making_a_folder_says_whether_it_was_there(bench):
+    assert "Created" in await bench.ok("create_directory", path="d")
+    assert "Nothing changed" in await bench.ok("create_directory", path="d")
+
+
+@pytest.mark.parametrize(("tool", "arguments"), WRITES + READS + SEARCHES)
+async def test_the_home_folder_and_other_systems_paths_never_become_folders(bench, tool, arguments):
+    for path in ("~/note.txt", "~", " ~\\a", "$HOME/a", "${HOME}/a", "%UserProfile%\\a", "Z:\\a", "file:///tmp/a"):
+        assert "outside the workspace" in await bench.fails(tool, path=path, **arguments)
+    assert contents(bench.root) == {}
+
+
+async def test_a_path_from_the_home_folder_may_lead_into_the_workspace(bench, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(bench.root.parent))
+    await bench.ok("write_file", path="~/work/src/a.py", content="x")
+    assert list(contents(bench.root)) == ["src", "src/a.py"]
+    assert await bench.ok("find_files", pattern="~/work/**/*.py") == "src/a.py"
+    assert list(mentions_in("See @~/work/src/a.py:1", bench.root)) == [("~/work/src/a.py", 1, 1)]
+    for pattern in ("~/*.py", "../*.py"):
+        assert "outside the workspace" in await bench.fails("find_files", pattern=pattern)
+
+
+@pytest.mark.parametrize("name", ["~$notes.docx", "a~", "./~/a", "d/~/a", "$id.tsx", "$HOMEPAGE/a", "[id]/a"])
+async def test_names_that_only_look_special_are_taken_as_they_are(bench, name):
+    await bench.ok("create_file", path=name, content="x")
+    assert (bench.root / name).read_text() == "x"
 
 
 @given(*[st.lists(st.sampled_from("abc"), max_size=30)] * 2)

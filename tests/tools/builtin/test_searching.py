@@ -1,7 +1,9 @@
 import asyncio
+import os
 import random
 import shutil
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -46,6 +48,61 @@ async def test_finds_files(bench, arguments, expected):
     assert (await bench.ok("find_files", **arguments)).split() == expected.split()
 
 
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("app/[id]/*.tsx", "app/[id]/page.tsx"),
+        ("app/\\[id\\]/*.tsx", "app/[id]/page.tsx"),
+        ("app\\[id]\\*.[jt]sx", "app/[id]/page.tsx"),
+        ("app/[[]id[]]/*", "app/[id]/page.tsx"),
+        ("**/[[...slug]]/*.{tsx,js}", "app/(shop)/[[...slug]]/page.tsx"),
+        ("app/(shop)/", "app/(shop)/[[...slug]]/page.tsx"),
+        ("[user-id].vue", "[user-id].vue"),
+        ("v[0-9].md", "v1.md"),
+        ("v[!0-9].md", "vx.md"),
+    ],
+)
+async def test_brackets_are_part_of_a_name_or_a_choice_of_characters(bench, pattern, expected):
+    names = ["app/[id]/page.tsx", "app/(shop)/[[...slug]]/page.tsx", "[user-id].vue", "v1.md", "vx.md"]
+    bench.put(dict.fromkeys(names, "x"))
+    assert await bench.ok("find_files", pattern=pattern) == expected
+    assert await bench.ok("search_code", query="x", glob=pattern) == f"{expected}:1: x"
+
+
+async def test_a_search_names_the_files_that_it_could_not_read(bench):
+    encodings = ("gbk", "shift_jis", "utf-16", "utf-16-be", "utf-32")
+    bench.put({f"{name}.txt": "x = 中文\n".encode(name) for name in encodings})
+    bench.put({"ok.txt": "\ufffd", "logo.png": b"\x89PNG\0", "big": b"y" * (searching.MAX_FILE_BYTES + 1), ".env": ""})
+    found, *notes = (await bench.ok("search_code", query="中文")).split("\n")
+    assert found == "No match." and [note.partition("which are ")[2] for note in notes] == [
+        "likely secrets: .env]",
+        "over 10 MB: big]",
+        "not UTF-8 text: gbk.txt, shift_jis.txt, utf-16-be.txt, utf-16.txt, utf-32.txt]",
+    ]
+    assert (await bench.ok("search_code", query="x =", glob="gbk.*")).startswith("gbk.txt:1: x = ")
+    assert await bench.ok("search_code", query="中文", glob="ok.*") == "No match."
+
+
+async def test_past_fifty_such_files_it_counts_the_rest(bench):
+    bench.put({f"{number:02}.txt": b"\xff" for number in range(60)})
+    assert "49.txt, and 10 more" in await bench.ok("search_code", query="x")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+@pytest.mark.parametrize(("tool", "arguments"), [("search_code", {"query": "x"}), ("find_files", {"pattern": "*.py"})])
+async def test_closed_folders_and_links_are_named_too(bench, monkeypatch, tool, arguments):
+    def scandir(folder, real=os.scandir):
+        if str(folder).endswith("closed/"):
+            raise PermissionError
+        return real(folder)
+
+    bench.put({"closed/a.py": "x"})
+    (bench.root / "shared").symlink_to(bench.root.parent)
+    monkeypatch.setattr(os, "scandir", scandir)
+    result = await bench.ok(tool, **arguments)
+    assert "unreadable: closed/]" in result and "links: shared]" in result
+
+
 async def test_a_pattern_may_be_absolute(bench):
     bench.put({"a.py": "", "src/b.py": ""})
     assert await bench.ok("find_files", pattern=str(bench.root / "*.py")) == "a.py"
@@ -74,7 +131,9 @@ def test_ignores_exactly_what_git_does(bench):
 async def test_a_cancelled_search_stops_reading(bench, monkeypatch):
     bench.put({f"{number}": "" for number in range(50)})
     read, entered, release = [], threading.Event(), threading.Event()
-    monkeypatch.setattr(searching, "_text", lambda file: (read.append(file), entered.set(), release.wait(), "")[-1])
+    monkeypatch.setattr(
+        searching, "_text", lambda file: (read.append(file), entered.set(), release.wait(), ("", ""))[-1]
+    )
     task = asyncio.create_task(bench("search_code", query="x"))
     await asyncio.to_thread(entered.wait)
     task.cancel()
