@@ -26,9 +26,11 @@ class Approvals:
     async def __call__(self, approval: Approval) -> bool:
         if not self._ask:
             return False
-        needed = {(approval.kind, scope) for scope in approval.scopes}
-        if can_stand(approval) and needed <= self.for_chat.union(self._preferences.value.always):
+        standing = self.for_chat.union(self._preferences.value.always)
+        granted = {scope for kind, scope in standing if kind == approval.kind}
+        if can_stand(approval) and all(granted & {scope, approval.wider.get(scope)} for scope in approval.scopes):
             return True
+        needed = {(approval.kind, scope) for scope in approval.scopes}
         answer = await self._ask(approval)
         if can_stand(approval) and answer == "chat":
             self.for_chat |= needed

@@ -29,7 +29,7 @@ class Approval:
     """A question for the user. `subject` is the exact command, path or address that it is about.
 
     A standing approval covers it only if it covers every one of `scopes` (such as program names) for this `kind`,
-    and never if there is a `danger`.
+    and never if there is a `danger`. A scope is also covered by an approval of the one that `wider` gives for it.
     """
 
     kind: str
@@ -37,6 +37,7 @@ class Approval:
     subject: str = ""
     scopes: tuple[str, ...] = ()
     danger: Phrase | None = None
+    wider: Mapping[str, str] = field(default_factory=dict)
 
 
 async def decline(_approval: Approval) -> bool:

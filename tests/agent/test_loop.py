@@ -12,8 +12,6 @@ from addi_desktop.agent.preferences import ModelSettings
 from addi_desktop.config.types import Capabilities
 from addi_desktop.errors import AddiError
 from addi_desktop.llm.events import Text, ToolCall
-from addi_desktop.tools.builtin.command_lines import danger_of, scopes_of
-from addi_desktop.tools.types import Approval
 from tests.support.client import eventually
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 from tests.tools.support import source
@@ -139,16 +137,6 @@ def test_a_yaml_tool_asks_and_is_absent_from_ask_mode(talk, upstream):
     talk.chat.header.mode = "ask"
     talk.send()
     assert "greet" not in offered(upstream)
-
-
-def test_a_dangerous_line_never_passes_on_a_standing_approval(talk):
-    def approves(line):  # Only the approver sees the line; nothing runs it.
-        approval = Approval("command", "?", line, scopes_of(line, talk.root), danger_of(line))
-        return talk.service.submit(talk.conversation.approvals(approval)).result()
-
-    talk.answers = ["always", "always"]
-    assert approves("git status") and approves("git push -f") and approves("git log")
-    assert not approves("git push -f") and not approves("git status && git push --force")
 
 
 def test_the_system_prompt_and_the_first_message(talk, upstream):

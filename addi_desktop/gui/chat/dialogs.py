@@ -16,6 +16,7 @@ from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.widgets import Choice, label, line_edit
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.tools.builtin.scopes import only_reads
 
 
 def number(least: float, most: float) -> Callable[[str], float | None]:
@@ -79,9 +80,11 @@ async def edit_approvals(parent: QWidget, store: Store[Preferences]) -> None:
 
 
 def _described(kind: str, scope: str) -> str:
+    if kind == "command" and only_reads(scope):
+        return tr("Run the read-only subcommands of {scope}", scope=scope)
     others = {
         "fetch": Phrase("Fetch from {scope}", scope=scope),
-        "secret": Phrase("Read {scope}", scope=scope),
+        "secret": Phrase("Use {scope}", scope=scope),
         "guarded": Phrase("Change {scope}", scope=scope),
     }
     return str(others.get(kind, Phrase("Run {scope}", scope=scope)))

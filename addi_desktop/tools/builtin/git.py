@@ -1,6 +1,7 @@
 """git_status, git_diff and git_log. Settings of a repository that name programs are disarmed or asked about."""
 
 import asyncio
+import glob
 import os
 import re
 from pathlib import Path
@@ -67,6 +68,18 @@ async def git_log(context: ToolContext, path: Relative = ".", count: int = 20) -
     await _check_repository(context, filters=False)
     options = (f"--max-count={min(max(count, 1), 200)}", "--date=short", "--format=%h %ad %an: %s", "--no-patch")
     return await _git(context, "log", *options, "--", _literal(context, real)) or "No commits."
+
+
+async def tracks(context: ToolContext, names: list[str]) -> bool:
+    """Whether the repository may have a file with one of these names, in any folder. Nobody is asked anything."""
+    program = await asyncio.to_thread(find_program, "git", context.environment())
+    if not program or supplies(context.folder, program):
+        return bool(program)
+    patterns = (":(top,glob,icase)**/" + ("*" if "$" in name else glob.escape(name)) for name in names)
+    try:
+        return bool(await _git(context, "ls-files", "--", *patterns))
+    except AddiError as error:
+        return error.code == "timeout"
 
 
 def _literal(context: ToolContext, real: Path) -> str:

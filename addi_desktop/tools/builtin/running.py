@@ -6,7 +6,10 @@ from typing import Annotated
 
 from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.i18n import Phrase
-from addi_desktop.tools.builtin.command_lines import MAX_LENGTH, danger_of, scopes_of
+from addi_desktop.tools.builtin.command_lines import MAX_LENGTH, overwritten_by
+from addi_desktop.tools.builtin.dangers import DISCARDS, danger_of
+from addi_desktop.tools.builtin.git import tracks
+from addi_desktop.tools.builtin.scopes import scopes_of
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.terminal import Terminal
 from addi_desktop.tools.functions import tool
@@ -27,13 +30,12 @@ async def run_in_terminal(
     timeout_seconds: int = 120,
 ) -> Result:
     """Runs a command in a new shell in the workspace, once the user approves. It cannot read input."""
-    folder, terminals = context.folder, session_in(context.session).terminals
+    terminals = session_in(context.session).terminals
     if not command.strip() or len(command) > MAX_LENGTH:
         raise InvalidInput(Phrase("A command has from 1 to {most} characters.", most=MAX_LENGTH))
     if background and session_in(context.session).running >= MAX_RUNNING:
         return Result(f"{MAX_RUNNING} terminals are running already. End one with kill_terminal.", is_error=True)
-    scopes, danger = await asyncio.to_thread(lambda: (scopes_of(command, folder), danger_of(command)))
-    await context.require(Approval("command", Phrase("Run this command?"), command, scopes, danger))
+    await context.require(await approval_of(context, command))
     terminal = Terminal(context, command, None if background else context.output)
     if background:
         for ended in [name for name, old in terminals.items() if old.task.done()][:-MAX_KEPT]:
@@ -67,6 +69,16 @@ async def kill_terminal(context: ToolContext, id: str) -> str:
     terminal = _find(context, id)
     await terminal.end()
     return terminal.report().text
+
+
+async def approval_of(context: ToolContext, command: str) -> Approval:
+    scopes, danger = await asyncio.to_thread(lambda: (scopes_of(command, context.folder), danger_of(command)))
+    if not danger and (replaced := overwritten_by(command)) and await tracks(context, replaced):
+        danger = DISCARDS
+    names = tuple(dict.fromkeys(scope.name for scope in scopes))
+    narrow = {scope.name for scope in scopes if not scope.program}
+    wider = {scope.name: scope.program for scope in scopes if scope.name not in narrow}
+    return Approval("command", Phrase("Run this command?"), command, names, danger, wider)
 
 
 def _find(context: ToolContext, name: str) -> Terminal:
