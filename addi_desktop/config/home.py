@@ -150,11 +150,17 @@ class Home:
             place(config.providers, provider, seal(provider, self.vault.access(provider)))
 
     def set_visible(self, refs: Collection[Ref], visible: bool) -> None:
+        """Showing takes back the last hiding: what was hidden before that stays so, unless nothing else is chosen."""
         wanted = set(refs)
         with self.config.edit() as config:
-            for provider, model in config.all_models():
-                if (provider.id, model.sid) in wanted or (provider.id, None) in wanted:
-                    model.is_user_selectable = visible
+            every = {(provider.id, model.sid): model for provider, model in config.all_models()}
+            chosen = {ref for ref in every if ref in wanted or (ref[0], None) in wanted}
+            hidden = {ref for ref in chosen if not every[ref].is_user_selectable}
+            for ref in (hidden.difference(self.state.value.hidden_before) or hidden) if visible else chosen:
+                every[ref].is_user_selectable = visible
+        with self.state.edit() as state:
+            others = (every.keys() - chosen).intersection(state.hidden_before)
+            state.hidden_before = sorted(others if visible else others | hidden)
 
     def duplicate(self, ref: Ref) -> Ref:
         provider, access = self.vault.reveal(_provider(self.config.value, ref[0]))

@@ -123,6 +123,8 @@ class State(Document):
     grants: dict[str, Grant] = Field(default_factory=dict)
     pending: dict[str, Pending] = Field(default_factory=dict)
     deleted: list[str] = Field(default_factory=list)
+    #: Models that were hidden already when they were hidden along with others, by provider id and sid.
+    hidden_before: list[tuple[str, str]] = Field(default_factory=list)
     last_import: LastImport | None = None
     editors: list[str] = Field(default_factory=list)
     scaffolds: dict[str, Scaffold] = Field(default_factory=dict)

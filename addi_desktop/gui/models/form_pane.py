@@ -59,6 +59,14 @@ class FormPane(QStackedWidget):
         if focus and self.form:
             self.form.setFocus()
 
+    async def put_away(self) -> None:
+        """Shows no form, and leaves the selection as it is."""
+        if await self.may_leave():
+            self._show(None)
+        else:
+            self._tree.select(*([self.form.ref] if self.form else []))
+        self.switched.emit()
+
     async def start_new(self, provider_id: str | None = None) -> None:
         """Opens an empty form: for a model of this provider, or else for a provider."""
         if await self.may_leave():

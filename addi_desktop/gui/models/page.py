@@ -8,7 +8,7 @@ from addi_desktop.gui.models.commands import Commands
 from addi_desktop.gui.models.form_pane import FormPane
 from addi_desktop.gui.models.guide import Guide
 from addi_desktop.gui.models.tree import ModelTree
-from addi_desktop.gui.widgets import action, column, icon_button, list_and_detail, row, search_box
+from addi_desktop.gui.widgets import action, column, frame, icon_button, label, list_and_detail, row, search_box
 from addi_desktop.i18n import tr
 
 
@@ -24,14 +24,20 @@ class ModelsPage(Page):
             lambda: self.spawn(commands.fetch_for_newest()),
             commands.import_file.trigger,
         )
+        self._count, hint = (
+            label(role="title"),
+            tr("Select one to edit it. Right-click to hide, show or delete them all."),
+        )
+        self._several = frame(column(self._count, label(hint, "muted"), None, margin=20))
         self.pane.addWidget(self.guide)
+        self.pane.addWidget(self._several)
         add, more = (
             icon_button("add", tr("Add"), commands.add_menu),
             icon_button("more", tr("More"), commands.more_menu),
         )
         top = row(self.search, add, more, margin=8, spacing=2)
         self.setLayout(list_and_detail(banners, top, self.tree, self.pane, [290, 600]))
-        self.search.textChanged.connect(self.tree.search)
+        self.search.textChanged.connect(self._search)
         self.tree.itemSelectionChanged.connect(self._selection_changed)
         self.pane.saved.connect(self._saved)
         self.pane.switched.connect(self.refresh)
@@ -45,12 +51,28 @@ class ModelsPage(Page):
         self.tree.refresh()
         self.guide.refresh()
         self.pane.refresh()
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
         self.commands.refresh()
+        if not self.pane.form:
+            count = len(self.tree.selected)
+            self._count.setText(tr("{count} selected", count=count))
+            self.pane.setCurrentWidget(self._several if count > 1 else self.guide)
+
+    def _search(self, text: str) -> None:
+        """Rows that come back into view may be selected still."""
+        self.tree.search(text)
+        if len(self.tree.selected) > 1 or not self.pane.form:
+            self._selection_changed()
 
     def _selection_changed(self) -> None:
-        self.commands.refresh()
+        """A form edits one row, so none is shown beside several."""
+        self._follow_selection()
         if len(selected := self.tree.selected) == 1:
             self.spawn(self.pane.edit(selected[0]))
+        elif selected and self.pane.form:
+            self.spawn(self.pane.put_away())
 
     def _saved(self, ref: Ref, is_new: bool) -> None:
         self.tree.refresh()

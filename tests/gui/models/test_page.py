@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import time
@@ -7,6 +8,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from addi_desktop.config.home import Home
 from addi_desktop.config.state import Lesson
 from addi_desktop.config.types import Model
 from tests.support.client import KEY, add_provider, teach
@@ -29,10 +31,10 @@ def titles(page):
     return [row.title for row in page.tree.shown_rows()]
 
 
-def select(user, page, title):
+def select(user, page, title, modifier=Qt.KeyboardModifier.NoModifier):
     user.until(lambda: title in titles(page))
     place = page.tree.visualItemRect(page.tree.findItems(title, Qt.MatchFlag.MatchRecursive)[0]).center()
-    user.qtbot.mouseClick(page.tree.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    user.qtbot.mouseClick(page.tree.viewport(), Qt.MouseButton.LeftButton, modifier, pos=place)
 
 
 def open_form(user, page, title):
@@ -210,6 +212,57 @@ def test_duplicate_hide_and_copy_id(user, page, home):
     user.press(page.tree, "Space")
     user.until(lambda: [model.is_user_selectable for model in models(home)] == [True, False])
     assert home.vault.credentials(home.config.value.providers[1]).key == KEY
+
+
+def test_showing_a_provider_again_leaves_hidden_what_was_hidden_before(user, page, home):
+    def space(expected):
+        user.press(page.tree, "Space")
+        user.until(lambda: "".join(model.id for model in models(home) if model.is_user_selectable) == expected)
+        user.until(lambda: not asyncio.all_tasks())
+
+    add_provider(home, URL, *"abcd")
+    open_form(user, page, "a")
+    select(user, page, "b", Qt.KeyboardModifier.ControlModifier)
+    space("cd")
+    open_form(user, page, "Acme")
+    space("")
+    space("cd")
+    space("")
+    open_form(user, page, "a")
+    space("a")
+
+
+def test_that_is_remembered_over_a_restart(home):
+    provider = add_provider(home, URL, *"ab")
+    home.set_visible([(provider.id, provider.models[0].sid)], False)
+    home.set_visible([(provider.id, None)], False)
+    (again := Home(home.paths)).set_visible([(provider.id, None)], True)
+    assert [model.is_user_selectable for model in models(again)] == [False, True]
+
+
+def test_no_form_stands_beside_several_selected_models(user, page, home):
+    add_provider(home, URL, *"abcde")
+    open_form(user, page, "a")
+    select(user, page, "e", Qt.KeyboardModifier.ShiftModifier)
+    user.sees("5 selected")
+    assert not user.find("Input limit") and not user.find("Save")
+    select(user, page, "d", Qt.KeyboardModifier.ShiftModifier)
+    user.sees("4 selected")
+    user.type("Search", "b")
+    user.until(lambda: user.find("Input limit"))
+    assert page.tree.selected == [page.pane.form.ref]
+
+
+@pytest.mark.parametrize(("answer", "limit", "count"), [("Save", 5000, 3), ("Discard", None, 3), ("Cancel", None, 1)])
+def test_selecting_more_first_settles_what_was_typed_for_one(user, page, home, answer, limit, count):
+    add_provider(home, URL, *"abc")
+    open_form(user, page, "a")
+    user.type("Input limit", "5k")
+    select(user, page, "c", Qt.KeyboardModifier.ShiftModifier)
+    user.sees("Save the changes to a?")
+    user.click(answer)
+    user.until(lambda: len(page.tree.selected) == count and bool(page.pane.form) == (count == 1))
+    assert [model.max_input_tokens for model in models(home)] == [limit, None, None] and "Saved" not in user.text()
 
 
 @pytest.mark.parametrize(
