@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeGuard
 
 from addi_desktop.i18n import Phrase
 
@@ -26,10 +27,33 @@ class InvalidInput(AddiError, ValueError):
         super().__init__("invalid_input", phrase)
 
 
+class LogState:
+    """Kept by `system.logs`."""
+
+    #: Why the last entry did not reach the log file.
+    problem: Phrase | None = None
+
+
 def unexpected(error: BaseException) -> AddiError:
-    """Only its type is shown: its message could quote anything."""
-    phrase = Phrase("Addi failed unexpectedly ({cause}). The log has the details.", cause=type(error).__name__)
+    """Only its type is shown, since its message could quote anything, or else the file that the system refused."""
+    if names_its_file(error):
+        return AddiError("internal", cannot_use(error.filename, error))
+    cause = type(error).__name__
+    if problem := LogState.problem:
+        phrase = Phrase(
+            "Addi failed unexpectedly ({cause}), and could not log the details. {problem}", cause=cause, problem=problem
+        )
+    else:
+        phrase = Phrase("Addi failed unexpectedly ({cause}). The log has the details.", cause=cause)
     return AddiError("internal", phrase)
+
+
+def names_its_file(error: BaseException) -> TypeGuard[OSError]:
+    return isinstance(error, OSError) and bool(error.filename and error.strerror)
+
+
+def cannot_use(path: object, error: OSError) -> Phrase:
+    return Phrase("Cannot use {path}: {cause}", path=path, cause=error.strerror or error)
 
 
 @contextmanager
@@ -38,5 +62,4 @@ def file_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        phrase = Phrase("Cannot use {path}: {cause}", path=path, cause=error.strerror or error)
-        raise AddiError("file_error", phrase) from error
+        raise AddiError("file_error", cannot_use(path, error)) from error

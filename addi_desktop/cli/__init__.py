@@ -46,8 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if home := _home_parser().parse_known_args(arguments)[0].home:
         os.environ["ADDI_HOME"] = home
     try:
-        service = Service(Paths.find())
-        logs.start_logging(service.paths.log_file)
+        paths = Paths.find()
+        logs.start_logging(paths.log_file)
+        service = Service(paths)
         service.keyring_calls.listeners.append(lambda: warn(NO_ANSWER) if service.keyring_calls.is_blocked else None)
         try:
             options = parser().parse_args(arguments)

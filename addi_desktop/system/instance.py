@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from addi_desktop.errors import AddiError
+from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.files import read_optional, write_atomic
 from addi_desktop.system.paths import Paths
@@ -32,13 +32,14 @@ class Instance:
         self._folder = paths.state
 
     def acquire(self, window: bool) -> None:
-        try:
-            self._lock.acquire(timeout=0.3)  # Long enough to outlast another process's `running`.
-        except Timeout:
-            pid = (self.running() or Running()).pid
-            phrase = Phrase("Addi is already running (process {pid}). Stop it first.", pid=pid)
-            raise AddiError("already_running", phrase) from None
-        self._starting.acquire()
+        with file_errors(self._folder):
+            try:
+                self._lock.acquire(timeout=0.3)  # Long enough to outlast another process's `running`.
+            except Timeout:
+                pid = (self.running() or Running()).pid
+                phrase = Phrase("Addi is already running (process {pid}). Stop it first.", pid=pid)
+                raise AddiError("already_running", phrase) from None
+            self._starting.acquire()
         with suppress(AddiError):  # A full disk must not keep Addi from serving.
             write_atomic(self._description, json.dumps([os.getpid(), window]).encode())
 
@@ -55,7 +56,7 @@ class Instance:
         self._lock.release()
 
     def running(self) -> Running | None:
-        with suppress(Timeout), FileLock(self._lock.lock_file, timeout=0.05):
+        with file_errors(self._folder), suppress(Timeout), FileLock(self._lock.lock_file, timeout=0.05):
             return None
         return Running(*json.loads(read_optional(self._description) or "[]"))
 

@@ -2,13 +2,14 @@
 
 import logging
 import re
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from addi_desktop.errors import unexpected
+from addi_desktop.errors import LogState, cannot_use, names_its_file, unexpected
 from addi_desktop.masking import scrub
 
 MAX_BYTES = 2 * 1024 * 1024
@@ -22,14 +23,38 @@ class _Masked(logging.Formatter):
         return scrub(super().format(record))
 
 
+class _File(RotatingFileHandler):
+    """While the file cannot be written, messages stop pointing to it, and tracebacks go to standard error."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "a", MAX_BYTES, OLD_FILES, "utf-8", delay=True, errors="backslashreplace")
+        self._no_folder, self._failed, LogState.problem = None, False, None
+        try:
+            path.parent.parent.mkdir(0o700, parents=True, exist_ok=True)  # The state folder is owner-only.
+            path.parent.mkdir(exist_ok=True)
+        except OSError as error:
+            self._no_folder = LogState.problem = cannot_use(path.parent, error)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._failed = False
+        super().emit(record)
+        if not self._failed:
+            LogState.problem = None
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        if isinstance(error := sys.exception(), OSError):
+            self._failed, LogState.problem = True, self._no_folder or cannot_use(self.baseFilename, error)
+            failure = record.exc_info and record.exc_info[1]
+            if failure and sys.stderr and not names_its_file(failure):
+                with suppress(OSError, ValueError):
+                    sys.stderr.write(f"{self.format(record)}\n")
+
+
 def start_logging(path: Path) -> None:
     """Libraries log only their warnings: below that they quote URLs and headers."""
     logging.raiseExceptions = False
     logging.captureWarnings(True)
-    handler: logging.Handler = logging.NullHandler()
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(path, "a", MAX_BYTES, OLD_FILES, "utf-8", delay=True, errors="backslashreplace")
+    handler = _File(path)
     handler.setFormatter(_Masked("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     handler.addFilter(lambda record: record.name.startswith("addi_desktop") or record.levelno >= logging.WARNING)
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

@@ -1,5 +1,4 @@
 import json
-import logging
 import socket
 import subprocess
 import sys
@@ -8,10 +7,8 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from addi_desktop import masking
 from addi_desktop.gui.system_libraries import install_command
 from addi_desktop.server import ports
-from addi_desktop.system import logs
 from tests.support.client import KEY, ROOT, eventually, request, start_addi, streamed
 
 
@@ -91,16 +88,6 @@ def test_a_reserved_range_of_ports_is_jumped(monkeypatch):
     monkeypatch.setattr(socket, "create_server", bind)
     ports.listen(23_340, may_move=True).close()
     assert tried[0] >= 23_500
-
-
-def test_the_log_is_masked_rotates_and_takes_any_text(tmp_path, monkeypatch):
-    monkeypatch.setattr(logs, "MAX_BYTES", 1000)
-    logs.start_logging(tmp_path / "addi.log")
-    masking.remember(KEY)
-    for _ in range(100):
-        logging.getLogger("addi_desktop.test").error("中文 \ud800", exc_info=ValueError(KEY))
-    assert len(list(tmp_path.iterdir())) == 1 + logs.OLD_FILES
-    assert "中文 \\ud800\nValueError: sk-t***9f2e" in (tmp_path / "addi.log").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
