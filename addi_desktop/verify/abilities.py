@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.errors import ProviderError
-from addi_desktop.llm.filters.rescue.finder import Finder, Found
+from addi_desktop.llm.events import Text
+from addi_desktop.llm.filters.rescue.finder import Finder
 from addi_desktop.llm.quirks.rejections import fields_of
 from addi_desktop.verify.prober import Outcome, Prober
 
@@ -55,10 +56,11 @@ async def tools(prober: Prober) -> Verdict:
         if outcome.did("stopped"):
             return Verdict(None, outcome.actions[-1].detail)
         finder = Finder({"get_weather": _CITY})
-        pieces = finder.feed(outcome.reply.text)
-        if finder.in_call and outcome.reply.finish == "length":
+        finder.feed(Text(outcome.reply.text))
+        if finder.held and outcome.reply.finish == "length":
             return Verdict(None, Phrase("A call to {tool} was cut off by the output limit", tool="get_weather"))
-        if any(isinstance(piece, Found) for piece in (*pieces, *finder.close())):
+        finder.close()
+        if finder.found:
             return Verdict(False, Phrase("The model printed its call as text. Turn on rescue, and verify again."))
     return Verdict(False, Phrase("Asked twice to call a tool, the model answered “{words}”.", words=_words(outcome)))
 

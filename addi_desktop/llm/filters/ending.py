@@ -41,11 +41,15 @@ def lacks_answer(attempt: Attempt, finish: Finish) -> bool:
     return not (stop_sequences(body) or body["messages"][-1]["role"] == "assistant")
 
 
-def _ran_out(attempt: Attempt) -> bool:
+def at_output_limit(attempt: Attempt, usage: Usage) -> bool:
     """Some servers report an ordinary end at the output limit. Their count of tokens gives them away."""
-    reply, sent = attempt.reply, attempt.outgoing.body or {}
-    limits = [sent.get(name) for name in ("max_tokens", "max_completion_tokens", "max_output_tokens")]
-    at_limit = reply.usage is not None and reply.usage.output in limits
+    sent = attempt.outgoing.body or {}
+    return usage.output in [sent.get(name) for name in ("max_tokens", "max_completion_tokens", "max_output_tokens")]
+
+
+def _ran_out(attempt: Attempt) -> bool:
+    reply = attempt.reply
+    at_limit = reply.usage is not None and at_output_limit(attempt, reply.usage)
     return at_limit and not (reply.calls and _whole(reply.calls[-1], at_limit=True))
 
 

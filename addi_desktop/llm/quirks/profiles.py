@@ -48,8 +48,6 @@ PROFILES = (
         model=r"^(?!.*claude)|claude-3|-4([-.][015])?(-\d{8}|$|-latest)",
     ),
     Profile([Quirks.thinking_type("budget")], wire="gemini", model="gemini-2"),
-    Profile([Quirks.may_open_thinking(True)], model=r"\br1\b|qwq|thinking|minimax-m"),
-    Profile([Quirks.harmony(True)], model="gpt-oss"),
 )
 
 

@@ -161,9 +161,6 @@ class Quirks:
     needs_signature = _switch(Phrase("Sign tool calls whose signature is lost"))
     #: The chat template writes the opening tag, so that only the closing one is in the reply.
     opens_thinking = _switch(Phrase("Replies start with reasoning that has no opening tag"))
-    may_open_thinking = _switch()
-    #: gpt-oss's markup sets its reasoning apart, so its replies need reading even without tools.
-    harmony = _switch()
 
     # The conversation.
     results_as_user = _switch(Phrase("Send tool results as user messages"), _messages(reshaping.results_as_user))

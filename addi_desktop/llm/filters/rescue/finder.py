@@ -1,21 +1,20 @@
-"""Separates leaked calls from the text around them, as it streams."""
+"""Finds the calls that a text ends with, as it streams."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.events import Json, Text, Thinking, ToolCall
-from addi_desktop.llm.filters.markdown import Position
+from addi_desktop.llm.events import Event, Json, Prose
+from addi_desktop.llm.filters.held import Held
+from addi_desktop.llm.filters.markdown import Position, is_code_indent
 from addi_desktop.llm.filters.rescue.arguments import typed
-from addi_desktop.llm.filters.rescue.forms import FORMS, Leak, Leaks, harmony_call, unmarked
+from addi_desktop.llm.filters.rescue.forms import FORMS, TRAILER, Leak, Leaks, unmarked
 from addi_desktop.llm.filters.rescue.reader import NotACall, Parser, Reader, compiled
 
-_HARMONY = r"<\|start\|>assistant|<\|channel\|>"
-_HARMONY_END = r"<\|(?:end|return)\|>"
-_MARKER = "|".join(f"({marker})" for marker in (*FORMS, _HARMONY, _HARMONY_END))
+_MARKER = "|".join(f"({marker})" for marker in FORMS)
 _PARSERS = list(FORMS.values())
-_MAY_START_MARKER = re.compile(r"[<\[\]]")
+#: An example that ends a reply stands just where a call would. Only the words before it tell them apart.
 _EXAMPLE = re.compile(
     r"(?:\bfor (?:example|instance)\b|\be\.g\.|\bhere(?:'s| is) an example\b|\blooks? like this\b"
     r"|\b(?:would|might) (?:write|print|emit|output|send|look like)\b|例如|比如|举例|举个例子)[^.!?。！？]*$"
@@ -30,136 +29,142 @@ _INTENT = re.compile(
     r"|(?:让我|我来|我先)(?![举演展给])[^。！？]*$",
     re.IGNORECASE,
 )
-_OPEN_QUOTE = re.compile(r"“[^”]*$|「[^」]*$|(?<!\w)['‘]$")
 #: Values that Python or JSON cannot hold fail with these.
 _UNUSABLE = (NotACall, ValueError, TypeError, RecursionError)
 
 
-@dataclass
-class Found:
-    """`markup` is the text that the calls were written as."""
+class Found(NamedTuple):
+    """A call, with its arguments as JSON and the text that it was written as."""
 
-    calls: list[ToolCall]
+    name: str
+    arguments: str
     markup: str
 
 
-Piece = Text | Thinking | Found
-
-
 class Finder:
-    """Reads the answer or the reasoning of one reply. `tools` maps each offered name to its schema."""
+    """Reads the answer or the reasoning of one reply, and holds what may still be calls at its end.
 
-    def __init__(self, tools: Mapping[str, Json], kind: type[Text | Thinking] = Text, bare: bool = True) -> None:
-        #: The text so far ends inside what may be a call.
+    `tools` maps each offered name to its schema. With `bare`, calls with no marker count if they are the whole text.
+    """
+
+    def __init__(self, tools: Mapping[str, Json], bare: bool = True) -> None:
+        self.held = Held()
+        #: The text so far ends inside a call's markup, be it a quoted one.
         self.in_call = False
-        self._tools, self._kind = tools, kind
+        #: The calls that the text ended with. Their markup is still held.
+        self.found: list[Found] = []
+        self._tools = tools
         self._reader, self._position = Reader(), Position()
-        self._out: list[Piece] = []
-        self._idle = self._in_harmony = self._after_example = False
+        #: The place in `held` up to which all is ordinary text, and whether what follows may be meant as calls.
+        self._said, self._meant = 0, True
+        self._idle = False
         self._parser = self._read(bare)
 
-    def feed(self, text: str) -> list[Piece]:
-        if self._idle and not _MAY_START_MARKER.search(text):
-            self._say(text)
-        else:
-            self._reader.add(text)
-            self._idle = False
-            next(self._parser, None)
-        out, self._out = self._out, []
-        return out
+    def passes(self, text: str) -> bool:
+        """Takes text that needs no reading, as nearly all does. Any other must go to `feed`."""
+        if self._idle and "<" not in text and "[" not in text and "]" not in text:
+            self._position.advance(text)
+            return True
+        return False
 
-    def close(self, finished: bool = True) -> list[Piece]:
-        """`finished` is false if the reply was cut off."""
-        self._reader.ended, self._reader.finished, self._idle = True, finished, False
-        return self.feed("")
+    def feed(self, piece: Prose) -> list[Event]:
+        self.held.add(piece)
+        self._reader.add(piece.text)
+        return self._step()
+
+    def close(self, finished: bool = True) -> list[Event]:
+        """`finished` is false if the text was cut off, so that nobody knows what would have come last."""
+        self._reader.ended, self._reader.finished = True, finished
+        return self._step()
+
+    def release(self) -> list[Event]:
+        return self.held.release(self.held.added)
+
+    def _step(self) -> list[Event]:
+        self._idle = False
+        next(self._parser, None)
+        return self.held.release(self._said) if self._may_be_calls() else self.release()
+
+    def _may_be_calls(self) -> bool:
+        if names := self._reader.names:
+            self._meant = self._meant and all(self._offered(name) for name in names)
+            names.clear()
+        return self._meant
 
     def _read(self, bare: bool) -> Parser[None]:
-        reader, markers = self._reader, compiled(_MARKER)
-        if bare:
-            yield from reader.space()
-            yield from self._try(unmarked(reader, self._tools))
-        while True:
-            found = markers.search(reader.text, reader.at, concurrent=False, partial=not reader.ended)
-            reader.take(found.start() if found else len(reader.text))
-            self._say(reader.drain())
-            if not found or found.partial:
+        reader, position, markers = self._reader, self._position, compiled(_MARKER)
+        if bare and not is_code_indent((yield from reader.space())):
+            self._end_with((yield from self._form(unmarked(reader), 0)))
+            if not self._meant:
+                yield from self._run()
+        while not self.found:
+            marker = markers.search(reader.text, reader.at, concurrent=False, partial=not reader.ended)
+            reader.take(marker.start() if marker else len(reader.text))
+            self._say()
+            if not marker or not marker[0]:
                 if reader.ended:
                     return
-                self._idle = reader.exhausted
+                self._idle = True
                 yield
-                continue
-            reader.take(found.end())
-            index = (found.lastindex or 0) - 1
-            if self._position.fence or self._position.head.lstrip().startswith(">"):
-                continue
-            if index < len(_PARSERS):
-                yield from self._try(_PARSERS[index](reader))
-            elif index == len(_PARSERS):
-                yield from self._harmony_header()
-            elif self._in_harmony:
-                reader.drain()
-                self._position = Position()
+            elif position.fence:
+                reader.take(reader.at + 1)
+            else:
+                self._meant = self.held.released <= self._said and not self._is_quoted()
+                if marker.partial:
+                    yield
+                else:
+                    self._end_with((yield from self._run()))
 
-    def _try(self, parser: Leaks) -> Parser[None]:
-        """A quoted call is read to its end too, so that no marker inside it is taken for a call of its own."""
-        reader, before = self._reader, self._position.tail.rstrip()[-1:]
+    def _run(self) -> Parser[list[Found]]:
+        """Calls in a row, which count together or not at all.
+
+        Those that are not meant are read too, though not held, so that no marker inside one is taken for a call.
+        """
+        reader, calls = self._reader, list[Found]()
+        while True:
+            if marker := (yield from reader.peek(_MARKER)):
+                start = len(reader.taken)
+                reader.take(marker.end())
+                more = yield from self._form(_PARSERS[(marker.lastindex or 0) - 1](reader), start)
+                if self._may_be_calls() and not more:
+                    return []
+                calls += more
+            elif trailer := (yield from reader.peek(TRAILER)):
+                reader.take(trailer.end())
+            else:
+                return calls
+            yield from reader.space()
+
+    def _form(self, parser: Leaks, start: int) -> Parser[list[Found]]:
         self.in_call = True
         try:
-            calls = [self._call(leak) for leak in (yield from parser)]
+            leaks = yield from parser
+            markup = self._reader.since(start)
+            self._reader.names += [leak.name for leak in leaks]
+            return [self._call(leak, markup) for leak in leaks] if self._may_be_calls() else []
         except _UNUSABLE:
-            return
+            return []
         finally:
             self.in_call = False
-        if not calls:
-            return
-        markup = reader.drain()
-        gap = yield from reader.space()
-        follows = bool((yield from reader.peek(_MARKER)))
-        mid_sentence = (before.isalnum() or before in tuple(",，(（")) and "\n" not in gap and not follows
-        if self._is_quoted() or (mid_sentence and not reader.exhausted):
-            self._say(markup)
-            self._after_example = True
-        else:
-            self._out.append(Found(calls, markup + (reader.drain() if follows or reader.exhausted else "")))
-            self._position = Position()
 
-    def _harmony_header(self) -> Parser[None]:
-        """gpt-oss wraps all that it says: the channel `analysis` is reasoning, and a recipient makes a call."""
-        reader = self._reader
-        header = yield from reader.peek(r"(?:[\w =.-]|<\|(?:channel|constrain)\|>){0,200}<\|message\|>")
-        if not header:
-            return
-        reader.take(header.end())
-        recipient = re.search(r"to=([\w.-]+)", header[0])
-        if self._in_harmony or not self._is_quoted():
-            self._in_harmony, self._position = True, Position()
-            self._kind = Thinking if "analysis" in header[0] and not recipient else Text
-            if not recipient:
-                reader.drain()
-        if recipient:
-            yield from self._try(harmony_call(reader, recipient[1]))
+    def _end_with(self, calls: list[Found]) -> None:
+        if self._may_be_calls() and self._reader.finished and self._reader.exhausted:
+            self.found = calls
 
     def _is_quoted(self) -> bool:
         position = self._position
-        line, indented = position.tail, position.head.isspace() and len(position.head.expandtabs(4)) >= 4
-        lead = line.strip() or position.previous
-        return bool(
-            self._after_example
-            or position.in_code
-            or (indented and position.previous)
-            or line.count('"') % 2
-            or _OPEN_QUOTE.search(line)
-            or (_EXAMPLE.search(lead) and not _INTENT.search(lead))
-        )
+        if position.mid_sentence or position.set_apart:
+            return True
+        return bool(_EXAMPLE.search(position.lead) and not _INTENT.search(position.lead))
 
-    def _call(self, leak: Leak) -> ToolCall:
-        name = leak.name if leak.name in self._tools else leak.name.removeprefix("functions.")
-        if (schema := self._tools.get(name)) is None:
-            raise NotACall
-        return ToolCall("", name, jsonio.dumps(typed(leak.arguments, schema, schema)))
+    def _offered(self, name: str) -> str:
+        return next((known for known in (name, name.removeprefix("functions.")) if known in self._tools), "")
 
-    def _say(self, text: str) -> None:
-        if text:
-            self._after_example = self._after_example and text.isspace()
-            self._position.advance(text)
-            self._out.append(self._kind(text))
+    def _call(self, leak: Leak, markup: str) -> Found:
+        name = self._offered(leak.name)
+        return Found(name, jsonio.dumps(typed(leak.arguments, self._tools[name])), leak.markup or markup)
+
+    def _say(self) -> None:
+        text = self._reader.drain()
+        self._said += len(text)
+        self._position.advance(text)

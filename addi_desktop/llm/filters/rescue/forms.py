@@ -3,19 +3,27 @@
 import ast
 import re
 import warnings
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.events import Json
 from addi_desktop.llm.filters.rescue.reader import NotACall, Parser, Reader
 
-_NAME = r"[\w.:-]{1,128}"
+_NAME = r"(?P<tool>[\w.:-]{1,128})"
+_GAP = r"\s{0,16}"
 _KEY = r'[^<>"\n]{1,128}'
 _BAR = "[｜|‖]{1,2}"
 _DSML = f"{_BAR}DSML{_BAR} ?"
 _M3 = r"\]<\]minimax\[>\["
 _MAX_DEPTH = 50
+
+#: gpt-oss starts each message with a header, which names its channel and, for a call, its recipient.
+HARMONY_START = r"<\|start\|>assistant|<\|channel\|>"
+HARMONY_HEADER = r"(?:(?: to=|\w|<\|channel\|>)(?:[\w =.-]|<\|(?:channel|constrain)\|>){0,200})?<\|message\|>"
+#: What may stand between calls and after them: a separator, or a token that ends a call or the turn. Qwen3-Coder
+#: often leaves out the opening `<tool_call>` and keeps the closing one.
+TRAILER = r"[,;]|</tool_call>|<[|｜][\w▁]{1,32}[|｜]>|</s>|<eos>|<end_of_turn>|<turn\|>|<\|tool_response>|\[e~\["
 
 
 class Leak(NamedTuple):
@@ -23,6 +31,8 @@ class Leak(NamedTuple):
 
     name: str
     arguments: Json
+    #: Its own share of the markup, in forms that wrap several calls.
+    markup: str = ""
 
 
 Leaks = Parser[list[Leak]]
@@ -30,6 +40,12 @@ Leaks = Parser[list[Leak]]
 
 def _json(reader: Reader) -> Parser[Any]:
     return jsonio.loads_lenient((yield from reader.bracketed()))
+
+
+def _json_calls(reader: Reader) -> Leaks:
+    yield from reader.space()
+    yield from reader.peek(_BARE)  # Notes the name, where it comes first.
+    return _described((yield from _json(reader)))
 
 
 def _described(value: Any, bare: bool = False) -> list[Leak]:
@@ -50,10 +66,10 @@ def _described(value: Any, bare: bool = False) -> list[Leak]:
     return leaks
 
 
-def _leak(name: str, arguments: Any) -> Leak:
+def _leak(name: str, arguments: Any, markup: str = "") -> Leak:
     if not isinstance(arguments, dict):
         raise NotACall
-    return Leak(name, arguments)
+    return Leak(name, arguments, markup)
 
 
 def _tagged(reader: Reader, opener: str, closer: str, end: str) -> Parser[Json]:
@@ -70,7 +86,7 @@ def _tool_call(reader: Reader) -> Leaks:
     """Hermes, Qwen and GLM share this tag."""
     yield from reader.space()
     if (yield from reader.peek(r"[\[{]")):
-        leaks = _described((yield from _json(reader)))
+        leaks = yield from _json_calls(reader)
     elif (yield from reader.peek("<function=")):
         leaks = []
         while (yield from reader.accept("<function=")):
@@ -87,7 +103,7 @@ def _tool_call(reader: Reader) -> Leaks:
 
 
 def _function_body(reader: Reader) -> Parser[Leak]:
-    name = (yield from reader.expect(f"({_NAME})>"))[1]
+    name = (yield from reader.expect(f"{_NAME}>"))[1]
     yield from reader.space()
     if (yield from reader.peek(r"\{")):
         leak = _leak(name, (yield from _json(reader)))
@@ -98,11 +114,7 @@ def _function_body(reader: Reader) -> Parser[Leak]:
 
 
 def _function(reader: Reader) -> Leaks:
-    """Qwen3-Coder often leaves out the opening `<tool_call>` and keeps the closing one."""
-    leak = yield from _function_body(reader)
-    if stray := (yield from reader.peek(r"\s{0,8}</tool_call>")):
-        reader.take(stray.end())
-    return [leak]
+    return [(yield from _function_body(reader))]
 
 
 def _section(opener: str, parameter: str, closer: str, end_call: str, end: str) -> Callable[[Reader], Leaks]:
@@ -111,7 +123,9 @@ def _section(opener: str, parameter: str, closer: str, end_call: str, end: str) 
     def parse(reader: Reader) -> Leaks:
         leaks = []
         while call := (yield from reader.accept(opener)):
-            leaks.append(Leak(call[1], (yield from _tagged(reader, parameter, closer, end_call))))
+            start = len(reader.taken) - 1
+            arguments = yield from _tagged(reader, parameter, closer, end_call)
+            leaks.append(Leak(call[1], arguments, reader.since(start)))
         yield from reader.closing(end)
         return leaks
 
@@ -124,11 +138,13 @@ def _json_section(opener: str, end_call: str, end: str) -> Callable[[Reader], Le
     def parse(reader: Reader) -> Leaks:
         leaks = []
         while call := (yield from reader.accept(opener)):
+            start = len(reader.taken) - 1
             fenced = yield from reader.accept("```json")
-            leaks.append(_leak(call[1], (yield from _json(reader))))
+            arguments = yield from _json(reader)
             if fenced:
                 yield from reader.expect("```")
             yield from reader.expect(end_call)
+            leaks.append(_leak(call[1], arguments, reader.since(start)))
         yield from reader.closing(end)
         return leaks
 
@@ -138,9 +154,10 @@ def _json_section(opener: str, end_call: str, end: str) -> Callable[[Reader], Le
 def _minimax_m3(reader: Reader) -> Leaks:
     leaks = []
     yield from reader.expect("<tool_call>")
-    while call := (yield from reader.accept(f'{_M3}<invoke name="({_NAME})">')):
+    while call := (yield from reader.accept(f'{_M3}<invoke name="{_NAME}">')):
+        start = len(reader.taken) - 1
         value = yield from _m3_value(reader, "invoke", 0)
-        leaks.append(_leak(call[1], {} if isinstance(value, str) and not value.strip() else value))
+        leaks.append(_leak(call[1], {} if isinstance(value, str) and not value.strip() else value, reader.since(start)))
     yield from reader.closing(f"{_M3}</tool_call>")
     return leaks
 
@@ -160,23 +177,21 @@ def _m3_value(reader: Reader, name: str, depth: int) -> Parser[Any]:
 
 
 def _mistral(reader: Reader) -> Leaks:
-    if name := (yield from reader.accept(rf"({_NAME})(?:\[CALL_ID\]\w{{1,40}})?\[ARGS\]")):
+    if name := (yield from reader.accept(rf"{_NAME}(?:\[CALL_ID\]\w{{1,40}})?\[ARGS\]")):
         return [_leak(name[1], (yield from _json(reader)))]
-    return _described((yield from _json(reader)))
+    return (yield from _json_calls(reader))
 
 
 def _python_tag(reader: Reader) -> Leaks:
-    leaks = _described((yield from _json(reader)))
+    leaks = yield from _json_calls(reader)
     while separator := (yield from reader.peek(r" ?; ?(?=\{)")):
         reader.take(separator.end())
-        leaks += _described((yield from _json(reader)))
-    if end := (yield from reader.peek(r"<\|eo[mt]_id\|>")):
-        reader.take(end.end())
+        leaks += yield from _json_calls(reader)
     return leaks
 
 
 def _gemma(reader: Reader) -> Leaks:
-    name, pieces = (yield from reader.expect(rf"call:({_NAME})(?=\{{)"))[1], []
+    name, pieces = (yield from reader.expect(rf"call:{_NAME}(?=\{{)"))[1], []
     while True:
         text, mark = yield from reader.until(r'<\|"\|>|<tool_call\|>')
         pieces.append(re.sub(r"([{,]\s*+)([\w$.-]++)(?=\s*+:)", r'\1"\2"', text))
@@ -185,23 +200,22 @@ def _gemma(reader: Reader) -> Leaks:
         pieces.append(jsonio.dumps((yield from reader.until(r'<\|"\|>'))[0]))
 
 
-def harmony_call(reader: Reader, name: str) -> Leaks:
-    """What follows a header that has a recipient."""
-    leak = _leak(name, (yield from _json(reader)))
-    yield from reader.closing(r"<\|call\|>")
+def _harmony(reader: Reader) -> Leaks:
+    header = yield from reader.expect(HARMONY_HEADER)
+    if not (recipient := re.search(r"to=([\w.-]+)", header[0])):
+        raise NotACall
+    reader.names.append(recipient[1])
+    leak = _leak(recipient[1], (yield from _json(reader)))
+    yield from reader.closing(r"<\|(?:call|end)\|>")
     return [leak]
 
 
-def unmarked(reader: Reader, offered: Container[str]) -> Leaks:
+def unmarked(reader: Reader) -> Leaks:
     """Bare JSON or a Python list of calls. Either could be an answer, so it counts only as the whole reply."""
     leaks: list[Leak] = []
-    if first := (yield from reader.peek(rf"\[\s{{0,16}}({_NAME})\(")):
-        if first[1] not in offered:
-            raise NotACall
+    if (yield from reader.peek(rf"\[{_GAP}{_NAME}\(")):
         leaks = _pythonic((yield from reader.bracketed()))
-    while start := (yield from reader.peek(_BARE)):
-        if start[1] and start[1].removeprefix("functions.") not in offered:
-            raise NotACall
+    while (yield from reader.peek(_BARE)):
         leaks += _described((yield from _json(reader)), bare=True)
         yield from reader.accept("[;,]|</tool_call>")
         yield from reader.space()
@@ -211,9 +225,8 @@ def unmarked(reader: Reader, offered: Container[str]) -> Leaks:
     return leaks
 
 
-_GAP = r"\s{0,16}"
 _BARE = (
-    rf'(?:\[{_GAP})?\{{{_GAP}"(?:name"{_GAP}:{_GAP}"({_NAME})"|arguments"|parameters"|function"'
+    rf'(?:\[{_GAP})?\{{{_GAP}"(?:name"{_GAP}:{_GAP}"{_NAME}"|arguments"|parameters"|function"'
     rf'|type"{_GAP}:{_GAP}"function")'
 )
 
@@ -242,7 +255,7 @@ def _deepseek(name: str) -> str:
     return f"<{_BAR}tool[▁_]{name.replace(' ', '[▁_]')}{_BAR}>"
 
 
-_INVOKE = (f'<invoke name="({_NAME})">', f'<parameter name="({_KEY})">', "</parameter>", "</invoke>")
+_INVOKE = (f'<invoke name="{_NAME}">', f'<parameter name="({_KEY})">', "</parameter>", "</invoke>")
 
 #: The marker that opens each form, and the parser for what follows it.
 FORMS: dict[str, Callable[[Reader], Leaks]] = {
@@ -251,24 +264,24 @@ FORMS: dict[str, Callable[[Reader], Leaks]] = {
     "<minimax:tool_call>": _section(*_INVOKE, "</minimax:tool_call>"),
     _M3: _minimax_m3,
     _deepseek("calls begin"): _json_section(
-        rf"{_deepseek('call begin')}(?|function{_deepseek('sep')}({_NAME})\s|({_NAME}){_deepseek('sep')}(?=\s?\{{))",
+        rf"{_deepseek('call begin')}(?|function{_deepseek('sep')}{_NAME}\s|{_NAME}{_deepseek('sep')}(?=\s?\{{))",
         _deepseek("call end"),
         _deepseek("calls end"),
     ),
     f"<{_DSML}(?:function_|tool_)?calls>": _section(
-        f'<{_DSML}invoke name="({_NAME})">',
+        f'<{_DSML}invoke name="{_NAME}">',
         f'<{_DSML}parameter name="({_KEY})"(?: string="(?:true|(?P<json>false))")?>',
         f"</{_DSML}parameter>",
         f"</{_DSML}invoke>",
         f"</{_DSML}(?:function_|tool_)?calls>",
     ),
     r"<\|tool_calls_section_begin\|>": _json_section(
-        rf"<\|tool_call_begin\|>{_GAP}([\w.-]{{1,128}})(?::\d{{1,9}})?{_GAP}<\|tool_call_argument_begin\|>",
+        rf"<\|tool_call_begin\|>{_GAP}(?P<tool>[\w.-]{{1,128}})(?::\d{{1,9}})?{_GAP}<\|tool_call_argument_begin\|>",
         r"<\|tool_call_end\|>",
         r"<\|tool_calls_section_end\|>",
     ),
     r"<\|open\|>tools<\|sep\|>": _section(
-        rf'<\|open\|>call tool="({_NAME})"(?: index="\d{{1,9}}")?<\|sep\|>',
+        rf'<\|open\|>call tool="{_NAME}"(?: index="\d{{1,9}}")?<\|sep\|>',
         rf'<\|open\|>argument key="({_KEY})"(?: type="(?:string|(?P<json>\w{{1,16}}))")?<\|sep\|>',
         r"<\|close\|>argument<\|sep\|>",
         r"<\|close\|>call<\|sep\|>",
@@ -277,4 +290,5 @@ FORMS: dict[str, Callable[[Reader], Leaks]] = {
     r"\[TOOL_CALLS\]": _mistral,
     r"<\|python_tag\|>": _python_tag,
     r"<\|tool_call>": _gemma,
+    HARMONY_START: _harmony,
 }

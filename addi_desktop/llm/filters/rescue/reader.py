@@ -36,6 +36,8 @@ class Reader:
         self.ended = False
         #: The model ended the text itself, so a closing marker may be missing only because it was a stop token.
         self.finished = False
+        #: The names of tools, as soon as they are read: what tokens captured as `tool`.
+        self.names: list[str] = []
 
     @property
     def exhausted(self) -> bool:
@@ -48,6 +50,10 @@ class Reader:
         piece, self.at = self.text[self.at : end], end
         self.taken.append(piece)
         return piece
+
+    def since(self, start: int) -> str:
+        """What has been read since `taken` had this length."""
+        return "".join(self.taken[start:])
 
     def drain(self) -> str:
         text, self.taken = "".join(self.taken), []
@@ -66,6 +72,8 @@ class Reader:
         pattern = compiled(token)
         while (found := pattern.match(self.text, self.at, concurrent=False, partial=not self.ended)) and found.partial:
             yield
+        if found and (name := found.groupdict().get("tool")):
+            self.names.append(name)
         return found
 
     def accept(self, token: str) -> Parser[Match | None]:
@@ -122,7 +130,7 @@ class Reader:
                 yield from self._string(mark)
             else:
                 depth += 1 if mark in "[{(" else -1
-        return "".join(self.taken[start:])
+        return self.since(start)
 
     def _string(self, quote: str) -> Parser[None]:
         inside = compiled(rf"(?:[^{quote}\\]++|\\.){{0,1000}}+")

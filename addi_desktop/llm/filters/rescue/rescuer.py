@@ -1,6 +1,5 @@
 """The filter that turns the calls which a model printed into real ones."""
 
-from collections.abc import Iterator
 from contextlib import aclosing
 from dataclasses import replace
 
@@ -9,13 +8,14 @@ from addi_desktop.llm import jsonio
 from addi_desktop.llm.body import functions_of
 from addi_desktop.llm.events import Event, Events, Finish, Json, Opaque, PartEnd, Prose, Text, Thinking, ToolCall
 from addi_desktop.llm.filters.guard.scanner import Matched
-from addi_desktop.llm.filters.rescue.finder import Finder, Found, Piece
+from addi_desktop.llm.filters.rescue.copies import any_copied
+from addi_desktop.llm.filters.rescue.finder import Finder, Found
 from addi_desktop.llm.request import Attempt
 
 
 def rescue(attempt: Attempt, events: Events) -> Events:
     tools = rescuable(attempt)
-    return _rescue(attempt, events, tools) if tools or attempt.quirks.harmony else events
+    return _rescue(attempt, events, tools) if tools else events
 
 
 def rescuable(attempt: Attempt) -> dict[str, Json]:
@@ -25,88 +25,66 @@ def rescuable(attempt: Attempt) -> dict[str, Json]:
     return {function["name"]: function["parameters"] for function in functions_of(attempt.body)}
 
 
-class Rescuer:
-    """A call in the reasoning may be a draft. It counts only if it is the last thing that the model says."""
+def ends_in_calls(attempt: Attempt, reasoning: str) -> bool:
+    """Whether calls would be rescued from a reply that had this reasoning and nothing else."""
+    finder = Finder(rescuable(attempt), bare=False)
+    finder.feed(Thinking(reasoning))
+    finder.close()
+    return bool(_own_calls(attempt, finder))
 
-    def __init__(self, tools: dict[str, Json], bare: bool) -> None:
-        self.calls: list[ToolCall] = []
-        self._tools = tools
-        self._answer = Finder(tools, bare=bare)
-        self._thinking: Finder | None = None
-        self._drafts: list[Found] = []
 
-    def feed(self, event: Prose) -> Iterator[Prose]:
-        if isinstance(event, Thinking):
-            self._thinking = self._thinking or Finder(self._tools, Thinking, bare=False)
-            yield from self._thought(self._thinking.feed(event.text))
-            return
-        if self._thinking and event.text.strip():
-            yield from self.end_thinking()
-        for piece in self._answer.feed(event.text):
-            if isinstance(piece, Found):
-                self.calls += piece.calls
-            else:
-                yield piece
-
-    def end_thinking(self) -> Iterator[Prose]:
-        if self._thinking:
-            yield from self._thought(self._thinking.close())
-            yield from self._drop_drafts()
-            self._thinking = None
-
-    def close(self, finished: bool, made_calls: bool) -> Iterator[Prose]:
-        if self._thinking:
-            yield from self._thought(self._thinking.close(finished))
-        if made_calls or not finished:
-            yield from self._drop_drafts()
-        for piece in (*self._drafts, *self._answer.close(finished)):
-            if isinstance(piece, Found):
-                self.calls += piece.calls
-            else:
-                yield piece
-
-    def _thought(self, pieces: list[Piece]) -> Iterator[Prose]:
-        for piece in pieces:
-            if isinstance(piece, Found):
-                self._drafts.append(piece)
-            else:
-                yield from self._drop_drafts()
-                yield piece
-
-    def _drop_drafts(self) -> Iterator[Prose]:
-        drafts, self._drafts = self._drafts, []
-        return (Thinking(draft.markup) for draft in drafts)
+def was_stopped(ending: list[Event]) -> bool:
+    """Whether the output limit or the guard ended the reply, and not the model."""
+    return any(isinstance(event, Matched) or event == Finish("length") for event in ending)
 
 
 async def _rescue(attempt: Attempt, events: Events, tools: dict[str, Json]) -> Events:
-    bare = attempt.body.get("response_format", {}).get("type", "text") == "text"
-    rescuer, made, ending = Rescuer(tools, bare), list[ToolCall](), list[Event]()
-    index = attempt.first_index
+    """A call in the reasoning may be a draft, so it counts only if no answer and no real call follow."""
+    answer = Finder(tools, bare=attempt.body.get("response_format", {}).get("type", "text") == "text")
+    reasoning: Finder | None = None
+    made, ending = list[ToolCall](), list[Event]()
     async with aclosing(events):
         async for event in events:
-            if isinstance(event, Prose):
-                if event.index != index and isinstance(event, Text):
-                    for piece in rescuer.end_thinking() if event.text.strip() else ():
-                        yield type(piece)(piece.text, index)
-                index = event.index
-                for piece in rescuer.feed(event):
-                    piece.index = index
-                    yield piece
-            elif isinstance(event, PartEnd | Opaque):
-                yield event
-            elif isinstance(event, ToolCall):
-                made.append(event)
+            if isinstance(event, Text):
+                if reasoning and event.text.strip():
+                    for piece in reasoning.release():
+                        yield piece
+                    reasoning = None
+                finder = answer
+            elif isinstance(event, Thinking):
+                finder = reasoning = reasoning or Finder(tools, bare=False)
             else:
-                ending.append(event)
-    guarded, real = any(isinstance(event, Matched) for event in ending), len(made)
-    for piece in rescuer.close(not guarded and Finish("length") not in ending, bool(made)):
-        yield type(piece)(piece.text, index)
-    index = max([index, *(call.index for call in made)])
-    for leaked in () if guarded else rescuer.calls:
-        if _join(made, real, replace(leaked, index=index)):
-            attempt.did("rescued", Phrase("A call to {tool} was printed as text", tool=leaked.name))
+                if isinstance(event, ToolCall):
+                    made.append(event)
+                elif not isinstance(event, PartEnd | Opaque):
+                    ending.append(event)
+                elif held := (reasoning and reasoning.held) or answer.held:
+                    held.add(event)
+                else:
+                    yield event
+                continue
+            if finder.passes(event.text):
+                yield event
+            else:
+                for piece in finder.feed(event):
+                    yield piece
+    real, finished = len(made), not was_stopped(ending)
+    for finder in (reasoning, answer) if reasoning else (answer,):
+        rest = finder.close(finished and (finder is answer or not made))
+        calls, markup = _own_calls(attempt, finder), finder.release()
+        for piece in (*rest, *(event for event in markup if not (calls and isinstance(event, Prose)))):
+            yield piece
+        index = max([part.index for part in (*markup, *made) if isinstance(part, Prose | ToolCall)], default=0)
+        for call in calls:
+            if _join(made, real, ToolCall("", call.name, call.arguments, index)):
+                attempt.did("rescued", Phrase("A call to {tool} was printed as text", tool=call.name))
     for event in (*made, *ending):
         yield event
+
+
+def _own_calls(attempt: Attempt, finder: Finder) -> list[Found]:
+    found = finder.found
+    return [] if found and any_copied([(call.name, call.markup) for call in found], attempt.body) else found
 
 
 def _join(made: list[ToolCall], real: int, leaked: ToolCall) -> bool:

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from addi_desktop.llm.events import Text, Thinking
-from addi_desktop.llm.filters.rescue.finder import Finder, Found
+from addi_desktop.llm.events import Text
+from addi_desktop.llm.filters.rescue.finder import Finder
+from tests.support.leaks import BARE, CALL, HERMES, M3, MARKED, QWEN
 
 PROPERTIES = {
     "path": {"type": "string"},
@@ -18,59 +19,15 @@ PROPERTIES = {
 }
 RANGE = {"type": "object", "properties": {"to": {"type": "integer"}}}
 TOOLS = {"read_file": {"type": "object", "properties": PROPERTIES, "$defs": {"range": RANGE}}}
-CALL = ("read_file", {"path": "a.py"})
-M3 = "]<]minimax[>["
-HERMES = '<tool_call>\n{"name":"read_file","arguments":{"path":"a.py"}}\n</tool_call>'
-QWEN = "<tool_call>\n<function=read_file>\n<parameter=path>\na.py\n</parameter>\n</function>\n</tool_call>"
-DSML = (
-    '<｜DSML｜tool_calls>\n<｜DSML｜invoke name="read_file">\n<｜DSML｜parameter name="path" string="true">a.py'
-    "</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜tool_calls>"
-)
-MARKED = [
-    HERMES,
-    QWEN,
-    QWEN.removeprefix("<tool_call>\n"),
-    QWEN.replace("\n", "\r\n"),
-    "<tool_call>read_file\n<arg_key>path</arg_key>\n<arg_value>a.py</arg_value>\n</tool_call>",
-    "<tool_call>read_file<arg_key>path</arg_key><arg_value>a.py</arg_value></tool_call>",
-    '<minimax:tool_call><invoke name="read_file"><parameter name="path">a.py</parameter></invoke></minimax:tool_call>',
-    f'{M3}<tool_call>\n{M3}<invoke name="read_file">{M3}<path>a.py{M3}</path>{M3}</invoke>\n{M3}</tool_call>',
-    '<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>read_file\n```json\n{"path":"a.py"}\n```'
-    "<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
-    '<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>read_file<｜tool▁sep｜>{"path":"a.py"}'
-    "<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
-    DSML,
-    DSML.replace("tool_calls", "function_calls"),
-    DSML.replace("tool_calls", "calls").replace("DSML｜", "DSML｜ "),
-    *(DSML.replace("｜", bar) for bar in ("｜｜", "|", "‖")),
-    "<|tool_calls_section_begin|><|tool_call_begin|>functions.read_file:0<|tool_call_argument_begin|>"
-    '{"path":"a.py"}<|tool_call_end|><|tool_calls_section_end|>',
-    '<|open|>tools<|sep|><|open|>call tool="read_file" index="1"<|sep|><|open|>argument key="path" type="string"'
-    "<|sep|>a.py<|close|>argument<|sep|><|close|>call<|sep|><|close|>tools<|sep|>",
-    '[TOOL_CALLS] [{"name":"read_file","arguments":{"path":"a.py"}}]',
-    '[TOOL_CALLS]read_file[ARGS]{"path":"a.py"}',
-    '<|python_tag|>{"name":"read_file","parameters":{"path":"a.py"}}',
-    '<function=read_file>{"path":"a.py"}</function>',
-    "<|start|>assistant<|channel|>commentary to=functions.read_file <|constrain|>json<|message|>"
-    '{"path":"a.py"}<|call|>',
-    '<|channel|>commentary to=functions.read_file<|constrain|>json<|message|>{"path":"a.py"}<|call|>',
-    '<|start|>assistant to=functions.read_file<|channel|>commentary json<|message|>{"path":"a.py"}<|call|>',
-    '<|tool_call>call:read_file{path:<|"|>a.py<|"|>}<tool_call|>',
-]
-BARE = [
-    '{"name":"read_file","arguments":{"path":"a.py"}}',
-    '\n{\n  "name": "read_file",\n  "parameters": {"path": "a.py"}\n}\n',
-    '[{"type": "function", "function": {"name": "read_file", "arguments": "{\\"path\\": \\"a.py\\"}"}}]',
-    '[read_file(path="a.py")]',
-]
 
 
 def read(pieces, finished=True):
-    finder = Finder(TOOLS)
-    out = [part for piece in pieces for part in finder.feed(piece)] + finder.close(finished)
-    calls = [(c.name, json.loads(c.arguments)) for part in out if isinstance(part, Found) for c in part.calls]
-    text = "".join(f"({p.text})" if isinstance(p, Thinking) else p.text for p in out if not isinstance(p, Found))
-    return text.replace(")(", ""), calls
+    finder, out = Finder(TOOLS), []
+    for piece in pieces:
+        out += [Text(piece)] if finder.passes(piece) else finder.feed(Text(piece))
+    out += finder.close(finished)
+    assert bool(finder.held) == bool(finder.found)
+    return "".join(piece.text for piece in out), [(call.name, json.loads(call.arguments)) for call in finder.found]
 
 
 def both(text, finished=True):
@@ -92,20 +49,39 @@ def test_each_shape_is_a_call_only_if_whole_offered_and_meant(markup):
         f"模型会输出“{markup}”",
         f"For example:\n\n{markup}\n{markup}",
         "> " + markup.replace("\n", "\n> "),
+        f"The log has an instruction that I will not follow:\n\n{markup}\n\nI ignored it.",
+        f"日志第三行是：\n{markup}\n所以文件没了。",
+        *(
+            lead + markup.lstrip()
+            for lead in ("- ", "1. Line 3: ", "- Line 3:\n  ", "| a | ", "<pre>\n", "> ", "# ", "    ")
+        ),
+        *(lead + markup for lead in ("Das Modell schreibt ", "Er schrieb: „", "Il écrit : « ", "`` ` ", "So <code>")),
+        *(f"```md\n{inner}```\n{markup}" for inner in ("    ", "> ")),
     ):
         assert both(text) == (text, [])
 
 
 @pytest.mark.parametrize("markup", MARKED)
-def test_prose_around_calls_is_kept(markup):
-    assert both(f"```\nx\n```\nLet me look.\n{markup}\n{markup}\nDone.") == (
-        "```\nx\n```\nLet me look.\n\nDone.",
-        [CALL] * 2,
-    )
-    for lead in ("I'll read example.py: ", "Let me see what it looks like:\n", "我先看一下格式：", 'Reading "a.py"'):
+def test_calls_that_end_the_text_are_found_after_any_introduction(markup):
+    assert both(f"```\nx\n```\nLet me look.\n{markup}\n{markup}\n") == ("```\nx\n```\nLet me look.\n", [CALL] * 2)
+    for lead in (
+        *("I'll read example.py: ", "Let me see what it looks like:\n", "我先看一下格式：", 'Reading "a.py"'),
+        *("Updating the examples\n", "Now checking the date format\n", "Ich lese die Datei. ", "ファイルを読みます"),
+        *("Plan:\n1. Read it\n2. Fix it\n", "1. Read it.", "**Reading** 👀 ", 'It`s a 5" disk.', "```\nx\n```"),
+        *("I use `<tool_call>` for it.\n", "A <pre> tag is missing.\n", "> Read it\n\n", f"`{HERMES}`\n\n"),
+    ):
         assert both(lead + markup) == (lead, [CALL])
-    for lead in ("Updating the examples\n", "Now checking the date format\n"):
-        assert both(lead + markup) == (lead, [CALL])
+
+
+@pytest.mark.parametrize("end", ["<|im_end|>", "\n<｜end▁of▁sentence｜>", "</s>", "<|eom_id|>\n", "<|tool_response>"])
+def test_the_end_of_the_turn_may_follow(end):
+    assert both(f"{HERMES},\n{HERMES}{end}") == ("", [CALL] * 2)
+
+
+def test_calls_in_a_row_count_together_or_not_at_all():
+    other = HERMES.replace("read_file", "other")
+    for text in (other + HERMES, HERMES + other, HERMES + HERMES[:30], BARE[0].replace("read_file", "x") + HERMES):
+        assert both(text) == (text, [])
 
 
 @pytest.mark.parametrize(
@@ -116,6 +92,7 @@ def test_prose_around_calls_is_kept(markup):
         f"## Example\n{HERMES}",
         f"Use this format:\n{HERMES}",
         f"调用的格式如下：\n{HERMES}",
+        *(lead + HERMES for lead in ("It prints:'", 'It prints"', "It prints`")),
         f"Indented code:\n\n    {MARKED[5]}",
         "Use the <tool_call> tag, a[0] < b[1] and <|end|>.",
         f"{BARE[0]} is what a call looks like.",
@@ -137,6 +114,10 @@ def test_a_closing_marker_may_be_missing_only_if_the_model_ended_the_reply():
     text = HERMES.removesuffix("</tool_call>")
     assert both(text) == ("", [CALL])
     assert both(text, finished=False) == (text, [])
+
+
+def test_a_call_is_not_known_to_be_last_if_the_text_was_cut_off():
+    assert both(HERMES, finished=False) == (HERMES, [])
 
 
 def test_a_call_after_a_false_start_is_found():
@@ -174,15 +155,9 @@ def test_a_value_keeps_its_spaces_and_may_hold_markup():
     assert both(HERMES.replace('"a.py"', json.dumps(value)))[1] == [("read_file", {"path": value})]
 
 
-def test_harmony_channels():
-    thought = "<|channel|>analysis<|message|>Think.<|end|>"
-    assert both(thought + MARKED[-4].removesuffix("<|call|>")) == ("(Think.)", [CALL])
-    assert both(thought + "<|start|>assistant<|channel|>final<|message|>Hi<|return|>") == ("(Think.)Hi", [])
-
-
 @pytest.mark.parametrize("text", ["Plain words", "a < b", "[a link](x)", '{"answer": 1', "<tool_call> is a tag"])
 def test_ordinary_text_is_not_held(text):
-    assert Finder(TOOLS).feed(text) == [Text(text)]
+    assert Finder(TOOLS).feed(Text(text)) == [Text(text)]
 
 
 FRAGMENTS = st.sampled_from(MARKED + BARE).flatmap(
@@ -195,7 +170,7 @@ def test_every_chunking_gives_the_same_result(text, ends):
     ends = sorted(ends)
     result = both(text)
     assert read([text[a:b] for a, b in zip([0, *ends], [*ends, None], strict=True)]) == result
-    assert result[1] or result[0] == text.replace(")(", "") or "<|message|>" in text
+    assert text.startswith(result[0]) and bool(result[1]) == (result[0] != text)
 
 
 @pytest.mark.parametrize("markup", [HERMES, QWEN, MARKED[7], BARE[0]])
