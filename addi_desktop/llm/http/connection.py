@@ -11,12 +11,19 @@ from typing import cast
 import httpx
 
 from addi_desktop.llm.http.reply import HttpReply
+from addi_desktop.system import tcp
 
 #: Past this much unread, the socket is left alone, so that the provider has to wait.
 MOST_UNREAD = 128 * 1024
 #: The most that a reader gets before the other tasks have had their turn.
 MOST_AT_ONCE = 64 * 1024
+#: How long a connection that is used again has to acknowledge a request, which is sent several times in that while.
+RECEIPT_SECONDS = 4
 _HEADER = re.compile(rb"[\w!#$%&'*+.^`|~-]+: [^\r\n\0]*")
+
+
+class Vanished(httpx.ReadError):
+    """The network lost the connection before any of the reply. The server neither closed nor refused it."""
 
 
 class Connection(asyncio.Protocol):
@@ -55,12 +62,17 @@ class Connection(asyncio.Protocol):
         if self._is_closed or self._tcp.is_closing():
             raise httpx.WriteError("the server closed the connection")
         self._stop_timer()
+        call_off = self._reply and tcp.expect_receipt(self._socket, RECEIPT_SECONDS, self._give_up)
         self._reply = reply = HttpReply()
         self._timeout = timeout
         self._transport.write(b"\r\n".join([b"%b %b HTTP/1.1" % (method.encode(), target), *lines, b"", body]))
-        while not reply.status:
-            reply.raise_failure()
-            await self._wait()
+        try:
+            while not reply.status:
+                reply.raise_failure()
+                await self._wait()
+        finally:
+            if call_off:
+                call_off()
         return reply
 
     async def chunks(self, reply: HttpReply) -> AsyncGenerator[bytes, None]:
@@ -81,7 +93,14 @@ class Connection(asyncio.Protocol):
     def close(self) -> None:
         if not self._is_closed:
             self._transport.abort()  # Closing would wait for a write that nobody reads.
-            self.connection_lost(ConnectionAbortedError("the connection was closed"))
+            if self._reply:
+                self._reply.fail(httpx.CloseError, "the connection was closed")
+            self.connection_lost(None)
+
+    def _give_up(self) -> None:
+        if self._reply:
+            self._reply.fail(Vanished, "the request was not acknowledged")
+        self.close()
 
     def _pause(self, paused: bool) -> None:
         if paused != self._is_paused and not self._is_closed:
@@ -140,7 +159,8 @@ class Connection(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._is_closed = True
         if self._reply and exc:
-            self._reply.fail(httpx.ReadError, str(exc), exc)
+            by_server = self._reply.has_begun or isinstance(exc, ConnectionResetError | BrokenPipeError | ssl.SSLError)
+            self._reply.fail(httpx.ReadError if by_server else Vanished, str(exc), exc)
         elif self._reply:
             self._reply.feed_eof()
         self._stop_timer()

@@ -11,6 +11,7 @@ import aiohappyeyeballs
 import httpx
 
 from addi_desktop.llm.http.connection import Connection
+from addi_desktop.system import tcp
 
 #: How long one of a host's addresses may stay silent before the next is tried beside it.
 NEXT_ADDRESS_SECONDS = 0.25
@@ -34,6 +35,7 @@ async def dial(url: httpx.URL, proxy: httpx.Proxy | None, trust: Trust, timeout:
         async with asyncio.timeout(timeout):
             addresses: Any = await loop.getaddrinfo(_host(hop), _port(hop), type=socket.SOCK_STREAM)
             opened = raw = await aiohappyeyeballs.start_connection(addresses, happy_eyeballs_delay=NEXT_ADDRESS_SECONDS)
+        tcp.keep_alive(raw)
         if proxy and _is_socks(proxy):
             async with asyncio.timeout(timeout):
                 await _socks(raw, proxy, url)

@@ -1,20 +1,25 @@
 """httpx's transport: keeps connections for the next request. docs/architecture.md says why it is not a library's."""
 
 import asyncio
+import logging
 import ssl
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 
 import httpx
 
-from addi_desktop.llm.http.connection import Connection
+from addi_desktop.llm.http.connection import Connection, Vanished
 from addi_desktop.llm.http.dial import addressed, dial
 from addi_desktop.system.certificates import trusting_context
+
+log = logging.getLogger(__name__)
 
 #: How many idle connections to one origin are kept, and for how long.
 MOST_IDLE, IDLE_SECONDS = 64, 60.0
 
-_Idle = dict[Connection, asyncio.TimerHandle]
+#: Each has its timer, and since when it has rested by the wall clock: timers stand still while the machine sleeps.
+_Idle = dict[Connection, tuple[asyncio.TimerHandle, float]]
 
 
 class Pool(httpx.AsyncBaseTransport):
@@ -27,13 +32,20 @@ class Pool(httpx.AsyncBaseTransport):
         self._idle: defaultdict[object, _Idle] = defaultdict(dict)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        """A POST that a server dropped may have been read, so whether to send that again is left to the caller."""
         idle = self._idle[request.url.scheme, request.url.netloc]
-        return await self._exchange(self._take(idle) or await self._dial(request), request, idle)
+        if connection := self._take(idle):
+            try:
+                return await self._exchange(connection, request, idle)
+            except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError) as error:
+                self._drop_idle()  # What ended this one has probably ended the others.
+                if request.method != "GET" and not isinstance(error, Vanished):
+                    raise
+                log.info("A kept connection to %s was dead (%s); sending on a new one", request.url.host, str(error))
+        return await self._exchange(await self._dial(request), request, idle)
 
     async def aclose(self) -> None:
-        for idle in self._idle.values():
-            while idle:
-                idle.popitem()[1].cancel()
+        self._drop_idle()
         while self._open:
             self._open.pop().close()
         await asyncio.sleep(0)  # The loop closes their sockets.
@@ -65,21 +77,28 @@ class Pool(httpx.AsyncBaseTransport):
 
     def _take(self, idle: _Idle) -> Connection | None:
         while idle:
-            connection, expiry = idle.popitem()
+            connection, (expiry, since) = idle.popitem()
             expiry.cancel()
-            if connection.is_reusable and not connection.has_news():
+            if time.time() - since < IDLE_SECONDS and connection.is_reusable and not connection.has_news():
                 return connection
             self._drop(connection, idle)
         return None
 
     def _rest(self, connection: Connection, idle: _Idle) -> None:
         if len(idle) < MOST_IDLE and connection.is_reusable:
-            idle[connection] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._drop, connection, idle)
+            expiry = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._drop, connection, idle)
+            idle[connection] = expiry, time.time()
         else:
             self._drop(connection, idle)
 
+    def _drop_idle(self) -> None:
+        for idle in self._idle.values():
+            for connection in list(idle):
+                self._drop(connection, idle)
+
     def _drop(self, connection: Connection, idle: _Idle) -> None:
-        idle.pop(connection, None)
+        if resting := idle.pop(connection, None):
+            resting[0].cancel()
         self._open.discard(connection)
         connection.close()
 

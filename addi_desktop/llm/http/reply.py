@@ -14,7 +14,7 @@ class HttpReply:
         self.status = 0
         self.headers: list[tuple[bytes, bytes]] = []
         self.body = bytearray()
-        self.is_complete = False
+        self.has_begun = self.is_complete = False
         #: Whether the connection can carry another request.
         self.keeps_alive = False
         self._failure: tuple[type[httpx.TransportError], str, Exception | None] | None = None
@@ -31,7 +31,7 @@ class HttpReply:
         return self._parser is None
 
     def feed(self, data: bytes) -> None:
-        had = len(self.body)
+        self.has_begun, had = True, len(self.body)
         try:
             if self._parser is None:
                 raise httptools.HttpParserError("more than was asked for")
