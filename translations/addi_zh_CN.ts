@@ -2188,6 +2188,10 @@
       <translation>调用已取消。</translation>
     </message>
     <message>
+      <source>The catalogue is larger than {size} MB, so the old one stays.</source>
+      <translation>模型目录超过 {size} MB，已保留原有目录。</translation>
+    </message>
+    <message>
       <source>The client sent</source>
       <translation>客户端发出的内容</translation>
     </message>
@@ -2648,6 +2652,10 @@
     <message>
       <source>This is not UTF-8 text, or it has a control character. Save the file as UTF-8.</source>
       <translation>这不是 UTF-8 文本，或含有控制字符。请以 UTF-8 保存文件。</translation>
+    </message>
+    <message>
+      <source>This is not a whole models.dev catalogue (api.json), so the old one stays.</source>
+      <translation>这不是完整的 models.dev 模型目录（api.json），已保留原有目录。</translation>
     </message>
     <message>
       <source>This is not usable JSON: {cause}.</source>

@@ -5,6 +5,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from addi_desktop.catalog.store import CatalogStore
+from addi_desktop.catalog.types import Match
 from addi_desktop.config.endpoints import refuse_own_address
 from addi_desktop.config.limits import Limits, limits_of
 from addi_desktop.config.secrets.grants import Grants, GrantUpdate
@@ -35,7 +37,7 @@ class Home:
             paths.config.mkdir(parents=True, exist_ok=True)
             paths.state.mkdir(mode=0o700, parents=True, exist_ok=True)
             sweep(paths.state)
-        self.paths = paths
+        self.paths, self.catalog = paths, CatalogStore(paths.state)
         self.state = Store(State, paths.state / "state.json", paths.state)
         if not self.state.path.exists():
             if spare := read_optional(self.state.last_good):
@@ -49,6 +51,10 @@ class Home:
     def refresh(self) -> None:
         self.state.refresh()
         self.config.refresh()
+
+    def public(self, provider: Provider, model: Model) -> Match | None:
+        """What the catalogue knows of a model."""
+        return self.catalog.value.find(provider.api_endpoint, model.id)
 
     def limits(self, provider: Provider, model: Model) -> Limits:
         """Those for streamed requests, which are the ones that clients fit to them."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from addi_desktop.catalog.types import WireName as WireName
 from addi_desktop.config.endpoints import clean_endpoint, visible
 from addi_desktop.config.parsing import MAX_TOKENS, clean_headers
 from addi_desktop.config.store import Document, Stored
@@ -15,7 +16,6 @@ from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 
 ProviderType = Literal["generic", "openai", "anthropic", "google", "deepseek", "zhipu-ai", "minimax"]
-WireName = Literal["chat", "responses", "messages", "gemini"]
 Source = Literal["listed", "measured", "assumed", "typed", "learned"]
 
 
