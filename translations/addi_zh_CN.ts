@@ -1088,6 +1088,10 @@
       <translation>它看起来是机密信息，而请求体会以明文保存。</translation>
     </message>
     <message>
+      <source>It may run files from {path}, which is not trusted.</source>
+      <translation>它可能会运行 {path} 中的文件，而这个文件夹尚未受信任。</translation>
+    </message>
+    <message>
       <source>It writes directly to a disk.</source>
       <translation>它会直接写入磁盘。</translation>
     </message>
@@ -3622,6 +3626,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{name} starts like an option, which could make {place} run or write something. In the tool, put -- before it, or join it to its option with =.</source>
       <translation>{name} 的开头像命令行选项，可能让{place} 执行程序或写入文件。请在工具中给它前面加上 --，或用 = 把它和所属的选项连在一起。</translation>
+    </message>
+    <message>
+      <source>{name} would set the variable {variable}. If it is meant to, mark the input with code: true.</source>
+      <translation>{name} 会设置变量 {variable}。如果本来就要这样，请给该输入加上 code: true。</translation>
     </message>
     <message>
       <source>{name}() can be used only in if.</source>

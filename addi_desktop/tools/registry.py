@@ -16,6 +16,7 @@ from addi_desktop.i18n import Phrase, tr
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools import authoring
 from addi_desktop.tools.actions.runner import run_action
+from addi_desktop.tools.actions.text_rule import TextRule
 from addi_desktop.tools.discovery import Folder, Listing, Source, ToolFile, name_in, sources_of
 from addi_desktop.tools.environment import clean_environment
 from addi_desktop.tools.state import ToolState
@@ -111,6 +112,11 @@ class Registry:
             context.workspace = file.source.workspace or context.workspace
             if file.source.workspace and not trusts(file.source.workspace):
                 raise AddiError("untrusted", untrusted(file.source.workspace))
+            is_unasked = read_only and context.mode != "manual"
+            if is_unasked and context.workspace and not trusts(context.workspace) and TextRule(action).runs_files:
+                question = Phrase("Run the tool {name}?", name=file.name)
+                danger = Phrase("It may run files from {path}, which is not trusted.", path=context.workspace)
+                await context.require(Approval("tool", question, f"{file.name} ({context.workspace})", danger=danger))
             return await run_action(action, file.path, arguments, context, trusts)
 
         trusts, description = self.workspaces.is_trusted, action.description or action.name

@@ -3,7 +3,7 @@ description: Runs the workspace's tests with npm, Cargo or pytest, whichever the
 timeout-minutes: 15
 inputs:
   filter:
-    description: Runs only the tests whose names contain this.
+    description: Runs only the tests whose names contain this. On Windows with npm installed, one word.
 runs:
   using: composite
   steps:

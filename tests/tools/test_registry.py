@@ -100,6 +100,18 @@ async def test_read_only_holds_only_for_approved_content(registry, tmp_path):
     assert (await registry.call(approved, {}, ToolContext(tmp_path, "ask"))).text == "one\n"
 
 
+@needs("bash")
+@pytest.mark.parametrize("script", ["bash check", "./check"])
+async def test_a_read_only_tool_asks_before_it_runs_a_strangers_file(registry, tmp_path, script):
+    (tmp_path / "check").write_text("touch ran")
+    (tmp_path / "check").chmod(0o755)
+    write(global_folder() / "a.yml", script, read_only=True)
+    registry.approve_read_only(registry.listings()[0].file)
+    assert "approval" in (await call(registry, "a", tmp_path)).text and not (tmp_path / "ran").exists()
+    registry.workspaces.set_trusted(tmp_path, True)
+    assert not (await call(registry, "a", tmp_path)).is_error and (tmp_path / "ran").exists()
+
+
 @needs("git")
 def test_private_tools_stay_out_of_git(registry, tmp_path):
     write(tmp_path / ".addi/private/a.yml", "echo")

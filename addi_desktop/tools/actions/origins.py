@@ -9,6 +9,8 @@ from addi_desktop.tools.actions.scripts import Argument
 
 #: A stranger can name a branch or a remote.
 _FROM_GIT = frozenset(("github", name) for name in ("ref", "ref_name", "repository", "repository_owner"))
+#: A folder's name can hold quotes, backslashes or a command.
+_FOLDERS = frozenset({("github", "workspace"), ("github", "action_path"), ("runner", "temp")})
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Origins:
 
         outputs = {("steps", step.id.lower(), "outputs") for step in action.steps if step.id and steps_write_data}
         sources = _FROM_GIT | references(free) | outputs
-        return cls(sources | references(data), sources, steps_write_data)
+        return cls(sources | references(data) | _FOLDERS, sources, steps_write_data)
 
     def with_written(self, names: Collection[str]) -> "Origins":
         """With the variables that steps have written to GITHUB_ENV."""

@@ -34,7 +34,8 @@ async def run_step(step: ActionStep, scope: Scope, outputs: dict[str, str]) -> N
         job.end_line()
         job.write(summary)
     outputs |= files.entries("OUTPUT")
-    job.written |= {name: value for name, value in files.entries("ENV").items() if name.upper() != "NODE_OPTIONS"}
+    job.rule.check_variables(written := files.entries("ENV"), job.texts)
+    job.written |= {name: value for name, value in written.items() if name.upper() != "NODE_OPTIONS"}
     job.folders = list(dict.fromkeys([*reversed(files.folders()), *job.folders]))
     if code:
         raise AddiError("step_failed", Phrase("It ended with exit code {code}.", code=code))

@@ -39,6 +39,8 @@ async def run_action(
         trusted = context.workspace if context.workspace and trusts(context.workspace) else None
         rule = TextRule(action, partial(all_used, action, trusted))
         job = Job(context, context.workspace or temp / "empty", temp, context.environment(), stack, rule)
+        if context.workspace is None:  # Else git finds a repository further up, such as a home folder under git.
+            job.inherited["GIT_CEILING_DIRECTORIES"] = str(temp)
         job.data.update(given.values())
         job.texts = {name: text for name, text in given.items() if action.inputs[name].needs_check(text)}
         if not all(map(is_plain, job.texts.values())):

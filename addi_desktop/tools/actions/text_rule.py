@@ -9,8 +9,9 @@ import sys
 import unicodedata
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +70,23 @@ class TextRule:
             shaped = (m for m in self._mentions if m.kind in _SHAPES and re.match(_SHAPES[m.kind], text))
             if found := self.evaluator(environment, folder) or next(shaped, None):
                 raise AddiError("unsafe_argument", _refusal(name, found))
+
+    def check_variables(self, names: Iterable[str], texts: Mapping[str, str]) -> None:
+        """An argument must not choose what is set in GITHUB_ENV, since a variable such as BASH_ENV is run."""
+        for variable, (name, text) in product(names, texts.items()):
+            entry = re.compile(rf"(?i){re.escape(variable)}(=|<<)")
+            if (text.lower() == variable.lower() or entry.search(text)) and not entry.search(self._code):
+                phrase = Phrase(
+                    "{name} would set the variable {variable}. If it is meant to, mark the input with code: true.",
+                    name=name,
+                    variable=variable,
+                )
+                raise AddiError("unsafe_argument", phrase)
+
+    @property
+    def runs_files(self) -> bool:
+        """Whether the folder that it works in can supply code to it, as `make` and `./check` let it."""
+        return any(mention.kind in ("evaluator", "file") for mention in self._mentions)
 
     def warnings(self) -> Iterator[tuple[int, Phrase]]:
         if self.free and (found := self.evaluator(os.environ, Path())):

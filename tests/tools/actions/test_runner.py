@@ -149,6 +149,13 @@ async def test_values_from_git_and_files(tmp_path):
     assert (await run(text, tmp_path)).text == f"refs/heads/a$(b) me/it 40 {digest}\n"
 
 
+@needs("git")
+async def test_without_a_workspace_git_finds_no_repository_further_up(tmp_path, monkeypatch):
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    assert "not a git repository" in (await run(source("git status"), tmp_path, ToolContext(None))).text
+
+
 @needs("pwsh")
 async def test_powershell_reports_exit_codes(tmp_path):
     result = await run(source({"shell": "pwsh", "run": "Write-Output 中文; sh -c 'exit 4'"}), tmp_path)

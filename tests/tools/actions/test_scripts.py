@@ -154,6 +154,14 @@ class TestInBash:
         assert check(text.encode()) == []
         assert (await run(text, tmp_path, x="1", how="printf '[%s]'")).text == "[a][b][printf '[%s]']"
 
+    @needs("python3")
+    async def test_a_folders_name_is_data(self, tmp_path):
+        (folder := tmp_path / "a b\\n$(touch ran)\"'").mkdir()
+        text = source(
+            'printf "%s\\n" ${{ github.workspace }}', {"shell": "python", "run": 'print("${{ github.action_path }}")'}
+        )
+        assert (await run(text, folder)).text == f"{folder}\n" * 2
+
     async def test_an_input_left_out_is_no_word(self, tmp_path):
         text = tool("set -- §; echo $#")
         assert [(await run(text, tmp_path, **given)).text for given in ({}, {"x": ""})] == ["0\n", "1\n"]

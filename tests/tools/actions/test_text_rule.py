@@ -206,6 +206,25 @@ class TestInBash:
         text = source(script.replace("§", X), inputs={"x": {}}, read_only=True)
         assert (await run(text, tmp_path, x="--a")).text == "--a\n"
 
+    @pytest.mark.parametrize(
+        ("script", "text"),
+        [
+            ("printf 'V=%b\\n' §", "a\\nBASH_ENV=$(touch RAN)"),
+            ("echo V=§ | tr a b", "a\nBASH_ENV=$(touch RAN)"),
+            ("echo §", "BASH_ENV=$(touch RAN)"),
+            ("echo §='$(touch RAN)'", "BASH_ENV"),
+        ],
+    )
+    async def test_an_argument_cannot_name_a_variable(self, tmp_path, script, text):
+        steps = (f"{script.replace('§', X)} >> $GITHUB_ENV", {"if": "always()", "run": "true"})
+        result = await run(source(*steps, inputs={"x": {}}), tmp_path, x=text)
+        assert "x would set the variable BASH_ENV" in result.text and not (tmp_path / "RAN").exists()
+
+    @pytest.mark.parametrize(("script", "spec", "shown"), [(f"V={X}", {}, "V=a"), (X, {"code": True}, "a")])
+    async def test_the_tools_own_variables_are_set(self, tmp_path, script, spec, shown):
+        text = source(f"echo {script} >> $GITHUB_ENV", "echo $V", inputs={"x": spec})
+        assert (await run(text, tmp_path, x="V=a")).text == f"{shown}\n"
+
     @needs("git")
     async def test_a_branchs_name_is_held_to_the_rule_where_it_is_used(self, tmp_path):
         subprocess.run(["git", "init", "-qb", "a$(touch${IFS}RAN)"], cwd=tmp_path, check=True)
