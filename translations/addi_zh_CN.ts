@@ -2642,6 +2642,10 @@
       <translation>这个 if 混用了文本和 ${{{{ }}}}，结果是文本，几乎总会成立。请把整个条件写在花括号内。</translation>
     </message>
     <message>
+      <source>This is a Markdown code fence. Remove it, and the one at the other end.</source>
+      <translation>这是 Markdown 的代码块标记。请把它和另一端的标记一起删掉。</translation>
+    </message>
+    <message>
       <source>This is a command line, but the shell expects JavaScript. Use shell: bash.</source>
       <translation>这是一条命令行，但该 shell 需要 JavaScript。请改用 shell: bash。</translation>
     </message>

@@ -58,6 +58,19 @@ def test_run(addi, tmp_path):
     assert not Registry(Paths.find()).workspaces.is_trusted(tmp_path)
 
 
+@needs("python3")
+def test_text_arrives_as_utf_8_in_any_locale(tmp_path, monkeypatch):
+    step = {"env": {"CITY": "Zürich"}, "run": "echo $CITY ${{ inputs.x }} > made"}
+    python = {"shell": "python", "run": "print('é')"}
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    with start_addi(
+        "tools", "run", write(tmp_path / "a.yml", step, python, inputs={"x": {"default": "中"}})
+    ) as process:
+        assert process.communicate() == ("é\n", "")
+    assert (tmp_path / "made").read_bytes() == "Zürich 中\n".encode()
+
+
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_terminating_the_command_ends_the_tool(tmp_path, name):
     with start_addi("tools", "run", write(tmp_path / "a.yml", SLEEPER)) as process:

@@ -81,6 +81,8 @@ def _explained(error: yaml.MarkedYAMLError, lines: list[str]) -> Invalid:
     # An unclosed quote or a missing colon is noticed only lines after its cause.
     mark = error.context_mark if re.search("quoted scalar|simple key", error.context or "") else error.problem_mark
     line = mark.line + 1 if mark else 1
+    if "".join(lines[line - 1 : line]).lstrip("\ufeff").startswith("```"):
+        return Invalid(line, Phrase("This is a Markdown code fence. Remove it, and the one at the other end."))
     for number in (line, line - 1):
         if found := _LOOKALIKE.match("".join(lines[number - 1 : number])):
             name = unicodedata.name(found[1] or found[2], "TAB")

@@ -94,7 +94,8 @@ class _Reader:
         action = CompositeAction(
             name, description, inputs, outputs, steps, minutes, self.flag(top, "read-only"), wants_git
         )
-        if action.read_only and (objection := objection_to_read_only(action)):
+        is_whole = not any(problem.is_error for problem in self.problems)
+        if action.read_only and is_whole and (objection := objection_to_read_only(action)):
             self.problems.append(Problem(top["read-only"].line, objection, is_error=False))
             return replace(action, read_only=False, objection=objection)
         return action
@@ -169,12 +170,17 @@ class _Reader:
         if not isinstance(item.value, dict):
             raise Invalid(item.line, Phrase("Lines of the form name: value are expected here."))
         self._spend(20 * len(item.value))
-        for name, value in item.value.items():
+        fields, spellings = {}, {} if strict else {key.lower(): key for key in known or ()}
+        for written, value in item.value.items():
+            # Where an unknown key is only a warning, `Inputs` must not be passed over.
+            if (name := spellings.get(written.strip().lower(), written)) in fields:
+                raise Invalid(value.key_line, Phrase("{name} is given twice.", name=name))
             if known is not None and name not in known:
                 close = difflib.get_close_matches(name.lower(), known, n=1) or known
                 phrase = Phrase("{name} is not a key here. Did you mean: {known}", name=name, known=", ".join(close))
                 self.problems.append(Problem(value.key_line, phrase, is_error=strict))
-        return item.value
+            fields[name] = value
+        return fields
 
     def named(self, item: Item | None) -> Fields:
         """Names that differ only in case are the same to an expression."""

@@ -1,6 +1,7 @@
 """Runs one `run` step."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -64,10 +65,16 @@ def _prepare(step: ActionStep, scope: Scope) -> tuple[list[str] | str, Path, dic
     script = job.temp / f"step-{job.count}{shell.suffix}"
     script.write_bytes(shell.encode(text))
     files = CommandFiles(job.temp / f"step-{job.count}", job.data)
-    environment = shell.variables(script) | scope.environment() | files.variables | values
+    # The shell's settings win over Addi's own environment, since the output is read as UTF-8, but not over the tool's.
+    settings = {name: text for name, text in shell.variables(script).items() if name not in scope.env | job.written}
+    environment = scope.environment() | settings | files.variables | values
     environment["ADDI_SCRIPT"] = str(script)
     _check_sizes(environment)
     job.rule.enforce(job.texts, environment, folder)  # Again, with this step's PATH and the values from git.
+    if sys.getfilesystemencoding() != "utf-8":  # The tool's own texts are UTF-8 like its script, whatever the locale.
+        own = {*scope.inputs.values(), *scope.env.values(), *job.written.values(), *values.values()}
+        recoded = {text: os.fsdecode(text.encode(errors="surrogateescape")) for text in own}
+        environment = {name: recoded.get(text, text) for name, text in environment.items()}
     return shell.command(script, environment), folder, environment, files
 
 

@@ -131,3 +131,5 @@ async def test_over_stdio_the_current_folder_is_no_guess_either(workspace, mode,
         assert "empty temporary folder" in await text(client, "clean") and (a / "build").exists()
         assert await whole_text(client, "in_a") == f"{a}\n\nWorking folder: {a}"
         assert await refusal(client, "nope") == "There is no tool nope."
+    async with over_stdio(mode, roots=[a]) as client:
+        assert await whole_text(client, "clean") == f"cleaned\n\nWorking folder: {a}"

@@ -20,6 +20,10 @@ TOOL = HEAD + "    - run: echo\n"
         ("steps:\n  - run: a", 1, "needs runs"),
         (TOOL + "      env: [a\nname: b", 7, "not valid YAML"),
         (TOOL + "      name: 'open\n\n\n", 6, "not valid YAML"),
+        (f"```yaml\n{TOOL}```", 1, "Markdown code fence"),
+        (TOOL + "inputs: {}\nInputs: {}", 7, "inputs is given twice"),
+        (TOOL + "inputs:\n  a: {code: yes}", 7, "code must be true or false"),
+        (TOOL + "      shell: bash -x\nread-only: true\ninputs: {a: {}}", 6, "needs {0}"),
         (TOOL + "\tname: a", 6, "a TAB where"),
         ("name:\xa0a\n" + TOOL, 1, "NO-BREAK SPACE"),
         (TOOL + "      name：a", 6, "FULLWIDTH COLON"),
@@ -93,6 +97,11 @@ def test_scalars_are_those_of_yaml_1_2_and_types_are_published():
 def test_a_file_saved_on_windows_is_the_same_tool(encoding):
     text = STARTER.read_text("utf-8")
     assert read_action(text.replace("\n", "\r\n").encode(encoding)) == read_action(text.encode())
+
+
+def test_a_key_in_capitals_is_not_passed_over():
+    text = TOOL + "Inputs:\n  a: {Required: true, Type: Number}\n  b: {CODE: True}\n"
+    assert read_action(text.encode()) == read_action(text.lower().encode())
 
 
 @pytest.mark.parametrize("path", templates(), ids=lambda path: path.name)
