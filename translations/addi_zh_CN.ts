@@ -2112,6 +2112,10 @@
       <translation>成功</translation>
     </message>
     <message>
+      <source>Switch thinking off with {value}</source>
+      <translation>用 {value} 关闭思考</translation>
+    </message>
+    <message>
       <source>Switched off for MCP.</source>
       <translation>已对 MCP 关闭。</translation>
     </message>
@@ -2290,6 +2294,10 @@
     <message>
       <source>The last good copy is back. The damaged file is kept as {path}.</source>
       <translation>已恢复到最近一次完好的副本。损坏的文件保留为 {path}。</translation>
+    </message>
+    <message>
+      <source>The least thinking budget is {value} tokens</source>
+      <translation>思考预算最少为 {value} token</translation>
     </message>
     <message>
       <source>The model called the test tool.</source>
@@ -2924,6 +2932,10 @@
     <message>
       <source>Use short tool call ids</source>
       <translation>使用较短的工具调用 ID</translation>
+    </message>
+    <message>
+      <source>Use the nearest thinking effort in place of {efforts}</source>
+      <translation>思考强度为 {efforts} 时，改用最接近的一档</translation>
     </message>
     <message>
       <source>Use these settings, and a model id copied from the Models page.</source>

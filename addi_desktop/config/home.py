@@ -7,7 +7,7 @@ from typing import Any
 
 from addi_desktop.catalog.store import CatalogStore
 from addi_desktop.catalog.types import Match
-from addi_desktop.config.endpoints import refuse_own_address
+from addi_desktop.config.endpoints import origin, refuse_own_address
 from addi_desktop.config.limits import Limits, limits_of
 from addi_desktop.config.secrets.grants import Grants, GrantUpdate
 from addi_desktop.config.secrets.vault import Access, Vault
@@ -55,6 +55,21 @@ class Home:
     def public(self, provider: Provider, model: Model) -> Match | None:
         """What the catalogue knows of a model."""
         return self.catalog.value.find(provider.api_endpoint, model.id)
+
+    def served_by(self, provider: Provider, model: Model) -> Provider:
+        """The provider with the protocol and path under which it serves this model, where the catalogue names others.
+
+        A protocol that the user chose stands, and the origin never changes, since the key is bound to it.
+        """
+        match = self.public(provider, model)
+        if not (match and match.model.wire) or (provider.wire and not provider.wire == match.provider.wire != "chat"):
+            return provider
+        if match.provider != self.catalog.value.providers_at(provider.api_endpoint)[0]:
+            return provider  # Another product at that host, which may be billed differently.
+        address = match.model.address or provider.api_endpoint
+        if "{" in address or origin(address) != origin(provider.api_endpoint):
+            return provider
+        return provider.model_copy(update={"wire": match.model.wire, "api_endpoint": address})
 
     def limits(self, provider: Provider, model: Model) -> Limits:
         """Those for streamed requests, which are the ones that clients fit to them."""

@@ -13,6 +13,7 @@ from addi_desktop.llm.http.outgoing import Target
 from addi_desktop.llm.http.transport import Transport
 from addi_desktop.llm.quirks.lessons import Notebook
 from addi_desktop.llm.quirks.options import capped
+from addi_desktop.llm.quirks.profiles import profile_of
 from addi_desktop.llm.quirks.tool_names import ToolNames
 from addi_desktop.llm.reasoning import ReasoningMemory, author_of
 from addi_desktop.llm.request import Request
@@ -61,6 +62,8 @@ class Pipeline:
         names, author = ToolNames(body), author_of(provider, model)
         body = names.renamed(body)
         body["messages"] = self._memory.recall(body["messages"], author)
-        target = await self.target(provider, model, policy.access)
+        target = await self.target(self.home.served_by(provider, model), model, policy.access)
+        match = self.home.public(provider, model)
+        profile = profile_of(target.provider, model, match.model if match else None)
         notebook = policy.notebook or Notebook(self.home, provider, model)
-        return Route(request, policy, target, self.home.limits(provider, model), notebook, author, names, body)
+        return Route(request, policy, target, self.home.limits(provider, model), profile, notebook, author, names, body)

@@ -19,7 +19,6 @@ from addi_desktop.llm.filters.chain import FILTERS
 from addi_desktop.llm.listing import list_models
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.llm.quirks.lessons import Evidence, Notebook, condition_of, is_due, quirk_of
-from addi_desktop.llm.quirks.profiles import profile_of
 from addi_desktop.llm.quirks.record import Quirks, QuirkValue
 from addi_desktop.llm.quirks.rejections import output_limit_in
 from addi_desktop.llm.request import VERIFY, Action, Attempt, Request
@@ -139,7 +138,7 @@ class Prober:
         with suppress(AddiError):
             route = await self.pipeline.route(self._request(body), self._policy())
             others = [quirk_of(other) for other in self.notebook.lessons if not is_due(other)]
-            quirks = profile_of(self.provider, self.model.id).plus(others)
+            quirks = route.profile.plus(others)
             changes = route.outgoing(route.body, quirks) != route.outgoing(route.body, quirks.plus([quirk_of(lesson)]))
             return changes and lesson.when.items() <= condition_of(route.body).items()
         return False

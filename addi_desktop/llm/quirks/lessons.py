@@ -17,7 +17,7 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.events import Json
-from addi_desktop.llm.quirks.record import Quirks, QuirkValue
+from addi_desktop.llm.quirks.record import Quirks, QuirkValue, replaces
 
 log = logging.getLogger(__name__)
 
@@ -83,9 +83,7 @@ class Evidence:
 
 
 def _replaces(lesson: Lesson, other: Lesson) -> bool:
-    """A lesson about some values of a field stands beside those about its other values."""
-    is_rival = lesson.quirk == other.quirk and not isinstance(lesson.value, list)
-    return is_rival and (other.suspected or not lesson.suspected)
+    return replaces(quirk_of(lesson), quirk_of(other)) and (other.suspected or not lesson.suspected)
 
 
 class Notebook:

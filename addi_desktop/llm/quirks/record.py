@@ -1,13 +1,15 @@
 """Every quirk, each declared once. To add one, add an attribute to `Quirks`."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
 
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
+from addi_desktop.llm.body import without
 from addi_desktop.llm.events import Json
 from addi_desktop.llm.quirks import history, options, reshaping
+from addi_desktop.llm.quirks.efforts import EFFORTS, nearest
 
 T = TypeVar("T")
 _DROP = "drop:"
@@ -31,6 +33,11 @@ class QuirkValue(NamedTuple):
         if not (quirk and quirk.says):
             return Phrase("Unknown repair {name}", name=self.name)
         return quirk.says if isinstance(quirk.says, Phrase) else quirk.says(self.value)
+
+
+def replaces(later: QuirkValue, earlier: QuirkValue) -> bool:
+    """Lists of refused values stand beside each other."""
+    return later.name == earlier.name and not isinstance(later.value, list)
 
 
 class Quirk(Generic[T]):
@@ -103,6 +110,7 @@ class Quirks:
 
     # Options.
     stream = Quirk[bool | None](None, _streaming, lambda body, always: body | {"stream": always})
+    fixed_sampling = _switch(None, lambda body: without(body, "temperature", "top_p"))
     #: Azure takes the key as `api-key`.
     azure_key = _switch()
     #: Claude caches a prompt only up to marks that the request sets.
@@ -145,8 +153,18 @@ class Quirks:
     thinking_type = Quirk[Literal["adaptive", "enabled", "level", "budget"] | None](
         None, lambda value: Phrase("Ask for thinking of type {value}", value=value)
     )
-    #: No thinking is asked for with `thinking.type`, not with the effort `none`.
-    thinking_switch = _switch()
+    #: The efforts that the model takes. Any other becomes the nearest of these.
+    efforts = Quirk[Sequence[str]](EFFORTS)
+    refused_efforts = Quirk[list[str]](
+        [], lambda refused: Phrase("Use the nearest thinking effort in place of {efforts}", efforts=", ".join(refused))
+    )
+    #: How no thinking is asked for: as the effort `none`, with a type of `thinking`, or with `enable_thinking`, which
+    #: then also switches thinking on.
+    thinking_off = Quirk[Literal["effort", "disabled", "between_tools", "enable_thinking"]](
+        "effort", lambda value: Phrase("Switch thinking off with {value}", value=value)
+    )
+    #: What the effort `none` comes to on a Gemini model that takes a budget and cannot stop thinking.
+    least_budget = Quirk(0, lambda value: Phrase("The least thinking budget is {value} tokens", value=value))
     #: Zhipu ignores earlier reasoning unless `clear_thinking` is off.
     keep_thinking = _switch()
     no_effort_with_tools = _switch(
@@ -184,7 +202,7 @@ class Quirks:
         self.values = values or {}
 
     def plus(self, more: Iterable[QuirkValue]) -> "Quirks":
-        """A later value replaces an earlier one, except that the values for which a field is dropped add up."""
+        """A later value replaces an earlier one, except that lists of refused values add up."""
         values = dict(self.values)
         for name, value in more:
             earlier = values.get(name)
@@ -197,8 +215,12 @@ class Quirks:
     def dropped(self) -> Json:
         return {name.removeprefix(_DROP): values for name, values in self.values.items() if name.startswith(_DROP)}
 
+    def fit_effort(self, body: Json) -> Json:
+        return nearest(body, set(self.efforts).difference(self.refused_efforts))
+
     def shape(self, body: Json) -> Json:
         """The Chat body with every quirk applied that does not depend on the wire."""
+        body = self.fit_effort(body)
         if "tool_choice" in self.dropped:
             body = options.choice_in_words(body)
         for name, quirk in DECLARED.items():

@@ -8,6 +8,7 @@ from addi_desktop.config.parsing import MAX_TOKENS
 from addi_desktop.llm.body import estimate_prompt
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.events import Json
+from addi_desktop.llm.quirks.efforts import refused_by
 from addi_desktop.llm.quirks.named_limits import NUMBER, OUTPUT_LIMIT, NamedLimit, read_limit, read_rate
 from addi_desktop.llm.quirks.options import MIN_ROOM, room_in
 from addi_desktop.llm.quirks.record import Quirk, Quirks, QuirkValue
@@ -119,6 +120,7 @@ _NEEDS_STREAM = re.compile(
     re.IGNORECASE,
 )
 _LIMIT_TOO_HIGH = re.compile(_both(OUTPUT_LIMIT, rf"{_WRONG_VALUE}|{_TOO_MUCH}") + f"(?!.*{_UNKNOWN})", re.IGNORECASE)
+_NAMES_A_PLACE = re.compile(r"messages|image|tool", re.IGNORECASE)
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
 #: Without these the request would mean something else.
 _ESSENTIAL = {
@@ -177,6 +179,7 @@ def repairs_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) ->
     for pattern, cures in _CURES:
         if pattern.search(words):
             yield from (cure if isinstance(cure, Repair) else Repair(cure(True)) for cure in cures)
+    yield from _for_effort(words, body, sent, quirks)
     if too_high := _LIMIT_TOO_HIGH.search(words):
         yield from _halved(asked)
     if error.code == "rejected" or re.search(f"(?i){_REFUSED}|{_WRONG_VALUE}", words):
@@ -185,8 +188,8 @@ def repairs_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) ->
         yield from _halved(asked)
     elif not too_high and re.search(f"(?i){_near(OUTPUT_LIMIT, _REFUSED)}", words):
         yield from _OTHER_NAME
-    if error.code == "rejected" and sent.get("thinking") == {"type": "disabled"}:  # Zhipu does not say what it minds.
-        yield Repair(Quirks.drop("thinking", [sent["thinking"]]))
+    if error.code == "rejected" and sent.get("thinking") == {"type": "disabled"} and not _NAMES_A_PLACE.search(words):
+        yield Repair(Quirks.refused_efforts(["none", "minimal"]))  # Zhipu does not say what it minds.
 
 
 def _for_limit(limit: NamedLimit, asked: int, body: Json, quirks: Quirks) -> Iterator[Repair]:
@@ -208,6 +211,20 @@ def _for_limit(limit: NamedLimit, asked: int, body: Json, quirks: Quirks) -> Ite
             room = guess if MIN_ROOM <= guess < asked and not quirks.room else asked and max(asked // 4, MIN_ROOM)
         if room >= MIN_ROOM:
             yield Repair(Quirks.room(room), lasting=False)
+
+
+def _for_effort(words: str, body: Json, sent: Json, quirks: Quirks) -> Iterator[Repair]:
+    """Leaving the effort out would mean the model's default, so the nearest that it takes comes first."""
+    effort = quirks.fit_effort(body).get("reasoning_effort")
+    if re.search(f"(?i){_UNKNOWN}", words) and not re.search(r"(?i)value|variant", words):
+        return
+    if effort == "none" and re.search(r"(?i)thinking\.type|between_tools", words):
+        if re.search("between_tools|adaptive", words):
+            yield Repair(Quirks.thinking_off("between_tools"))
+        yield Repair(Quirks.refused_efforts(["none", "minimal"]))
+    if effort == "none" and re.search(r"(?i)budget", words):
+        yield Repair(Quirks.least_budget(128))
+    yield from (Repair(Quirks.refused_efforts(refused)) for refused in refused_by(words, effort))
 
 
 def _halved(asked: int) -> Iterator[Repair]:

@@ -7,8 +7,7 @@ from addi_desktop.llm.http.outgoing import Outgoing
 from addi_desktop.llm.quirks.causes import sounds_passing
 from addi_desktop.llm.quirks.history_rejections import last_resorts, mends_for
 from addi_desktop.llm.quirks.lessons import Evidence, condition_of, is_due, quirk_of
-from addi_desktop.llm.quirks.profiles import profile_of
-from addi_desktop.llm.quirks.record import LOSSLESS, Quirks, QuirkValue
+from addi_desktop.llm.quirks.record import LOSSLESS, Quirks, QuirkValue, replaces
 from addi_desktop.llm.quirks.rejections import Repair, named_limit, repairs_for, sounds_refused
 from addi_desktop.llm.request import Attempt
 from addi_desktop.llm.routing.route import Route
@@ -37,7 +36,7 @@ class Repairs:
         self._suspected = [quirk_of(lesson) for lesson in lessons if lesson.suspected]
         known = [quirk_of(lesson) for lesson in lessons if not lesson.suspected]
         due = [quirk_of(lesson) for lesson in lessons if not lesson.suspected and is_due(lesson)]
-        profile = profile_of(route.target.provider, route.request.model.id).plus(self._room_for_trial(due))
+        profile = route.profile.plus(self._room_for_trial(due))
         self._on_trial = self._mattering(due, profile.plus(quirk for quirk in known if quirk not in due))
         self.quirks = profile.plus(quirk for quirk in known if quirk not in self._on_trial)
         #: The repairs so far that are worth remembering, with the words that led to each.
@@ -58,7 +57,7 @@ class Repairs:
                 for quirk, lasting in repairs:
                     attempt.did("repaired", quirk.wording)
                     self._on_trial = [other for other in self._on_trial if other != quirk]
-                    self._needed = [entry for entry in self._needed if entry[0].name != quirk.name]
+                    self._needed = [entry for entry in self._needed if not replaces(quirk, entry[0])]
                     if lasting and not sounds_passing(error.words, error.status) and self._may_last(quirk):
                         self._needed.append((quirk, error.words))
                 return True

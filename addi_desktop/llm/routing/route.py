@@ -39,6 +39,8 @@ class Route:
     policy: Policy
     target: Target
     limits: Limits
+    #: The quirks known beforehand.
+    profile: Quirks
     notebook: Notebook
     author: str
     names: ToolNames

@@ -1,6 +1,6 @@
 import pytest
 
-from addi_desktop.config.types import Provider
+from addi_desktop.config.types import Model, Provider
 from addi_desktop.llm.quirks.profiles import profile_of
 
 
@@ -32,4 +32,7 @@ def test_a_row_for_a_host_holds_for_that_host_alone(endpoint, expected):
     ],
 )
 def test_a_later_row_overrides_an_earlier_one(wire, model, expected):
-    assert profile_of(Provider(name="p", api_endpoint="https://a.test", wire=wire), model).thinking_type == expected
+    assert (
+        profile_of(Provider(name="p", api_endpoint="https://a.test", wire=wire), Model(id=model)).thinking_type
+        == expected
+    )

@@ -56,7 +56,6 @@ def test_a_refused_field_is_left_out_from_then_on(upstream, ask, learned, field,
     [
         ("temperature", 0, 0.5, "temperature must be in the range (0, 1]"),
         ("temperature", 1.5, 0.5, "temperature: too hot"),
-        ("reasoning_effort", "none", "high", "'reasoning_effort' does not support 'none' with this model."),
         ("stop", [*"12345"], ["1"], "Invalid 'stop': array too long. Expected an array with maximum length 4"),
     ],
 )

@@ -45,8 +45,11 @@ def list_models(target: Target, previous_page: Json | None) -> Outgoing | None:
 
 
 def _dialect(sent: Json, quirks: Quirks) -> Json:
-    if quirks.thinking_switch and sent.get("reasoning_effort") == "none":
-        sent = merged({"thinking": {"type": "disabled"}}, without(sent, "reasoning_effort"))
+    effort = sent.get("reasoning_effort")
+    if effort and quirks.thinking_off == "enable_thinking":
+        sent = {"enable_thinking": effort != "none"} | (without(sent, "reasoning_effort") if effort == "none" else sent)
+    elif effort == "none" and quirks.thinking_off != "effort":
+        sent = merged({"thinking": {"type": quirks.thinking_off}}, without(sent, "reasoning_effort"))
     if quirks.tool_stream and sent["stream"] and "tools" in sent:
         sent = {"tool_stream": True} | sent
     if quirks.keep_thinking and any("reasoning_content" in message for message in sent["messages"]):

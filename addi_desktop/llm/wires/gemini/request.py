@@ -87,7 +87,9 @@ def _generation_config(model: Model, body: Json, quirks: Quirks) -> Json:
     thinking: Json = {"includeThoughts": True} if writing.wants_thinking(model, body) else {}
     if effort := body.get("reasoning_effort"):
         if quirks.thinking_type == "budget":
-            thinking["thinkingBudget"] = writing.THINKING_BUDGETS.get(effort, 0 if effort == "none" else -1)
+            thinking["thinkingBudget"] = writing.THINKING_BUDGETS.get(
+                effort, quirks.least_budget if effort == "none" else -1
+            )
         else:
             thinking["thinkingLevel"] = _LEVELS.get(effort, str(effort)).upper()
     return config | ({"thinkingConfig": thinking} if thinking else {})

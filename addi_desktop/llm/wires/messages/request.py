@@ -48,7 +48,7 @@ def write(target: Target, model: Model, body: Json, quirks: Quirks) -> Outgoing:
         sent["output_config"] = {"format": {"type": "json_schema", "schema": schemas.closed(schema)}}
     thinking = _thinking(model, body, sent, quirks)
     # Thinking fixes the sampling, and a top_p of 1 says nothing but is refused beside a temperature.
-    if not thinking:
+    if not thinking or body.get("reasoning_effort") == "none":
         sent |= picked(body, "temperature", "top_k", *(() if body.get("top_p") == 1 else ("top_p",)))
     sent = merged(merged(sent, thinking), writing.unknown_fields(body))
     return Outgoing(_url(target, "/messages"), _headers(target), sent)
@@ -72,9 +72,11 @@ def _headers(target: Target) -> dict[str, str]:
 
 
 def _thinking(model: Model, body: Json, sent: Json, quirks: Quirks) -> Json:
+    effort = body.get("reasoning_effort")
+    if effort == "none" and quirks.thinking_off in ("disabled", "between_tools") and "thinking" not in body:
+        return {"thinking": {"type": quirks.thinking_off}}
     if not writing.wants_thinking(model, body) or "thinking" in body:
         return {}
-    effort = body.get("reasoning_effort")
     if quirks.thinking_type != "enabled":
         config = {"output_config": {"effort": "low" if effort == "minimal" else effort}} if effort else {}
         return {"thinking": {"type": "adaptive", "display": "summarized"}, **config}
