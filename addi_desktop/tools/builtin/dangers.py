@@ -50,7 +50,8 @@ _DANGERS = (
         rf"{_GIT}(?:{'|'.join(_GIT_DISCARDS)})|gh (?:pr checkout|repo sync) {_FORCED}|dvc (?:checkout|pull) {_FORCED}"
         rf"|(?:hg|sl|svn|bzr|p4|fossil|jj) (?:-.* )?(?:revert|restore|abandon|purge|clean|strip)(?: |$)"
         rf"|(?:hg|sl) (?:-.* )?(?:up\w*|co|checkout|goto) {_ANY}(?:-[a-z]*(?-i:C)|--cl)"
-        rf"|(?:hg|sl|svn) (?:-.* )?(?:rm|remove|del\w*) {_FORCED}|svn cleanup {_ANY}--rem|patch {_ANY}(?-i:-R|--rev)",
+        rf"|(?:hg|sl|svn) (?:-.* )?(?:rm|remove|del\w*) {_FORCED}|svn cleanup {_ANY}--rem"
+        rf"|patch {_ANY}(?-i:-[a-zA-Z]*R|--rev)",
         DISCARDS,
     ),
     (
@@ -60,7 +61,8 @@ _DANGERS = (
     (
         r"(?:rm|ri|remove-item|del|erase|unlink|truncate|sponge|rsync|robocopy|xcopy|(?:move|copy)(?:-item)?"
         r"|(?:set|clear)-content|out-file)(?: |$)|(?:mv|cp) (?!(?-i:-[a-eg-z]*n[a-eg-z]*) [^-])|tee (?!-a )"
-        rf"|(?:ln|new-item) {_FORCED}|(?:sed|perl|ruby|yq) {_ANY}(?:-[nprszlw0E]*(?-i:i)|--in-?place)"
+        rf"|(?:ln|new-item|g(?:un)?zip|b(?:un)?zip2|(?:un)?xz) {_FORCED}|install (?!-d )|g?awk {_ANY}-i ?inplace"
+        rf"|(?:sed|perl|ruby|yq) {_ANY}(?:-[nprszlw0E]*(?-i:i)|--in-?place)"
         rf"|(?:sort|tree|curl|wget|unzip) {_ANY}(?:-[a-z]*o|--output|--remote-name)|find .*-f(?:print|ls)"
         rf"|tar (?:[a-z]*x|{_ANY}(?:-[a-z]*(?-i:x)|--ext|--get|--remove))"
         rf"|git (?:.* --output\b(?!-)|archive {_ANY}-o)|uniq {_ANY}[^-\s\d]\S* [^-\s]",

@@ -48,6 +48,7 @@ DANGEROUS = [
         "tar xf a",
         "Set-Content a b",
     ),
+    *("awk -i inplace 1 a", "patch -sR", "gunzip -f a.gz", "xz -df a.xz", "install -m 644 a b"),
 ]
 HARMLESS = [
     *("ls -R", "git push origin fix-f", "git status", "pytest -rf", "grep -r rm ."),
@@ -64,6 +65,7 @@ HARMLESS = [
     ),
     *("git restore --staged my-work.py", "git diff --output-indicator-new=x", "git rebase --continue", "hg status"),
     *("cp -n a b", "ls | tee -a log", "ln -s a b", "sed -n 1,5p a", "sort -u a", "tar tf a.tar.xz", "npm install"),
+    *("awk -F, 1 inplace", "patch -p1", "gunzip a.gz", "install -d a"),
 ]
 
 
