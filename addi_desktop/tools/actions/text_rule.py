@@ -29,7 +29,7 @@ _MAX_OPTIONS = 20
 #: An option that leaves no quote or comment open.
 _CLOSED = re.compile(r"""([^'"`#\\]|'[^']*'|"[^"]*")*+""")
 #: These run only text of one shape, so they need not narrow a tool to plain words.
-_SHAPES = {"arithmetic": r"(?s)[^\[]*+\[.*(\$[({]|`|[<>]\()", "options": r"--?[A-Za-z]"}
+_SHAPES = {"arithmetic": r"(?s)[^\[]*+\[(?>.*?(\$[({]|`|[<>]\()).*\]", "options": r"--?[A-Za-z]"}
 
 
 class _Mention(NamedTuple):

@@ -27,7 +27,10 @@ EVALUATING = {
         *("echo § > 'a b.sh'; sh 'a b.sh'", "a=§; $a", "$INPUT_X", 'f() { "$@"; }', "$(cat a)", "xargs -I{} {}"),
         *("awk '/§/' f", 'awk -F: "/$V/"', "awk '{system($0)}'", "sed 's/§/b/' f", 'sed -e p -e "s/$V//"'),
         *("git -c § log", "git submodule foreach §", "git rebase --exec §", "echo § | sudo -s", "flock a -c §"),
-        *("docker run --entrypoint sh box -c §", "git clone -c § a"),
+        *("docker run --entrypoint sh box -c §", "git clone -c § a", "docker run box python -X utf8 -c §"),
+        *("php -r 'echo §;' a", "npx -p a -c §", "awk '{print | \"sort\"}'", "awk '{print | \"sh\"}'"),
+        *("echo § | sqlite3 a.db", "echo § | mysql a", "psql -c § -c 'select 1'", "sh a.sh; sh a.sh", "$D/a"),
+        *("python3 a.py § > a.py; python3 a.py", 'echo § > a.sh; "$D/a.sh"', "echo § | sqlite3 -separator , a.db"),
         *("su me -c a", "watch §", "sqlite3 a.db §", "psql -c §", "BASH_ENV=§ a", "echo ${V@P}", "pwsh -Command a"),
     ],
     "pwsh": [
@@ -65,6 +68,11 @@ ORDINARY = {
         *("cat <<E\nmake §\nE", "case § in make|sh) :;; esac", "echo § > make", "yq eval . §", "psql -v a=§ -f a.sql"),
         *("[[ -n § && $a ]]", "n=$(grep -c § f); [[ $n -gt 0 ]]", "i=$((i + 1))", "find . -name § -exec ls {} +"),
         *('log() { echo "$1"; }; log §', "a=(§ $b); for i in ${a[@]}; do echo $i; done", "/usr/bin/git log; git log"),
+        *("python3 -X utf8 -m pytest -k §", "python3 -W ignore -m a §", "py -3.12 a.py §", "deno run -A a.ts §"),
+        *("node --test --test-name-pattern=§", "python3 manage.py a; python3 manage.py b §", "node -r a.js b.js §"),
+        *('"$JAVA_HOME/bin/java" -jar a.jar §', '"$(git rev-parse --show-toplevel)/a.sh" §', "npx eslint -c a.js §"),
+        *("awk '{print $1 \"|\" $2}' §", "ls § | sed 's/.sh$//'", "sqlite3 -csv a.db .dump | grep §"),
+        *("psql -d a -c 'select 1' | grep §", "mysql -e 'select 1' a | grep §"),
     ],
     "pwsh": [
         *("git log §", "& git log §", "'§' | Out-File a", "& { echo § }", "$a = Get-Item §", "return '§'"),
@@ -75,6 +83,7 @@ ORDINARY = {
         *("a = ['git', 'log', '§']\nsubprocess.run(a, cwd='§')", "subprocess.run(a + ['§'])", "a = ['make', '§']"),
         *("subprocess.run([sys.executable, 'a.py', '§'])", "import subprocess\nprint(a, [b], ['§'], 'make it')"),
         *("re.compile('§')", "platform.system()", "a = {'role': 'system'}  # exec", "c.execute(ast.literal_eval('§'))"),
+        "ask(system='Be brief.', text='§')",
     ],
     "node": ["const a = '§'; const b = require('fs')", "/a/.exec('§') // child_process", "console.log('eval §')"],
     "cmd": ['echo !INPUT_X! >> "%GITHUB_OUTPUT%"'],
@@ -187,12 +196,14 @@ class TestInBash:
             "read §",
         ],
     )
-    async def test_arithmetic_gets_no_subscript_with_a_command(self, tmp_path, script):
+    @pytest.mark.parametrize("text", ["a[$(touch RAN)]", "a[b[0]+`touch RAN`]"])
+    async def test_arithmetic_gets_no_subscript_with_a_command(self, tmp_path, script, text):
         with pytest.raises(AddiError, match=r"a\[\$\(command\)\], which bash could run at .* on line 11"):
-            await run(tool(script), tmp_path, x="a[$(touch RAN)]")
+            await run(tool(script), tmp_path, x=text)
 
-    async def test_a_tool_that_counts_takes_other_text(self, tmp_path):
-        assert (await run(tool("echo $((i + 1)) §"), tmp_path, x="`a` $(b) c[1];")).text == "1 `a` $(b) c[1];\n"
+    @pytest.mark.parametrize("text", ["`a` $(b) c[1];", "[fix] Use `a`", "a[0] is ${b}"])
+    async def test_a_tool_that_counts_takes_other_text(self, tmp_path, text):
+        assert (await run(tool("echo $((i + 1)) §"), tmp_path, x=text)).text == f"1 {text}\n"
 
     @pytest.mark.parametrize(("script", "read_only"), [("sed s/a/b/ §", False), ('sort f "$INPUT_X"', True)])
     async def test_an_option_cannot_make_a_harmless_command_write(self, tmp_path, script, read_only):

@@ -77,7 +77,7 @@ class Python(_Source):
     )
     evaluating = (
         r"\b(system|popen|exec|eval|get(status)?output|create_subprocess_shell|runpy|__import__|import_module|startfile"
-        r"|pexpect|pty|shlex\.split)\b(?!\(\))|\bshell\s*=(?!=|\s*False\b)"
+        r"|pexpect|pty|shlex\.split)\b(?!\(\)|=[^=}])|\bshell\s*=(?!=|\s*False\b)"
     )
 
     def _string(self) -> Word | None:

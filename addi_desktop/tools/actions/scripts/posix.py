@@ -155,6 +155,7 @@ class Posix(ScriptScanner):
         else:
             text = self.take(r"\\.|[\w./=-]+|.").removeprefix("\\").strip("\n")
         word.text += text
+        word.splits |= text == UNKNOWN and not quoted
 
     def _parameter(self, quoted: bool) -> None:
         """The rest of `${name...}`."""

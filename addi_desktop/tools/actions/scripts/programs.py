@@ -10,8 +10,8 @@ from typing import Literal
 
 #: In a script and in its words, these stand for an argument, and for any other text that is not fixed.
 HOLE, UNKNOWN = "\0", "\1"
-#: What a script can name: something that evaluates text; a file that is run by its path; any program; a place where
-#: bash computes with a value; a program that could be given an option which runs or writes something.
+#: What a script can name: something that evaluates text; a file that is run by its path or by an interpreter; any
+#: program; a place where bash computes with a value; a program that could be given an option which runs or writes.
 Kind = Literal["evaluator", "file", "program", "arithmetic", "options"]
 _OPEN = f"[{HOLE}{UNKNOWN}]"
 #: Assignments, and programs that run the command after their own options.
@@ -21,25 +21,31 @@ _LEAD = re.compile(
 )
 _SHELL = r"(ba|da|z|k|a|c|tc|fi)?sh"
 _INTERPRETER = r"(python[\d.]*w?|py|pypy3?|node(js)?|deno|bun|tsx|perl|ruby|php|lua|osascript|rscript)"
+#: An interpreter's options that take the next word.
+_VALUED = r"(-[WXr]|--require|--import) [^-\s]\S* "
 _FILE = r"(?!-|/dev/|/proc/)[\w./\\:~@+-]+ "
 _FIXED_FILE = re.compile(
     rf"({_SHELL} ([-+][aefluvx]*o \w+ |[-+][aefluvx]+ |--(norc|noprofile|login|posix)? )*+|source |\. "
     r"|(pwsh|powershell(?=.* (?i:-file) )) (?i:-no\w+ |-executionpolicy \w+ |-file )*+"
-    rf"|{_INTERPRETER} (-[uBOIsSwT]+ |-[WXr] \S+ |--(require|import) \S+ |--(?!eval|print)[\w=./-]+ |run )*+)"
+    rf"|(?!php (-\S+ )*-r ){_INTERPRETER} (-[uABOIsSwT]+ |-3[\d.]* |{_VALUED}|--(?!eval|print)[\w=./-]+ |run )*+)"
     rf"(?!eval ){_FILE}"
 )
 #: These count wherever they stand, as in `docker exec box sh -c ...`.
 _EVALUATOR = re.compile(
-    rf"({_SHELL}|pwsh|powershell|ssh|[gn]?make|runuser|wsl) |cmd (\S+ )*/+(?i:[ck]) |(flock|script|npx) (\S+ )*-\w*c "
-    rf"|{_INTERPRETER} (-\S+ )*(-([a-z]*[ceEpr])?|--eval\S*|eval) |sudo (-\S+ )*-[si] |env (-\S+ )*-S"
+    rf"({_SHELL}|pwsh|powershell|ssh|[gn]?make|runuser|wsl) |cmd (\S+ )*/+(?i:[ck]) |(flock|script) (\S+ )*-\w*c "
+    rf"|{_INTERPRETER} ({_VALUED}|-\S+ )*(-([a-z]*[ceEpr])?|--eval\S*|eval) |sudo (-\S+ )*-[si] |env (-\S+ )*-S"
+    r"|npx ((-p|--package) [^-\s]\S* |-\S+ )*-\w*c "
 )
 _EVALUATING_COMMAND = re.compile(
     r"(eval|source|\.|alias|su|cmd|watch|parallel|at|just|iex|invoke-expression|add-type|start-process|saps"
-    r"|sqlite3|duckdb|mysql|mariadb|mongosh|psql(?!.* -f )|(docker|podman)(?=.* --entrypoint)) "
-    rf"|(?!(bun|deno) (?!run |exec )[a-z]+ ){_INTERPRETER} (?!(-\S+ )*(-m \w|--version )|-[vV] $)"
+    r"|(docker|podman)(?=.* --entrypoint)) "
+    rf"|(?!(bun|deno) (?!run |exec )[a-z]+ ){_INTERPRETER} (?!({_VALUED}|-\S+ )*(-m \w|--(version|test) )|-[vV] $)"
+    # A database's shell, unless the command is fixed and holds its own statement.
+    rf"|(?!(?!.*{_OPEN})((sqlite3|duckdb) (-\S+ )*\w\S* [.\w]\S* $|.* -[ce] ))"
+    r"(sqlite3|duckdb|mysql|mariadb|mongosh|psql(?!.* -f )) "
     # Their first operand is a program. If it is fixed, it counts only where it starts another.
     rf"|(trap|[gmn]?awk|g?sed) ((-[vF] \S+ |-\S+ )*+|.*(?<= )(-[a-zA-Z]*e |--expression[= ]))"
-    rf"\S*({_OPEN}|(?<![^\W_])(system|eval|{_SHELL})(?![^\W_]|/)|\|_*(getline|\"))"
+    rf"\S*({_OPEN}|(?<![^\W_])(system|eval|(?<!\.){_SHELL})(?![^\W_]|/)|\|_*getline|(?<!\")\|_*\")"
     rf"|git ((-C \S+ |clone )?-c \S*{_OPEN}|(\S+ )*(foreach|filter-branch|--exec)\b)"
 )
 #: Unknown text starts a word before any `--`, of a program that may have an option which runs or writes something.
@@ -51,11 +57,12 @@ _OPEN_OPTION = re.compile(
 
 @dataclass
 class Word:
-    """`text` is without quotes. `holes` are the places of the arguments in it."""
+    """`text` is without quotes. `holes` are the places of the arguments in it. It `splits` at an unquoted expansion."""
 
     start: int
     text: str = ""
     holes: list[int] = field(default_factory=list)
+    splits: bool = False
 
     @property
     def name(self) -> str:
@@ -74,7 +81,7 @@ def from_program(words: Sequence[Word]) -> Sequence[Word]:
 
 
 def mentions(words: Sequence[Word], read_only: bool) -> Iterator[tuple[Word, Kind, str]]:
-    """With an evaluator that only runs a fixed file comes that file's name."""
+    """With a shell or an interpreter that only runs a fixed file comes that file's name."""
     first = len(words) - len(from_program(words))
     for at, word in enumerate(words):
         if at != first and not re.fullmatch(r"(.*[/\\]bin[/\\])?[\w.]+", word.text):
@@ -83,8 +90,9 @@ def mentions(words: Sequence[Word], read_only: bool) -> Iterator[tuple[Word, Kin
         call = _line([Word(0, word.name.lower().removesuffix(".exe")), *words[at + 1 : at + 30]])
         if _EVALUATOR.match(call) or (at == first and _EVALUATING_COMMAND.match(call)):
             fixed = _FIXED_FILE.match(call)
-            yield word, "evaluator", words[at + fixed[0].count(" ") - 1].name if fixed else ""
-        elif at == first and re.search(rf"{UNKNOWN}|\{{\}}", word.text):
+            kind: Kind = "file" if fixed and re.match(f"{_INTERPRETER} ", call) else "evaluator"
+            yield word, kind, words[at + fixed[0].count(" ") - 1].name if fixed else ""
+        elif at == first and re.search(rf"{UNKNOWN}|\{{\}}", word.text if word.splits else word.name):
             yield word, "evaluator", ""
         elif at == first and word.name not in ("", word.text) and not re.match(r"/(usr|s?bin|opt)/", word.text):
             yield word, "file", word.name
