@@ -126,6 +126,7 @@ class Service:
             self._background.close(seconds=3)
             self._background = None
         self.journal.close()
+        self.home.grants.keyring.follow()
         if self._serving:
             self._serving = False
             self._purge()
@@ -174,7 +175,8 @@ class Service:
         await asyncio.to_thread(self.connections.sync)
 
     async def _run(self) -> None:
-        if self.home.state.value.deleted or self.home.state.value.pending:
+        self.submit(asyncio.to_thread(self.home.grants.keyring.follow))
+        if (state := self.home.state.value).deleted or state.pending or state.next_import:
             self.submit(asyncio.to_thread(self._purge))
         await asyncio.gather(self._follow(), asyncio.to_thread(self.journal.flush))
 

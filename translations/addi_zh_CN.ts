@@ -1084,6 +1084,10 @@
       <translation>退出码为 {code}。</translation>
     </message>
     <message>
+      <source>It is not a number.</source>
+      <translation>它不是数字。</translation>
+    </message>
+    <message>
       <source>It looks like a secret, and the body is saved in clear.</source>
       <translation>它看起来是机密信息，而请求体会以明文保存。</translation>
     </message>
@@ -1352,6 +1356,10 @@
       <translation>需要处理</translation>
     </message>
     <message>
+      <source>Needs key. Missing on this computer: {fields}.</source>
+      <translation>缺少密钥。本机尚缺：{fields}。</translation>
+    </message>
+    <message>
       <source>Network proxy</source>
       <translation>网络代理</translation>
     </message>
@@ -1510,6 +1518,10 @@
     <message>
       <source>Once more</source>
       <translation>再次输入</translation>
+    </message>
+    <message>
+      <source>Once more: </source>
+      <translation>再次输入：</translation>
     </message>
     <message>
       <source>One JavaScript regular expression on each line, without slashes around it.</source>
@@ -1758,6 +1770,10 @@
     <message>
       <source>Removed models: {names}</source>
       <translation>已移除的模型：{names}</translation>
+    </message>
+    <message>
+      <source>Removed providers: {names}</source>
+      <translation>已移除的提供商：{names}</translation>
     </message>
     <message>
       <source>Renew</source>
@@ -2252,8 +2268,12 @@
       <translation>文件超过了 {size} MB。</translation>
     </message>
     <message>
-      <source>The file's key replaces the saved one.</source>
-      <translation>文件中的密钥将替换已保存的密钥。</translation>
+      <source>The file only has a stand-in for its value.</source>
+      <translation>文件中只有占位符，没有实际的值。</translation>
+    </message>
+    <message>
+      <source>The file's key replaces the saved one ({fields}).</source>
+      <translation>文件中的密钥将替换已保存的密钥（{fields}）。</translation>
     </message>
     <message>
       <source>The folder that holds VS Code's settings.json</source>
@@ -2378,6 +2398,14 @@
     <message>
       <source>The password is empty.</source>
       <translation>密码为空。</translation>
+    </message>
+    <message>
+      <source>The password is not UTF-8 text. Type it in a terminal instead of piping it.</source>
+      <translation>密码不是 UTF-8 文本。请直接在终端中输入，不要通过管道传入。</translation>
+    </message>
+    <message>
+      <source>The password is too short. Use at least {count} characters.</source>
+      <translation>密码太短，请至少输入 {count} 个字符。</translation>
     </message>
     <message>
       <source>The password is wrong, or the file is damaged.</source>
@@ -2922,12 +2950,12 @@
       <translation>有未保存的更改</translation>
     </message>
     <message>
-      <source>Untitled</source>
-      <translation>未命名</translation>
+      <source>Until the next import, addi import --undo takes this back, keys included.</source>
+      <translation>下次导入之前，可以用 addi import --undo 撤销本次导入，密钥也会一并恢复。</translation>
     </message>
     <message>
-      <source>Use at least {count} characters.</source>
-      <translation>请至少输入 {count} 个字符。</translation>
+      <source>Untitled</source>
+      <translation>未命名</translation>
     </message>
     <message>
       <source>Use short tool call ids</source>
@@ -3302,6 +3330,10 @@
       <translation>输出版本号</translation>
     </message>
     <message>
+      <source>proxy password</source>
+      <translation>代理密码</translation>
+    </message>
+    <message>
       <source>read the file's password from standard input</source>
       <translation>从标准输入读取文件的密码</translation>
     </message>
@@ -3628,8 +3660,8 @@ If this provider has no model list, add models by hand.</source>
       <translation>{name} 必须是 true 或 false。</translation>
     </message>
     <message>
-      <source>{name} needs its key entered on this computer.</source>
-      <translation>{name} 需要在本机输入密钥。</translation>
+      <source>{name} needs its key entered on this computer ({fields}).</source>
+      <translation>{name} 需要在本机输入密钥（{fields}）。</translation>
     </message>
     <message>
       <source>{name} on line {line}</source>
@@ -3660,6 +3692,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>{name}：Addi 没有保存它的密钥，因此文件中不含该密钥。</translation>
     </message>
     <message>
+      <source>{name}: its address is now {url}, and was {old}.</source>
+      <translation>{name}：地址已从 {old} 改为 {url}。</translation>
+    </message>
+    <message>
       <source>{name}: its network proxy belongs to this computer, and is left out.</source>
       <translation>{name}：网络代理只属于本机，未导出。</translation>
     </message>
@@ -3674,6 +3710,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{name}: the file gives no address. Enter its endpoint in Addi.</source>
       <translation>{name}：文件中没有地址，请在 Addi 中填写接口地址。</translation>
+    </message>
+    <message>
+      <source>{name}: the file's key replaced the saved one ({fields}).</source>
+      <translation>{name}：已保存的密钥被文件中的密钥替换（{fields}）。</translation>
     </message>
     <message>
       <source>{name}: the key only refers to one kept elsewhere, and is not followed.</source>
@@ -3730,6 +3770,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{path} has tools of its own. They are served once you trust it.</source>
       <translation>{path} 带有自己的工具。信任它之后才会提供这些工具。</translation>
+    </message>
+    <message>
+      <source>{path} is an encrypted backup or holds keys, and this export lacks keys that may be in it. It was left as it is: choose another file.</source>
+      <translation>{path} 是加密备份或含有密钥，覆盖它可能丢失本次导出所没有的密钥。该文件未作改动，请另选一个文件。</translation>
     </message>
     <message>
       <source>{path} is damaged ({cause}) and is left as it is. Correct it, or replace it with {spare}.</source>
@@ -3832,12 +3876,12 @@ If this provider has no model list, add models by hand.</source>
       <translation>{provider} 还没有地址，请在 Addi 中填写接口地址。</translation>
     </message>
     <message>
-      <source>{provider} has no key or secret header saved on this computer for {origin}. Enter it in Addi; one saved for another address is never sent here.</source>
-      <translation>本机没有为 {provider} 的地址 {origin} 保存密钥或机密请求头。请在 Addi 中输入；为其他地址保存的密钥绝不会发往此处。</translation>
+      <source>{provider} is marked “needs key”: it reads its key from {variable}, which is not set. Set it and restart Addi.</source>
+      <translation>{provider} 缺少密钥：它从环境变量 {variable} 读取密钥，但该变量未设置。请设置后重启 Addi。</translation>
     </message>
     <message>
-      <source>{provider} reads its key from {variable}, which is not set. Set it and restart Addi.</source>
-      <translation>{provider} 从环境变量 {variable} 读取密钥，但该变量未设置。请设置后重启 Addi。</translation>
+      <source>{provider} is marked “needs key”: this computer has no {secret} saved for {origin}. Enter it in Addi; one saved for another address is never sent here.</source>
+      <translation>{provider} 缺少密钥：本机没有为地址 {origin} 保存“{secret}”。请在 Addi 中输入；为其他地址保存的密钥绝不会发往此处。</translation>
     </message>
     <message>
       <source>{provider}: {remedy}</source>

@@ -7,10 +7,13 @@ from pathlib import Path
 
 from addi_desktop.cli.console import Commands, command, print_json, say, warn
 from addi_desktop.cli.serving import unlock_key_file
+from addi_desktop.config.secrets.crypto import new_password
 from addi_desktop.config.transfer import read
-from addi_desktop.config.transfer.merge import merge, undo
+from addi_desktop.config.transfer.merge import merge
+from addi_desktop.config.transfer.undo import undo
 from addi_desktop.config.transfer.write import export
-from addi_desktop.i18n import tr
+from addi_desktop.errors import InvalidInput
+from addi_desktop.i18n import Phrase, tr
 from addi_desktop.service import Service
 
 
@@ -31,16 +34,23 @@ def register(commands: Commands) -> None:
     parser.add_argument("--password-stdin", action="store_true", help=text)
 
 
-def _password(options: argparse.Namespace) -> str | None:
+def _password(options: argparse.Namespace, new: bool = False) -> str | None:
+    """A `new` one must be what it seems: nobody finds out otherwise until the backup is needed."""
     if not options.password_stdin:
         return None
     if sys.stdin.isatty():
-        return getpass.getpass(tr("Password: "))
-    return sys.stdin.buffer.readline().decode("utf-8-sig", "replace").rstrip("\r\n")
+        typed = getpass.getpass(tr("Password: "))
+        if new and new_password(typed) != getpass.getpass(tr("Once more: ")):
+            raise InvalidInput(Phrase("The two entries differ."))
+        return typed
+    line = sys.stdin.buffer.readline().decode("utf-8-sig", "replace").rstrip("\r\n")
+    if new and ("\ufffd" in line or "\0" in line):
+        raise InvalidInput(Phrase("The password is not UTF-8 text. Type it in a terminal instead of piping it."))
+    return line
 
 
 def export_file(service: Service, options: argparse.Namespace) -> None:
-    if password := _password(options):
+    if password := _password(options, new=True):
         unlock_key_file(service)
     for note in export(service.home, options.file, password):
         warn(note)
@@ -48,8 +58,13 @@ def export_file(service: Service, options: argparse.Namespace) -> None:
 
 
 def models(service: Service, options: argparse.Namespace) -> None:
-    service.home.config.check()
-    entries = service.home.describe_models()
+    home = service.home
+    home.config.check()
+    service.keyring_calls.stop_waiting()  # A list is not worth waiting for a password.
+    home.vault.look_up(home.config.value.providers)
+    entries = home.describe_models()
+    for entry, (provider, model) in zip(entries, home.config.value.all_models(), strict=True):
+        entry["needsKey"] = bool(home.vault.missing(provider, model))
     if options.json:
         print_json(entries)
     elif not entries:
@@ -57,7 +72,8 @@ def models(service: Service, options: argparse.Namespace) -> None:
     else:
         width = max(len(entry["id"]) for entry in entries)
         for entry in entries:
-            say("{id:{0}}  {maxInputTokens:>9,} / {maxOutputTokens:<7,}  {provider}".format(width, **entry))
+            line = "{id:{0}}  {maxInputTokens:>9,} / {maxOutputTokens:<7,}  {provider}".format(width, **entry)
+            say(f"{line}  ({tr('needs key')})" if entry["needsKey"] else line)
 
 
 def import_file(service: Service, options: argparse.Namespace) -> None:
@@ -66,18 +82,25 @@ def import_file(service: Service, options: argparse.Namespace) -> None:
     unlock_key_file(service)
     if options.undo:
         undo(home)
+        notes = []
         say(tr("The import was undone."))
     else:
-        merge(home, incoming, options.replace)
+        notes = merge(home, incoming, options.replace)
         count = sum(len(entry.provider.models) for entry in incoming)
         say(tr("Imported. Providers: {providers}. Models: {models}.", providers=len(incoming), models=count))
-    if options.replace:
-        home.purge()
-    for note in (note for entry in incoming for note in entry.notes):
+    after = home.config.value
+    if gone := [provider.name for provider in before.providers if not after.provider(provider.id)]:
+        notes.append(Phrase("Removed providers: {names}", names=", ".join(gone)))
+    if gone := [model.public_id for _, model in before.all_models() if not after.find(model.public_id)]:
+        notes.append(Phrase("Removed models: {names}", names=", ".join(gone)))
+    for note in (*(note for entry in incoming for note in entry.notes), *notes):
         say(note)
-    if gone := [model.public_id for _, model in before.all_models() if not home.config.value.find(model.public_id)]:
-        say(tr("Removed models: {names}", names=", ".join(gone)))
-    for provider in filter(home.vault.lacks_key, home.config.value.providers):
-        say(tr("{name} needs its key entered on this computer.", name=provider.name))
+    if notes and not options.undo:
+        say(tr("Until the next import, addi import --undo takes this back, keys included."))
+    service.keyring_calls.stop_waiting()
+    home.vault.look_up(after.providers)
+    for provider in after.providers:
+        if missing := ", ".join(home.vault.missing(provider)):
+            say(tr("{name} needs its key entered on this computer ({fields}).", name=provider.name, fields=missing))
     for problem in service.connections.problems.values():
         warn(problem)

@@ -1,6 +1,6 @@
 """Every change to providers and models. The methods block: the window calls them from a worker thread."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +11,7 @@ from addi_desktop.config.endpoints import origin, refuse_own_address
 from addi_desktop.config.limits import Limits, limits_of
 from addi_desktop.config.secrets.grants import Grants, GrantUpdate
 from addi_desktop.config.secrets.vault import Access, Vault
-from addi_desktop.config.state import State, before_import
+from addi_desktop.config.state import BEFORE_IMPORT, State
 from addi_desktop.config.store import Store
 from addi_desktop.config.sync import ConfigStore
 from addi_desktop.config.types import Config, Model, Provider, new_id
@@ -31,6 +31,22 @@ class Removed:
     item: Provider | Model
 
 
+class Save:
+    """One edit of the config and the secrets together. All of it counts once the config has `revision`."""
+
+    def __init__(self, config: Config, vault: Vault) -> None:
+        self.config, self._vault = config, vault
+        self.revision = new_id()[:8]
+        self.updates: list[GrantUpdate] = []
+
+    def seal(self, provider: Provider, access: Access) -> Provider:
+        """Takes a provider's secrets, and returns the rest."""
+        sealed, update = self._vault.seal(provider, access)
+        if update.grant != self._vault.grant(provider):
+            self.updates.append(update)
+        return sealed
+
+
 class Home:
     def __init__(self, paths: Paths) -> None:
         with file_errors(paths.state):
@@ -38,6 +54,7 @@ class Home:
             paths.state.mkdir(mode=0o700, parents=True, exist_ok=True)
             sweep(paths.state)
         self.paths, self.catalog = paths, CatalogStore(paths.state)
+        is_new = not (any(paths.state.glob("*.json")) or (paths.config / "config.json").exists())
         self.state = Store(State, paths.state / "state.json", paths.state)
         if not self.state.path.exists():
             if spare := read_optional(self.state.last_good):
@@ -45,7 +62,7 @@ class Home:
             with self.state.edit():  # Fixes the token and the installation's id.
                 pass
         self.config = ConfigStore(paths, self.state)
-        self.grants = Grants(paths, self.state, self.config)
+        self.grants = Grants(paths, self.state, self.config, is_new)
         self.vault = Vault(self.grants)
 
     def refresh(self) -> None:
@@ -113,42 +130,35 @@ class Home:
                 setattr(state, name, value)
 
     @contextmanager
-    def saving(self) -> Iterator[tuple[Config, Callable[[Provider, Access], Provider]]]:
-        """Edits the config and the secrets as one. The function takes a provider's secrets, and returns the rest."""
-        updates: list[GrantUpdate] = []
-
-        def seal(provider: Provider, access: Access) -> Provider:
-            sealed, update = self.vault.seal(provider, access)
-            if update.grant != self.vault.grant(provider):
-                updates.append(update)
-            return sealed
-
+    def saving(self) -> Iterator[Save]:
         try:
             with self.config.edit() as config:
                 self._settle(config)
-                yield config, seal
-                if updates:
-                    config.revisions.append(self.grants.stage(updates))
+                yield (save := Save(config, self.vault))
+                if save.updates:
+                    self.grants.stage(save.updates, save.revision)
+                if save.updates or self.state.value.next_import:
+                    config.revisions.append(save.revision)
         finally:
             self.settle()
 
     def settle(self) -> None:
         """Finishes the last save, also one that was cut short. What fails now is tried again next time."""
-        if self.state.value.pending:
+        if self.state.value.pending or self.state.value.next_import:
             with suppress(AddiError), self.config.edit() as config:
                 self._settle(config)
 
     def save_provider(self, provider: Provider, access: Access) -> None:
         """Adds or updates a provider. Its saved models stay; its default model is added if it is not among them."""
         refuse_own_address(provider.api_endpoint, self.state.value.port)
-        with self.saving() as (config, seal):
-            old = config.provider(provider.id)
+        with self.saving() as save:
+            old = save.config.provider(provider.id)
             models = old.models if old else provider.models
             is_new_default = provider.default_model not in ("", old and old.default_model)
             if is_new_default and all(model.id != provider.default_model for model in models):
                 models = [*models, Model(id=provider.default_model, sid=new_id())]
-            saved = seal(provider.model_copy(update={"models": models}), access)
-            place(config.providers, old, saved)
+            saved = save.seal(provider.model_copy(update={"models": models}), access)
+            place(save.config.providers, old, saved)
         self._leave_old_addresses(saved)
 
     def set_key(self, provider_id: str, key: str) -> None:
@@ -157,8 +167,8 @@ class Home:
 
     def save_models(self, provider_id: str, models: Sequence[Model]) -> None:
         """Adds or updates models, by sid. A model that changes its upstream id is another model to clients."""
-        with self.saving() as (config, seal):
-            provider = _provider(config, provider_id)
+        with self.saving() as save:
+            provider = _provider(save.config, provider_id)
             positions = {model.sid: index for index, model in enumerate(provider.models)}
             for model in models:
                 saved = model.model_copy(update={"sid": model.sid or new_id(), "public_id": ""})
@@ -168,7 +178,7 @@ class Home:
                 if provider.models[index].id == model.id:
                     saved.public_id = provider.models[index].public_id
                 provider.models[index] = saved
-            place(config.providers, provider, seal(provider, self.vault.access(provider)))
+            place(save.config.providers, provider, save.seal(provider, self.vault.access(provider)))
 
     def set_visible(self, refs: Collection[Ref], visible: bool) -> None:
         """Showing takes back the last hiding: what was hidden before that stays so, unless nothing else is chosen."""
@@ -228,17 +238,23 @@ class Home:
             with self.state.edit() as state:
                 state.deleted += provider_ids
 
-    def purge(self) -> None:
-        """Makes deletions final: the secrets and lessons of providers that were not restored are erased."""
+    def purge(self, spare: Collection[str] = ()) -> None:
+        """Makes deletions final, except those in `spare`: the providers' secrets and lessons are erased."""
         self.refresh()
         self.settle()
-        marked = self.state.value.deleted
-        if marked and not self.config.problem:
-            gone = {provider_id for provider_id in marked if not self.config.value.provider(provider_id)}
-            self.grants.erase(gone | set(map(before_import, gone)))
+        if self.config.problem or not set(self.state.value.deleted).difference(spare):
+            return
+        with self.config.edit() as config:  # Nothing can be restored or imported meanwhile.
+            self._settle(config)
+            marked, last = set(self.state.value.deleted).difference(spare), self.state.value.last_import
+            gone = {provider_id for provider_id in marked if not config.provider(provider_id)}
+            if last:
+                gone = gone.difference(last.dropped) | {last.spare(name) for name in gone.intersection(last.kept)}
+            self.grants.erase(gone)
+            done = marked - gone.intersection(grant.provider_id for grant in self.grants.all())  # Out of reach now.
             prefixes = tuple(f"{provider_id} " for provider_id in gone)
             with self.state.edit() as state:
-                state.deleted = [provider_id for provider_id in state.deleted if provider_id not in marked]
+                state.deleted = [provider_id for provider_id in state.deleted if provider_id not in done]
                 state.lessons = {key: value for key, value in state.lessons.items() if not key.startswith(prefixes)}
 
     def _settle(self, config: Config) -> None:
@@ -248,10 +264,24 @@ class Home:
             if (change := pending.get(self.vault.grant(provider).slot)) and change.revision in config.revisions:
                 self._leave_old_addresses(provider)
         self.grants.settle()
+        self._settle_import(config)
+
+    def _settle_import(self, config: Config) -> None:
+        """What was kept for undoing the import before is left to `purge`."""
+        if not (coming := self.state.value.next_import):
+            return
+        with self.state.edit() as state, file_errors(self.paths.state):
+            if coming.revision in config.revisions:
+                state.deleted += sorted(state.last_import.held) if state.last_import else []
+                state.last_import = coming.record
+            state.next_import = None
+            for file in self.paths.state.glob(f"{BEFORE_IMPORT}*.json"):
+                if not (state.last_import and file.name == state.last_import.file):
+                    file.unlink()
 
     def _leave_old_addresses(self, provider: Provider) -> None:
         """Once a provider has its secrets for a new address, those for earlier ones go."""
-        if not self.vault.lacks_key(provider):
+        if self.vault.is_granted(provider):
             self.grants.erase([provider.id], keep=self.vault.grant(provider).slot)
 
 

@@ -12,11 +12,7 @@ DEFAULT_PORT = 23340
 #: Headers in the entries that Connect writes: whose entry it is, and the token for builds that drop `Authorization`.
 INSTALLATION_HEADER = "X-Addi-Installation"
 TOKEN_HEADER = "X-Addi-Token"
-
-
-def before_import(provider_id: str) -> str:
-    """The id under which the secrets that an import replaced are kept, until the next one."""
-    return f"{provider_id}~before-import"
+BEFORE_IMPORT = "config.before-import"
 
 
 def new_token() -> str:
@@ -61,11 +57,36 @@ class Pending(Stored):
 
 
 class LastImport(Stored):
-    """The providers that it changed, those whose earlier secrets are kept, and a digest of how it left them."""
+    """What undoing it needs, beside the earlier config in `file`."""
 
+    #: The providers that it added, changed or removed, and a digest of how it left them.
     ids: list[str]
-    kept: list[str]
     digest: str
+    #: Those whose grants it changed. The earlier ones are kept under the id `spare`.
+    kept: list[str]
+    #: Those that it removed. Their grants stay where they were.
+    dropped: list[str] = Field(default_factory=list)
+    #: Keeps its file and its spare ids apart from those of the import before, which holds until this one counts.
+    tag: str = ""
+
+    @property
+    def file(self) -> str:
+        return f"{BEFORE_IMPORT}{self.tag}.json"
+
+    @property
+    def held(self) -> set[str]:
+        """The ids that have secrets only for the sake of undoing it."""
+        return {*self.dropped, *map(self.spare, self.kept)}
+
+    def spare(self, provider_id: str) -> str:
+        return f"{provider_id}~before-import{self.tag}"
+
+
+class NextImport(Stored):
+    """What becomes the last import once the config has `revision`. An undo leaves none."""
+
+    revision: str
+    record: LastImport | None
 
 
 class Scaffold(Stored):
@@ -126,6 +147,7 @@ class State(Document):
     #: Models that were hidden already when they were hidden along with others, by provider id and sid.
     hidden_before: list[tuple[str, str]] = Field(default_factory=list)
     last_import: LastImport | None = None
+    next_import: NextImport | None = None
     editors: list[str] = Field(default_factory=list)
     scaffolds: dict[str, Scaffold] = Field(default_factory=dict)
     last_editor_call: float | None = None

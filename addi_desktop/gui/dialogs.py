@@ -8,12 +8,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
 from shiboken6 import isValid
 
+from addi_desktop.config.secrets.crypto import new_password
 from addi_desktop.errors import InvalidInput
 from addi_desktop.gui.fields import Field, Rows, all_valid
 from addi_desktop.gui.widgets import Item, button, column, label, row
 from addi_desktop.i18n import Phrase, tr
-
-MIN_PASSWORD = 8
 
 
 async def shown(dialog: QDialog) -> int:
@@ -62,18 +61,13 @@ async def ask_secret(
 ) -> str | None:
     """A `new` password is typed twice."""
 
-    def long_enough(typed: str) -> str:
-        if len(typed) < MIN_PASSWORD:
-            raise InvalidInput(Phrase("Use at least {count} characters.", count=MIN_PASSWORD))
-        return typed
-
     def same(typed: str) -> None:
         if typed != first.raw:
             raise InvalidInput(Phrase("The two entries differ."))
 
     dialog = Dialog(parent, title, tr("OK"))
     rows = Rows(dialog.fields)
-    first = rows.add(name, QLineEdit(echoMode=QLineEdit.EchoMode.Password), long_enough if new else parse)
+    first = rows.add(name, QLineEdit(echoMode=QLineEdit.EchoMode.Password), new_password if new else parse)
     if new:
         rows.add(tr("Once more"), QLineEdit(echoMode=QLineEdit.EchoMode.Password), same)
     dialog.arrange(label(text), rows)

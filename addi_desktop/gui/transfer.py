@@ -1,7 +1,7 @@
 """Import, with its preview and undo, and export."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +12,14 @@ from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.transfer import merge, read
 from addi_desktop.config.transfer.extension import Incoming
 from addi_desktop.config.transfer.merge import ProviderChange
+from addi_desktop.config.transfer.undo import undo
 from addi_desktop.config.transfer.write import export
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import Dialog, ask, ask_secret, pick_file, shown
 from addi_desktop.gui.widgets import Banner, Choice, Elided, button, clear, column, frame, label, row, scrolling
 from addi_desktop.i18n import tr
+from addi_desktop.masking import HIDDEN
 
 MOST_NAMES, MOST_NOTES = 12, 200
 
@@ -73,9 +75,9 @@ def _differences(change: ProviderChange) -> Iterator[tuple[str, str]]:
             yield tr("Its address was {url}.", url=old.api_endpoint), "warning"
     if change.leaves_key_behind:
         yield tr("The saved key does not follow to the new address."), "warning"
-    elif change.replaces_key:
-        yield tr("The file's key replaces the saved one."), "warning"
-    elif change.incoming.key and not access.key:
+    if change.replaced:
+        yield tr("The file's key replaces the saved one ({fields}).", fields=_some(change.replaced)), "warning"
+    elif change.incoming.key and access.key in ("", HIDDEN):
         yield tr("The file has its key."), ""
     ids = {"sid", "public_id", "extra_header"}
     saved = {model.id: model.model_dump(exclude=ids) for model in (old.models if old else ())}
@@ -87,7 +89,7 @@ def _differences(change: ProviderChange) -> Iterator[tuple[str, str]]:
         yield tr("Merge keeps these models, and Overwrite removes them: {names}", names=_some(names)), "warning"
 
 
-def _some(names: list[str]) -> str:
+def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:MOST_NAMES]) + (f" … (+{len(names) - MOST_NAMES})" if len(names) > MOST_NAMES else "")
 
 
@@ -127,9 +129,10 @@ class Exchange:
         if not await shown(dialog):
             return False
         if chosen := dialog.chosen:
-            await self._context.with_keys(self._parent, partial(merge.merge, self._home, chosen))
+            notes = await self._context.with_keys(self._parent, partial(merge.merge, self._home, chosen))
             count = sum(len(entry.provider.models) for entry in chosen)
             text = tr("Imported. Providers: {providers}. Models: {models}.", providers=len(chosen), models=count)
+            text = "\n".join(map(str, (text, *notes[:MOST_NAMES])))
             self._announce(text, button(tr("Undo"), lambda: self._context.spawn(self._parent, self._undo())))
         return True
 
@@ -149,7 +152,7 @@ class Exchange:
         return await self._context.with_keys(self._parent, lambda: [merge.preview(self._home, i) for i in incoming])
 
     async def _undo(self) -> None:
-        await self._context.with_keys(self._parent, partial(merge.undo, self._home))
+        await self._context.with_keys(self._parent, partial(undo, self._home))
         clear(self._banners)
 
     def _announce(self, text: str, *buttons: QPushButton) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from addi_desktop.config.transfer import read
 from addi_desktop.config.types import Model
-from tests.config.test_transfer import PASSWORD, SCHEME_A, URL, record
+from tests.config.transfer.support import PASSWORD, SCHEME_A, URL, record
 from tests.support.client import KEY, add_provider
 
 
@@ -73,6 +73,9 @@ def test_export_with_keys(user, window, home, tmp_path):
     window.refresh()
     window.page.commands.export.trigger()
     user.click("With keys…")
+    user.type("Password", "1")
+    user.click("OK")
+    user.sees("at least 8")
     user.type("Password", PASSWORD)
     user.type("Once more", PASSWORD)
     user.click("OK")
@@ -81,6 +84,20 @@ def test_export_with_keys(user, window, home, tmp_path):
     user.front.accept()
     user.sees("Exported to")
     assert read.parse((tmp_path / "addi-config.encrypted.txt").read_bytes(), PASSWORD)[0].key == KEY
+
+
+def test_export_without_keys_leaves_an_encrypted_backup_alone(user, window, home, tmp_path):
+    add_provider(home, URL)
+    (backup := tmp_path / "addi-config.json").write_text(SCHEME_A)
+    window.refresh()
+    window.page.commands.export.trigger()
+    user.click("Without keys")
+    user.until(lambda: isinstance(user.front, QFileDialog))
+    user.front.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    user.front.setDirectory(str(tmp_path))
+    user.front.accept()
+    user.sees("choose another file")
+    assert backup.read_text() == SCHEME_A
 
 
 def test_a_conflict_is_reviewed_like_an_import(user, home, tmp_path):
@@ -97,7 +114,7 @@ def test_by_default_an_import_keeps_the_models_that_the_file_lacks(user, window,
     user.sees("replaces the saved one")
     assert "Changed fields: name, extraBody" in user.text()
     user.click("Import")
-    user.sees("Imported")
+    user.sees("replaced the saved one (API key)")
     (provider,) = home.config.value.providers
     assert [model.id for model in provider.models] == ["m", "theirs", "mine"]
     assert home.vault.credentials(provider, provider.models[2]).headers == {"X-Token": "model-secret"}

@@ -1,11 +1,12 @@
-"""Kills and a full disk during saves, imports and Connect. Run `python -m tests.stress.crash` on Linux.
+"""Kills and a full disk during every kind of change. Run `python -m tests.stress.crash` on Linux.
 
 Each change runs in a forked process, which gets SIGKILL just before one of its writes, syncs, renames or deletions.
 For the full disk it runs on a small tmpfs with 0, 1, 2... pages free, until it succeeds. Afterwards:
 
 - each of VS Code's files is wholly old or wholly new, and so are the config and the keys, taken together;
 - after the next start, no secret is stored that the config does not refer to;
-- doing the change again gives the new state, with no temporary file left.
+- doing the change again gives the new state, with no temporary file left;
+- an import can then be undone, keys included.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import itertools
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -31,6 +33,7 @@ from addi_desktop.config.secrets import crypto
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.transfer import read
 from addi_desktop.config.transfer.merge import merge
+from addi_desktop.config.transfer.undo import undo
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.service import Service
@@ -52,7 +55,29 @@ def importing(service, replace):
     entries = [provider(name).model_dump() | {"apiKey": f"sk-new-{name}-0123456789"} for name in "abd"]
     entries[1]["apiEndpoint"] = "https://moved.test/v1"
     merge(service.home, read.parse(json.dumps(entries).encode(), None), replace)
-    service.home.purge()
+
+
+def earlier_import(service):
+    entry = provider("a").model_dump() | {"apiKey": "sk-earlier-0123456789"}
+    merge(service.home, read.parse(json.dumps([entry]).encode()))
+
+
+def undoing(service):
+    try:
+        undo(service.home)
+    except AddiError as error:
+        if error.code != "cannot_undo" or service.home.config.value.provider("d"):
+            raise
+
+
+def relocate(service, keep):
+    """Copies the home to a folder of the user's choice, which is in use from then on."""
+    target = Paths.under(Path.home() / "portable")
+    shutil.copytree(service.paths.state, target.state)
+    shutil.copy(service.home.config.path, target.config)
+    if not keep:
+        shutil.rmtree(service.paths.state)
+    os.environ["ADDI_HOME"] = str(target.config)
 
 
 def saving(name, **fields):
@@ -65,15 +90,27 @@ CHANGES = {
     "save: new address": saving("b", api_endpoint="https://moved.test/v1"),
     "import: merge": lambda service: importing(service, replace=False),
     "import: replace": lambda service: importing(service, replace=True),
+    "undo: merge": undoing,
+    "undo: replace": undoing,
+    "home: moved": saving("a"),
+    "home: copied": saving("a"),
     "connect": lambda service: service.connections.connect(Path.home() / "second"),
     "connect: undo": lambda service: service.connections.disconnect(Path.home() / "first"),
+}
+#: What has happened before the change.
+BEFORE = {
+    "import: replace": earlier_import,
+    "undo: merge": lambda service: importing(service, replace=False),
+    "undo: replace": lambda service: importing(service, replace=True),
+    "home: moved": lambda service: relocate(service, keep=False),
+    "home: copied": lambda service: relocate(service, keep=True),
 }
 
 
 class Machine:
     """A user's folders with three providers and one of two editors connected. The keyring is on another disk."""
 
-    def __init__(self, disk, scratch, keychain):
+    def __init__(self, disk, scratch, keychain, before):
         self.home, self.saved, self.keyring = disk / "home", scratch / "saved", scratch / "keyring.json"
         for name in [name for name in os.environ if name.startswith(("XDG_", "ADDI_", "COPILOT_"))]:
             del os.environ[name]
@@ -93,12 +130,20 @@ class Machine:
             secret = {"X-Api-Key": f"header-{name}-0123456789"}
             service.home.save_provider(provider(name, extra_header=secret), Access(f"sk-old-{name}-0123456789"))
         service.connections.connect(self.home / "first")
+        self._first = service.paths
+        if before:
+            before(service)
         shutil.copytree(self.home, self.saved)
         self._entries = self.keyring.read_bytes()
 
     def reset(self):
-        shutil.rmtree(self.home)
-        shutil.copytree(self.saved, self.home)
+        """Folders stay, since Addi would take a new one for a restored backup and have more steps to do."""
+        for path in sorted(self.home.rglob("*"), reverse=True):
+            if not path.is_dir():
+                path.unlink()
+            elif not (self.saved / path.relative_to(self.home)).exists():
+                path.rmdir()
+        shutil.copytree(self.saved, self.home, dirs_exist_ok=True)
         self.keyring.write_bytes(self._entries)
 
     def look(self):
@@ -113,6 +158,9 @@ class Machine:
             except AddiError as error:
                 secrets = error.code
             providers.append((item.model_dump(exclude={"models": {"__all__": {"sid"}}}), secrets))
+        if home.paths != self._first and self._first.state.exists():
+            first = Home(self._first)
+            files["the original's keys"] = [first.vault.credentials(p).key for p in first.config.value.providers]
         return files | {"config and keys": providers}
 
     def stored(self):
@@ -121,16 +169,18 @@ class Machine:
         entries, key_file = json.loads(self.keyring.read_text()), home.vault.key_file.path
         if key_file.exists():
             entries |= json.loads(crypto.decrypt(key_file.read_bytes(), PASSPHRASE))
-        return entries, sorted(home.state.value.grants)
+        found = [f"{name} {value}" for name, value in entries.items()] + list(home.state.value.grants)
+        return sorted(re.sub(r"Addi Desktop \w+|(?<=~before-import)-\w+", "", line) for line in found)  # Random parts.
 
 
 class Trial:
     """One change, with the states before and after it and the number of its steps."""
 
-    def __init__(self, machine, change):
-        self.machine, self.change = machine, change
+    def __init__(self, machine, name):
+        self.machine, self.change, self.is_import = machine, CHANGES[name], name.startswith("import")
         machine.reset()
         self.old, self.stored = machine.look(), [machine.stored()]
+        machine.reset()
         self.steps = self._count(kill_at=None)
         self.new = machine.look()
         self.stored.append(machine.stored())
@@ -166,6 +216,10 @@ class Trial:
             yield "doing it again does not complete it"
         if any(self.machine.home.rglob("*.tmp")):
             yield "a temporary file is left"
+        if self.is_import:
+            undo(service.home)
+            if self.machine.look() != self.old:
+                yield "undoing it does not bring back the old state"
 
     def _count(self, kill_at):
         def watch(_frame, event, function):
@@ -183,9 +237,8 @@ class Trial:
 
 def trials(disk, scratch, options):
     for keychain in options.keychain:
-        machine = Machine(disk, scratch, keychain)
         for name in options.only:
-            yield f"{name} ({keychain})", Trial(machine, CHANGES[name])
+            yield f"{name} ({keychain})", Trial(Machine(disk, scratch, keychain, BEFORE.get(name)), name)
 
 
 def kills(scratch, options, faults):

@@ -16,7 +16,7 @@ def crash(*arguments):
 
 
 def test_a_kill_leaves_everything_old_or_everything_new():
-    assert "inside a change: 21 " in crash("kills", "--each", "3")
+    assert "inside a change: 22 " in crash("kills", "--each", "2")
 
 
 def test_a_full_disk_refuses_an_import_whole_and_serving_goes_on():

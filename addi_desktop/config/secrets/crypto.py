@@ -10,11 +10,18 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
-from addi_desktop.errors import AddiError
+from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.i18n import Phrase
 
 #: The prefix names the whole scheme, costs included, so that a file cannot ask for more memory.
 PREFIX = b"addi1:"
+MIN_PASSWORD = 8
+
+
+def new_password(typed: str) -> str:
+    if len(unicodedata.normalize("NFC", typed)) < MIN_PASSWORD:
+        raise InvalidInput(Phrase("The password is too short. Use at least {count} characters.", count=MIN_PASSWORD))
+    return typed
 
 
 def encrypt(data: bytes, passphrase: str, like: bytes | None = None) -> bytes:

@@ -1,6 +1,5 @@
 """Where secrets rest: the system keyring or, where there is none, a passphrase-encrypted key file."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable
@@ -18,10 +17,9 @@ PASSPHRASE_VARIABLE = "ADDI_PASSPHRASE"
 
 
 class SystemKeyring:
-    """Calls block, and may wait for the user to unlock the keyring. Each home folder has its own entries."""
+    """Calls block, and may wait for the user to unlock the keyring."""
 
-    def __init__(self, paths: Paths) -> None:
-        self.service = f"Addi Desktop {hashlib.sha256(os.fsencode(paths.state)).hexdigest()[:12]}"
+    def __init__(self) -> None:
         self.calls = KeyringCalls()
         self._was_found = False
 
@@ -30,18 +28,18 @@ class SystemKeyring:
         self._was_found = found = _has_backend() if self._was_found else self.calls.run(_has_backend)
         return found
 
-    def get(self, name: str) -> str | None:
+    def get(self, service: str, name: str) -> str | None:
         import keyring
 
-        return self._call(lambda: keyring.get_password(self.service, name))
+        return self._call(lambda: keyring.get_password(service, name))
 
-    def put(self, name: str, value: str | None) -> None:
+    def put(self, service: str, name: str, value: str | None) -> None:
         import keyring
 
         if value is not None:
-            self._call(lambda: keyring.set_password(self.service, name, value), writes=True)
-        elif self.get(name) is not None:
-            self._call(lambda: keyring.delete_password(self.service, name), writes=True)
+            self._call(lambda: keyring.set_password(service, name, value), writes=True)
+        elif self.get(service, name) is not None:
+            self._call(lambda: keyring.delete_password(service, name), writes=True)
 
     def _call(self, call: Callable[[], T], writes: bool = False) -> T:
         if not self.exists():
@@ -67,6 +65,9 @@ class KeyFile:
     @property
     def is_locked(self) -> bool:
         return not self.passphrase and self.path.exists()
+
+    def exists(self) -> bool:
+        return self.path.exists()
 
     def unlock(self, passphrase: str) -> None:
         """Opens the file, or creates it under this passphrase."""

@@ -6,7 +6,7 @@ scheme, host or port therefore finds no secret there.
 
 import asyncio
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import unquote, urlsplit
@@ -18,7 +18,7 @@ from addi_desktop.config.secrets.grants import Grants, GrantUpdate
 from addi_desktop.config.state import Grant, slot_of
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
-from addi_desktop.i18n import Phrase
+from addi_desktop.i18n import Phrase, tr
 from addi_desktop.masking import HIDDEN
 
 
@@ -45,7 +45,7 @@ class Vault:
 
     def __init__(self, grants: Grants) -> None:
         self._grants = grants
-        self.keyring, self.key_file = grants.keyring, grants.key_file
+        self.keyring, self.key_file = grants.keyring.system, grants.key_file
 
     def grant(self, provider: Provider) -> Grant:
         address = origin(provider.api_endpoint)
@@ -56,9 +56,46 @@ class Vault:
         has_key = provider.has_api_key or "key" in grant.names  # Another computer's config cannot remove this one's.
         return Access(HIDDEN if has_key and not grant.key_variable else "", grant.key_variable, grant.proxy)
 
+    def is_granted(self, provider: Provider) -> bool:
+        """Whether this machine has been given all of the provider's secrets for its address."""
+        return _secrets(provider, self.access(provider)).keys() <= set(self.grant(provider).names)
+
+    def missing(self, provider: Provider, model: Model | None = None) -> list[str]:
+        """What this machine lacks for the provider, or for one of its models, by the names that the user knows.
+
+        This never blocks. Until the keychain has been asked, as by `look_up`, it goes by what the state says is there.
+        """
+        grant, access = self.grant(provider), self.access(provider)
+        found = self._grants.found(grant)
+        needed = _secrets(provider.model_copy(update={"models": [model]}) if model else provider, access)
+        lacking = [title_of(name) for name in needed if name not in (grant.names if found is None else found)]
+        if access.key_variable and not os.environ.get(access.key_variable, "").strip():
+            lacking.insert(0, access.key_variable)
+        return list(dict.fromkeys(lacking))
+
     def lacks_key(self, provider: Provider) -> bool:
-        """Whether the provider needs a key or secret header that this machine has not been given for its address."""
-        return not _secrets(provider, self.access(provider)).keys() <= set(self.grant(provider).names)
+        return bool(self.missing(provider))
+
+    def hint(self, provider: Provider) -> str:
+        """The saved key, masked, or nothing."""
+        grant = self.grant(provider)
+        if (found := self._grants.found(grant)) is None:
+            return grant.key_hint
+        return masking.mask(found["key"]) if "key" in found else ""
+
+    def unconfirmed(self, providers: Iterable[Provider]) -> list[Provider]:
+        """Those that need secrets which the keychain has not been asked for."""
+        return [p for p in providers if self._grants.found(self.grant(p)) is None and _secrets(p, self.access(p))]
+
+    def look_up(self, providers: Iterable[Provider]) -> None:
+        """Asks the keychains what they really have. One that refuses is not asked again: its keys are not missing."""
+        refusing = set()
+        for grant in map(self.grant, self.unconfirmed(providers)):
+            try:
+                if grant.in_key_file not in refusing:
+                    self._grants.secrets(grant)
+            except AddiError:
+                refusing.add(grant.in_key_file)
 
     async def fetch(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Credentials:
         """`credentials` for an event loop. Only what has yet to be read from the keyring waits for that."""
@@ -78,7 +115,8 @@ class Vault:
             key = clean_key(os.environ.get(access.key_variable, ""))
             if not key:
                 phrase = Phrase(
-                    "{provider} reads its key from {variable}, which is not set. Set it and restart Addi.",
+                    "{provider} is marked “needs key”: it reads its key from {variable}, which is not set. "
+                    "Set it and restart Addi.",
                     provider=provider.name,
                     variable=access.key_variable,
                 )
@@ -101,6 +139,16 @@ class Vault:
         saved = self._grants.secrets(self.grant(provider)) if _secrets(provider, access) else {}
         return _substitute(provider, access, lambda name, value: saved.get(name, value) if value == HIDDEN else value)
 
+    def replaced(self, old: Provider, new: Provider, key: str) -> list[str]:
+        """What this machine has for `old` that `new` and its key, if any, would put other values in place of."""
+        grant = self.grant(old)
+        given = {"key": key} | {f"header {s} {n}": v for s, headers in _header_sets(new) for n, v in headers.items()}
+        given = {name.lower(): value for name, value in given.items() if value not in ("", HIDDEN)}
+        names = [name for name in grant.names if name.lower() in given]
+        saved = self._grants.secrets(grant) if names and self._grants.can_reach(grant) else dict.fromkeys(names, "")
+        titles = [title_of(name) for name in names if name in saved and saved[name] != given[name.lower()]]
+        return list(dict.fromkeys([grant.key_variable, *titles] if grant.key_variable and "key" in given else titles))
+
     def seal(self, provider: Provider, access: Access) -> tuple[Provider, GrantUpdate]:
         """A copy with `****` in place of every secret, and what has to be stored beside it. Nothing is written."""
         sealed, hidden = _substitute(provider, access, lambda _name, _value: HIDDEN)
@@ -113,10 +161,11 @@ class Vault:
         kept = [n for n in grant.names if n in given or (n.startswith("header ") and n.split(" ")[1] not in present)]
         if not fresh and kept == grant.names:
             return sealed, GrantUpdate(grant)
-        if set(kept) <= fresh.keys() and not self._grants.can_reach(grant):
-            grant.names, grant.key_hint = [], ""  # Nothing is needed from the keyring that has gone.
+        if not self._grants.can_reach(grant) and (grant.in_key_file or set(kept) <= fresh.keys()):
+            grant.names, grant.key_hint = [], ""  # Nothing more is to be had from the keychain that has gone.
             return sealed, self._grants.with_secrets(grant, fresh) if fresh else GrantUpdate(grant)
-        saved = self._grants.secrets(grant) if grant.names else {}
+        kept += [name for name in given if name not in fresh]  # The keychain may have more than the state knows of.
+        saved = self._grants.secrets(grant) if kept else {}
         return sealed, self._grants.with_secrets(grant, {name: saved[name] for name in kept if name in saved} | fresh)
 
     def _real(self, provider: Provider, name: str, value: str) -> str:
@@ -125,9 +174,10 @@ class Vault:
         if saved := self._grants.secrets(self.grant(provider)).get(name):
             return saved
         phrase = Phrase(
-            "{provider} has no key or secret header saved on this computer for {origin}. "
+            "{provider} is marked “needs key”: this computer has no {secret} saved for {origin}. "
             "Enter it in Addi; one saved for another address is never sent here.",
             provider=provider.name,
+            secret=title_of(name),
             origin=origin(provider.api_endpoint),
         )
         raise AddiError("key_missing", phrase)
@@ -136,6 +186,11 @@ class Vault:
 def _needs_saved(provider: Provider, model: Model | None, access: Access) -> bool:
     headers = (*provider.extra_header.values(), *(model.extra_header.values() if model else ()))
     return HIDDEN in ("" if access.key_variable else access.key, _password(access.proxy), *headers)
+
+
+def title_of(name: str) -> str:
+    """What the user calls the secret with this name in a keychain entry."""
+    return {"key": tr("API key"), "proxy": tr("proxy password")}.get(name) or name.rpartition(" ")[2]
 
 
 def _password(proxy: str) -> str:

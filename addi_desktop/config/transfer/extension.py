@@ -1,20 +1,28 @@
 """Converts the Addi extension's provider records, of every version, to ours."""
 
 import re
-import unicodedata
 import uuid
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from addi_desktop.config.parsing import clean_headers, clean_key, parse_object, parse_tokens, secret_fields
+from addi_desktop.config.parsing import (
+    clean_headers,
+    clean_key,
+    is_secret_header,
+    parse_object,
+    parse_tokens,
+    secret_fields,
+)
 from addi_desktop.config.presets import complete_endpoint, default_endpoint
 from addi_desktop.config.store import describe
-from addi_desktop.config.types import Capabilities, Model, Provider, ProviderType, WireName
+from addi_desktop.config.transfer.spelling import Raw, Vocabulary, number, one_line
+from addi_desktop.config.types import Capabilities, Model, Provider, ProviderType, ScrubSettings, WireName
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
+from addi_desktop.masking import HIDDEN
 
-Raw = dict[str, Any]
-
+#: On a provider or a model: the names of the secret headers that it needs, and whose values the file does not have.
+NEEDED_HEADERS = "neededHeaders"
 #: Input and output limits that the extension filled in or guessed, which say nothing about the model.
 GUESSED_LIMITS = {(4028, 1024), (80_000, 128_000), (256_000, 512_000)}
 _TYPES: dict[str, tuple[ProviderType, WireName | None]] = {
@@ -41,11 +49,29 @@ _OBSOLETE = {
     *("reasoningContentAdapt", "reasoningContentInject", "extractReasoningContent", "order", "tooltip", "detail"),
     *("speedHistory", "averageSpeed"),
 }
+_REFERENCE = re.compile(r"(?i:bearer )?(\$\{.*\}|\$[A-Z_]+|%\w+%|(env:|os\.environ/)\w+)")
+_MASKED = re.compile(r"(?i:bearer )?[\w-]{0,12}\*{3,}[\w-]{0,8}")
 _PROVIDER_FIELDS = ("description", "website", "defaultModel", "hasApiKey")
 _MODEL_FIELDS = (
     *("name", "publicId", "contextWindow", "origins", "reasoningEfforts", "streaming"),
     *("rescueToolCalls", "isUserSelectable", "price"),
 )
+_FIELDS = Vocabulary(
+    [
+        *(
+            field.alias or ""
+            for kind in (Provider, Model, Capabilities, ScrubSettings)
+            for field in kind.model_fields.values()
+        ),
+        *_OPTIONS,
+        *("apiKey", "rid", "options", "vision", "requestAdditional", "toolChoice", "responseFormat", NEEDED_HEADERS),
+    ]
+)
+_KEYWORDS = Vocabulary(
+    [*_TYPES, *get_args(WireName), "retry", "stop", "auto", "none", "required", "json", "json_object"]
+)
+_EFFORTS = Vocabulary(("none", "minimal", "low", "medium", "high", "xhigh", "max"))
+_NUMERIC = {"temperature", "top_p", "top_k", "max_tokens", "presence_penalty", "frequency_penalty", "seed"}
 
 
 @dataclass
@@ -59,15 +85,15 @@ class Incoming:
 
 def convert(records: list[Any]) -> list[Incoming]:
     converted = []
-    for number, record in enumerate(records, 1):
+    for place, record in enumerate(records, 1):
         try:
-            converted.append(_provider(_fields(record)))
+            converted.append(_provider(_FIELDS.fields(record)))
         except ValueError as error:
             name = record.get("name") if isinstance(record, dict) else None
             phrase = Phrase(
                 "Provider {number} ({name}) cannot be imported: {cause}",
-                number=number,
-                name=str(name or "?")[:80],
+                number=place,
+                name=one_line(str(name or "?"))[:80],
                 cause=describe(error),
             )
             raise InvalidInput(phrase) from None
@@ -79,9 +105,9 @@ def convert(records: list[Any]) -> list[Incoming]:
 def _provider(raw: Raw) -> Incoming:
     """Each field is taken out of `raw` as it is carried over, so what remains was not."""
     notes: list[Phrase] = []
-    name, endpoint = _one_line(_text(raw, "name")), _text(raw, "apiEndpoint")
+    name, endpoint = one_line(_text(raw, "name")), _text(raw, "apiEndpoint")
     guess = next((kind for host, kind in _TYPE_BY_HOST.items() if host in endpoint.lower()), "generic")
-    type_name = unicodedata.normalize("NFKC", _text(raw, "providerType")).lower() or guess
+    type_name = _KEYWORDS.word(_text(raw, "providerType")) or guess
     if type_name not in _TYPES:
         notes.append(
             Phrase("{name}: the unknown type {type} is treated as OpenAI-compatible.", name=name, type=type_name)
@@ -90,6 +116,8 @@ def _provider(raw: Raw) -> Incoming:
     in_address = match[1] if (match := re.search(r"[?&]key=([\w-]+)$", endpoint, re.ASCII)) else ""
     endpoint = endpoint[: match.start()] if match else endpoint
     fallback = default_endpoint("openai" if type_name == "openai-completions" else provider_type)
+    if any(re.search(r"(?i)url|endpoint|base|host", field) for field, value in raw.items() if value):
+        fallback = ""  # Its address is under a name that Addi does not know, so the key is not for the usual one.
     endpoint = complete_endpoint(endpoint or fallback) if endpoint or fallback else ""
     if not endpoint:
         notes.append(Phrase("{name}: the file gives no address. Enter its endpoint in Addi.", name=name))
@@ -102,20 +130,20 @@ def _provider(raw: Raw) -> Incoming:
             "id": _text(raw, "id") or str(uuid.uuid5(uuid.NAMESPACE_URL, f"{name} {endpoint}")),
             "name": name,
             "providerType": provider_type,
-            "wire": raw.pop("wire", wire),
+            "wire": _KEYWORDS.word(raw.pop("wire", wire)),
             "apiEndpoint": endpoint,
             "extraHeader": _headers(raw, name, notes),
             "extraBody": _body(raw, "extraBody", name, notes),
             **{field: raw.pop(field) for field in _PROVIDER_FIELDS if field in raw},
         }
     )
-    whole = any("rid" in record for record in records if isinstance(record, dict))
+    whole = any("rid" in _FIELDS.fields(record) for record in records if isinstance(record, dict))
     bodies = []
-    for number, record in enumerate(records, 1):
+    for place, record in enumerate(records, 1):
         try:
-            model, body = _model(_fields(record), options, notes)
+            model, body = _model(_FIELDS.fields(record), options, notes)
         except ValueError as error:
-            raise InvalidInput(Phrase("model {number}: {cause}", number=number, cause=describe(error))) from None
+            raise InvalidInput(Phrase("model {number}: {cause}", number=place, cause=describe(error))) from None
         provider.models.append(model)
         bodies.append(body)
     if whole:
@@ -133,11 +161,12 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
     local, upstream = _text(raw, "id"), _text(raw, "rid")
     label = upstream or local
     abilities: Raw = {flag: raw.pop(flag) for flag in ("imageInput", "toolCalling") if flag in raw}
-    abilities |= _fields(raw.pop("capabilities", {}))
+    abilities |= _FIELDS.fields(raw.pop("capabilities", {}))
     if "vision" in abilities:
         abilities["imageInput"] = abilities.pop("vision")
     if "scrubSettings" in abilities:
-        abilities["scrubSettings"] = _fields(abilities["scrubSettings"])
+        abilities["scrubSettings"] = guard = _FIELDS.fields(abilities["scrubSettings"])
+        guard["strategy"] = _KEYWORDS.word(guard.get("strategy", "retry"))
     if isinstance(abilities.get("toolCalling"), int | float):
         abilities["toolCalling"] = abilities["toolCalling"] > 0
     capabilities = Capabilities.model_validate(abilities)
@@ -161,7 +190,10 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
         raw.setdefault("streaming", free.pop("stream"))
     options = provider_options | _object(raw, "options", label, notes)
     options |= {name: free.pop(name) for name in (*_OPTIONS, "maxSteps") if name in free}
-    body = free | {_OPTIONS[name]: options.pop(name) for name in _OPTIONS if name in options}
+    body = free | request_options(
+        {_OPTIONS[name]: options.pop(name) for name in _OPTIONS if name in options}, label, notes
+    )
+    options |= {name: _KEYWORDS.word(options[name]) for name in ("toolChoice", "responseFormat") if name in options}
     if options.get("toolChoice") in ("auto", "none", "required"):
         body["tool_choice"] = options.pop("toolChoice")
     if options.get("responseFormat") in ("json", "json_object", {"type": "json"}, {"type": "json_object"}):
@@ -180,7 +212,8 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
             **{field: raw.pop(field) for field in _MODEL_FIELDS if field in raw},
         }
     )
-    model.name = "" if _one_line(model.name) == model.id else _one_line(model.name)
+    model.reasoning_efforts = list(map(_EFFORTS.word, model.reasoning_efforts))
+    model.name = "" if one_line(model.name) == model.id else one_line(model.name)
     # An export has to give the extension a number even where we have none.
     for name, attribute in (("maxInputTokens", "max_input_tokens"), ("maxOutputTokens", "max_output_tokens")):
         if name in model.origins and model.origins[name].source == "assumed":
@@ -188,6 +221,19 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
             setattr(model, attribute, None)
     _note_leftovers(label, raw | options, notes)
     return model, body
+
+
+def request_options(given: Raw, owner: str, notes: list[Phrase]) -> Raw:
+    """By their names in a request. A number that is none would have every request refused, so it is left out."""
+    options = {}
+    for name, value in given.items():
+        if name not in _NUMERIC:
+            options[name] = _EFFORTS.word(value) if name == "reasoning_effort" else value
+        elif (figure := number(value)) is not None:
+            options[name] = figure
+        else:
+            notes.append(_left_out(owner, name, Phrase("It is not a number.")))
+    return options
 
 
 def _hand_down(provider: Provider, attribute: str) -> None:
@@ -199,21 +245,11 @@ def _hand_down(provider: Provider, attribute: str) -> None:
         setattr(provider, attribute, {})
 
 
-def _fields(record: object) -> Raw:
-    if not isinstance(record, dict):
-        raise InvalidInput(Phrase("it is not a JSON object"))
-    return {name: value for name, value in record.items() if value is not None}
-
-
 def _text(raw: Raw, name: str) -> str:
     value = raw.pop(name, "")
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise InvalidInput(Phrase("{field} has a wrong type or value", field=name))
     return str(value).strip()
-
-
-def _one_line(text: str) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f]", " ", text).split())
 
 
 def _tokens(value: object) -> object:
@@ -226,7 +262,13 @@ def _object(raw: Raw, name: str, owner: str, notes: list[Phrase]) -> Raw:
     """The extension stores these as strings that hold JSON, and ignores them when they do not parse."""
     value = raw.pop(name, {})
     try:
-        return _fields(value) if name == "options" else value if isinstance(value, dict) else parse_object(str(value))
+        return (
+            _FIELDS.fields(value)
+            if name == "options"
+            else value
+            if isinstance(value, dict)
+            else parse_object(str(value))
+        )
     except InvalidInput as error:
         notes.append(_left_out(owner, name, error.phrase))
         return {}
@@ -234,11 +276,12 @@ def _object(raw: Raw, name: str, owner: str, notes: list[Phrase]) -> Raw:
 
 def _key(raw: Raw, owner: str, notes: list[Phrase]) -> str:
     text = _text(raw, "apiKey")
-    if re.fullmatch(r"\$\{.*\}|\$[A-Z_]+|%\w+%|(env:|os\.environ/)\w+", text):
+    if _REFERENCE.fullmatch(text):
         notes.append(Phrase("{name}: the key only refers to one kept elsewhere, and is not followed.", name=owner))
     else:
         try:
-            return clean_key(text)
+            if (key := clean_key(text)) != HIDDEN:
+                return key
         except InvalidInput as error:
             notes.append(_left_out(owner, "apiKey", error.phrase))
     raw["hasApiKey"] = True
@@ -246,13 +289,26 @@ def _key(raw: Raw, owner: str, notes: list[Phrase]) -> str:
 
 
 def _headers(raw: Raw, owner: str, notes: list[Phrase]) -> dict[str, str]:
+    """A secret one whose value the file does not really have comes as `****`, so that it is asked for."""
+    given, needed = _object(raw, "extraHeader", owner, notes), raw.pop(NEEDED_HEADERS, [])
+    if not isinstance(needed, list):
+        raise InvalidInput(Phrase("{field} has a wrong type or value", field=NEEDED_HEADERS))
     headers: dict[str, str] = {}
-    for name, value in _object(raw, "extraHeader", owner, notes).items():
+    for name, value in (given | {str(name): HIDDEN for name in needed if str(name) not in given}).items():
+        if is_stand_in := _is_stand_in(name, value):
+            notes.append(_left_out(owner, name[:40], Phrase("The file only has a stand-in for its value.")))
         try:
-            headers |= clean_headers({name: value})
+            headers |= clean_headers({name: HIDDEN if is_stand_in else value})
         except InvalidInput as error:
             notes.append(_left_out(owner, name[:40], error.phrase))
     return headers
+
+
+def _is_stand_in(name: str, value: object) -> bool:
+    text = str(value).strip()
+    return (
+        is_secret_header(name, text) and text != HIDDEN and bool(_REFERENCE.fullmatch(text) or _MASKED.fullmatch(text))
+    )
 
 
 def _body(raw: Raw, name: str, owner: str, notes: list[Phrase]) -> Raw:

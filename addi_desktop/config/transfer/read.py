@@ -12,11 +12,13 @@ from addi_desktop.config.secrets import crypto
 from addi_desktop.config.store import describe
 from addi_desktop.config.transfer import vscode
 from addi_desktop.config.transfer.extension import Incoming, convert
+from addi_desktop.config.transfer.spelling import Vocabulary, number
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_COMMENTED = 1024 * 1024
+_ENVELOPE = Vocabulary(("providers", "version", "encryptionApiKey"))
 
 
 def read_file(path: Path) -> bytes:
@@ -34,9 +36,18 @@ def parse(data: bytes, password: str | None = None) -> list[Incoming]:
         raise InvalidInput(Phrase("The file is damaged or cut short.")) from None
     except (ValueError, RecursionError) as error:
         raise InvalidInput(Phrase("The file cannot be imported: {cause}.", cause=describe(error))) from None
-    if any(isinstance(record, dict) and "vendor" in record for record in records):
+    if vscode.has_groups(records):
         return vscode.convert_groups(records)
     return convert(records)
+
+
+def is_encrypted(data: bytes) -> bool:
+    """Whether all of it or its keys are, even if it is damaged or too large."""
+    try:
+        parse(data[:MAX_BYTES])
+    except AddiError as error:
+        return error.code == "password_needed"
+    return False
 
 
 def _unwrap(text: str, password: str | None) -> Any:
@@ -66,9 +77,10 @@ def _unwrap(text: str, password: str | None) -> Any:
 def _records(value: Any, password: str | None) -> list[Any]:
     if isinstance(value, list):
         return value
-    if not (isinstance(value, dict) and isinstance(records := value.get("providers"), list)):
+    value = _ENVELOPE.fields(value) if isinstance(value, dict) else {}
+    if not isinstance(records := value.get("providers"), list):
         raise InvalidInput(Phrase("it holds no list of providers"))
-    if str(value.get("version", 1)) != "1":
+    if number(value.get("version", 1)) != 1:
         raise InvalidInput(Phrase("it is from a newer Addi"))
     if (sealed := value.get("encryptionApiKey")) and password != "":
         raw = base64.b64decode(str(sealed))

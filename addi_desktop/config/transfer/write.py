@@ -6,7 +6,9 @@ from pathlib import Path
 from addi_desktop.config.home import Home
 from addi_desktop.config.parsing import is_secret_header, secret_fields
 from addi_desktop.config.secrets import crypto
-from addi_desktop.config.transfer.extension import Raw
+from addi_desktop.config.transfer.extension import NEEDED_HEADERS, Incoming
+from addi_desktop.config.transfer.overwriting import refuse_to_lose_keys
+from addi_desktop.config.transfer.spelling import Raw
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
@@ -19,29 +21,33 @@ def export(home: Home, path: Path, password: str | None = None) -> list[Phrase]:
     home.config.check()
     if password == "":
         raise InvalidInput(Phrase("The password is empty."))
+    if password:
+        crypto.new_password(password)
     if path.resolve() == home.config.path.resolve() or path.resolve().is_relative_to(home.paths.state.resolve()):
         raise InvalidInput(Phrase("{path} is one of Addi's own files. Export to another place.", path=path))
-    records, notes = [], []
+    records, written, notes = [], [], []
     for saved in home.config.value.providers:
-        provider, access = home.vault.reveal(saved) if password else (saved, None)
+        provider, access = home.vault.reveal(saved) if password else (saved, home.vault.access(saved))
         record = _fields(provider, bool(password))
+        record["hasApiKey"] = bool(access.key or access.key_variable)
         record["models"] = [_model(home, provider, model, bool(password)) for model in provider.models]
-        if access and access.key not in ("", HIDDEN):
+        if access.key not in ("", HIDDEN):
             record["apiKey"] = access.key
-        elif access and provider.has_api_key:
+        elif password and record["hasApiKey"]:
             notes.append(Phrase("{name}: Addi has no saved key, so the file has none.", name=provider.name))
-        if home.vault.grant(saved).proxy:
+        if access.proxy:
             notes.append(
                 Phrase("{name}: its network proxy belongs to this computer, and is left out.", name=saved.name)
             )
-        owners: list[Provider | Model] = [saved, *saved.models]
-        if hidden := {n for o in owners for n, value in o.extra_header.items() if value == HIDDEN and not password}:
+        if hidden := {name for owner in (record, *record["models"]) for name in owner.get(NEEDED_HEADERS, ())}:
             notes.append(
                 Phrase(
                     "{name}: secret headers are left out: {fields}.", name=saved.name, fields=", ".join(sorted(hidden))
                 )
             )
         records.append(record)
+        written.append(Incoming(provider, access.key))
+    refuse_to_lose_keys(path, password, written)
     data = json.dumps(records, indent=2, ensure_ascii=False).encode() + b"\n"
     data = crypto.encrypt(data, password) if password else data
     if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be replaced.
@@ -57,7 +63,10 @@ def _fields(owner: Provider | Model, secrets: bool) -> Raw:
     raw = owner.model_dump(
         exclude={"models", "extra_header", "extra_body", *(owner.model_extra or ())}, exclude_none=True
     )
-    headers = {n: value for n, value in owner.extra_header.items() if secrets or not is_secret_header(n, value)}
+    withheld = [n for n, v in owner.extra_header.items() if v == HIDDEN or (not secrets and is_secret_header(n, v))]
+    headers = {name: value for name, value in owner.extra_header.items() if name not in withheld}
+    if withheld:  # Not as `****` among the others, which the extension would send.
+        raw[NEEDED_HEADERS] = withheld
     unsafe = () if secrets else secret_fields(owner.extra_body)  # Only an edit by hand can have put one there.
     extras = {"extraHeader": headers, "extraBody": {n: v for n, v in owner.extra_body.items() if n not in unsafe}}
     return raw | {name: json.dumps(value, ensure_ascii=False) for name, value in extras.items() if value}

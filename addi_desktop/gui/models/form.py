@@ -45,6 +45,7 @@ class Form(QWidget):
         self.context, self.home, self.ref = context, context.home, ref
         self.fields: list[Field] = []
         self.title, self.message = Elided("", "title"), label()
+        self._needs = label("", "warning")
         self._revert_button = button(tr("Cancel") if self.stored() is None else tr("Revert"), self._revert)
         self._save_button = button(tr("Save"), self._start_saving, "primary")
         self._clean: list[object] = []
@@ -73,7 +74,7 @@ class Form(QWidget):
         return self._loaded is not None and self.stored() is None
 
     def arrange(self, *items: Item, buttons: tuple[QPushButton, ...] = ()) -> None:
-        self._area = scrolling(column(self.title, 4, *items, None, margin=20))
+        self._area = scrolling(column(self.title, self._needs, 4, *items, None, margin=20))
         footer = row(*buttons, self.message, self._revert_button, self._save_button, margin=10)
         footer.setStretch(len(buttons), 1)
         self.setLayout(column(self._area, frame(footer, "footer"), spacing=0))
@@ -96,6 +97,7 @@ class Form(QWidget):
     def load(self) -> None:
         self._loaded = self.stored()
         self.fill()
+        self._show_needs()
         for field in self.fields:
             field.show_error("")
         self.mark_clean()
@@ -106,6 +108,7 @@ class Form(QWidget):
 
     def refresh(self) -> None:
         """Follows changes from elsewhere, unless that would overwrite something typed."""
+        self._show_needs()
         if not (self.is_dirty or self._saving) and self.stored() not in (self._loaded, None):
             self.load()
 
@@ -142,6 +145,12 @@ class Form(QWidget):
     def say(self, text: str, role: str = "muted") -> None:
         self.message.setText(text)
         restyle(self.message, "role", role)
+
+    def _show_needs(self) -> None:
+        provider = self.home.config.value.provider(self.ref[0])
+        missing = self.home.vault.missing(provider, provider.model(self.ref[1] or "")) if provider else []
+        self._needs.setText(tr("Needs key. Missing on this computer: {fields}.", fields=", ".join(missing)))
+        self._needs.setVisible(bool(missing))
 
     def _parse_headers(self, text: str) -> dict[str, str]:
         headers = parse_headers(text)

@@ -1,5 +1,7 @@
 """The Models page: the tree on the left, and on the right the form for what is selected."""
 
+import asyncio
+
 from PySide6.QtGui import QKeySequence
 
 from addi_desktop.config.home import Ref
@@ -15,6 +17,7 @@ from addi_desktop.i18n import tr
 class ModelsPage(Page):
     def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
+        self._asked: set[object] = set()
         self.tree, self.search = ModelTree(self.home), search_box(tr("Search"))
         self.pane, banners = FormPane(context, self.tree), column(spacing=0)
         self.commands = commands = Commands(self, self.tree, self.pane, banners)
@@ -48,6 +51,7 @@ class ModelsPage(Page):
         return self.pane.is_dirty
 
     def refresh(self) -> None:
+        self._confirm_keys()
         self.tree.refresh()
         self.guide.refresh()
         self.pane.refresh()
@@ -65,6 +69,20 @@ class ModelsPage(Page):
         self.tree.search(text)
         if len(self.tree.selected) > 1 or not self.pane.form:
             self._selection_changed()
+
+    def _confirm_keys(self) -> None:
+        """Asks the keychain once whether it still has each key. Asking again could show its dialog again and again."""
+
+        async def look_up() -> None:
+            await asyncio.to_thread(vault.look_up, unasked.values())
+            self.context.poke()
+
+        vault = self.home.vault
+        providers = vault.unconfirmed(self.home.config.value.providers)
+        marks = {(p.id, vault.grant(p).revision, vault.key_file.is_locked): p for p in providers}
+        if unasked := {mark: provider for mark, provider in marks.items() if mark not in self._asked}:
+            self._asked.update(unasked)
+            self.spawn(look_up())
 
     def _selection_changed(self) -> None:
         """A form edits one row, so none is shown beside several."""

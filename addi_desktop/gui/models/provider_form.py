@@ -77,7 +77,7 @@ class ProviderForm(Form):
 
     def stored(self) -> tuple[Provider, object] | None:
         provider = self.home.config.value.provider(self.ref[0])
-        return (provider, self.home.vault.grant(provider)) if provider else None
+        return (provider, (self.home.vault.grant(provider), self.home.vault.hint(provider))) if provider else None
 
     def fill(self) -> None:
         saved = self.home.config.value.provider(self.ref[0])
@@ -97,7 +97,7 @@ class ProviderForm(Form):
         self.models.clear()
         self.models.addItems(list(dict.fromkeys(model.id for model in provider.models)))
         self.default_model.raw = provider.default_model
-        self.key_input.hint = self.home.vault.grant(saved).key_hint if saved else ""
+        self.key_input.hint = self.home.vault.hint(saved) if saved else ""
         self.key_input.raw, self.variable.raw, self.proxy.raw = access.key, access.key_variable, access.proxy
         self.key_input.set_shown(False)
         self.saved_headers = provider.extra_header

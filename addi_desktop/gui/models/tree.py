@@ -95,7 +95,7 @@ class ModelTree(QTreeWidget):
 
     def refresh(self) -> None:
         config, state = self._home.config.value, self._home.state.value
-        source = (config, state.lessons, state.grants)
+        source = (config, state.lessons, state.grants, state.pending, self._home.grants.answers)
         if source != self._source:
             self._source = source
             rows = self._sorted([self._provider_row(provider) for provider in config.providers], "providers")
@@ -146,8 +146,7 @@ class ModelTree(QTreeWidget):
         lacks = (
             tr("needs address") if not provider.api_endpoint else tr("needs key") if vault.lacks_key(provider) else ""
         )
-        grant = vault.grant(provider)
-        detail = lacks or (tr("variable") if grant.key_variable else grant.key_hint)
+        detail = lacks or (tr("variable") if vault.grant(provider).key_variable else vault.hint(provider))
         largest = (max((row.input for row in models), default=0), max((row.output for row in models), default=0))
         tip = f"{provider.api_endpoint}\n{provider.description}".strip()
         return ModelRow(

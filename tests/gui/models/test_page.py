@@ -362,3 +362,19 @@ def test_a_slip_neither_loses_a_secret_nor_saves_one_in_clear(user, page, home, 
     user.click("Save")
     user.sees(cause)
     assert system_keyring.entries() == entries
+
+
+def test_what_the_keyring_has_lost_shows_in_the_tree_and_the_forms(user, window, home, system_keyring):
+    model = Model(id="m", extra_header={"X-Auth": "secret"})
+    provider = add_provider(Home(home.paths), "https://api.example.test/v1", model)
+    system_keyring.path.unlink()
+    page = window.open("models")
+    user.until(lambda: [row.detail for row in page.tree.shown_rows()][:1] == ["needs key"])
+    for sid in (provider.models[0].sid, None):
+        page.spawn(page.pane.edit((provider.id, sid)))
+        user.until(lambda sid=sid: page.pane.form and page.pane.form.ref[1] == sid)
+        user.sees("Needs key. Missing on this computer: API key, X-Auth.")
+    assert "saved" not in page.pane.form.key_input.box.placeholderText()
+    user.type("API key", "sk-entered-again")
+    user.click("Save")
+    user.sees("Needs key. Missing on this computer: X-Auth.")

@@ -5,51 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.transfer import read
-from addi_desktop.config.types import Capabilities, Model, Origin, Price, ScrubSettings
+from addi_desktop.config.types import ScrubSettings
 from addi_desktop.errors import AddiError
-from addi_desktop.system.paths import Paths
-from tests.support.client import KEY, add_provider
-
-URL = "https://api.example.test/v1"
-PASSWORD = "pässword-密码1"
-SCHEME_A = (
-    "aes:eyJ2IjoxLCJzYWx0IjoiQUFFQ0F3UUZCZ2NJQ1FvTERBME9Edz09IiwiaXYiOiJFQkVTRXhRVkZoY1lHUm9iIiwidGFnIjoiTjFhc280MG1lQU"
-    "lxdXlEQnlkMzdtUT09IiwiZGF0YSI6IjJLbmJWNFZtNWlIMzhaVTBzMjVrVlQyRzhseGxIek5WTWRvRFNNeENOZWZCeFRBWHgydGdIVFBJcE9uVkNH"
-    "YTBZOUFTaEQ0WXFBPT0ifQ=="
-)
-SCHEME_B = {
-    "version": 1,
-    "providers": [{"id": "p1", "name": "P", "apiEndpoint": URL, "models": []}],
-    "encryptionApiKey": "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaG0hKt+dT9LVjqHLdS1XBEUbhnAMYZacZrV0J5OMAZITx",
-}
-
-
-def record(*models, **fields):
-    return {"id": "p1", "name": "P", "apiEndpoint": URL, "models": list(models) or [{"id": "m"}], **fields}
+from tests.config.transfer.support import PASSWORD, SCHEME_A, SCHEME_B, URL, key_of, record
+from tests.support.client import KEY
 
 
 def parsed(*records):
     return read.parse(json.dumps(records).encode())
-
-
-@pytest.fixture
-def load(addi, home, tmp_path):
-    def run(content, *options, password=None):
-        file = tmp_path / "in.txt"
-        file.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
-        flags = () if password is None else ("--password-stdin",)
-        result = addi("import", file, *options, *flags, stdin=f"{password}\r\n")
-        home.refresh()
-        return result
-
-    return run
-
-
-def key_of(home, provider_id="p1"):
-    return home.vault.reveal(home.config.value.provider(provider_id))[1].key
 
 
 @pytest.mark.parametrize("content", [SCHEME_A, SCHEME_B], ids="AB")
@@ -144,60 +108,9 @@ def test_vs_codes_own_file(load, home):
         ("Ollama", "http://box:11434/v1", "generic"),
     ]
     model = providers[0].models[0]
-    assert (model.extra_body, model.extra_header) == ({"temperature": 1}, {"Authorization": "****"})
+    assert (model.extra_body, model.extra_header) == ({"temperature": 1}, {"Authorization": "****", "X-Key": "****"})
     assert (home.limits(providers[0], model)[:2], model.capabilities.reasoning) == ((30_000, 2000), True)
-    assert all(words in out for words in ("editTools, requestHeaders.X-Key", "Mine needs its key", "Addi: this group"))
-
-
-def test_importing_twice_adds_nothing(load, home):
-    content = [{"name": "No id", "apiEndpoint": URL, "apiKey": KEY, "models": [{"id": "m"}, {"id": "m"}]}]
-    load(content)
-    once = home.config.path.read_bytes()
-    load(content)
-    assert home.config.path.read_bytes() == once
-
-
-def test_a_file_without_keys_leaves_them_alone_but_never_moves_them(load, home):
-    load([record(apiKey=KEY, extraHeader={"X-Token": "header-secret"})])
-    load([record(name="Renamed")])
-    credentials = home.vault.credentials(home.config.value.providers[0])
-    assert (credentials.key, credentials.headers) == (KEY, {"X-Token": "header-secret"})
-    assert "needs its key" in load([record(apiEndpoint="https://elsewhere.test/v1")]).out
-    with pytest.raises(AddiError, match="never sent here"):
-        home.vault.credentials(home.config.value.providers[0])
-
-
-@pytest.mark.parametrize("fields", [{"keyVariable": "SECRET"}, {"apiKeyEnv": "SECRET"}, {"apiKey": "${env:SECRET}"}])
-def test_a_file_cannot_name_a_variable_as_its_key(load, home, monkeypatch, fields):
-    monkeypatch.setenv("SECRET", "from-the-environment")
-    assert "not " in load([record(**fields)]).out
-    access = home.vault.reveal(home.config.value.providers[0])[1]
-    assert access.key in ("", "****") and not access.key_variable
-
-
-def test_replace_removes_the_others_with_their_keys_and_keeps_a_copy(addi, load, home, system_keyring):
-    old = add_provider(home, URL)
-    load([record()], "--replace")
-    assert ([model["id"] for model in home.describe_models()], system_keyring.entries()) == (["m"], {})
-    assert "Acme needs its key" in addi("import", "--undo").out
-    home.refresh()
-    assert home.config.value.providers == [old]
-
-
-def test_undo_brings_back_replaced_keys_and_models_but_never_loses_later_work(addi, load, home, system_keyring):
-    old = add_provider(home, URL, "m", "mine", id="p1", extra_header={"X-Token": "header-secret"})
-    entries, content = system_keyring.entries(), [record(apiKey="older-key"), record(id="p2", apiKey="new-key")]
-    assert "Removed models: mine" in load(content).out
-    load(content)
-    assert addi("import", "--undo").code == 0
-    home.refresh()
-    assert (home.config.value.providers, system_keyring.entries()) == ([old], entries)
-    load(content)
-    home.set_key("p2", "typed-later")
-    assert "changed since" in addi("import", "--undo").err
-    home.delete([("p1", None), ("p2", None)])
-    home.purge()
-    assert system_keyring.entries() == {}
+    assert all(words in out for words in ("editTools", "Mine needs its key", "API key, X-Key", "Addi: this group"))
 
 
 @pytest.mark.parametrize(
@@ -244,47 +157,6 @@ def test_any_shape_is_imported_or_refused_clearly(provider, model, kind):
         assert all(incoming.provider.name for incoming in result)
 
 
-@pytest.fixture
-def setup(home):
-    guard = ScrubSettings(enabled=True, patterns=["<x>"])
-    rich = Model(
-        id="m", name="模型", max_input_tokens=80_000, max_output_tokens=128_000, price=Price(input=1, output=2)
-    )
-    rich.origins, rich.capabilities = {"maxInputTokens": Origin(source="measured")}, Capabilities(scrub_settings=guard)
-    rich.extra_header, rich.extra_body, rich.is_user_selectable = {"X-Token": "model-secret"}, {"a": None}, False
-    headers = {"X-Team": "a", "X-Api-Key": "provider-secret"}
-    return add_provider(home, URL, rich, "m", extra_header=headers, extra_body={"b": [1]}, wire="responses")
-
-
-def test_a_plain_export_has_no_secret_and_is_what_the_extension_reads(addi, home, setup, tmp_path):
-    assert addi("export", tmp_path / "out.json").code == 0
-    text = (tmp_path / "out.json").read_text("utf-8")
-    assert not any(secret in text for secret in (KEY, "secret", "X-Api-Key", "apiKey"))
-    for model in json.loads(text)[0]["models"]:
-        assert all(model[name] for name in ("id", "name", "family", "version", "capabilities"))
-        assert isinstance(model["maxInputTokens"], int) and isinstance(model["maxOutputTokens"], int)
-    before = home.config.path.read_bytes()
-    assert addi("import", tmp_path / "out.json").out.count("\n") == 1
-    assert home.config.path.read_bytes() == before
-
-
-def test_an_encrypted_export_moves_everything_to_a_fresh_home(addi, home, setup, tmp_path, monkeypatch):
-    file = tmp_path / "out.txt"
-    assert "empty" in addi("export", file, "--password-stdin", stdin="\n").err
-    assert "own files" in addi("export", home.config.path).err
-    assert addi("export", file, "--password-stdin", stdin=PASSWORD).code == 0
-    sealed = file.read_bytes()
-    assert b"example" not in sealed + base64.b64decode(sealed[6:])
-    monkeypatch.setenv("ADDI_HOME", str(tmp_path / "fresh"))
-    file.write_bytes(sealed[:90] + sealed[90:110].swapcase() + sealed[110:])
-    assert "damaged" in addi("import", file, "--password-stdin", stdin=PASSWORD).err
-    file.write_bytes(sealed)
-    assert addi("import", file, "--password-stdin", stdin=PASSWORD).code == 0
-    fresh = Home(Paths.find())
-    assert fresh.config.value.providers == [setup]
-    assert fresh.vault.reveal(setup) == home.vault.reveal(setup)
-
-
 def test_an_odd_field_is_left_out_and_listed_without_refusing_the_file():
     model = {"id": "m", "version": 1, "maxInputTokens": 1126.4, "extraBody": {"api_key": KEY, "max_tokens": 5}}
     headers = {"X-Title": "我的应用", "Connection": "close", "X-Team": "a"}
@@ -296,11 +168,3 @@ def test_an_odd_field_is_left_out_and_listed_without_refusing_the_file():
     assert (odd.key, odd.provider.has_api_key, odd.provider.extra_header) == ("", True, {"X-Team": "a"})
     assert all(f"{name} was left out" in str(odd.notes) for name in ("apiKey", "X-Title", "Connection", "api_key"))
     assert (keyed.provider.api_endpoint, keyed.key) == (URL, KEY)
-
-
-def test_an_export_says_what_it_leaves_out(addi, home, tmp_path):
-    provider = add_provider(home, URL, extra_header={"api-key": "header-secret"}, extra_body={"token": KEY})
-    home.save_provider(provider, Access(KEY, proxy="http://proxy.test:1"))
-    notes = addi("export", tmp_path / "out.json").err
-    assert "network proxy" in notes and "api-key" in notes
-    assert KEY not in (tmp_path / "out.json").read_text()
