@@ -69,7 +69,7 @@ class Service:
         self.instance = Instance(paths)
         self.host = Host(self.home, self._notify)
         self.journal = Journal(self.home, self._recorded)
-        self.recorder = Recorder(self.journal)
+        self.recorder = Recorder(self.home, self.journal)
         self._background: Background | None = None
         self._trimmer = garbage.Trimmer(lambda: self.recorder.under_way > 0)
         self._serving = self._removing = False

@@ -44,6 +44,10 @@
       <translation>工具名写错了，已按 {tool} 处理</translation>
     </message>
     <message>
+      <source>A plan is not billed by the token.</source>
+      <translation>套餐不按 token 计费。</translation>
+    </message>
+    <message>
       <source>A proxy address must start with http://, https:// or socks5://.</source>
       <translation>代理地址须以 http://、https:// 或 socks5:// 开头。</translation>
     </message>
@@ -788,6 +792,10 @@
       <translation>请输入分组的序号（如 1），或留空。</translation>
     </message>
     <message>
+      <source>Enter a number from 0 to {most}, such as 0.5.</source>
+      <translation>请输入 0 到 {most} 之间的数字，例如 0.5。</translation>
+    </message>
+    <message>
       <source>Enter a number from {least} to {most}, or nothing.</source>
       <translation>请输入 {least} 到 {most} 之间的数字，或留空。</translation>
     </message>
@@ -796,8 +804,16 @@
       <translation>请输入 {least} 到 {most} 之间的整数。</translation>
     </message>
     <message>
+      <source>Enter a whole number of days, 1 or more.</source>
+      <translation>请输入天数，须为不小于 1 的整数。</translation>
+    </message>
+    <message>
       <source>Enter a whole number of tokens up to 100M, such as 128k, 128,000 or 1M.</source>
       <translation>请输入不超过 100M 的整数 token 数，如 128k、128,000 或 1M。</translation>
+    </message>
+    <message>
+      <source>Enter all amounts in one currency, dollars or yuan.</source>
+      <translation>各项金额须使用同一种货币：美元或人民币。</translation>
     </message>
     <message>
       <source>Enter the name of the environment variable, such as MY_API_KEY.</source>
@@ -812,8 +828,8 @@
       <translation>请输入提供商的地址，如 https://api.example.com/v1。</translation>
     </message>
     <message>
-      <source>Enter two or three amounts, such as 3 / 15 / 0.3.</source>
-      <translation>请输入两到三个金额，如 3 / 15 / 0.3。</translation>
+      <source>Enter two to four amounts in dollars or yuan, such as $3 / 15 / 0.3 or ¥2 / 8.</source>
+      <translation>请输入两到四个美元或人民币金额，例如 $3 / 15 / 0.3 或 ¥2 / 8。</translation>
     </message>
     <message>
       <source>Error</source>
@@ -830,6 +846,10 @@
     <message>
       <source>Errors: {errors}. Warnings: {warnings}.</source>
       <translation>{errors} 个错误，{warnings} 个警告。</translation>
+    </message>
+    <message>
+      <source>Estimated cost (CNY)</source>
+      <translation>估算费用（人民币）</translation>
     </message>
     <message>
       <source>Estimated cost (USD)</source>
@@ -942,6 +962,14 @@
     <message>
       <source>Follow the system</source>
       <translation>跟随系统</translation>
+    </message>
+    <message>
+      <source>For a million tokens, in $ or ¥: input / output / cache read / cache write. Blank uses the catalogue.</source>
+      <translation>每百万 token 的价格：输入 / 输出 / 缓存读取 / 缓存写入。人民币请写 ¥ 或“元”，否则按美元计。留空则使用模型目录。</translation>
+    </message>
+    <message>
+      <source>For a relay that charges a multiple of each model's price. Blank is 1.</source>
+      <translation>中转站按各模型价格的倍数收费时填写。留空为 1。</translation>
     </message>
     <message>
       <source>For every workspace: {path}</source>
@@ -1428,6 +1456,14 @@
       <translation>未发现单独的输出上限，因此从窗口中预留这些。</translation>
     </message>
     <message>
+      <source>No price</source>
+      <translation>无价格</translation>
+    </message>
+    <message>
+      <source>No price is known. You can enter one in the model's form.</source>
+      <translation>价格未知，可在模型表单中填写。</translation>
+    </message>
+    <message>
       <source>No problems found.</source>
       <translation>未发现问题。</translation>
     </message>
@@ -1696,6 +1732,10 @@
       <translation>价格</translation>
     </message>
     <message>
+      <source>Price multiplier</source>
+      <translation>价格倍率</translation>
+    </message>
+    <message>
       <source>Private</source>
       <translation>私有</translation>
     </message>
@@ -1808,6 +1848,10 @@
       <translation>请求</translation>
     </message>
     <message>
+      <source>Requests priced by estimated tokens</source>
+      <translation>按估算 token 计价的请求数</translation>
+    </message>
+    <message>
       <source>Requests to this model fail until this is corrected.</source>
       <translation>改正之前，对此模型的请求都会失败。</translation>
     </message>
@@ -1816,8 +1860,20 @@
       <translation>今日 {count} 次请求，{tokens} token</translation>
     </message>
     <message>
+      <source>Requests without a price</source>
+      <translation>没有价格的请求数</translation>
+    </message>
+    <message>
       <source>Requests without reported usage</source>
       <translation>未报告用量的请求</translation>
+    </message>
+    <message>
+      <source>Requests: {requests}, of which {unpriced} had no price. Cost in all: {cost}</source>
+      <translation>共 {requests} 次请求，其中 {unpriced} 次没有价格。总费用：{cost}</translation>
+    </message>
+    <message>
+      <source>Requests: {requests}. Cost in all: {cost}</source>
+      <translation>共 {requests} 次请求。总费用：{cost}</translation>
     </message>
     <message>
       <source>Requests: {requests}. Tokens used: about {tokens:,}.</source>
@@ -2236,6 +2292,18 @@
       <translation>对话超出了此模型的长度限制。请缩短对话或新建对话。</translation>
     </message>
     <message>
+      <source>The cost is by the catalogue's price at this provider.</source>
+      <translation>费用按模型目录中该提供商的价格计算。</translation>
+    </message>
+    <message>
+      <source>The cost is by the maker's price, since the catalogue has none at this provider.</source>
+      <translation>模型目录中没有该提供商的价格，费用按模型厂商的官方价格计算。</translation>
+    </message>
+    <message>
+      <source>The cost is by the price in the model's form.</source>
+      <translation>费用按模型表单中填写的价格计算。</translation>
+    </message>
+    <message>
       <source>The file cannot be imported: {cause}.</source>
       <translation>无法导入该文件：{cause}。</translation>
     </message>
@@ -2476,6 +2544,10 @@
       <translation>提供商拒绝手动填写的输出上限 {limit:,}。</translation>
     </message>
     <message>
+      <source>The provider reported the cost.</source>
+      <translation>费用由提供商报告。</translation>
+    </message>
+    <message>
       <source>The provider states “{words}”.</source>
       <translation>提供商给出的信息是“{words}”。</translation>
     </message>
@@ -2608,6 +2680,10 @@
     <message>
       <source>There are no models yet. Add them in the app, or with addi import.</source>
       <translation>还没有模型。请在应用中添加，或用 addi import 导入。</translation>
+    </message>
+    <message>
+      <source>There are no requests in this period.</source>
+      <translation>这段时间内没有请求。</translation>
     </message>
     <message>
       <source>There are no tools yet. Put a YAML file in {path}, or in .addi/public here.</source>
@@ -2900,10 +2976,6 @@
     <message>
       <source>Type or paste a reply to try the patterns on</source>
       <translation>输入或粘贴一段回复来测试正则</translation>
-    </message>
-    <message>
-      <source>US dollars for a million tokens: input / output / cached input. Blank uses the price list.</source>
-      <translation>每百万 token 的美元价格：输入 / 输出 / 缓存输入。留空则使用内置价目表。</translation>
     </message>
     <message>
       <source>Undecided</source>
@@ -3318,8 +3390,16 @@
       <translation>old_text 出现了不止一次（第 {first} 行和第 {second} 行）。请多带一些上下文。</translation>
     </message>
     <message>
+      <source>only the last N days; 1 is today</source>
+      <translation>只统计最近 N 天；1 表示今天</translation>
+    </message>
+    <message>
       <source>print JSON</source>
       <translation>以 JSON 格式输出</translation>
+    </message>
+    <message>
+      <source>print requests, tokens and costs by model</source>
+      <translation>按模型输出请求数、token 数和费用</translation>
     </message>
     <message>
       <source>print the local token</source>
@@ -3916,8 +3996,8 @@ If this provider has no model list, add models by hand.</source>
       <translation>{url} 不是不含用户名的 http 或 https 地址。</translation>
     </message>
     <message>
-      <source>~ includes estimates for usage that the provider did not report. Costs are estimates; ? means that no price is known. You can enter your own in the model's form.</source>
-      <translation>~ 表示包含对提供商未报告用量的估算。费用均为估算值，? 表示价格未知，可在模型表单中自行填写价格。</translation>
+      <source>~ includes estimates for usage that the provider did not report. ? stands for requests without a price: enter one in the model's form, and it counts from then on.</source>
+      <translation>~ 表示含有估算值（提供商未报告用量）。? 表示没有价格的请求：可在模型表单中填写价格，对此后的请求生效。</translation>
     </message>
     <message>
       <source>~ marks an estimate: the provider did not report its usage.</source>

@@ -2,8 +2,9 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +12,14 @@ from addi_desktop.activity.records import Record, Totals
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
 
-VERSION = 1
+VERSION = 2
+#: How long to wait for another process that is upgrading the file.
+UPGRADE_SECONDS = 120
+_COLUMNS = ", ".join("id INTEGER PRIMARY KEY" if name == "id" else name for name in Record._fields)
 _SUMS = ", ".join(Totals._fields)
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
-    CREATE TABLE IF NOT EXISTS records ({", ".join(Record._fields)} INTEGER PRIMARY KEY);
+    CREATE TABLE IF NOT EXISTS records ({_COLUMNS});
     CREATE INDEX IF NOT EXISTS by_time ON records (time);
     CREATE TABLE IF NOT EXISTS days (
         day, provider_id, model, provider, last_used, {_SUMS}, PRIMARY KEY (day, provider_id, model)
@@ -53,11 +57,28 @@ def day_of(moment: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(moment))
 
 
+def first_of_last(days: int | None) -> date:
+    """The first day of a period that ends today. None is all time."""
+    return date.fromordinal(max(1, date.today().toordinal() + 1 - days)) if days else date.min
+
+
 class Database:
-    """Every method blocks and opens its own connection, so any thread or process may call it."""
+    """Every method blocks and opens its own connection, so any thread or process may call it.
+
+    Until `upgrade` is through with a file of version 1, it can be read, without costs, but not added to.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
+
+    def upgrade(self, add_costs: Callable[[sqlite3.Connection], None]) -> None:
+        """One transaction, so a kill leaves version 1 whole, and readers do not wait."""
+        with self._open(UPGRADE_SECONDS) as db:
+            if _version(db) < VERSION:
+                db.execute("BEGIN IMMEDIATE")
+                if _version(db) < VERSION:  # Another process may have been first.
+                    add_costs(db)
+                    db.execute(f"PRAGMA user_version = {VERSION}")
 
     def add(self, records: Sequence[Record]) -> None:
         requests = (record for record in records if not record.is_tool)
@@ -74,14 +95,13 @@ class Database:
         where = " AND ".join([FILTERS[kind], *[f"instr({text}, ?)"] * len(words)])
         values = (*words, limit)
         with self._open() as db:
-            return list(
-                map(Record._make, db.execute(f"SELECT * FROM records WHERE {where} ORDER BY id DESC LIMIT ?", values))
-            )
+            rows = db.execute(f"SELECT * FROM records WHERE {where} ORDER BY id DESC LIMIT ?", values)
+            return [Record(*row) for row in rows]
 
     def days(self, since: str = "") -> list[Day]:
         with self._open() as db:
             rows = db.execute("SELECT * FROM days WHERE day >= ? ORDER BY day", (since,))
-            return [Day._make((*row[:5], Totals._make(row[5:]))) for row in rows]
+            return [Day._make((*row[:5], Totals(*row[5:]))) for row in rows]
 
     def prune(self, days: int) -> None:
         """Keeps today and the days before it, up to that many in all."""
@@ -97,12 +117,11 @@ class Database:
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
     @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
+    def _open(self, patience: float = 10) -> Iterator[sqlite3.Connection]:
         try:
             self.path.parent.mkdir(exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
-                (version,) = db.execute("PRAGMA user_version").fetchone()
-                if version > VERSION:
+            with closing(sqlite3.connect(self.path, timeout=patience)) as db, db:
+                if (version := _version(db)) > VERSION:
                     phrase = Phrase(
                         "{path} was written by a newer Addi and is left as it is. Update Addi.", path=self.path
                     )
@@ -115,3 +134,7 @@ class Database:
                 cause=error,
             )
             raise AddiError("stats_failed", phrase) from error
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])

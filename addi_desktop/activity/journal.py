@@ -1,6 +1,7 @@
 """Takes records without waiting, and writes them on a thread of its own."""
 
 import logging
+import sqlite3
 import threading
 import time
 from collections import deque
@@ -53,6 +54,7 @@ class Journal:
             records = [self._waiting.popleft() for _ in range(len(self._waiting))]
             today, days = day_of(time.time()), self._home.config.value.settings.stats_days
             try:
+                self.upgrade()
                 if self._pruned != (today, days):
                     self.database.prune(days)
                     self._pruned = today, days
@@ -65,6 +67,16 @@ class Journal:
                 self.problem = error
             self.revision += 1
         self._changed()
+
+    def upgrade(self) -> None:
+        """Prices the records of 0.1.0, if that has not been done. It blocks."""
+
+        def add_costs(db: sqlite3.Connection) -> None:
+            from addi_desktop.activity import upgrade
+
+            upgrade.add_costs(db, self._home)
+
+        self.database.upgrade(add_costs)
 
     def clear(self) -> None:
         with self._writing:

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from addi_desktop.activity.journal import Journal
+from addi_desktop.activity.pricing import cost_of_request
 from addi_desktop.activity.records import Outcome, Record, pack, unpack
+from addi_desktop.config.home import Home
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.i18n import Phrase
@@ -27,11 +29,11 @@ KEPT_NOTES, KEPT_CAPTURES = 500, 20
 class Recorder:
     """`alert_listeners` get the error when a provider first rejects its key or runs out of balance."""
 
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, home: Home, journal: Journal) -> None:
         self.capturing = False
         self.under_way = 0
         self.alert_listeners: list[Callable[[str], None]] = []
-        self._journal = journal
+        self._home, self._journal = home, journal
         self._notes: dict[float, Sequence[object]] = {}
         self._captures: dict[float, Capture] = {}
         self._alerted: dict[str, set[str]] = {}
@@ -102,6 +104,7 @@ class Recorder:
             cache_write=usage.cache_write,
             estimated=usage.estimated,
             actions=" ".join(dict.fromkeys(action.kind for action in actions)),
+            **cost_of_request(self._home, request)._asdict(),
         )
         self._add(record, request.provider, notes)
         if record.outcome == "ok":

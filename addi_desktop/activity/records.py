@@ -3,19 +3,39 @@
 import json
 from typing import Any, Literal, NamedTuple
 
+from addi_desktop.config.types import Currency
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 
 Outcome = Literal["ok", "error", "cancelled"]
+#: "maker" is the catalogue's price at the model's maker, which stands in behind a relay.
+PriceSource = Literal["reported", "typed", "catalogue", "maker", "plan", "unknown"]
 #: The values of a phrase that are Addi's or the config's. Any other text could quote a prompt or a reply.
 _STORABLE = {"provider", "origin", "url", "variable", "field", "value", "seconds", "tool", "name"}
+
+
+class Cost(NamedTuple):
+    """Of one attempt or of several. Currencies are never converted.
+
+    `priced_by` has each `PriceSource` that was used, and is empty if there was nothing to bill. `cost_estimated` means
+    that an amount rests on estimated tokens.
+    """
+
+    usd: float = 0
+    cny: float = 0
+    priced_by: str = ""
+    cost_estimated: bool = False
+
+    def plus(self, other: "Cost") -> "Cost":
+        sources = " ".join(dict.fromkeys(f"{self.priced_by} {other.priced_by}".split()))
+        return Cost(self.usd + other.usd, self.cny + other.cny, sources, self.cost_estimated or other.cost_estimated)
 
 
 class Record(NamedTuple):
     """A request to `model`, or with `is_tool` a call of the tool of that name. Times are in seconds.
 
     `actions` are the kinds of what Addi did, and `notes` is that and any error as `pack` writes them.
-    `estimated` means that the provider did not report the tokens.
+    `estimated` means that the provider did not report the tokens. The fields after `id` are those of `Cost`.
     """
 
     time: float
@@ -37,6 +57,14 @@ class Record(NamedTuple):
     actions: str = ""
     notes: str = ""
     id: int | None = None
+    usd: float = 0
+    cny: float = 0
+    priced_by: str = ""
+    cost_estimated: bool = False
+
+    @property
+    def cost(self) -> Cost:
+        return Cost(self.usd, self.cny, self.priced_by, self.cost_estimated)
 
     @property
     def speed(self) -> float | None:
@@ -46,7 +74,10 @@ class Record(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """Sums over requests. The token counts are those reported; estimates for the `unreported` requests are apart."""
+    """Sums over requests. The token counts are those reported; estimates for the `unreported` requests are apart.
+
+    `priced`, `unpriced` and `estimated_costs` count requests. One that used no tokens is in none of them.
+    """
 
     requests: int = 0
     successes: int = 0
@@ -59,11 +90,29 @@ class Totals(NamedTuple):
     estimated_input: int = 0
     estimated_output: int = 0
     success_seconds: float = 0
+    usd: float = 0
+    cny: float = 0
+    priced: int = 0
+    unpriced: int = 0
+    estimated_costs: int = 0
+
+    @classmethod
+    def of_cost(cls, cost: Cost, requests: int = 1) -> "Totals":
+        sources = set(cost.priced_by.split())
+        return cls(
+            usd=cost.usd,
+            cny=cost.cny,
+            priced=requests * bool(sources - {"unknown"}),
+            unpriced=requests * ("unknown" in sources),
+            estimated_costs=requests * cost.cost_estimated,
+        )
 
     @classmethod
     def of(cls, record: Record) -> "Totals":
         ok = record.outcome == "ok"
-        counts = cls(1, ok, record.outcome == "error", success_seconds=record.seconds * ok)
+        counts = cls.of_cost(record.cost)._replace(
+            requests=1, successes=ok, errors=record.outcome == "error", success_seconds=record.seconds * ok
+        )
         if record.estimated:
             return counts._replace(unreported=1, estimated_input=record.input, estimated_output=record.output)
         return counts._replace(
@@ -72,6 +121,12 @@ class Totals(NamedTuple):
 
     def plus(self, other: "Totals") -> "Totals":
         return Totals._make(a + b for a, b in zip(self, other, strict=True))
+
+    @property
+    def amounts(self) -> dict[Currency, float]:
+        """Empty if nothing had a price, which is not the same as free."""
+        amounts: dict[Currency, float] = {"USD": self.usd, "CNY": self.cny}
+        return {code: amount for code, amount in amounts.items() if amount} or ({"USD": 0} if self.priced else {})
 
     @property
     def all_input(self) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, computed_field, field_serializer, model_validator
 
 from addi_desktop.catalog.types import WireName as WireName
 from addi_desktop.config.endpoints import clean_endpoint, visible
@@ -16,7 +16,10 @@ from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 
 ProviderType = Literal["generic", "openai", "anthropic", "google", "deepseek", "zhipu-ai", "minimax"]
+Currency = Literal["USD", "CNY"]
 Source = Literal["listed", "measured", "assumed", "typed", "learned"]
+
+MAX_MULTIPLIER = 1000
 
 
 def new_id() -> str:
@@ -33,7 +36,7 @@ def required(text: str) -> str:
 
 Name = Annotated[str, AfterValidator(required)]
 Tokens = Annotated[int, Field(ge=1, le=MAX_TOKENS)]
-Dollars = Annotated[float, Field(ge=0, le=1_000_000)]
+Amount = Annotated[float, Field(ge=0, le=1_000_000)]
 #: A secret value is stored as `****`, and the vault holds the real one.
 Headers = Annotated[dict[str, str], BeforeValidator(lambda h: clean_headers(h) if isinstance(h, dict) else h)]
 
@@ -63,11 +66,19 @@ class Capabilities(Stored):
 
 
 class Price(Stored):
-    """US dollars for a million tokens. Cached input costs as much as other input unless it has its own price."""
+    """For a million tokens. Those read from the cache or written to it are ordinary input unless they have a rate."""
 
-    input: Dollars
-    output: Dollars
-    cached: Dollars | None = None
+    input: Amount
+    output: Amount
+    cached: Amount | None = None
+    cache_write: Amount | None = Field(default=None, exclude_if=lambda rate: rate is None)
+    currency: Annotated[Currency, BeforeValidator(lambda code: str(code).strip().upper())] = Field(
+        default="USD", exclude_if=lambda code: code == "USD"
+    )
+
+    @property
+    def is_simple(self) -> bool:
+        return self.currency == "USD" and self.cache_write is None
 
 
 class Model(Stored):
@@ -96,6 +107,28 @@ class Model(Stored):
     def title(self) -> str:
         return self.name or self.id
 
+    @computed_field(exclude_if=lambda rates: rates is None)  # type: ignore[prop-decorator]
+    @property
+    def rates(self) -> Price | None:
+        """Where a price in yuan or with a rate for cache writes is stored.
+
+        0.1.0 may share the file. It would take such a `price` for dollars, and drop part of it at its next save.
+        """
+        return None if not self.price or self.price.is_simple else self.price
+
+    @field_serializer("price")
+    def _simple_price(self, price: Price | None) -> Price | None:
+        return None if self.rates else price
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_rates(cls, data: Any) -> Any:
+        """A `price` beside them was typed later, in 0.1.0."""
+        if isinstance(data, dict) and "rates" in data:
+            others = {name: value for name, value in data.items() if name != "rates"}
+            return others | {"price": data.get("price") or data["rates"]}
+        return data
+
 
 class Provider(Stored):
     id: Name = Field(default_factory=new_id)
@@ -110,6 +143,8 @@ class Provider(Stored):
     default_model: str = ""
     extra_header: Headers = Field(default_factory=dict)
     extra_body: dict[str, Any] = Field(default_factory=dict)
+    #: For its models' prices, typed or from the catalogue.
+    price_multiplier: float = Field(default=1, ge=0, le=MAX_MULTIPLIER, exclude_if=lambda value: value == 1)
     models: list[Model] = Field(default_factory=list)
 
     @model_validator(mode="after")

@@ -73,8 +73,11 @@ class Usage:
     cache_write: int = 0
     reasoning: int = 0
     estimated: bool = False
+    #: In US dollars, if the provider reported it for all of these tokens.
+    cost: float | None = None
 
     def __add__(self, other: "Usage") -> "Usage":
+        costs = [usage.cost for usage in (self, other) if usage.input or usage.output]
         return Usage(
             self.input + other.input,
             self.output + other.output,
@@ -82,6 +85,7 @@ class Usage:
             self.cache_write + other.cache_write,
             self.reasoning + other.reasoning,
             self.estimated or other.estimated,
+            sum(filter(None, costs)) if costs and None not in costs else None,
         )
 
 

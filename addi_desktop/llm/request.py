@@ -51,6 +51,10 @@ class Attempt:
     shown: list[QuirkValue] = field(default_factory=list)
 
     @property
+    def is_billable(self) -> bool:
+        return bool(self.reply.usage or self.reply.pieces or (self.accepted and self.outcome != "failed"))
+
+    @property
     def usage(self) -> Usage:
         """What the provider reported, with an estimate for what it did not."""
         reply = self.reply
@@ -92,8 +96,7 @@ class Request:
     @property
     def usage(self) -> Usage:
         """Of every attempt that the provider may bill."""
-        billed = (a for a in self.attempts if a.reply.usage or a.reply.pieces or (a.accepted and a.outcome != "failed"))
-        return sum((attempt.usage for attempt in billed), Usage())
+        return sum((attempt.usage for attempt in self.attempts if attempt.is_billable), Usage())
 
     @property
     def actions(self) -> list[Action]:

@@ -9,8 +9,8 @@ import pytest
 from addi_desktop import i18n
 from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.records import Record, Totals
-from addi_desktop.activity.summary import cost, summarise, to_csv
-from addi_desktop.config.types import Config, Model, Price, Provider
+from addi_desktop.activity.summary import cost_text, summarise, to_csv
+from addi_desktop.config.types import Config, Provider
 
 DAY = 86_400
 
@@ -24,8 +24,8 @@ def record(model="m", outcome="ok", age=0, **fields):
     return Record(time.time() - age, "VS Code", model, outcome, **{"provider_id": "p", "provider": "Acme"} | fields)
 
 
-def config(url="https://api.example.test/v1", *models):
-    return Config(providers=[Provider(id="p", name="Acme", api_endpoint=url, models=list(models))])
+def config():
+    return Config(providers=[Provider(id="p", name="Acme", api_endpoint="https://api.example.test/v1")])
 
 
 def test_filter_and_search(journal):
@@ -53,26 +53,16 @@ def test_filter_and_search(journal):
 
 def test_totals_by_provider_and_model(journal):
     done = [record(input=100, cached=50, output=10, seconds=1), record(age=DAY, input=100, output=10, seconds=3)]
-    journal.database.add([*done, record(outcome="error", seconds=9), record("n", input=7, estimated=True)])
-    journal.database.add([record("lint", is_tool=True)])
-    priced = Model(id="m", price=Price(input=1000, output=10_000, cached=100))
-    (provider,) = summarise(journal.database.days(), config("https://api.example.test", priced))
+    done = [done[0]._replace(usd=0.25, priced_by="reported"), done[1]._replace(cny=3, priced_by="typed")]
+    unpriced = record("n", input=7, estimated=True, priced_by="unknown")
+    journal.database.add([*done, record(outcome="error", seconds=9), unpriced, record("lint", is_tool=True)])
+    (provider,) = lines = summarise(journal.database.days(), config())
     first, second = provider.models
     assert (first.totals.requests, first.totals.latency, first.totals.hit_rate) == (3, 2, 0.25)
-    assert (first.cost, second.cost, second.totals.unreported) == (pytest.approx(0.355), None, 1)
-    assert (provider.totals.error_rate, provider.cost, provider.is_partial) == (0.25, first.cost, True)
-
-
-def test_a_listed_price_applies_only_at_that_providers_address_and_to_the_average_request():
-    one, model = Totals(1, 1, input=100_000, output=1000), "gemini-2.5-pro"
-    google = config("https://generativelanguage.googleapis.com/v1beta")
-    assert (
-        cost(google, "p", model, Totals(50, 50, input=5_000_000, output=50_000))
-        == 50 * cost(google, "p", model, one)
-        > 0
-    )
-    assert cost(config("http://localhost:11434/v1"), "p", model, one) is None
-    assert cost(google, "p", "no-such-model", one) is None
+    assert [cost_text(line.totals) for line in (first, second, provider)] == ["$0.25 + ¥3.00", "?", "$0.25 + ¥3.00 + ?"]
+    assert (provider.totals.error_rate, provider.totals.unpriced, second.totals.unreported) == (0.25, 1, 1)
+    _, *rows = csv.reader(io.StringIO(to_csv(lines).decode("utf-8-sig")))
+    assert [row[15:] for row in rows] == [["0.250000", "3.000000", "0", "0"], ["", "", "1", "0"]]
 
 
 def test_csv_keeps_names_as_text_and_chinese_intact(journal):
@@ -81,7 +71,7 @@ def test_csv_keeps_names_as_text_and_chinese_intact(journal):
     content = to_csv(summarise(journal.database.days(), config()))
     header, row = csv.reader(io.StringIO(content.decode("utf-8-sig")))
     assert content.startswith(b"\xef\xbb\xbf") and header[0] == "提供商"
-    assert (row[0], row[1], row[2], row[-1]) == ("深度, 求索;'@a", '\'=HYPERLINK("x")', "1", "")
+    assert (row[0], row[1], row[2], row[15]) == ("深度, 求索;'@a", '\'=HYPERLINK("x")', "1", "")
 
 
 def test_retention_and_clearing(journal, home):

@@ -16,7 +16,7 @@ from addi_desktop.config.parsing import (
 from addi_desktop.config.presets import complete_endpoint, default_endpoint
 from addi_desktop.config.store import describe
 from addi_desktop.config.transfer.spelling import Raw, Vocabulary, number, one_line
-from addi_desktop.config.types import Capabilities, Model, Provider, ProviderType, ScrubSettings, WireName
+from addi_desktop.config.types import Capabilities, Model, Price, Provider, ProviderType, ScrubSettings, WireName
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.masking import HIDDEN
@@ -54,16 +54,17 @@ _MASKED = re.compile(r"(?i:bearer )?[\w-]{0,12}\*{3,}[\w-]{0,8}")
 _PROVIDER_FIELDS = ("description", "website", "defaultModel", "hasApiKey")
 _MODEL_FIELDS = (
     *("name", "publicId", "contextWindow", "origins", "reasoningEfforts", "streaming"),
-    *("rescueToolCalls", "isUserSelectable", "price"),
+    *("rescueToolCalls", "isUserSelectable"),
 )
 _FIELDS = Vocabulary(
     [
         *(
             field.alias or ""
-            for kind in (Provider, Model, Capabilities, ScrubSettings)
+            for kind in (Provider, Model, Capabilities, ScrubSettings, Price)
             for field in kind.model_fields.values()
         ),
         *_OPTIONS,
+        "rates",
         *("apiKey", "rid", "options", "vision", "requestAdditional", "toolChoice", "responseFormat", NEEDED_HEADERS),
     ]
 )
@@ -134,6 +135,7 @@ def _provider(raw: Raw) -> Incoming:
             "apiEndpoint": endpoint,
             "extraHeader": _headers(raw, name, notes),
             "extraBody": _body(raw, "extraBody", name, notes),
+            "priceMultiplier": _figure(raw.pop("priceMultiplier", 1)),
             **{field: raw.pop(field) for field in _PROVIDER_FIELDS if field in raw},
         }
     )
@@ -208,6 +210,7 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
             "extraBody": _body(raw, "extraBody", label, notes),
             "extraHeader": _headers(raw, label, notes),
             **limits,
+            **{name: _price(raw.pop(name), label, notes) for name in ("price", "rates") if name in raw},
             **{name: text for name in ("family", "version") if (text := _text(raw, name))},
             **{field: raw.pop(field) for field in _MODEL_FIELDS if field in raw},
         }
@@ -234,6 +237,19 @@ def request_options(given: Raw, owner: str, notes: list[Phrase]) -> Raw:
         else:
             notes.append(_left_out(owner, name, Phrase("It is not a number.")))
     return options
+
+
+def _price(given: object, owner: str, notes: list[Phrase]) -> Raw:
+    raw = _FIELDS.fields(given)
+    names = (field.alias or "" for field in Price.model_fields.values())
+    price = {name: _figure(raw.pop(name)) for name in names if name in raw}
+    _note_leftovers(owner, raw, notes)
+    return price
+
+
+def _figure(value: object) -> object:
+    """What is no number stays, for the error to name it."""
+    return value if (figure := number(value)) is None else figure
 
 
 def _hand_down(provider: Provider, attribute: str) -> None:

@@ -5,7 +5,8 @@ import asyncio
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTreeWidgetItem
 
-from addi_desktop.activity.records import Record
+from addi_desktop.activity.records import Record, Totals
+from addi_desktop.activity.summary import cost_text
 from addi_desktop.config.parsing import format_tokens
 from addi_desktop.gui.activity.tab import Tab
 from addi_desktop.gui.activity.tables import Table, clock, duration
@@ -21,6 +22,14 @@ _ACTIONS = {
     "retried": Phrase("retried"),
     "rescued": Phrase("rescued"),
     "stopped": Phrase("stopped"),
+}
+_PRICE_SOURCES = {
+    "reported": Phrase("The provider reported the cost."),
+    "typed": Phrase("The cost is by the price in the model's form."),
+    "catalogue": Phrase("The cost is by the catalogue's price at this provider."),
+    "maker": Phrase("The cost is by the maker's price, since the catalogue has none at this provider."),
+    "plan": Phrase("A plan is not billed by the token."),
+    "unknown": Phrase("No price is known. You can enter one in the model's form."),
 }
 #: Callers inside Addi. A tool call's client is its mode.
 _CLIENTS = {
@@ -52,8 +61,9 @@ class Requests(Tab):
         capture.setChecked(self._recorder.capturing)
         capture.setToolTip(tr("Keeps the latest requests and replies in memory, masked, until you turn this off."))
         titles = [tr("Time"), tr("Client"), tr("Model or tool"), tr("Outcome")]
-        titles += [tr("First token"), tr("Tokens/s"), tr("Input"), tr("Output"), tr("Cached"), tr("What Addi did")]
-        self.table = Table(tr("Requests"), titles, wide=2, numbers=range(4, 9))
+        titles += [tr("First token"), tr("Tokens/s"), tr("Input"), tr("Output"), tr("Cached"), tr("Cost")]
+        titles += [tr("What Addi did")]
+        self.table = Table(tr("Requests"), titles, wide=2, numbers=range(4, 10))
         self.table.setRootIsDecorated(False)
         self._notes, self._curl = label(), button(tr("Copy as curl"), self._copy_curl)
         self.panes = [QPlainTextEdit(readOnly=True) for _ in range(3)]
@@ -110,6 +120,7 @@ class Requests(Tab):
                 duration(record.seconds if record.is_tool else record.first_token),
                 f"{about}{record.speed:.0f}" if record.speed else "",
                 *(about + format_tokens(n) if n else "" for n in (record.input, record.output, record.cached)),
+                cost_text(Totals.of_cost(record.cost)),
                 " · ".join(str(_ACTIONS[kind]) for kind in record.actions.split()),
             ]
         )
@@ -122,6 +133,7 @@ class Requests(Tab):
         if record:
             lines = [" · ".join(filter(None, (record.provider, record.model, duration(record.seconds))))]
             lines += self._recorder.notes(record)[-8:]
+            lines += [str(_PRICE_SOURCES[source]) for source in record.priced_by.split()]
             lines += [tr("~ marks an estimate: the provider did not report its usage.")] * record.estimated
         elif self.records:
             lines = [tr("Select a line to see what Addi did, or why it failed.")]

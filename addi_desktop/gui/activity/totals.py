@@ -5,7 +5,8 @@ from datetime import date, timedelta
 
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from addi_desktop.activity.summary import Line, summarise, to_csv
+from addi_desktop.activity.database import first_of_last
+from addi_desktop.activity.summary import Line, cost_text, in_all, sum_text, summarise, to_csv
 from addi_desktop.config.parsing import format_tokens
 from addi_desktop.gui.activity.chart import Chart
 from addi_desktop.gui.activity.tab import Tab
@@ -34,12 +35,12 @@ class TotalsTab(Tab):
             button(tr("Clear…"), lambda: self.spawn(self._clear())),
         )
         key = tr(
-            "~ includes estimates for usage that the provider did not report. Costs are estimates; ? means that no "
-            "price is known. You can enter your own in the model's form."
+            "~ includes estimates for usage that the provider did not report. ? stands for requests without a price: "
+            "enter one in the model's form, and it counts from then on."
         )
-        self.setLayout(
-            column(row(self._period, None, export, clear), self.chart, self.table, label(key, "muted"), margin=12)
-        )
+        self._sum = label()
+        top = row(self._period, None, export, clear)
+        self.setLayout(column(top, self.chart, self.table, self._sum, label(key, "muted"), margin=12))
         self._period.currentIndexChanged.connect(self.refresh)
 
     def query(self) -> object:
@@ -47,12 +48,13 @@ class TotalsTab(Tab):
 
     async def load(self) -> None:
         count, today = self._period.currentData(), date.today()
-        first = today - timedelta(count - 1) if count else date.min
+        first = first_of_last(count)
         days = await asyncio.to_thread(self.service.journal.database.days, str(first))
         if not count:
             first = date.fromisoformat(days[0].day) if days else today
         self.chart.show_days(days, min(first, today - timedelta(6)) if count != 1 else today)
         self.lines = await asyncio.to_thread(summarise, days, self.home.config.value)
+        self._sum.setText(sum_text(in_all(self.lines)))
         position = self.table.verticalScrollBar().value()
         self.table.clear()
         self.table.addTopLevelItems([self._item(line) for line in self.lines])
@@ -62,7 +64,6 @@ class TotalsTab(Tab):
 
     def _item(self, line: Line) -> QTreeWidgetItem:
         totals, about = line.totals, "~" if line.totals.unreported else ""
-        cost = "?" if line.cost is None else f"${line.cost:,.{4 if 0 < line.cost < 0.01 else 2}f}"
         item = self.table.line(
             [
                 line.model or line.provider or tr("Unknown models"),
@@ -70,7 +71,7 @@ class TotalsTab(Tab):
                 f"{totals.errors:,} ({percent(totals.error_rate)})" if totals.errors else "0",
                 *(about + format_tokens(count) for count in (totals.all_input, totals.all_output)),
                 *(percent(totals.hit_rate), duration(totals.latency), clock(line.last_used)),
-                f"{cost} + ?" if line.is_partial and line.cost is not None else cost,
+                cost_text(totals) + (f" ({totals.unpriced:,})" if totals.unpriced else ""),
             ]
         )
         if line.models:

@@ -1,15 +1,14 @@
 """The model form."""
 
 import re
-import unicodedata
 from contextlib import suppress
-from decimal import Decimal
 from functools import partial
 
 from addi_desktop.config.endpoints import visible
+from addi_desktop.config.money import parse_price, price_text
 from addi_desktop.config.parsing import parse_tokens
-from addi_desktop.config.types import Model, Origin, Price, Provider, new_id, required
-from addi_desktop.errors import AddiError, InvalidInput
+from addi_desktop.config.types import Model, Origin, Provider, new_id, required
+from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.models.form import Form, body_text, headers_text
@@ -17,21 +16,12 @@ from addi_desktop.gui.models.guard import GuardEditor
 from addi_desktop.gui.models.lessons import LessonList
 from addi_desktop.gui.models.verify import VerifyPanel
 from addi_desktop.gui.widgets import Fold, label, line_edit, tooltip
-from addi_desktop.i18n import Phrase, tr
+from addi_desktop.i18n import tr
 from addi_desktop.verify.report import SOURCES
 
 
 def parse_efforts(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"[\w-]+", text.lower())))
-
-
-def parse_price(text: str) -> Price | None:
-    parts = [part.strip(" $") for part in unicodedata.normalize("NFKC", visible(text)).split("/")]
-    if parts == [""]:
-        return None
-    if len(parts) not in (2, 3) or not all(re.fullmatch(r"\d{1,6}(\.\d*)?|\.\d+", part) for part in parts):
-        raise InvalidInput(Phrase("Enter two or three amounts, such as 3 / 15 / 0.3."))
-    return Price(**dict(zip(("input", "output", "cached"), map(float, parts), strict=False)))
 
 
 class ModelForm(Form):
@@ -64,8 +54,10 @@ class ModelForm(Form):
         self.guard = GuardEditor(context, self.fields)
         self.family = more.add(tr("Family"), line_edit("Addi"), lambda text: visible(text) or "Addi")
         self.version = more.add(tr("Version"), line_edit("1.0.0"), lambda text: visible(text) or "1.0.0")
-        hint = tr("US dollars for a million tokens: input / output / cached input. Blank uses the price list.")
-        self.price = more.add(tr("Price"), line_edit("3 / 15 / 0.3"), parse_price, hint=hint)
+        hint = tr(
+            "For a million tokens, in $ or ¥: input / output / cache read / cache write. Blank uses the catalogue."
+        )
+        self.price = more.add(tr("Price"), line_edit("$3 / 15 / 0.3 / 3.75"), parse_price, hint=hint)
         self.headers, self.body = self.add_extras(more)
         self.advanced, self.lessons = Fold(tr("Advanced"), more), LessonList(context)
         for field in self.figures.values():
@@ -98,8 +90,7 @@ class ModelForm(Form):
         self._adopt(model)
         self.guard.fill(model)
         self.saved_headers = model.extra_header
-        prices = (model.price.input, model.price.output, model.price.cached) if model.price else ()
-        self.price.raw = " / ".join(f"{Decimal(str(price)).normalize():f}" for price in prices if price is not None)
+        self.price.raw = price_text(model.price)
         self.efforts.raw = ", ".join(model.reasoning_efforts)
         self.shown.raw, self.streaming.raw = model.is_user_selectable, model.streaming
         self.headers.raw, self.body.raw = headers_text(model.extra_header), body_text(model.extra_body)

@@ -7,6 +7,7 @@ from typing import get_args
 from PySide6.QtCore import Signal
 
 from addi_desktop.config.endpoints import clean_proxy, origin, refuse_own_address, visible
+from addi_desktop.config.money import number_text, parse_multiplier
 from addi_desktop.config.parsing import clean_key, clean_variable
 from addi_desktop.config.presets import PRESETS, complete_endpoint
 from addi_desktop.config.secrets.vault import Access
@@ -67,12 +68,14 @@ class ProviderForm(Form):
         self.wire = more.add(tr("Protocol"), Choice(_WIRES.items()))
         hint = tr("Blank for the system's proxy, “direct” for none, or an http:// or socks5:// address.")
         self.proxy = more.add(tr("Network proxy"), line_edit(), clean_proxy, hint=hint)
+        hint = tr("For a relay that charges a multiple of each model's price. Blank is 1.")
+        self.multiplier = more.add(tr("Price multiplier"), line_edit("1"), parse_multiplier, hint=hint)
         self.headers, self.body = self.add_extras(more)
         self.advanced = Fold(tr("Advanced"), more)
         self.key_input.revealing.connect(lambda: context.spawn(self, self._reveal()))
         self.variable.edited.connect(lambda: self.key_input.setEnabled(not self.variable.raw.strip()))
         self.arrange(main, self.advanced, buttons=(button(tr("Fetch models…"), self.fetching.emit),))
-        self.advanced.set_open(not context.has_keyring or any(field.raw for field in self.fields[-5:]))
+        self.advanced.set_open(not context.has_keyring or any(field.raw for field in self.fields[-6:]))
         self.setFocusProxy(self.name.widget if provider_id else self.presets)
 
     def stored(self) -> tuple[Provider, object] | None:
@@ -100,6 +103,7 @@ class ProviderForm(Form):
         self.key_input.hint = self.home.vault.hint(saved) if saved else ""
         self.key_input.raw, self.variable.raw, self.proxy.raw = access.key, access.key_variable, access.proxy
         self.key_input.set_shown(False)
+        self.multiplier.raw = "" if provider.price_multiplier == 1 else number_text(provider.price_multiplier)
         self.saved_headers = provider.extra_header
         self.headers.raw, self.body.raw = headers_text(provider.extra_header), body_text(provider.extra_body)
 
@@ -114,6 +118,7 @@ class ProviderForm(Form):
             "default_model": self.default_model.value,
             "description": self.description.value,
             "website": self.website.value,
+            "price_multiplier": self.multiplier.value,
             "extra_header": self.headers.value,
             "extra_body": self.body.value,
         }

@@ -159,4 +159,24 @@ def openai_usage(usage: Json) -> Usage | None:
         or count(usage, "prompt_cache_hit_tokens", "cached_tokens", "num_cached_tokens"),
         cache_write=count(inputs, "cache_write_tokens"),
         reasoning=count(outputs, "reasoning_tokens") or count(usage, "reasoning_tokens"),
+        cost=reported_cost(usage),
     )
+
+
+def reported_cost(usage: Json) -> float | None:
+    """In US dollars, as xAI or OpenRouter report it. Without OpenRouter's other fields, `cost` has no known unit."""
+    if (ticks := _amount(usage.get("cost_in_usd_ticks"))) is not None:
+        return ticks / 1e10
+    cost, details = _amount(usage.get("cost")), usage.get("cost_details")
+    details = details if isinstance(details, dict) else {}
+    if cost is None or not ("is_byok" in usage or "upstream_inference_cost" in details):
+        return None
+    if not usage.get("is_byok"):
+        return cost
+    # With the user's own key, `cost` is only OpenRouter's fee, and the model's provider bills the rest.
+    upstream = _amount(details.get("upstream_inference_cost"))
+    return None if upstream is None else cost + upstream
+
+
+def _amount(value: Any) -> float | None:
+    return float(value) if type(value) in (int, float) and 0 <= value < 1e15 else None

@@ -21,7 +21,7 @@ def totals(service):
     service.journal.flush()
     lines = summarise(service.journal.database.days(), service.home.config.value)
     return {
-        (m.provider, m.model): (t.requests, t.errors, t.all_input, t.all_output, t.cached, m.cost)
+        (m.provider, m.model): (t.requests, t.errors, t.all_input, t.all_output, t.cached, t.amounts.get("USD"))
         for line in lines
         for m in line.models
         for t in [m.totals]

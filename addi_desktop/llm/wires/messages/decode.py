@@ -8,7 +8,7 @@ from addi_desktop.llm import jsonio
 from addi_desktop.llm.body import picked
 from addi_desktop.llm.events import Event, Json, Opaque, PartEnd, Text, Thinking, Usage
 from addi_desktop.llm.quirks.causes import from_finish
-from addi_desktop.llm.wires.decoding import Decoder, PartialCall, arguments_text, count, text
+from addi_desktop.llm.wires.decoding import Decoder, PartialCall, arguments_text, count, reported_cost, text
 
 #: Gateways let Chat's reasons through.
 _FINISHES = {"end_turn", "stop_sequence", "tool_use", "pause_turn", "max_tokens", "stop", "tool_calls", "length"}
@@ -98,12 +98,15 @@ class MessagesDecoder(Decoder):
             yield Opaque(block.index, native | ({"input": jsonio.parse_arguments(written) or {}} if written else {}))
 
     def _note(self, message: Json) -> None:
-        self._counts |= {name: value for name, value in (message.get("usage") or {}).items() if value}
+        usage = message.get("usage") or {}
+        self._counts |= {name: value for name, value in usage.items() if value}
         if counts := self._counts:
             read, written = (count(counts, f"cache_{name}_input_tokens") for name in ("read", "creation"))
             prompt = count(counts, "input_tokens") + read + written
             thinking = count(counts.get("output_tokens_details"), "thinking_tokens")
-            self.usage = Usage(prompt, count(counts, "output_tokens"), read, written, thinking)
+            self.usage = Usage(
+                prompt, count(counts, "output_tokens"), read, written, thinking, cost=reported_cost(usage)
+            )
         if reason := message.get("stop_reason"):
             if reason not in _FINISHES:
                 raise from_finish(reason, text((message.get("stop_details") or {}).get("explanation")))
