@@ -112,7 +112,8 @@ class Chats:
             header.version, header.updated = VERSION, time.time()
             self.save(header)
             with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(b"\n" + entry.model_dump_json(exclude_defaults=True).encode())
+                # 0.1.0 fails on a field of `usage` that it does not know. The statistics have the cost.
+                file.write(b"\n" + entry.model_dump_json(exclude_defaults=True, exclude={"usage": {"cost"}}).encode())
 
     def save(self, header: Header) -> None:
         write_atomic(self._log(header).with_suffix(".json"), header.model_dump_json().encode())

@@ -1,6 +1,6 @@
 import json
 
-from tests.support.upstream import calls, says
+from tests.support.upstream import Answer, calls, chunk, data, says
 
 
 def test_a_saved_chat_grows_with_the_edits_and_not_with_the_file(talk, upstream):
@@ -34,3 +34,11 @@ def test_a_chat_of_version_1_becomes_version_2_and_a_newer_one_is_left_alone(tal
     keys = {key for line in file.with_suffix(".jsonl").read_bytes().split(b"\n")[1:] for key in json.loads(line)}
     assert "edits" in keys and "changes" not in keys  # Which 0.1.0 would take for whole files.
     assert version(3) == 2 and talk.service.agent.chats.headers() == []
+
+
+def test_a_reported_cost_is_not_saved_where_0_1_0_would_fail_on_it(talk, upstream):
+    usage = {"prompt_tokens": 5, "completion_tokens": 2, "cost": 0.5, "is_byok": False}
+    upstream.script(Answer([chunk(content="Hi"), chunk("stop"), data({"choices": [], "usage": usage})]))
+    talk.send()
+    (file,) = (talk.service.paths.state / "chats").glob("*.jsonl")
+    assert json.loads(file.read_bytes().splitlines()[-1])["usage"] == {"input": 5, "output": 2}

@@ -61,9 +61,8 @@ class Requests(Tab):
         capture.setChecked(self._recorder.capturing)
         capture.setToolTip(tr("Keeps the latest requests and replies in memory, masked, until you turn this off."))
         titles = [tr("Time"), tr("Client"), tr("Model or tool"), tr("Outcome")]
-        titles += [tr("First token"), tr("Tokens/s"), tr("Input"), tr("Output"), tr("Cached"), tr("Cost")]
-        titles += [tr("What Addi did")]
-        self.table = Table(tr("Requests"), titles, wide=2, numbers=range(4, 10))
+        titles += [tr("First token"), tr("Tokens/s"), tr("Input"), tr("Output"), tr("Cached"), tr("What Addi did")]
+        self.table = Table(tr("Requests"), titles, wide=2, numbers=range(4, 9))
         self.table.setRootIsDecorated(False)
         self._notes, self._curl = label(), button(tr("Copy as curl"), self._copy_curl)
         self.panes = [QPlainTextEdit(readOnly=True) for _ in range(3)]
@@ -120,7 +119,6 @@ class Requests(Tab):
                 duration(record.seconds if record.is_tool else record.first_token),
                 f"{about}{record.speed:.0f}" if record.speed else "",
                 *(about + format_tokens(n) if n else "" for n in (record.input, record.output, record.cached)),
-                cost_text(Totals.of_cost(record.cost)),
                 " · ".join(str(_ACTIONS[kind]) for kind in record.actions.split()),
             ]
         )
@@ -131,7 +129,8 @@ class Requests(Tab):
         record = self.selected
         captured = self._recorder.captured(record) if record else None
         if record:
-            lines = [" · ".join(filter(None, (record.provider, record.model, duration(record.seconds))))]
+            cost = cost_text(Totals.of_cost(record.cost)) if record.priced_by != "unknown" else ""
+            lines = [" · ".join(filter(None, (record.provider, record.model, duration(record.seconds), cost)))]
             lines += self._recorder.notes(record)[-8:]
             lines += [str(_PRICE_SOURCES[source]) for source in record.priced_by.split()]
             lines += [tr("~ marks an estimate: the provider did not report its usage.")] * record.estimated

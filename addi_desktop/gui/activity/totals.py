@@ -26,8 +26,8 @@ class TotalsTab(Tab):
         self._period, self.chart = Choice(periods), Chart()
         self._period.setAccessibleName(tr("Period"))
         self._period.setMinimumContentsLength(14)
-        titles = [tr("Model"), tr("Requests"), tr("Successes"), tr("Errors"), tr("Input"), tr("Output")]
-        titles += [tr("Cache hits"), tr("Latency"), tr("Last used"), tr("Cost")]
+        titles = [tr("Model"), tr("Cost"), tr("Requests"), tr("Successes"), tr("Errors"), tr("Input"), tr("Output")]
+        titles += [tr("Cache hits"), tr("Latency"), tr("Last used")]
         self.table = Table(tr("Totals"), titles, wide=0, numbers=range(1, 10))
         self.table.setIndentation(16)
         export, clear = (
@@ -67,11 +67,11 @@ class TotalsTab(Tab):
         item = self.table.line(
             [
                 line.model or line.provider or tr("Unknown models"),
+                cost_text(totals) + (f" ({totals.unpriced:,})" if totals.unpriced else ""),
                 *(f"{totals.requests:,}", f"{totals.successes:,}"),
                 f"{totals.errors:,} ({percent(totals.error_rate)})" if totals.errors else "0",
                 *(about + format_tokens(count) for count in (totals.all_input, totals.all_output)),
                 *(percent(totals.hit_rate), duration(totals.latency), clock(line.last_used)),
-                cost_text(totals) + (f" ({totals.unpriced:,})" if totals.unpriced else ""),
             ]
         )
         if line.models:

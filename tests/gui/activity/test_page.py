@@ -52,8 +52,8 @@ def test_captured_bodies_show_side_by_side(user, page, client):
 def test_totals_use_the_users_price_and_can_be_exported_and_cleared(user, window, page, service, client, tmp_path):
     client.post(CHAT, json=request())
     page.tabs.setCurrentWidget(page.totals)
-    user.until(lambda: cells(page.totals.table)[:6] == ["Acme", "1", "1", "0", "11", "7"])
-    assert (cells(page.totals.table)[-1], page.totals.chart.bars[-1][1].input) == ("? (1)", 11)
+    user.until(lambda: cells(page.totals.table)[:7] == ["Acme", "? (1)", "1", "1", "0", "11", "7"])
+    assert page.totals.chart.bars[-1][1].input == 11
     provider = service.home.config.value.providers[0]
     window.open("models").spawn(window.page.pane.edit((provider.id, provider.models[0].sid)))
     user.click("Advanced")
@@ -69,11 +69,11 @@ def test_totals_use_the_users_price_and_can_be_exported_and_cleared(user, window
     client.post(CHAT, json=request())
     window.open("activity")
     user.sees("Requests: 2, of which 1 had no price. Cost in all: ¥1.62 + ?")
-    assert cells(page.totals.table)[-1] == "¥1.62 + ? (1)"
+    assert cells(page.totals.table)[1] == "¥1.62 + ? (1)"
     page.tabs.setCurrentWidget(page.requests)
-    user.until(lambda: "¥1.62" in cells(page.requests.table))
+    user.until(lambda: len(page.requests.records) == 2)
     page.requests.table.setCurrentItem(page.requests.table.topLevelItem(0))
-    user.sees("The cost is by the price in the model's form.")
+    user.sees("· ¥1.62\nThe cost is by the price in the model's form.")
     page.tabs.setCurrentWidget(page.totals)
     user.click("Export CSV…")
     user.until(lambda: isinstance(user.front, QFileDialog))
