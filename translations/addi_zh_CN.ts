@@ -3222,6 +3222,10 @@
       <translation>假定</translation>
     </message>
     <message>
+      <source>catalogue</source>
+      <translation>模型目录</translation>
+    </message>
+    <message>
       <source>commands</source>
       <translation>命令</translation>
     </message>
@@ -3628,6 +3632,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>{evidence}这里只取窗口的四分之一，以便给提示词留出空间。</translation>
     </message>
     <message>
+      <source>{evidence} The catalogue says that it can.</source>
+      <translation>{evidence}但据模型目录，它能够思考。</translation>
+    </message>
+    <message>
       <source>{expression} stands outside a literal or as the command, so it may only be a number, true or false. For other text, make it a quoted argument or read the input's INPUT_ variable. If it is meant to be run, mark the input with code: true.</source>
       <translation>{expression} 位于字符串之外，或被用作命令，因此只能是数字、true 或 false。要传入其他文本，请把它写成带引号的参数，或读取该输入的 INPUT_ 变量。如果本来就要执行它，请给该输入加上 code: true。</translation>
     </message>
@@ -3800,8 +3808,8 @@ If this provider has no model list, add models by hand.</source>
       <translation>{name}：密钥只是对别处的引用，Addi 不会读取它。</translation>
     </message>
     <message>
-      <source>{name}: the limits {input} and {output} were the extension's guess, so Addi's defaults are assumed.</source>
-      <translation>{name}：上限 {input} 和 {output} 只是扩展的猜测值，现改用 Addi 的默认值（假定）。</translation>
+      <source>{name}: the limits {input} and {output} were the extension's guess, so they were left out.</source>
+      <translation>{name}：上限 {input} 和 {output} 只是扩展的猜测，因此未导入。</translation>
     </message>
     <message>
       <source>{name}: the unknown type {type} is treated as OpenAI-compatible.</source>

@@ -52,8 +52,10 @@ class Turn:
         """A failure after the prompt has joined the chat is both raised and kept in the chat."""
         add = self._log.add
         await asyncio.to_thread(self._prepare)
-        if images and not self._model.capabilities.image_input:
-            raise AddiError("no_vision", Phrase("{model} is not marked as taking images.", model=self._model.title))
+        if images and not self._facts.vision:
+            raise AddiError(
+                "no_vision", Phrase("{model} is not marked as taking images.", model=self._facts.name.value)
+            )
         if text or images:
             await self._add_prompt(text, images)
         try:
@@ -73,16 +75,17 @@ class Turn:
         agent, header = self._agent, self._header
         self._pipeline, self._registry = agent.pipeline(), agent.registry()
         self._provider, self._model = self._pipeline.home.find(header.model)
+        self._facts = self._pipeline.home.facts(self._provider, self._model)
         if header.workspace and not header.workspace.is_dir():
             raise AddiError("no_folder", Phrase("{path} is not a folder.", path=header.workspace))
-        if self._model.capabilities.tool_calling:
+        if self._facts.tools:
             offered = self._registry.tools(header.mode, [header.workspace] if header.workspace else [])
             self._tools = {t.name: t for t in offered if header.workspace or t.path or t.name == "fetch_webpage"}
         # A character for each token of the limit is about a quarter of it.
         self._session.pinned, self._session.room = header.pinned, min(OUTPUT_LIMIT, max(self._limit, 1000))
         settings = agent.preferences.value.models.get(header.model, ModelSettings())
         may_write, room = bool(self._session.may_write), self._session.room // 2
-        prompt = system_prompt(header, self._model, self._tools, may_write, settings.system_prompt, room)
+        prompt = system_prompt(header, self._facts.name.value, self._tools, may_write, settings.system_prompt, room)
         functions = [
             {"name": tool.name, "description": tool.description, "parameters": dict(tool.schema)}
             for tool in self._tools.values()
@@ -143,7 +146,7 @@ class Turn:
         return stepped
 
     async def _request(self) -> Reply:
-        history = messages_of(self._chat, self._model.capabilities.image_input)
+        history = messages_of(self._chat, self._facts.vision)
         body = self._base | {"messages": self._base["messages"] + history}
         reply, began, first, whole = Reply(), time.monotonic(), 0.0, False
         try:

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from pathlib import Path
 
 from addi_desktop.agent.chats import Header
-from addi_desktop.config.types import Model
 from addi_desktop.tools.builtin.skills import instructions_in, skills_in
 from addi_desktop.tools.builtin.terminal import shell
 from addi_desktop.tools.environment import clean_environment
@@ -28,9 +27,9 @@ _RULES = (
 )
 
 
-def system_prompt(header: Header, model: Model, tools: Collection[str], may_write: bool, custom: str, room: int) -> str:
+def system_prompt(header: Header, model: str, tools: Collection[str], may_write: bool, custom: str, room: int) -> str:
     """`room` is the most characters that the workspace's instructions may take."""
-    parts = [f"You are {model.title}, a coding assistant in Addi Desktop. Answer in the user's language, in Markdown."]
+    parts = [f"You are {model}, a coding assistant in Addi Desktop. Answer in the user's language, in Markdown."]
     if tools:
         parts += [_ASK] if header.mode == "ask" else [_AGENT, _WRITING[may_write]]
         parts.append(_RULES)

@@ -1,20 +1,23 @@
 """Every change to providers and models. The methods block: the window calls them from a worker thread."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from addi_desktop.catalog.store import CatalogStore
 from addi_desktop.catalog.types import Match
 from addi_desktop.config.endpoints import origin, refuse_own_address
-from addi_desktop.config.limits import Limits, limits_of
+from addi_desktop.config.facts import Facts
+from addi_desktop.config.limits import UNKNOWN, Limits
 from addi_desktop.config.secrets.grants import Grants, GrantUpdate
 from addi_desktop.config.secrets.vault import Access, Vault
 from addi_desktop.config.state import BEFORE_IMPORT, State
 from addi_desktop.config.store import Store
 from addi_desktop.config.sync import ConfigStore
-from addi_desktop.config.types import Config, Model, Provider, new_id
+from addi_desktop.config.types import INPUT, OUTPUT, Config, Model, Provider, new_id
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.system.files import read_optional, sweep, write_atomic
@@ -64,6 +67,8 @@ class Home:
         self.config = ConfigStore(paths, self.state)
         self.grants = Grants(paths, self.state, self.config, is_new)
         self.vault = Vault(self.grants)
+        #: For the provider last asked about and one catalogue: how many of its ids have each of the catalogue's names.
+        self._names: tuple[object, object, Counter[str]] = (None, None, Counter())
 
     def refresh(self) -> None:
         self.state.refresh()
@@ -88,11 +93,15 @@ class Home:
             return provider
         return provider.model_copy(update={"wire": match.model.wire, "api_endpoint": address})
 
-    def limits(self, provider: Provider, model: Model) -> Limits:
-        """Those for streamed requests, which are the ones that clients fit to them."""
-        lessons = self.state.value.learned(provider, model)
+    def facts(self, provider: Provider, model: Model) -> Facts:
+        """What counts for a model, saved or not. Limits are those for streamed requests, which clients fit to them."""
+        lessons, match = self.state.value.learned(provider, model), self.public(provider, model)
         learned = {lesson.quirk: lesson.value for lesson in lessons if lesson.when.get("streamed", True)}
-        return limits_of(model, self.config.value.settings, learned)
+        public = match.model if match else UNKNOWN
+        return Facts(model, self.config.value.settings, learned, public, partial(self._is_shared, provider))
+
+    def limits(self, provider: Provider, model: Model) -> Limits:
+        return self.facts(provider, model).limits
 
     def find(self, public_id: str) -> tuple[Provider, Model]:
         if found := self.config.value.find(public_id):
@@ -103,22 +112,7 @@ class Home:
 
     def describe_models(self) -> list[dict[str, Any]]:
         """The models as clients and scripts see them."""
-        return [
-            {
-                "id": model.public_id,
-                "name": model.title,
-                "provider": provider.name,
-                "upstreamId": model.id,
-                "maxInputTokens": (limits := self.limits(provider, model)).input,
-                "maxOutputTokens": limits.output,
-                "limitSources": {"input": limits.input_source, "output": limits.output_source},
-                "imageInput": model.capabilities.image_input,
-                "toolCalling": model.capabilities.tool_calling,
-                "reasoning": model.capabilities.reasoning,
-                "shownInVSCode": model.is_user_selectable,
-            }
-            for provider, model in self.config.value.all_models()
-        ]
+        return [self._describe(provider, model) for provider, model in self.config.value.all_models()]
 
     def set_settings(self, **values: object) -> None:
         with self.config.edit() as config:
@@ -256,6 +250,26 @@ class Home:
             with self.state.edit() as state:
                 state.deleted = [provider_id for provider_id in state.deleted if provider_id not in done]
                 state.lessons = {key: value for key, value in state.lessons.items() if not key.startswith(prefixes)}
+
+    def _describe(self, provider: Provider, model: Model) -> dict[str, Any]:
+        facts = self.facts(provider, model).by_field()
+        return {
+            "id": model.public_id,
+            "provider": provider.name,
+            "upstreamId": model.id,
+            **{name: fact.value for name, fact in facts.items()},
+            "limitSources": {"input": facts[INPUT].source, "output": facts[OUTPUT].source},
+            "sources": {name: fact.source for name, fact in facts.items()},
+            "shownInVSCode": model.is_user_selectable,
+        }
+
+    def _is_shared(self, provider: Provider, name: str) -> bool:
+        (counted, catalog, names), current = self._names, self.catalog.value
+        if counted is not provider or catalog is not current:
+            matches = {model.id: self.public(provider, model) for model in provider.models if not model.name}
+            names = Counter(match.model.name for match in matches.values() if match)
+            self._names = provider, current, names
+        return names[name] > 1
 
     def _settle(self, config: Config) -> None:
         self.state.refresh()

@@ -17,7 +17,16 @@ from addi_desktop.i18n import Phrase
 
 ProviderType = Literal["generic", "openai", "anthropic", "google", "deepseek", "zhipu-ai", "minimax"]
 Currency = Literal["USD", "CNY"]
-Source = Literal["listed", "measured", "assumed", "typed", "learned"]
+#: The catalogue's values are looked up and never stored.
+StoredSource = Literal["listed", "measured", "assumed", "typed", "learned"]
+Source = Literal[StoredSource, "catalogue"]
+
+#: The stored names of the values that have a source.
+NAME, EFFORTS = "name", "reasoningEfforts"
+WINDOW, INPUT, OUTPUT = "contextWindow", "maxInputTokens", "maxOutputTokens"
+TOOLS, VISION, THINKING = "toolCalling", "imageInput", "reasoning"
+#: For each tick, its attribute in `Capabilities` and what is stored while nobody has chosen.
+TICKS = {VISION: ("image_input", False), TOOLS: ("tool_calling", True), THINKING: ("reasoning", False)}
 
 MAX_MULTIPLIER = 1000
 
@@ -44,7 +53,7 @@ Headers = Annotated[dict[str, str], BeforeValidator(lambda h: clean_headers(h) i
 class Origin(Stored):
     """Where a figure or a tick came from."""
 
-    source: Source
+    source: StoredSource
     evidence: str = ""
 
 
@@ -82,7 +91,10 @@ class Price(Stored):
 
 
 class Model(Stored):
-    """`id` goes to the provider, `public_id` is what clients ask for, and `sid` identifies it within its provider."""
+    """`id` goes to the provider, `public_id` is what clients ask for, and `sid` identifies it within its provider.
+
+    This is what is stored. What counts is in `Home.facts`: a blank, or a value whose origin is "assumed", is open.
+    """
 
     id: Name
     sid: str = ""
@@ -128,6 +140,30 @@ class Model(Stored):
             others = {name: value for name, value in data.items() if name != "rates"}
             return others | {"price": data.get("price") or data["rates"]}
         return data
+
+    def source_of(self, name: str) -> StoredSource:
+        """A value with no origin was typed, and so was an open tick that has been changed in the file."""
+        source = origin.source if (origin := self.origins.get(name)) else "typed"
+        return "typed" if source == "assumed" and name in TICKS and self.tick(name) != TICKS[name][1] else source
+
+    def tick(self, name: str) -> bool:
+        return bool(getattr(self.capabilities, TICKS[name][0]))
+
+    def set_tick(self, name: str, value: bool, origin: Origin | None = None) -> None:
+        setattr(self.capabilities, TICKS[name][0], value)
+        self.origins[name] = origin or Origin(source="typed")
+
+    def open_tick(self, name: str) -> None:
+        self.set_tick(name, TICKS[name][1], Origin(source="assumed"))
+
+    @model_validator(mode="after")
+    def _open_ticks_not_given(self) -> Self:
+        """Every tick is stored as true or false, so only its origin can tell that nobody chose it."""
+        given = self.capabilities.model_fields_set
+        for name, (attribute, _) in TICKS.items():
+            if attribute not in given and name not in self.origins:
+                self.origins[name] = Origin(source="assumed")
+        return self
 
 
 class Provider(Stored):

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from addi_desktop.config.endpoints import origin
 from addi_desktop.config.limits import output_share
 from addi_desktop.config.parsing import MAX_TOKENS
-from addi_desktop.config.types import Model, Origin
+from addi_desktop.config.types import EFFORTS, NAME, THINKING, TICKS, Model, Origin
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.events import Json
@@ -121,18 +121,18 @@ def _model(model_id: str, entry: Json) -> Model:
         room = window - (model.max_output_tokens or output_share(window, 8192)) if window else most_in
         model.context_window, model.max_input_tokens = window or None, max(1, min(room, most_in or room))
         model.origins["maxInputTokens"] = Origin(source="listed", evidence=(facts.get("window") or facts["input"])[1])
-    for field, attribute in (
-        ("imageInput", "image_input"),
-        ("toolCalling", "tool_calling"),
-        ("reasoning", "reasoning"),
-    ):
+    for field in TICKS:
         if field in facts:
-            setattr(model.capabilities, attribute, facts[field][0])
-            model.origins[field] = Origin(source="listed", evidence=facts[field][1])
+            model.set_tick(field, facts[field][0], Origin(source="listed", evidence=facts[field][1]))
     levels = _at(entry, "effort.supported_levels")
     supported = [effort for effort in _EFFORTS if _at(entry, f"capabilities.effort.{effort}.supported")]
     model.reasoning_efforts = [str(level) for level in levels] if isinstance(levels, list) else supported
-    model.capabilities.reasoning |= bool(model.reasoning_efforts)
+    if model.reasoning_efforts:
+        model.origins[EFFORTS] = Origin(source="listed", evidence=f"effort: {', '.join(model.reasoning_efforts)}")
+        if not model.tick(THINKING):
+            model.set_tick(THINKING, True, model.origins[EFFORTS])
+    if model.name:
+        model.origins[NAME] = Origin(source="listed")
     return model
 
 

@@ -55,7 +55,8 @@ class Pipeline:
         return Target(provider, credentials, self.home.config.value.settings.stall_seconds)
 
     async def route(self, request: Request, policy: Policy) -> Route:
-        provider, model = request.provider, request.model
+        provider, facts = request.provider, self.home.facts(request.provider, request.model)
+        model = facts.for_request()
         body = SERVED[request.wire].read(request.body, (provider.extra_body, model.extra_body)) | {"model": model.id}
         if model.max_output_tokens:
             body = capped(body, model.max_output_tokens)
@@ -66,4 +67,4 @@ class Pipeline:
         match = self.home.public(provider, model)
         profile = profile_of(target.provider, model, match.model if match else None)
         notebook = policy.notebook or Notebook(self.home, provider, model)
-        return Route(request, policy, target, self.home.limits(provider, model), profile, notebook, author, names, body)
+        return Route(request, policy, target, model, facts.limits, profile, notebook, author, names, body)

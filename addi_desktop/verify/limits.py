@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from math import isqrt
 
-from addi_desktop.config.limits import output_share
-from addi_desktop.config.types import Model
+from addi_desktop.config.limits import Fact, output_share
+from addi_desktop.config.types import INPUT, OUTPUT, WINDOW, Model
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.quirks.named_limits import read_limit
 from addi_desktop.verify.prober import SMALL_LIMIT, Prober
-from addi_desktop.verify.report import INPUT, OUTPUT, Finding
+from addi_desktop.verify.report import Finding
 
 #: More than any model writes, and within the integers that servers parse.
 OVERSIZED = 16_777_216
@@ -31,15 +31,15 @@ class Known:
     output: Finding[int] | None = None
     doubt: Phrase | None = None
 
-    def findings(self, default_output: int) -> dict[str, Finding[int]]:
-        """Shares the window between input and output."""
+    def findings(self, otherwise: Fact[int]) -> dict[str, Finding[int]]:
+        """Shares the window between input and output. `otherwise` is the output limit that counts if none is found."""
         window, output = self.window, self.output
         if not window:
             return {name: found for name, found in ((INPUT, self.input), (OUTPUT, output)) if found}
-        share = output_share(window.value, output.value if output else default_output)
+        share = output_share(window.value, output.value if output else otherwise.value)
         if not output:
             why = Phrase("No output limit of its own was found, so this much of the window is set aside.")
-            output = Finding(share, "assumed", why)
+            output = Finding(share, otherwise.source, why)
         elif share < output.value:
             why = Phrase(
                 "{evidence} A quarter of the window is used, to leave room for the prompt.", evidence=output.evidence
@@ -48,7 +48,7 @@ class Known:
         why = Phrase("The window of {window:,} tokens, less the output limit.", window=window.value)
         room = Finding(max(1, window.value - share), window.source, why)
         return {
-            "contextWindow": window,
+            WINDOW: window,
             INPUT: self.input if self.input and self.input.value < room.value else room,
             OUTPUT: output,
         }

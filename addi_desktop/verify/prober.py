@@ -10,7 +10,7 @@ from typing import Any
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.state import Lesson
-from addi_desktop.config.types import Model, Provider
+from addi_desktop.config.types import THINKING, Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.llm.body import estimate_prompt, estimate_tokens
 from addi_desktop.llm.errors import Fault, ProviderError
@@ -181,7 +181,8 @@ class Prober:
     def _request(self, body: Json, thinking: bool = False, guarded: bool = False) -> Request:
         """The output limit that is being tried overrides the model's own, and any in the extra body."""
         model = self.model.model_copy(deep=True)
-        model.capabilities.reasoning, model.max_output_tokens = thinking, None
+        model.set_tick(THINKING, thinking)
+        model.max_output_tokens = None
         model.extra_body["max_completion_tokens"] = body["max_tokens"]
         if not guarded:
             model.capabilities.scrub_settings = None

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from addi_desktop.config.types import Model, Origin, Source
+from addi_desktop.config.types import INPUT, OUTPUT, TICKS, WINDOW, Model, Origin, Source
 from addi_desktop.i18n import Phrase
 
 T = TypeVar("T")
 StepName = Literal["connection", "limits", "tools", "vision", "thinking", "speed", "confirmation"]
 Status = Literal["running", "yes", "no", "undecided", "failed"]
-INPUT, OUTPUT = "maxInputTokens", "maxOutputTokens"
 
 TITLES: dict[StepName, Phrase] = {
     "connection": Phrase("Connection"),
@@ -26,9 +25,10 @@ SOURCES: dict[Source, Phrase] = {
     "assumed": Phrase("assumed"),
     "typed": Phrase("typed"),
     "learned": Phrase("learned"),
+    "catalogue": Phrase("catalogue"),
 }
-FIGURES = {"contextWindow": Phrase("Context window"), INPUT: Phrase("Input limit"), OUTPUT: Phrase("Output limit")}
-_TICKS = {"imageInput": "image_input", "toolCalling": "tool_calling", "reasoning": "reasoning"}
+FIGURES = {WINDOW: Phrase("Context window"), INPUT: Phrase("Input limit"), OUTPUT: Phrase("Output limit")}
+_ATTRIBUTES = {WINDOW: "context_window", INPUT: "max_input_tokens", OUTPUT: "max_output_tokens"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,13 @@ class Finding(Generic[T]):
     value: T
     source: Source
     evidence: Phrase
+
+    @property
+    def origin(self) -> Origin | None:
+        """None if it is not to be stored, because it is only what counts for want of a finding."""
+        if self.source == "catalogue" or self.source == "assumed":
+            return None
+        return Origin(source=self.source, evidence=str(self.evidence))
 
 
 class Step(NamedTuple):
@@ -86,7 +93,7 @@ class Report:
     def conflicts(self, model: Model) -> list[Conflict]:
         """What `applied` would change only with consent."""
         agreed = self.applied(model, replace_typed=True)
-        found = {INPUT: agreed.max_input_tokens, OUTPUT: agreed.max_output_tokens}
+        found = {name: getattr(agreed, attribute) or self.value(name) for name, attribute in _ATTRIBUTES.items()}
         return [
             Conflict(name, typed, new) for name, typed in _typed(model).items() if (new := found[name]) and new != typed
         ]
@@ -94,34 +101,38 @@ class Report:
     def applied(self, model: Model, replace_typed: bool = False) -> Model:
         """A copy with the findings in it. A limit that is not typed makes room in the window for one that is."""
         model, typed = model.model_copy(deep=True), _typed(model)
-        for name, attribute in _TICKS.items():
-            if finding := self.findings.get(name):
-                setattr(model.capabilities, attribute, finding.value)
-                model.origins[name] = Origin(source=finding.source, evidence=str(finding.evidence))
-        found = {name: self.findings[name] for name in (INPUT, OUTPUT) if name in self.findings}
+        for name in TICKS:
+            if (finding := self.findings.get(name)) and finding.origin:
+                model.set_tick(name, finding.value, finding.origin)
+        found = {name: self.findings[name] for name in _ATTRIBUTES if name in self.findings}
         kept = {name: value for name, value in typed.items() if not (replace_typed and name in found)}
         if INPUT not in found and model.max_input_tokens:
             kept[INPUT] = model.max_input_tokens
-        if window := self.value("contextWindow") or model.context_window:
-            model.context_window = window
-            if OUTPUT in found and found[OUTPUT].source == "assumed" and typed.get(OUTPUT, window) <= window // 2:
+        is_output_open = OUTPUT in found and not found[OUTPUT].origin
+        if window := kept.get(WINDOW) or self.value(WINDOW) or model.context_window:
+            if is_output_open and typed.get(OUTPUT, window) <= window // 2:
                 kept[OUTPUT] = typed[OUTPUT]  # A guess is no reason to replace it.
             if INPUT in found and kept.get(OUTPUT, window) < window:
                 room = window - kept[OUTPUT]
                 found[INPUT] = replace(found[INPUT], value=min(room, self.input_cap or room))
             if OUTPUT in found and kept.get(INPUT, window) < window:
                 found[OUTPUT] = replace(found[OUTPUT], value=min(found[OUTPUT].value, window - kept[INPUT]))
-        for name, finding in found.items():
-            if name not in kept:
-                setattr(model, "max_input_tokens" if name == INPUT else "max_output_tokens", finding.value)
-                model.origins[name] = Origin(source=finding.source, evidence=str(finding.evidence))
+        for name in (name for name in found if name not in kept):
+            origin, value = found[name].origin, found[name].value
+            if name == INPUT and is_output_open and OUTPUT not in kept and value != self.input_cap:
+                origin = None  # It is what the output leaves of the window, and so stays open too.
+            setattr(model, _ATTRIBUTES[name], value if origin else None)
+            if origin:
+                model.origins[name] = origin
+            else:
+                model.origins.pop(name, None)
         return model
 
     def as_json(self) -> dict[str, Any]:
         return {
             "reachable": self.reachable,
             "error": self.error,
-            **{name: self.value(name) for name in (*_TICKS, *FIGURES)},
+            **{name: self.value(name) for name in (*TICKS, *FIGURES)},
             "firstTokenMs": self.first_token_ms,
             "tokensPerSecond": self.tokens_per_second,
             "evidence": {name: {"source": f.source, "evidence": str(f.evidence)} for name, f in self.findings.items()},
@@ -133,9 +144,6 @@ class Report:
 
 def _typed(model: Model) -> dict[str, int]:
     """A limit with no origin was typed, here or in the file that it was imported from."""
-    limits = {INPUT: model.max_input_tokens, OUTPUT: model.max_output_tokens}
-    return {
-        name: value
-        for name, value in limits.items()
-        if value and (name not in model.origins or model.origins[name].source == "typed")
-    }
+    limits = {WINDOW: model.context_window if WINDOW in model.origins else None}
+    limits |= {INPUT: model.max_input_tokens, OUTPUT: model.max_output_tokens}
+    return {name: value for name, value in limits.items() if value and model.source_of(name) == "typed"}

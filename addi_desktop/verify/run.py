@@ -4,9 +4,11 @@ import difflib
 import re
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
+from addi_desktop.config.limits import Fact
 from addi_desktop.config.secrets.vault import Access
-from addi_desktop.config.types import Model, Provider
+from addi_desktop.config.types import INPUT, OUTPUT, THINKING, WINDOW, Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.errors import Fault, ProviderError
@@ -15,7 +17,7 @@ from addi_desktop.llm.quirks.lessons import Evidence
 from addi_desktop.llm.quirks.record import Quirks
 from addi_desktop.verify import abilities, lessons, limits
 from addi_desktop.verify.prober import SMALL_LIMIT, Prober
-from addi_desktop.verify.report import INPUT, OUTPUT, Finding, Report, Status, Step, StepName
+from addi_desktop.verify.report import Finding, Report, Status, Step, StepName
 
 #: Copilot's first agent request is about 68 KB, or 17,000 tokens, and the conversation needs room beside it.
 AGENT_PROMPT_TOKENS = 17_000
@@ -61,7 +63,7 @@ class _Run:
         self._prober, self._report, self._model = prober, prober.report, prober.model
         self._home = prober.pipeline.home
         self._listed: Model | None = None
-        self._other_model = ""
+        self._other_model, self._known = "", limits.Known()
 
     async def connect(self) -> Result:
         began = time.monotonic()
@@ -102,7 +104,7 @@ class _Run:
         prober, report = self._prober, self._report
         entries = await prober.listed(self._model.id) or (self._other_model and await prober.listed(self._other_model))
         self._listed = entries[0] if entries else None
-        known = limits.from_list(self._listed)
+        known = self._known = limits.from_list(self._listed)
         await limits.measure(prober, known)
         if not known.window:
             await lessons.try_limits(prober)
@@ -110,7 +112,7 @@ class _Run:
         if Quirks.window.name in learned and not known.window:
             why = Phrase("The provider named it when it refused an earlier request.")
             known.window = Finding(learned[Quirks.window.name], "learned", why)
-        report.findings |= known.findings(self._home.config.value.settings.default_output_tokens)
+        self._share_window()
         report.input_cap, prober.most_output = known.input.value if known.input else None, report.value(OUTPUT)
         fresh = {Quirks.window: known.window, Quirks.output_limit: known.output, Quirks.input_limit: known.input}
         stated = [
@@ -128,24 +130,34 @@ class _Run:
             )
             report.notes.append(note)
         if room and report.value(OUTPUT):
-            return "yes", Phrase("Input {input:,}, output {output:,}.", input=room, output=report.value(OUTPUT))
+            return self._limits_found()
         return "undecided", known.doubt or Phrase(
             "The provider does not state the context window, and measuring it would bill a full prompt."
         )
 
+    def _limits_found(self) -> Result:
+        values = {"input": self._report.value(INPUT), "output": self._report.value(OUTPUT)}
+        return "yes", Phrase("Input {input:,}, output {output:,}.", **values)
+
+    def _share_window(self) -> None:
+        """An output limit that was not found depends on the catalogue, and on whether the model thinks."""
+        window = self._known.window.value if self._known.window else None
+        bare = {"context_window": window, "max_input_tokens": None, "max_output_tokens": None}
+        model = self._report.applied(self._model).model_copy(update=bare)
+        counting = replace(self._home.facts(self._prober.provider, model), learned={}).limits
+        self._report.findings |= self._known.findings(Fact(counting.output, counting.output_source))
+
     async def test(self, field: str, probe: Callable[[Prober], Awaitable[abilities.Verdict]]) -> Result:
         value, evidence = await probe(self._prober)
-        listed = self._listed
-        if (
-            field == "reasoning"
-            and value is False
-            and listed
-            and field in listed.origins
-            and listed.capabilities.reasoning
-        ):
-            # A model that chooses when to think may have found the question too easy.
-            self._report.findings[field] = Finding(True, "listed", limits.listed_as(listed, field))
-            return "yes", self._report.findings[field].evidence
+        # A model that chooses when to think may have found the question too easy.
+        if field == THINKING and value is False:
+            listed = self._listed
+            if listed and listed.tick(field):
+                self._report.findings[field] = Finding(True, "listed", limits.listed_as(listed, field))
+                return "yes", self._report.findings[field].evidence
+            is_listed = listed and listed.source_of(field) == "listed"
+            if not is_listed and self._home.facts(self._prober.provider, self._model).public.thinking:
+                return "undecided", Phrase("{evidence} The catalogue says that it can.", evidence=evidence)
         if field and value is not None:
             self._report.findings[field] = Finding(value, "measured", evidence)
         return "undecided" if value is None else "yes" if value else "no", evidence
@@ -153,12 +165,15 @@ class _Run:
     async def confirm(self) -> Result:
         """Tries the output limit that will be saved, both with and without consent to replace a typed one."""
         prober, report = self._prober, self._report
+        self._share_window()
+        if report.steps["limits"].status == "yes":
+            report.steps["limits"] = Step("limits", *self._limits_found())
         await lessons.try_the_rest(prober)
         report.notes += lessons.findings(prober)
         kept, agreed = (
             self._home.limits(prober.provider, report.applied(self._model, consent)) for consent in (False, True)
         )
-        window = report.value("contextWindow")
+        window = report.value(WINDOW)
         error = (await prober.accepts(kept.output)).error if kept.output != agreed.output else None
         if error and limits.refuses_limit(error):
             report.notes.append(Phrase("The provider refuses the typed output limit of {limit:,}.", limit=kept.output))

@@ -112,8 +112,10 @@ class Connections:
             return
         # A damaged config has its last good copy stand in. Updating one editor can bring to light a newer change.
         while not state.problem and (not config.problem or config.value.providers):
-            inputs = (config.value, state.value.port, state.value.token, state.value.lessons)
-            if not state.value.editors or inputs in (self._synced, tried):
+            if not state.value.editors:
+                return
+            inputs = (config.value, state.value.port, state.value.token, state.value.lessons, self.home.catalog.value)
+            if inputs in (self._synced, tried):
                 return
             self._synced = tried = inputs
             for folder in state.value.editors:

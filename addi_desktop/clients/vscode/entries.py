@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from addi_desktop.config import jsonc
+from addi_desktop.config.facts import PROVIDERS_DEFAULT, Facts
 from addi_desktop.config.home import Home
 from addi_desktop.config.jsonc import JsonNode
 from addi_desktop.config.state import INSTALLATION_HEADER, TOKEN_HEADER, State
-from addi_desktop.config.types import Model, Provider
 
 Json = dict[str, Any]
 
@@ -119,28 +119,48 @@ def access_headers(state: State) -> dict[str, str]:
 
 
 def _models(home: Home) -> Iterator[Json]:
+    names = set[str]()
     for provider in home.config.value.providers:
         for model in sorted(provider.models, key=lambda model: model.id != provider.default_model):
             if model.is_user_selectable:
-                yield _model(home, provider, model)
+                facts = home.facts(provider, model)
+                name, source = facts.name
+                is_second = model.public_id != model.id or (source == "catalogue" and name in names)
+                names.add(name)
+                yield _model(home.state.value, facts, f"{name} ({provider.name})" if is_second else name)
 
 
-def _model(home: Home, provider: Provider, model: Model) -> Json:
-    state, limits, abilities = home.state.value, home.limits(provider, model), model.capabilities
-    entry = {
-        "id": model.public_id,
-        "name": model.title if model.public_id == model.id else f"{model.title} ({provider.name})",
+def _model(state: State, facts: Facts, name: str) -> Json:
+    limits = facts.limits
+    return {
+        "id": facts.model.public_id,
+        "name": name,
         "url": f"{state.url}/v1/chat/completions",
-        "toolCalling": abilities.tool_calling,
-        "vision": abilities.image_input,
-        "thinking": abilities.reasoning,
+        "toolCalling": facts.tools,
+        "vision": facts.vision,
+        "thinking": facts.thinking,
         "maxInputTokens": limits.input,
         "maxOutputTokens": limits.output,
         # Null keeps Copilot's own sampling values out, which many models refuse.
         "modelOptions": {"temperature": None, "top_p": None},
         # The first builds with custom endpoints drop `Authorization`, but pass other headers.
         "requestHeaders": access_headers(state) | {TOKEN_HEADER: state.token},
+        **_effort_picker(facts),
     }
-    if abilities.reasoning and model.reasoning_efforts:
-        entry |= {"supportsReasoningEffort": model.reasoning_efforts, "reasoningEffortFormat": "chat-completions"}
-    return entry
+
+
+def _effort_picker(facts: Facts) -> Json:
+    """Unasked, VS Code sends `defaultReasoningEffort`, or else medium, or else the first.
+
+    Each of those may be less than the model would do by itself, so the first is one that Addi does not send on.
+    """
+    efforts, source = facts.efforts
+    if not (facts.thinking and efforts):
+        return {}
+    picker = {"supportsReasoningEffort": efforts, "reasoningEffortFormat": "chat-completions"}
+    if "medium" in efforts and (source == "typed" or "gpt" in facts.model.id.lower()):
+        return picker  # Left to itself, a GPT does that much, or does not think at all.
+    if source == "typed" and efforts[0] != "none":
+        return picker
+    efforts = list(dict.fromkeys((PROVIDERS_DEFAULT, *efforts)))
+    return picker | {"supportsReasoningEffort": efforts, "defaultReasoningEffort": PROVIDERS_DEFAULT}

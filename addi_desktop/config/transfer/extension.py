@@ -16,7 +16,18 @@ from addi_desktop.config.parsing import (
 from addi_desktop.config.presets import complete_endpoint, default_endpoint
 from addi_desktop.config.store import describe
 from addi_desktop.config.transfer.spelling import Raw, Vocabulary, number, one_line
-from addi_desktop.config.types import Capabilities, Model, Price, Provider, ProviderType, ScrubSettings, WireName
+from addi_desktop.config.types import (
+    INPUT,
+    WINDOW,
+    Capabilities,
+    Model,
+    Origin,
+    Price,
+    Provider,
+    ProviderType,
+    ScrubSettings,
+    WireName,
+)
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.masking import HIDDEN
@@ -179,7 +190,7 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
     limits = {name: _tokens(raw.pop(name, None)) for name in ("maxInputTokens", "maxOutputTokens")}
     if tuple(limits.values()) in GUESSED_LIMITS and "origins" not in raw:
         phrase = Phrase(
-            "{name}: the limits {input} and {output} were the extension's guess, so Addi's defaults are assumed.",
+            "{name}: the limits {input} and {output} were the extension's guess, so they were left out.",
             name=label,
             input=limits["maxInputTokens"],
             output=limits["maxOutputTokens"],
@@ -222,6 +233,8 @@ def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model,
         if name in model.origins and model.origins[name].source == "assumed":
             del model.origins[name]
             setattr(model, attribute, None)
+    if model.context_window and not model.origins.keys() & {WINDOW, INPUT}:
+        model.origins[WINDOW] = Origin(source="typed")
     _note_leftovers(label, raw | options, notes)
     return model, body
 

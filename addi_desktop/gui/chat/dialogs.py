@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
 from addi_desktop.agent.preferences import ModelSettings, Preferences
+from addi_desktop.config.facts import Facts
 from addi_desktop.config.parsing import parse_tokens
 from addi_desktop.config.store import Store
-from addi_desktop.config.types import Model
 from addi_desktop.errors import InvalidInput
 from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.fields import Rows
@@ -31,7 +31,8 @@ def number(least: float, most: float) -> Callable[[str], float | None]:
     return parse
 
 
-async def edit_model_settings(parent: QWidget, store: Store[Preferences], model: Model) -> None:
+async def edit_model_settings(parent: QWidget, store: Store[Preferences], facts: Facts) -> None:
+    model = facts.model
     dialog = Dialog(parent, tr("Chat settings"), tr("Save"))
     rows, default = Rows(dialog.fields), tr("The provider's default")
     prompt = QPlainTextEdit(placeholderText=tr("Added to Addi's own system prompt."), tabChangesFocus=True)
@@ -44,13 +45,13 @@ async def edit_model_settings(parent: QWidget, store: Store[Preferences], model:
         "frequency_penalty": rows.add(tr("Frequency penalty"), line_edit(default), number(-2, 2)),
         "max_tokens": rows.add(tr("Output limit"), line_edit(default), parse_tokens),
     }
-    if model.reasoning_efforts:
-        efforts = Choice([("", default), *((effort, effort) for effort in model.reasoning_efforts)])
+    if facts.efforts.value:
+        efforts = Choice([("", default), *((effort, effort) for effort in facts.efforts.value)])
         fields["reasoning_effort"] = rows.add(tr("Thinking effort"), efforts, lambda effort: effort or None)
     saved = store.value.models.get(model.public_id, ModelSettings())
     for name, field in fields.items():
         field.raw = "" if (value := getattr(saved, name)) is None else str(value)
-    dialog.arrange(label(model.title, "heading"), rows)
+    dialog.arrange(label(facts.name.value, "heading"), rows)
     if await shown(dialog):
         settings = ModelSettings(**{name: field.value for name, field in fields.items()})
 

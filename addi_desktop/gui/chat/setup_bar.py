@@ -32,7 +32,7 @@ class SetupBar(QWidget):
         super().__init__()
         self._context, self.header = context, Header()
         self.recent: list[Path] = []
-        self._listed: list[tuple[str, str]] = []
+        self._listed: object = None
         self._models = Choice()
         self._models.setAccessibleName(tr("Model"))
         self._models.setMaximumWidth(300)
@@ -56,15 +56,14 @@ class SetupBar(QWidget):
         return found[1] if found else None
 
     def refresh(self) -> None:
-        header, config = self.header, self._context.home.config.value
-        listed = [(model.public_id, f"{model.title} · {provider.name}") for provider, model in config.all_models()]
-        if listed != self._listed:
-            self._listed = listed
+        header, home = self.header, self._context.home
+        if (source := (home.config.value.providers, home.catalog.value)) != self._listed:
+            self._listed = source
             self._models.clear()
-            for public_id, text in listed:
-                self._models.addItem(text, public_id)
-        if not (self.model or header.updated) and listed:  # A saved chat never goes to another provider unasked.
-            header.model = listed[0][0]
+            for provider, model in home.config.value.all_models():
+                self._models.addItem(f"{home.facts(provider, model).name.value} · {provider.name}", model.public_id)
+        if not (self.model or header.updated):  # A saved chat never goes to another provider unasked.
+            header.model = self._models.itemData(0) or header.model
         self._models.setPlaceholderText(tr("Choose a model"))
         self._models.setCurrentIndex(self._models.findData(header.model))
         self._settings.setEnabled(bool(self.model))
@@ -86,8 +85,11 @@ class SetupBar(QWidget):
         self.edited.emit()
 
     def _edit_settings(self) -> None:
-        if model := self.model:
-            self._context.spawn(self, edit_model_settings(self, self._context.service.agent.preferences, model))
+        context = self._context
+        if found := context.home.config.value.find(self.header.model):
+            context.spawn(
+                self, edit_model_settings(self, context.service.agent.preferences, context.home.facts(*found))
+            )
 
     def _list_folders(self) -> None:
         menu = self._folder.menu()

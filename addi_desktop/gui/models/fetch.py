@@ -1,9 +1,9 @@
 """The dialog that lists a provider's models and lets the user tick some."""
 
-from pydantic.alias_generators import to_snake
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QProgressBar, QTreeWidget, QTreeWidgetItem, QWidget
 
+from addi_desktop.config.facts import completed
 from addi_desktop.config.parsing import format_tokens
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
@@ -16,20 +16,6 @@ from addi_desktop.i18n import tr
 #: A list this short starts with everything ticked.
 FEW = 8
 TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
-
-
-def _completed(saved: Model, listed: Model) -> Model:
-    """A model that is already there gains the limits that it lacks, and the capabilities that nothing has ruled out."""
-    model = saved.model_copy(deep=True)
-    if model.max_input_tokens is None:
-        model.context_window = model.context_window or listed.context_window
-    for name, origin in listed.origins.items():
-        mine, theirs = (model, listed) if name.endswith("Tokens") else (model.capabilities, listed.capabilities)
-        if name not in model.origins and not getattr(mine, to_snake(name), True) and getattr(theirs, to_snake(name)):
-            setattr(mine, to_snake(name), getattr(theirs, to_snake(name)))
-            model.origins[name] = origin
-    model.reasoning_efforts = model.reasoning_efforts or listed.reasoning_efforts
-    return model
 
 
 class FetchDialog(Dialog):
@@ -83,12 +69,13 @@ class FetchDialog(Dialog):
         have = {model.id: model for model in self._provider.models}
         for model in sorted(models, key=lambda model: model.id.casefold()):
             saved = have.get(model.id)
-            model = _completed(saved, model) if saved else model
-            limits = self._context.home.limits(self._provider, model)
+            model = completed(saved, model) if saved else model
+            facts = self._context.home.facts(self._provider, model)
+            limits = facts.limits
             figures = (
                 "?" if source == "assumed" else format_tokens(count) for count, source in (limits[::2], limits[1::2])
             )
-            item = QTreeWidgetItem([model.id, *figures, " · ".join(abilities_of(model))])
+            item = QTreeWidgetItem([model.id, *figures, " · ".join(abilities_of(facts))])
             item.setCheckState(0, TICKED if saved or len(models) <= FEW else UNTICKED)
             item.setDisabled(model == saved)
             self._entries.append((model, item))

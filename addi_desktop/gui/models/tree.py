@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QBrush
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from addi_desktop.config.facts import Facts
 from addi_desktop.config.home import Home, Ref
 from addi_desktop.config.parsing import format_tokens
 from addi_desktop.config.types import Model, Provider
@@ -95,7 +96,8 @@ class ModelTree(QTreeWidget):
 
     def refresh(self) -> None:
         config, state = self._home.config.value, self._home.state.value
-        source = (config, state.lessons, state.grants, state.pending, self._home.grants.answers)
+        catalog = self._home.catalog.value if config.providers else None
+        source = (config, catalog, state.lessons, state.grants, state.pending, self._home.grants.answers)
         if source != self._source:
             self._source = source
             rows = self._sorted([self._provider_row(provider) for provider in config.providers], "providers")
@@ -154,11 +156,12 @@ class ModelTree(QTreeWidget):
         )
 
     def _model_row(self, provider: Provider, model: Model) -> ModelRow:
-        limits = self._home.limits(provider, model)
+        facts = self._home.facts(provider, model)
+        limits = facts.limits
         detail = ("~" if limits.input_source == "assumed" else "") + format_tokens(limits.input)
-        tip = f"{model.public_id}\n{' · '.join(abilities_of(model))}".strip()
+        tip = f"{model.public_id}\n{' · '.join(abilities_of(facts))}".strip()
         mark = "" if model.is_user_selectable else "hidden"
-        return ModelRow((provider.id, model.sid), model.title, detail, tip, mark, limits.input, limits.output)
+        return ModelRow((provider.id, model.sid), facts.name.value, detail, tip, mark, limits.input, limits.output)
 
     def _sorted(self, rows: list[ModelRow], kind: str) -> list[ModelRow]:
         """Names go from A to Z, and limits from the largest down."""
@@ -179,7 +182,6 @@ def _flat(rows: list[ModelRow]) -> list[ModelRow]:
     return [row for provider in rows for row in (provider, *provider.children)]
 
 
-def abilities_of(model: Model) -> list[str]:
-    has = model.capabilities
-    named = ((tr("Tools"), has.tool_calling), (tr("Vision"), has.image_input), (tr("Thinking"), has.reasoning))
+def abilities_of(has: Facts) -> list[str]:
+    named = ((tr("Tools"), has.tools), (tr("Vision"), has.vision), (tr("Thinking"), has.thinking))
     return [name for name, present in named if present]

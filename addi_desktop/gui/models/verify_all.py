@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from addi_desktop.config.parsing import format_tokens
-from addi_desktop.config.types import Model, Provider
+from addi_desktop.config.types import INPUT, OUTPUT, Model, Provider
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.models.fetch import TICKED, UNTICKED
 from addi_desktop.gui.models.verify import LOOKS, Steps, watch
 from addi_desktop.gui.widgets import button, column, label, row, scrolling
 from addi_desktop.i18n import tr
-from addi_desktop.verify.report import FIGURES, INPUT, OUTPUT, TITLES, Report, StepName
+from addi_desktop.verify.report import FIGURES, TITLES, Report, StepName
 
 _ABILITIES: tuple[StepName, ...] = ("tools", "vision", "thinking")
 

@@ -8,10 +8,9 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from addi_desktop.config.home import Home
-from addi_desktop.config.limits import limits_of
 from addi_desktop.config.state import Lesson, Lessons, lesson_key
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
@@ -90,7 +89,7 @@ class Notebook:
     """The lessons about one model at one address."""
 
     def __init__(self, home: Home, provider: Provider, model: Model) -> None:
-        self._home, self._model, self._key = home, model, lesson_key(provider, model)
+        self._home, self._provider, self._model, self._key = home, provider, model, lesson_key(provider, model)
 
     @property
     def lessons(self) -> list[Lesson]:
@@ -103,9 +102,9 @@ class Notebook:
         return True
 
     def assumed_output(self) -> int:
-        """The output limit that would count if none had been learned."""
+        """The output limit that would count if none had been learned: the catalogue's, or the assumed one."""
         learned = {lesson.quirk: lesson.value for lesson in self.lessons if lesson.quirk != Quirks.output_limit.name}
-        return limits_of(self._model, self._home.config.value.settings, learned).output
+        return replace(self._home.facts(self._provider, self._model), learned=learned).limits.output
 
     async def note(self, evidence: Evidence) -> None:
         if evidence.needed or evidence.stated or any(quirk_of(lesson) in evidence.needless for lesson in self.lessons):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from addi_desktop.catalog.types import PublicModel
+from addi_desktop.config.facts import CLAUDE_MUST_THINK
 from addi_desktop.config.presets import wire_of
 from addi_desktop.config.types import Model, Provider, ProviderType, WireName
 from addi_desktop.llm.quirks.efforts import EFFORTS
@@ -71,7 +72,7 @@ PROFILES = (
     Profile([Quirks.efforts(EFFORTS)], model=r"claude-3|(opus|sonnet|haiku)-4|claude-4"),
     Profile([_DISABLED, Quirks.efforts(EFFORTS)], wire="messages", model=r"(opus|sonnet|haiku)-[5-9]"),
     Profile([Quirks.thinking_off("between_tools")], wire="messages", model=r"sonnet-5[.-]5"),
-    Profile([Quirks.efforts(EFFORTS[2:])], model=r"fable|mythos|opus-5[.-]5"),
+    Profile([Quirks.efforts(EFFORTS[2:])], model=CLAUDE_MUST_THINK),
 )
 
 

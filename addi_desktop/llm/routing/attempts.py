@@ -83,7 +83,7 @@ class Attempts:
 
     def _next(self, body: Json) -> Attempt:
         route, quirks, earlier = self._route, self._repairs.quirks, self._route.request.attempts
-        attempt = Attempt(route.target, route.request.model, quirks, body, route.outgoing(body, quirks))
+        attempt = Attempt(route.target, route.model, quirks, body, route.outgoing(body, quirks))
         if earlier:
             attempt.first_index = max([earlier[-1].first_index, *(part.index + 1 for part in earlier[-1].reply.parts)])
         earlier.append(attempt)

@@ -102,8 +102,9 @@ class Repairs:
             yield from ([Repair(quirk, lasting=False)] for quirk in last_resorts(error, attempt.body))
 
     def _may_last(self, quirk: QuirkValue) -> bool:
-        """A window from an error never shrinks later requests to a model whose limits are known."""
-        return quirk.name != Quirks.within_window.name or self._route.limits.input_source in ("assumed", "learned")
+        """A window from an error never shrinks later requests to a model whose limits are stored."""
+        is_open = self._route.limits.input_source in ("learned", "catalogue", "assumed")
+        return quirk.name != Quirks.within_window.name or is_open
 
     def _mattering(self, candidates: Iterable[QuirkValue], quirks: Quirks) -> list[QuirkValue]:
         """Those that would change the request. It says nothing about the others."""

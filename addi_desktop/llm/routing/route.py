@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from addi_desktop.config.limits import Limits
 from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.types import Model
 from addi_desktop.llm.events import Json
 from addi_desktop.llm.filters.chain import FILTERS, Filter
 from addi_desktop.llm.http.outgoing import Outgoing, Target
@@ -38,6 +39,8 @@ class Route:
     request: Request
     policy: Policy
     target: Target
+    #: The request's, with the values that count.
+    model: Model
     limits: Limits
     #: The quirks known beforehand.
     profile: Quirks
@@ -48,7 +51,7 @@ class Route:
 
     def outgoing(self, body: Json, quirks: Quirks) -> Outgoing:
         """A Chat body as the provider will get it under these quirks."""
-        wire, model = wire_for(self.target.provider), self.request.model
+        wire, model = wire_for(self.target.provider), self.model
         messages = reshaping.pair_tool_results(body["messages"], _SHORT_ID if quirks.short_ids else wire.valid_id)
         body = body | {"messages": messages, "stream": model.streaming and body.get("stream", False)}
         if quirks.needs_limit or quirks.room:

@@ -5,7 +5,9 @@ import pytest
 
 from addi_desktop.clients.vscode.connections import Connections
 from addi_desktop.config import jsonc
+from addi_desktop.config.types import Capabilities, Model
 from addi_desktop.errors import AddiError
+from tests.support.catalog import entry, know
 from tests.support.client import add_provider
 
 
@@ -30,9 +32,9 @@ def test_both_engines_get_the_server(connections, home, tmp_path, copilot):
     connections.connect(tmp_path)
     state = home.state.value
     headers = {"Authorization": f"Bearer {state.token}", "X-Addi-Installation": state.installation}
-    entry = {"type": "http", "url": f"{state.url}/mcp", "headers": headers}
-    assert json.loads((tmp_path / "mcp.json").read_text()) == {"servers": {"addi": entry}}
-    assert json.loads(copilot.read_text()) == {"mcpServers": {"addi": entry | {"tools": ["*"]}}}
+    mine = {"type": "http", "url": f"{state.url}/mcp", "headers": headers}
+    assert json.loads((tmp_path / "mcp.json").read_text()) == {"servers": {"addi": mine}}
+    assert json.loads(copilot.read_text()) == {"mcpServers": {"addi": mine | {"tools": ["*"]}}}
     connections.disconnect(tmp_path)
     assert not copilot.exists() and not list(tmp_path.iterdir())
 
@@ -113,3 +115,53 @@ def test_a_change_noticed_while_updating_reaches_every_editor(connections, home,
     monkeypatch.setattr(home, "refresh", refresh)
     connections.sync()
     assert all("late" in (editor / "chatLanguageModels.json").read_text() for editor in editors)
+
+
+def offered(folder):
+    return json.loads((folder / "chatLanguageModels.json").read_text())[0]["models"]
+
+
+def test_the_models_follow_the_catalogue(connections, home, tmp_path):
+    def facts():
+        return [offered(tmp_path)[0][name] for name in ("name", "vision", "thinking", "maxInputTokens")]
+
+    know(home)
+    add_provider(home, "https://relay.example.com/v1")
+    connections.connect(tmp_path)
+    connections.sync()
+    assert facts() == ["Seer", True, True, 150_000]
+    know(home, fields=entry(9100))
+    connections.sync()
+    assert facts() == ["m", False, False, 9000]
+
+
+def test_one_name_at_two_providers_is_told_apart(connections, home, tmp_path):
+    know(home)
+    add_provider(home, "https://relay.example.com/v1", "m")
+    add_provider(home, "https://other.example.com/v1", "maker/m", name="Other")
+    connections.connect(tmp_path)
+    assert [model["name"] for model in offered(tmp_path)] == ["Seer", "Seer (Other)"]
+
+
+@pytest.mark.parametrize(
+    ("model_id", "typed", "efforts", "unasked"),
+    [
+        ("deepseek-v4-pro", "", "default none low high max", "default"),
+        ("kimi-k2.6", "", "default none high", "default"),
+        ("gemini-3.1-pro-preview", "", "default low medium high", "default"),
+        ("gpt-5.1", "", "none low medium high", "medium"),
+        ("own", "high low", "high low", "high"),
+        ("own", "none low medium", "none low medium", "medium"),
+        ("own", "none high", "default none high", "default"),
+    ],
+)
+def test_the_effort_that_vs_code_picks_by_itself_takes_nothing_away(
+    connections, home, tmp_path, model_id, typed, efforts, unasked
+):
+    own = {"reasoning_efforts": typed.split(), "capabilities": Capabilities(reasoning=True)} if typed else {}
+    add_provider(home, "https://relay.example.com/v1", Model(id=model_id, **own))
+    connections.connect(tmp_path)
+    (model,) = offered(tmp_path)
+    listed = model["supportsReasoningEffort"]
+    picked = model.get("defaultReasoningEffort") or ("medium" if "medium" in listed else listed[0])
+    assert (listed, picked) == (efforts.split(), unasked)

@@ -6,6 +6,7 @@ Afterwards the output limit is `max_tokens`, system messages have the role `syst
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from addi_desktop.config.facts import PROVIDERS_DEFAULT
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
@@ -31,6 +32,8 @@ class _Malformed(Exception):
 
 def read(body: Json, extras: Sequence[Json]) -> Json:
     body = _one_limit(_present(body)).copy()
+    if body.get("reasoning_effort") == PROVIDERS_DEFAULT:
+        del body["reasoning_effort"]
     for extra in extras:
         body = merged(body, without(_one_limit(extra), "model", "messages", "stream"))
     for name, kind in _TYPES.items():
