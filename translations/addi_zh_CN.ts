@@ -3578,6 +3578,10 @@
       <translation>指定了思考强度</translation>
     </message>
     <message>
+      <source>with thinking off</source>
+      <translation>关闭思考时</translation>
+    </message>
+    <message>
       <source>with tools</source>
       <translation>带工具</translation>
     </message>

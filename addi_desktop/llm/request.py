@@ -42,6 +42,8 @@ class Attempt:
     cause: str = ""
     #: The provider has accepted the request and is replying.
     accepted: bool = False
+    #: The model has begun to write, which is billed.
+    wrote: bool = False
     #: The model that the provider says answered.
     answered_by: str = ""
     #: As the filters left it.
@@ -52,7 +54,7 @@ class Attempt:
 
     @property
     def is_billable(self) -> bool:
-        return bool(self.reply.usage or self.reply.pieces or (self.accepted and self.outcome != "failed"))
+        return bool(self.reply.usage or self.wrote or (self.accepted and self.outcome != "failed"))
 
     @property
     def usage(self) -> Usage:

@@ -50,9 +50,9 @@ _SAMPLES: tuple[Json, ...] = (
 
 async def try_limits(prober: Prober) -> None:
     """A window stays unless a longer prompt passes, which makes the pipeline forget it."""
-    for lesson in prober.notebook.lessons:
+    for lesson in prober.notebook.before:
         is_limit = lesson.quirk in (Quirks.window.name, Quirks.input_limit.name)
-        if is_limit and is_due(lesson) and lesson.value <= MOST_PROMPT_TOKENS:
+        if is_limit and lesson.value <= MOST_PROMPT_TOKENS:
             await prober.ask("Say OK." + " a" * (lesson.value + 64), 16)
 
 
@@ -81,6 +81,7 @@ async def _sample_for(prober: Prober, lesson: Lesson) -> Json | None:
     base: Json = {"messages": [_USER], "stream": lesson.when.get("streamed", True)}
     base |= {"tools": TOOLS} if lesson.when.get("tools") else {}
     base |= {"reasoning_effort": "low"} if lesson.when.get("effort") else {}
+    base |= {"reasoning_effort": "none"} if lesson.when.get("thinkingOff") else {}
     base["max_tokens"] = min(THINKING_LIMIT, prober.most_output or THINKING_LIMIT)
     own = [
         {field: values[0]} for field, values in Quirks(dict([quirk_of(lesson)])).dropped.items() if values is not True

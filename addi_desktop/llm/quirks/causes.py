@@ -26,7 +26,8 @@ _PHRASES = [
         (
             "bad_tool_call",
             r"\[(tool_use_failed|MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS)\]"
-            r"|failed to call a function|(failed to parse|error parsing) (the )?tool.?call(?!.{0,40}arguments)",
+            r"|not in request\.tools|failed to call a function"
+            r"|(failed to parse|error parsing) (the )?tool.?call(?!.{0,40}arguments)",
         ),
         (
             "billing",
@@ -98,15 +99,31 @@ _WRAPS_400 = re.compile(r"(\[|(status|code|HTTP)\W{1,3})(400|422)\b|invalid_requ
 
 #: Words that promise an end to the failure. A 4xx often ends in "try again" too, and means a changed request.
 _TEMPORARY = re.compile(r"temporar|for now|at the moment|暂时", re.IGNORECASE)
+_REFUSAL = re.compile(
+    r"unsupported|(not|n't) (be |yet |currently )?(support|allow|permit|accept)|only\b.{0,60}(support|allow)"
+    r"|deprecated|(unknown|unrecognized|invalid|unexpected)[ _](request )?(param|arg|field|role|value|keyword)"
+    r"|\b(must|should)\b|too (large|high|big)|\balternate|is (missing|required)|不支持|不允许"
+    r"|extra inputs|必须|非法|不合法|[仅只]支持",
+    re.IGNORECASE,
+)
 _PASSING = re.compile(r"try again|\bretry\b|timed? ?out|unavailable|稍后|重试|超时|繁忙", re.IGNORECASE)
 _FAILURE_FIELDS = frozenset(("error", "success", "object", "base_resp", "code"))
+_SHORT_WAIT = 120
+_SPENT = re.compile(r"PerDay|insufficient|balance|余额", re.IGNORECASE)
 _WAIT_FIELDS = ("retryDelay", "retry_after", "retry_after_seconds", "retryAfter")
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "milli": 0.001, "小时": 3600, "分": 60, "秒": 1}
 _SPAN = r"(?<![\d.])(\d{1,9}(?:\.\d+)?) ?(milli|ms|[hms]|小时|分|秒)(?:ec|s?econd|in|inute|our)?s?(?![a-z])钟?"
 _WAIT = re.compile(
-    rf"(?:(?:again|retry|resets?) (?:in|after)|wait(?: for)?|等待) ?((?:{_SPAN} ?){{1,3}})|((?:{_SPAN}){{1,3}})之?后",
+    rf"(?:(?:again|retry|try|resets?|available)[ -](?:in|after):?|wait(?: for)?|等待) ?(?:about |~)?"
+    rf"((?:{_SPAN} ?){{1,3}})"
+    rf"|((?:{_SPAN}){{1,3}})之?[后後]",
     re.IGNORECASE,
 )
+
+
+def sounds_refused(words: str) -> bool:
+    """A server's failure often quotes the request without minding it. These words plainly refuse something."""
+    return bool(_REFUSAL.search(words[:4000]))
 
 
 def sounds_passing(words: str, status: int) -> bool:
@@ -118,13 +135,10 @@ def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Fault
         payload = jsonio.loads(body)
     except ValueError:
         payload = body.decode(errors="replace")
-    fault = from_payload(payload, status)
-    if (wait := _retry_after(headers)) is not None:
-        fault.wait = wait
-    return fault
+    return from_payload(payload, status, _retry_after(headers))
 
 
-def from_payload(payload: Any, status: int = 0) -> Fault:
+def from_payload(payload: Any, status: int = 0, wait: float | None = None) -> Fault:
     codes: list[str] = []
     found: dict[str, str] = {}
     words = _dig(payload, codes, found, 0)
@@ -143,13 +157,16 @@ def from_payload(payload: Any, status: int = 0) -> Fault:
     elif status not in _ONLY and kind not in ("billing", "rate_limit", "bad_tool_call") and (limit := read_limit(text)):
         kind = "rejected" if limit.kind == "output" else "context_overflow"
     if not kind and status in (403, 502, 503):
-        names_request = _NAMES_REQUEST.search(text) and not sounds_passing(words, status)
+        names_request = _NAMES_REQUEST.search(text) and (status < 500 or sounds_refused(text))
         kind = "rejected" if names_request or (status != 403 and _WRAPS_400.search(text)) else ""
     refused = 400 <= status < 500 or (
         not status and re.search(r"(?i)invalid|illegal|unsupported|bad_?request|非法|\[(1210|2013)\]", text)
     )
     kind = kind or _STATUSES.get(status) or ("rejected" if refused else "server_error")
-    return Fault(kind, words or " ".join(codes), status, param, _wait_in(words, found))
+    wait = _wait_in(words, found) if wait is None else wait
+    if kind == "billing" and status == 429 and wait and wait <= _SHORT_WAIT and not _SPENT.search(text):
+        kind = "rate_limit"  # A quota that is back so soon is one for each minute.
+    return Fault(kind, words or " ".join(codes), status, param, wait)
 
 
 def from_finish(reason: str, detail: str = "") -> Fault:
@@ -226,7 +243,7 @@ def _wait_in(words: str, found: dict[str, str]) -> float | None:
     for name in _WAIT_FIELDS:
         if delay := re.fullmatch(r"(\d+(?:\.\d+)?)s?", found.get(name, "")):
             return float(delay[1])
-    if not (said := _WAIT.search(words[:4000])):
+    if not (said := _WAIT.search(re.sub(r"\b(?:a|one) minute", "1 minute", words[:4000]))):
         return None
     return sum(float(amount) * _SECONDS[unit.lower()] for amount, unit in re.findall(_SPAN, said[0], re.IGNORECASE))
 

@@ -55,12 +55,9 @@ def last_resorts(error: ProviderError, body: Json) -> Iterator[QuirkValue]:
 
 
 def _fewer_images(error: ProviderError, messages: list[Json], sent: Json, gone: frozenset[int]) -> Iterator[QuirkValue]:
-    """An image that the user has just attached always stays: an answer without it would be a wrong one."""
+    """An image in the user's newest message always stays: an answer without it would be a wrong one."""
     images = history.images_in(messages)
-    is_users_turn = [message["role"] for message in messages[-2:]] != ["tool", "user"] and messages[-1][
-        "role"
-    ] == "user"
-    attached = len(history.images_in(messages[-1:])) if is_users_turn else 0
+    attached = len(history.images_in(messages[-1:])) if messages[-1]["role"] == "user" else 0
     left = [number for number in range(len(images) - attached) if number not in gone]
     if not left or (attached and error.code == "no_vision"):
         return

@@ -31,13 +31,15 @@ _CONDITIONS = {
     ("tools", False): Phrase("without tools"),
     ("effort", True): Phrase("with a thinking effort"),
     ("effort", False): Phrase("without a thinking effort"),
+    ("thinkingOff", True): Phrase("with thinking off"),
 }
 
 
 def condition_of(body: Json) -> dict[str, bool]:
     """The facts about a request on which a rejection may depend."""
-    effort = body.get("reasoning_effort", "none") != "none"
-    return {"streamed": bool(body.get("stream")), "tools": "tools" in body, "effort": effort}
+    effort = body.get("reasoning_effort")
+    thinking = {"effort": effort not in (None, "none"), "thinkingOff": effort == "none"}
+    return {"streamed": bool(body.get("stream")), "tools": "tools" in body, **thinking}
 
 
 def condition_words(lesson: Lesson) -> list[Phrase]:
@@ -52,6 +54,10 @@ def is_due(lesson: Lesson) -> bool:
     """A clock that was put back makes it due too."""
     interval = min(max(lesson.tested - lesson.learned, FIRST_TEST_SECONDS), LONGEST_SECONDS)
     return not 0 <= time.time() - lesson.tested < interval
+
+
+def has_lapsed(lesson: Lesson) -> bool:
+    return bool(lesson.tested) and abs(time.time() - lesson.tested) > LONGEST_SECONDS
 
 
 @dataclass

@@ -121,6 +121,7 @@ _NEEDS_STREAM = re.compile(
 )
 _LIMIT_TOO_HIGH = re.compile(_both(OUTPUT_LIMIT, rf"{_WRONG_VALUE}|{_TOO_MUCH}") + f"(?!.*{_UNKNOWN})", re.IGNORECASE)
 _NAMES_A_PLACE = re.compile(r"messages|image|tool", re.IGNORECASE)
+_WITH_PROMPT = re.compile(r"prompt|input (token|length)|context|total|window|输入|上下文", re.IGNORECASE)
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
 #: Without these the request would mean something else.
 _ESSENTIAL = {
@@ -128,6 +129,8 @@ _ESSENTIAL = {
     *("response_format", "format", "text", "generationConfig", "type", "responseMimeType", "responseJsonSchema"),
     "budget_tokens",
 }
+#: These say where a prompt may go, or who may keep or filter it.
+_ABOUT_PRIVACY = re.compile(r"provider|rout|^models$|zdr|data_?collection|retention|geo|region|safety|guardrail", re.I)
 _SECTIONS = {"generationConfig", "thinkingConfig", "reasoning", "output_config", "text", "thinking", "stream_options"}
 _ALSO_CALLED = {
     **dict.fromkeys(("temperature", "top_p", "topP", "top_k", "topK"), "sampling"),
@@ -140,10 +143,6 @@ _ALSO_CALLED = {
     "reasoning_effort": "thinking",
     **dict.fromkeys(("presencePenalty", "frequencyPenalty", "presence_penalty", "frequency_penalty"), "penalty is"),
 }
-
-
-def sounds_refused(words: str) -> bool:
-    return bool(re.search(f"(?i){_REFUSED}|{_WRONG_VALUE}|{_TOO_MUCH}|alternate|raise_exception", words[:4000]))
 
 
 def output_limit_in(sent: Json) -> int:
@@ -172,7 +171,7 @@ def repairs_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) ->
             yield Repair(Quirks.room(room), lasting=False)
         return
     if limit := read_limit(words):
-        yield from _for_limit(limit, asked, body, quirks)
+        yield from _for_limit(limit, words, asked, body, quirks)
         return
     if error.code == "context_overflow":
         return
@@ -181,18 +180,18 @@ def repairs_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) ->
             yield from (cure if isinstance(cure, Repair) else Repair(cure(True)) for cure in cures)
     yield from _for_effort(words, body, sent, quirks)
     if too_high := _LIMIT_TOO_HIGH.search(words):
-        yield from _halved(asked)
+        yield from _halved(asked, words)
     if error.code == "rejected" or re.search(f"(?i){_REFUSED}|{_WRONG_VALUE}", words):
         yield from _drops(error, sent)
     if re.search(f"(?i){_near(OUTPUT_LIMIT, _AMOUNT)}", words):
-        yield from _halved(asked)
+        yield from _halved(asked, words)
     elif not too_high and re.search(f"(?i){_near(OUTPUT_LIMIT, _REFUSED)}", words):
         yield from _OTHER_NAME
     if error.code == "rejected" and sent.get("thinking") == {"type": "disabled"} and not _NAMES_A_PLACE.search(words):
         yield Repair(Quirks.refused_efforts(["none", "minimal"]))  # Zhipu does not say what it minds.
 
 
-def _for_limit(limit: NamedLimit, asked: int, body: Json, quirks: Quirks) -> Iterator[Repair]:
+def _for_limit(limit: NamedLimit, words: str, asked: int, body: Json, quirks: Quirks) -> Iterator[Repair]:
     """Without a limit in the request, what did not fit may be the provider's own default."""
     if limit.kind == "output":
         if not asked:
@@ -200,7 +199,7 @@ def _for_limit(limit: NamedLimit, asked: int, body: Json, quirks: Quirks) -> Ite
         elif limit.tokens and limit.tokens < asked:
             yield Repair(Quirks.output_limit(limit.tokens))
         else:  # A gateway may name a higher limit than it enforces.
-            yield from _halved(asked)
+            yield from _halved(asked, words)
     elif limit.counts_output:
         if limit.tokens and asked >= limit.tokens and not limit.prompt:
             yield Repair(Quirks.within_window(limit.tokens))
@@ -227,22 +226,29 @@ def _for_effort(words: str, body: Json, sent: Json, quirks: Quirks) -> Iterator[
     yield from (Repair(Quirks.refused_efforts(refused)) for refused in refused_by(words, effort))
 
 
-def _halved(asked: int) -> Iterator[Repair]:
-    """The next power of two down, where a rejection names no usable limit."""
+def _halved(asked: int, words: str) -> Iterator[Repair]:
+    """The next power of two down, for lack of a usable figure. If the prompt shares the blame, it teaches nothing."""
     if asked > MIN_ROOM:
-        yield Repair(Quirks.output_limit(min(1 << (asked - 1).bit_length() - 1, 65_536)))
+        half = min(1 << (asked - 1).bit_length() - 1, 65_536)
+        yield (
+            Repair(Quirks.room(half), lasting=False)
+            if _WITH_PROMPT.search(words)
+            else Repair(Quirks.output_limit(half))
+        )
 
 
 def _drops(error: ProviderError, sent: Json) -> Iterator[Repair]:
     """The optional fields that the rejection names, earliest first."""
     words, named = error.words[:4000], []
     unknown = re.search(f"(?i){_UNKNOWN}", words)
-    # On Responses, leaving `store` out would have the provider keep the conversation.
-    kept = {*_ESSENTIAL, *(() if unknown else _LIMIT_FIELDS), *(("store",) if "input" in sent else ())}
+    # Leaving `store` out would have a provider that knows the field keep the conversation, as all on Responses do.
+    kept = {*_ESSENTIAL, *(() if unknown else _LIMIT_FIELDS), *(("store",) if "input" in sent or not unknown else ())}
     for path, value in fields_of(sent):
         field, alias = ".".join(path), _ALSO_CALLED.get(path[-1])
         match = re.search(_mention(path[-1]), words)
-        if path[-1] not in kept and (match or error.param == field or (alias and alias in words.lower())):
+        if path[-1] in kept or _ABOUT_PRIVACY.search(field):
+            continue
+        if match or error.param == field or (alias and alias in words.lower()):
             named.append((-1 if error.param == field else match.start() if match else len(words), field, value))
     refused = re.search(f"(?i){_REFUSED}", words) and not re.search(r"(?i)supported values|range|between|one of", words)
     for _, field, value in sorted(named, key=lambda entry: entry[0]):

@@ -93,17 +93,17 @@ class Attempts:
         """Prepares the next attempt, and returns the wait before it. None if there is to be none.
 
         A 5xx may be a passing failure whatever it says, so it is sent again unchanged before its words are believed:
-        once, or as often as it may be if it sounds like one.
+        once, or as often as it may be if it sounds like one. A request that the model began to answer needs no repair.
         """
-        mendable = may_be_mended(error)
+        mendable = may_be_mended(error) and not attempt.wrote
         doubted = mendable and error.status >= 500 and (not self._insisted or sounds_passing(error.words, error.status))
         if mendable and not doubted and await self._repairs.mend(attempt, error):
             return 0
-        if (wait := self._retries.wait_after(error, took, bool(attempt.reply.pieces), doubted)) is not None:
+        if (wait := self._retries.wait_after(error, took, attempt.wrote, doubted)) is not None:
             self._insisted |= doubted
             attempt.did("retried", Phrase("After {seconds} s: {cause}", seconds=f"{wait:.1f}", cause=error.phrase))
             return wait
-        return 0 if doubted and await self._repairs.mend(attempt, error) else None
+        return 0 if doubted and self._insisted and await self._repairs.mend(attempt, error) else None
 
     def _ending(self, attempt: Attempt, finish: Finish) -> list[Event]:
         route, reply, usage = self._route, attempt.reply, settle(attempt)

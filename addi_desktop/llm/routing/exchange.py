@@ -40,6 +40,6 @@ async def exchange(transport: Transport, attempt: Attempt) -> Events:
             if not (decoder.finish or decoder.failure):  # After the finish reason, only the usage can be lost.
                 raise
         finally:
-            attempt.answered_by = decoder.model
+            attempt.answered_by, attempt.wrote = decoder.model, decoder.spoke or bool(decoder.calls)
         for event in decoder.close():
             yield event

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.http.outgoing import Outgoing
-from addi_desktop.llm.quirks.causes import sounds_passing
+from addi_desktop.llm.quirks.causes import sounds_passing, sounds_refused
 from addi_desktop.llm.quirks.history_rejections import last_resorts, mends_for
-from addi_desktop.llm.quirks.lessons import Evidence, condition_of, is_due, quirk_of
+from addi_desktop.llm.quirks.lessons import Evidence, condition_of, has_lapsed, is_due, quirk_of
 from addi_desktop.llm.quirks.record import LOSSLESS, Quirks, QuirkValue, replaces
-from addi_desktop.llm.quirks.rejections import Repair, named_limit, repairs_for, sounds_refused
+from addi_desktop.llm.quirks.rejections import Repair, named_limit, repairs_for
 from addi_desktop.llm.request import Attempt
 from addi_desktop.llm.routing.route import Route
 
@@ -21,7 +21,6 @@ _MENDABLE = {
 
 
 def may_be_mended(error: ProviderError) -> bool:
-    """A server's failure often quotes the request without minding it, so there the words must refuse something."""
     return error.code in _MENDABLE and (
         error.status < 500 or error.code != "server_error" or sounds_refused(error.words)
     )
@@ -71,18 +70,27 @@ class Repairs:
             evidence = Evidence(self._when, self._needed, [*self._on_trial, *unproven])
             self._needed, self._on_trial, self._suspected = [], [], []
             await self._route.notebook.note(evidence)
-        self._refused.clear()
 
     async def ended(self, attempt: Attempt) -> None:
-        """Notes what the whole reply showed, such as a prompt that passed a limit which was learned."""
+        """Notes what the whole reply showed."""
         notebook, usage = self._route.notebook, attempt.usage
-        if not (attempt.shown or notebook.lessons):
+        lessons = [lesson for lesson in notebook.lessons if lesson.when.items() <= self._when.items()]
+        if not (attempt.shown or lessons):
             return
-        known = [quirk_of(lesson) for lesson in notebook.lessons if not lesson.suspected]
-        limits = [quirk for quirk in known if quirk.name in (Quirks.window.name, Quirks.input_limit.name)]
-        evidence = Evidence(needless=[limit for limit in limits if not usage.estimated and usage.input > limit.value])
-        evidence.needless += [QuirkValue(name, True) for name, value in attempt.shown if not value]
-        evidence.needed += [(quirk, "") for quirk in attempt.shown if quirk.value and quirk not in known]
+        held, evidence = [*map(quirk_of, lessons)], Evidence(self._when)
+        evidence.needless += [
+            QuirkValue(name, True) for name, value in attempt.shown if not value and (name, True) in held
+        ]
+        evidence.needed += [
+            (quirk, "") for quirk in attempt.shown if quirk.value and not attempt.quirks.values.get(quirk.name)
+        ]
+        # Clients keep below a window that they were told of, so no request would ever test it. It lapses instead.
+        for lesson in lessons:
+            if lesson.quirk in (Quirks.window.name, Quirks.input_limit.name):
+                if has_lapsed(lesson) or (not usage.estimated and usage.input > lesson.value):
+                    evidence.needless.append(quirk_of(lesson))
+                elif not lesson.learned:  # It was stored with no date, so its time starts now.
+                    evidence.stated.append((quirk_of(lesson), ""))
         await notebook.note(evidence)
 
     def _choices(self, attempt: Attempt, error: ProviderError) -> Iterator[list[Repair]]:

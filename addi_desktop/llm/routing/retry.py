@@ -56,4 +56,8 @@ class Retries:
             return None
         wait = backoff * random.uniform(0.8, 1.2)
         self._seconds -= took + wait
-        return wait if self._seconds >= took else None
+        if self._seconds >= took:
+            return wait
+        if error.code in ("server_error", "cut"):  # So slow a failure came while the model was writing unseen.
+            return self.wait_after(error, took, wrote=True, doubted=False)
+        return None

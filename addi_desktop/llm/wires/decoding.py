@@ -73,9 +73,9 @@ class Decoder(ABC):
             meaning = orjson.dumps(
                 jsonio.parse_arguments(arguments) or arguments.strip("{} "), option=orjson.OPT_SORT_KEYS
             )
-            # Some servers send a finished call once more at the end.
+            # Some servers send a finished call once more at the end, or its id and name alone.
             if (call.name or call.fragments) and (call.id, call.name, meaning) not in made:
-                made |= {(call.id, call.name, meaning)} if call.id else set()
+                made |= {(call.id, call.name, meaning), (call.id, call.name, b'""')} if call.id else set()
                 yield ToolCall(call.id, call.name, arguments, call.index, call.native)
         if self.usage:
             yield self.usage
@@ -123,6 +123,8 @@ def _arguments(fragments: list[str]) -> str:
     if len(fragments) < 2 or not fragments[-1].lstrip().startswith("{") or jsonio.parse_arguments(joined) is not None:
         return joined
     *earlier, last = ("".join(fragment.split()) for fragment in fragments)
+    if last == "{}" and jsonio.parse_arguments("".join(fragments[:-1])):
+        return "".join(fragments[:-1])
     return fragments[-1] if last.startswith("".join(earlier)) or all(map(last.startswith, earlier)) else joined
 
 

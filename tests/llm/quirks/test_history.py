@@ -42,7 +42,6 @@ def calls_in(body):
         [picture(0), REPLY, USER],
         [picture(0), USER],
         [*ROUND[:2], ROUND[2] | {"content": picture(0)["content"]}],
-        [*ROUND, picture(0)],
     ],
 )
 @pytest.mark.parametrize(("status", "words"), [(400, NO_VISION), (500, "image input is not supported - hint: mmproj")])
@@ -53,9 +52,10 @@ def test_an_earlier_image_gives_way_to_a_note_at_a_blind_model(upstream, ask, le
     assert learned() == {}
 
 
-def test_an_image_that_was_just_attached_is_never_left_out(upstream, ask):
+@pytest.mark.parametrize("before", [[picture(0), REPLY], ROUND])
+def test_an_image_that_was_just_attached_is_never_left_out(upstream, ask, before):
     refuse(upstream, pictures_in, NO_VISION)
-    assert ask(messages=[picture(0), REPLY, picture(1)]).error["code"] == "no_vision"
+    assert ask(messages=[*before, picture(1)]).error["code"] == "no_vision"
     assert len(upstream.requests) == 1
 
 

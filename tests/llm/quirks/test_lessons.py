@@ -40,6 +40,9 @@ def sent(upstream, field):
     ("status", "words", "times"),
     [
         (502, "upstream request failed: timeout (model=m, max_tokens=64000, stream=true)", 6),
+        (502, "upstream request failed: connection reset by peer (model=m, max_tokens=64000, stream=true)", 7),
+        (502, "上游请求失败 (max_tokens=64000)", 7),
+        (500, "Unexpected error while loading the system prompt cache", 2),
         (500, "upstream error (max_tokens=64000)", 6),
         (503, "Thinking is temporarily unavailable, please retry", 1),
         (503, "reasoning_effort 暂时不支持，请稍后重试", 3),
@@ -179,6 +182,34 @@ def test_an_output_limit_beyond_the_window_is_learned_only_where_limits_are_assu
     refuse(upstream, lambda body: body["max_tokens"] > 32_768, "max_tokens cannot be greater than max_model_len=32768")
     assert [ask("other", max_tokens=64_000).text for _ in range(4)] == ["fine"] * 4
     assert sent(upstream, "max_tokens").count(64_000) == refusals
+
+
+def test_a_window_lapses_a_week_after_it_was_last_named(proxy, ask, learned, later):
+    teach(proxy.home, "m", Lesson(quirk="window", value=32_768))
+    for days, expected in ((0, {"window": 32_768}), (6, {"window": 32_768}), (2, {})):
+        later(days * 86_400)
+        assert (ask().text, learned()) == ("Hello", expected)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "prompt tokens (120000) + max_tokens (32000) exceeds the total of 131072",
+        "输入长度与 max_tokens 之和超过上下文长度 131072",
+    ],
+)
+def test_a_long_prompt_teaches_no_output_limit(upstream, ask, learned, words):
+    refuse(upstream, lambda body: body["max_tokens"] > 11_000, words)
+    assert ask(max_tokens=32_000).text == ask(max_tokens=32_000).text == "fine"
+    assert "output_limit" not in learned()
+
+
+def test_thinking_with_no_opening_tag_is_expected_only_of_requests_like_those_that_showed_it(upstream, ask, learned):
+    upstream.script(says("Hm.\n</think>\n\nYes"))
+    assert [ask(reasoning_effort="high").text for _ in range(3)][2] == "Yes"
+    upstream.script(Answer([chunk(content="Cut"), *ending("length")]), says("Plain"))
+    assert [ask(reasoning_effort="none").text for _ in range(2)] == ["Cut", "Plain"]
+    assert learned() == {"opens_thinking": True}
 
 
 def test_a_window_is_forgotten_when_a_longer_prompt_passes(upstream, ask, learned):

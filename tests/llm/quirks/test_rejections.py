@@ -9,7 +9,7 @@ from addi_desktop.llm.routing.repair import MAX_REPAIRS
 from tests.support import strict
 from tests.support.strict.base import Refusal
 from tests.support.strict.editor import IMAGE, PNG, ROUND, TOOL, USER
-from tests.support.upstream import Answer, data, error, refuse, says
+from tests.support.upstream import Answer, chunk, data, error, refuse, says
 
 pytestmark = pytest.mark.usefixtures("acme", "short_backoff")
 SYSTEM = {"role": "system", "content": "rules"}
@@ -309,3 +309,27 @@ def test_repairs_are_bounded_and_those_that_failed_are_not_kept(upstream, ask, l
     upstream.answer = lambda seen: error(400, f"Unknown parameter: '{max(seen.body)}'")
     assert "Unknown parameter" in ask(**{f"z_{number}": 1 for number in range(20)}).error["message"]
     assert (len(upstream.requests), learned()) == (MAX_REPAIRS + 1, {})
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [
+        (400, "Provider returned error"),
+        (404, "The model is not available from this provider"),
+        (400, "Cannot store it"),
+    ],
+)
+def test_what_limits_where_a_prompt_goes_is_never_left_out(upstream, ask, status, words):
+    upstream.script(error(status, words))
+    fields = {"provider": {"only": ["azure"], "zdr": True}, "store": False}
+    assert ask(**fields).error
+    assert all(fields.items() <= seen.body.items() for seen in upstream.requests)
+
+
+@pytest.mark.parametrize(
+    "words", ["Repetitive tool calls detected", "max_tokens is not supported", "not in request.tools"]
+)
+def test_a_rejection_after_the_model_began_is_not_mended_over_and_over(upstream, ask, words):
+    upstream.script(Answer([chunk(reasoning_content="Hm"), data({"error": {"code": 400, "message": words}})]))
+    assert words in ask(messages=[*ROUND, *ROUND[1:]], tools=[TOOL], max_tokens=9000).error["message"]
+    assert len(upstream.requests) <= 3

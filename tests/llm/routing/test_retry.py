@@ -1,5 +1,6 @@
 """A turn is saved where it can be, while the client has no answer yet."""
 
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -35,7 +36,6 @@ def waits(monkeypatch, acme):
         error(503, "Loading model"),
         Answer([CUT]),
         Answer([chunk(role="assistant"), data({"error": {"type": "overloaded_error", "message": "Overloaded"}})]),
-        Answer([chunk(tool_calls=[{"id": "a", "function": {"name": "f", "arguments": "{"}}]), CUT]),
     ],
 )
 def test_a_passing_failure_is_retried_unseen(upstream, ask, waits, first):
@@ -52,6 +52,7 @@ def test_a_passing_failure_is_retried_unseen(upstream, ask, waits, first):
         (Answer([THINKS, *ending()]), "empty_reply"),
         (says("<think>Hm.</think>\n\n"), "empty_reply"),
         (Answer([THINKS, CUT]), "cut"),
+        (Answer([chunk(tool_calls=[{"id": "a", "function": {"name": "f", "arguments": "{"}}]), CUT]), "cut"),
         (Answer([THINKS, data({"error": {"code": 429, "message": "Slow down"}})]), "rate_limit"),
         (error(400, "Failed to call a function.", code="tool_use_failed"), "bad_tool_call"),
         (
@@ -135,6 +136,23 @@ def test_keys_billing_and_answers_under_way_are_not_retried(upstream, ask, answe
 def test_a_named_wait_is_kept_for_ninety_seconds_in_all(upstream, ask, waits, seconds, expected):
     upstream.script(as_json({}, 429, **{"retry-after": seconds}))
     assert (ask().error["code"], waits) == ("rate_limit", expected)
+
+
+@pytest.mark.parametrize(
+    ("failure", "sends"),
+    [(error(500, "Oops"), 3), (error(504, "Timeout"), 1), (error(503, "top_p is not supported"), 1)],
+)
+def test_after_a_slow_failure_only_a_500_is_sent_again_and_nothing_is_changed(
+    upstream, ask, monkeypatch, failure, sends
+):
+    monkeypatch.setattr(attempts.time, "monotonic", count(step=20).__next__)
+    upstream.script(failure)
+    assert ask(top_p=1).error and ["top_p" in seen.body for seen in upstream.requests] == [True] * sends
+
+
+def test_a_quota_that_is_back_soon_is_waited_for(upstream, ask, waits):
+    upstream.script(error(429, f"{QUOTA} Please retry in 30.5s."), says("fine"))
+    assert (ask().text, waits) == ("fine", [30.5])
 
 
 def test_the_ninety_seconds_span_repairs(upstream, ask, waits):

@@ -124,6 +124,9 @@ TWO_CALLS = {
     "sent again under a new index": [(0, "x", "f", A), (1, "y", "f", B), (2, "x", "f", A)],
     "sent again in pieces": [(0, "x", "f", A), (0, "", "", A[:3]), (0, "", "", A[3:]), (1, "y", "f", B)],
     "sent again with no id": [(0, "", "f", A[:3]), (0, "", "", A[3:]), (0, "", "f", A), (1, "", "f", B)],
+    "sent again with a prefix": [(0, "x", "f", A), (0, "x", "functions.f", A), (1, "y", "f", B)],
+    "sent again with an id at last": [(0, "", "f", A), (0, "x", "f", A), (1, "y", "f", B)],
+    "ended with no arguments": [(0, "x", "f", A), (0, "", "", "{}"), (1, "y", "f", B), (1, "y", "f", "{}")],
     "restated part-way": [(0, "x", "f", A[:5]), (0, "x", "f", A.replace(" ", "")), (1, "y", "f", B)],
     "all so far each time": [(0, "x", "f", A[:2]), (0, "", "", A[:5]), (0, "", "", A), (1, "y", "f", B)],
     "arguments as objects": [(0, "x", "f", {"a": 1}), (1, "y", "f", {"b": 2})],
@@ -162,6 +165,12 @@ def test_arguments_arrive_once_however_they_are_cut_or_restated(arguments, cuts,
     parts += [fragment(0, "x", "f", json.dumps(arguments, separators=(",", ":")))] * (habit == "whole")
     [call] = decode(chat, [*parts, chunk("stop")])[0].calls
     assert parse_arguments(call.arguments) == arguments
+
+
+@pytest.mark.parametrize("names", [("read", "_file"), ("read", "read_file"), ("read_file", "read_file")])
+def test_a_name_may_come_in_pieces_too(names):
+    parts = [fragment(0, "x", names[0]), fragment(0, "", names[1], A), chunk("stop")]
+    assert functions(chat, *parts) == [("read_file", {"a": 1})]
 
 
 def test_calls_that_come_only_with_the_repeated_message_are_not_lost():

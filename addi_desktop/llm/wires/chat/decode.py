@@ -120,19 +120,20 @@ class ChatDecoder(Decoder):
         if call is None and not name and self.calls:
             call = next((other for other in self.calls if other.id == call_id), None) if call_id else self.calls[-1]
         if call and call.name and call.fragments:
-            if name not in ("", call.name):
+            if name.removeprefix("functions.") not in ("", call.name.removeprefix("functions.")):
                 call = None
             elif (name or piece.startswith('{"')) and _opens_again(call, piece):
                 # It may be the same call once more, which `close` tells by its id and its arguments.
-                if len(call.fragments) > 1:
-                    call.id = call.id or f"call_{call.index}"
+                if len(call.fragments) > 1 or (call_id and index is not None):
+                    call.id = call.id or call_id or f"call_{call.index}"
                 name, call_id, call = call.name, call_id or call.id, None
         if call is None:
             call = PartialCall(self.place(ToolCall))
             self.calls.append(call)
         self._by_index[index] = call
         call.id = call.id or call_id
-        call.name += "" if name == call.name else name
+        if not (call.name and call.fragments):  # A name comes in pieces, or each time as all that there is so far.
+            call.name = name if name.startswith(call.name) else call.name + name
         if piece:
             call.fragments.append(piece)
         if extra := fragment.get("extra_content"):
