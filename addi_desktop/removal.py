@@ -1,5 +1,6 @@
 """“Remove my data”. A synced config stays, since other computers use it, and so do the user's own tool files."""
 
+import json
 import logging
 import shutil
 from contextlib import suppress
@@ -30,8 +31,18 @@ def remove_files(paths: Paths) -> None:
     logging.basicConfig(handlers=[logging.NullHandler()], force=True)
     with file_errors(paths.state):
         shutil.rmtree(paths.state)
-        for file in (paths.config / "config.json", *paths.config.glob("config.damaged-*.json")):
-            file.unlink(missing_ok=True)
+        for file in paths.config.glob("config.damaged-*.json"):
+            file.unlink()
+        if not _is_foreign(config := paths.config / "config.json"):
+            config.unlink(missing_ok=True)
     for folder in (paths.state.parent, paths.config):
         with suppress(OSError):
             folder.rmdir()
+
+
+def _is_foreign(config: Path) -> bool:
+    """The name is a common one, and whatever Addi has saved has a list of providers."""
+    try:
+        return "providers" not in json.loads(config.read_bytes())
+    except (FileNotFoundError, ValueError, TypeError, RecursionError):
+        return False

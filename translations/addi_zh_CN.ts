@@ -2304,6 +2304,10 @@
       <translation>费用按模型表单中填写的价格计算。</translation>
     </message>
     <message>
+      <source>The export would be larger than {size} MB, which Addi cannot import.</source>
+      <translation>导出文件将超过 {size} MB，Addi 无法再将其导入。</translation>
+    </message>
+    <message>
       <source>The file cannot be imported: {cause}.</source>
       <translation>无法导入该文件：{cause}。</translation>
     </message>

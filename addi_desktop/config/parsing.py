@@ -19,7 +19,11 @@ MAX_DEPTH = 64
 _UNITS = {"": 1, "k": 1000, "万": 10_000, "m": 1_000_000}
 _FRAMING_HEADERS = {"host", "content-length", "transfer-encoding", "connection"}
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|\bpass|passw|credential|signature|session|jwt", re.IGNORECASE)
-_SECRET_VALUE = re.compile(r"^(bearer|basic) |^sk-|^(?=.*\d)(?=.*[a-z])[\w+/=.-]{16,}$", re.IGNORECASE)
+_SECRET_VALUE = re.compile(
+    r"^(bearer|basic) |^sk-|^(?=.*\d)(?=.*[a-z])[\w+/=.-]{16,}$"
+    r"""|\bsk-[\w-]{16}|(key|token|secret|password|bearer)["':= ]{1,6}(?=[\w+/.-]{0,64}\d)[\w+/.-]{16}""",  # Inside.
+    re.IGNORECASE,
+)
 _SECRET_FIELD = re.compile(
     r"(^key|^token|api.?key|(access|auth).?token|secret|password|authorization)\0|\0(sk-|bearer )\S+$", re.IGNORECASE
 )

@@ -2,7 +2,7 @@
 
 import os
 import re
-import shutil
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,8 +16,8 @@ from addi_desktop.i18n import Phrase
 LOCK_SECONDS = 30
 
 
-def write_atomic(path: Path, data: bytes) -> None:
-    """Replaces the file whole, through any symlink. It keeps its mode; a new file is owner-only."""
+def write_atomic(path: Path, data: bytes, private: bool = False) -> None:
+    """Replaces the file whole, through any symlink. It keeps its mode; a new or `private` file is owner-only."""
     with file_errors(path):
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -30,7 +30,7 @@ def write_atomic(path: Path, data: bytes) -> None:
                 file.flush()
                 os.fsync(handle)
             with suppress(FileNotFoundError):
-                shutil.copymode(target, temporary)
+                temporary.chmod(stat.S_IMODE(target.stat().st_mode) & (0o700 if private else 0o7777))
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)

@@ -7,11 +7,13 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from addi_desktop.config.secrets.keychain import PASSPHRASE_VARIABLE
 from addi_desktop.masking import mask, scrub
 
 _KEY_NAME = re.compile(
     r"(ADDI|(AZURE_)?OPENAI|ANTHROPIC|CLAUDE|GEMINI|GOOGLE(_GENERATIVE_AI)?|DEEPSEEK|ZHIPU(AI)?|ZAI|MINIMAX|MOONSHOT"
     r"|DASHSCOPE|OPENROUTER|SILICONFLOW|GROQ|MISTRAL|XAI|TOGETHER|OLLAMA)_(API_KEY|AUTH_TOKEN|TOKEN)"
+    f"|{PASSPHRASE_VARIABLE}"
 )
 
 

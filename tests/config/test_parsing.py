@@ -120,6 +120,15 @@ def test_a_header_cannot_change_the_request_around_it(typed):
 def test_which_headers_are_secret():
     secret = {"Authorization": "x", "X-Api-Key": "x", "Cookie": "a=b", "X-Odd": "0123456789abcdef0123"}
     public = {"X-Team": "research", "anthropic-beta": "context-1m-2025-08-07", "HTTP-Referer": "https://a.test"}
+    secret |= {
+        "X-Config": '{"api_key": "0123456789abcdef"}',
+        "X-Via": "a; sk-abcdefghijklmnop",
+        "X-A": "Token a123456789abcdef",
+    }
+    public |= {
+        "X-Limits": '{"max_token": 4096, "key": "interactive-assistant"}',
+        "X-Job": "task-summarise-the-repository",
+    }
     assert {name for name, value in (secret | public).items() if is_secret_header(name, value)} == set(secret)
 
 

@@ -67,7 +67,7 @@ def test_programs_are_not_taken_from_the_current_folder(tmp_path, monkeypatch):
 
 def test_keys_and_the_token_are_not_inherited(monkeypatch):
     masking.remember("addi-0123456789abcdef", "lm-studio")
-    secret = {"OPENAI_API_KEY": "a", "MY_KEY": "b", "AUTH": "Bearer addi-0123456789abcdef"}
+    secret = {"OPENAI_API_KEY": "a", "MY_KEY": "b", "ADDI_PASSPHRASE": "d", "AUTH": "Bearer addi-0123456789abcdef"}
     plain = {"WEATHER_API_KEY": "c", "TOOLS": "/opt/lm-studio/bin"}
     for name, value in (secret | plain).items():
         monkeypatch.setenv(name, value)

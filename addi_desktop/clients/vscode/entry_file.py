@@ -109,7 +109,7 @@ class EntryFile:
 
     def save(self) -> None:
         if self.text.encode() != (self.original or b""):
-            write_atomic(self.entry.path, self.text.encode())
+            write_atomic(self.entry.path, self.text.encode(), private=bool(self.found))  # The entry has the token.
 
     def _set(self, text: str) -> None:
         self.text, self.root = text, jsonc.parse(text)

@@ -58,7 +58,7 @@ class Vault:
 
     def is_granted(self, provider: Provider) -> bool:
         """Whether this machine has been given all of the provider's secrets for its address."""
-        return _secrets(provider, self.access(provider)).keys() <= set(self.grant(provider).names)
+        return set(_hidden(provider, self.access(provider))) <= set(self.grant(provider).names)
 
     def missing(self, provider: Provider, model: Model | None = None) -> list[str]:
         """What this machine lacks for the provider, or for one of its models, by the names that the user knows.
@@ -67,7 +67,7 @@ class Vault:
         """
         grant, access = self.grant(provider), self.access(provider)
         found = self._grants.found(grant)
-        needed = _secrets(provider.model_copy(update={"models": [model]}) if model else provider, access)
+        needed = _hidden(provider.model_copy(update={"models": [model]}) if model else provider, access)
         lacking = [title_of(name) for name in needed if name not in (grant.names if found is None else found)]
         if access.key_variable and not os.environ.get(access.key_variable, "").strip():
             lacking.insert(0, access.key_variable)
@@ -85,7 +85,7 @@ class Vault:
 
     def unconfirmed(self, providers: Iterable[Provider]) -> list[Provider]:
         """Those that need secrets which the keychain has not been asked for."""
-        return [p for p in providers if self._grants.found(self.grant(p)) is None and _secrets(p, self.access(p))]
+        return [p for p in providers if self._grants.found(self.grant(p)) is None and _hidden(p, self.access(p))]
 
     def look_up(self, providers: Iterable[Provider]) -> None:
         """Asks the keychains what they really have. One that refuses is not asked again: its keys are not missing."""
@@ -207,6 +207,11 @@ def _secrets(provider: Provider, access: Access) -> dict[str, str]:
     for sid, headers in _header_sets(provider):
         found |= {f"header {sid} {name}": value for name, value in headers.items() if is_secret_header(name, value)}
     return {name: value for name, value in found.items() if value}
+
+
+def _hidden(provider: Provider, access: Access) -> list[str]:
+    """Those that must come from the keychain. A header that was put in the config by hand need not."""
+    return [name for name, value in _secrets(provider, access).items() if value == HIDDEN]
 
 
 def _header_sets(provider: Provider) -> Iterator[tuple[str, dict[str, str]]]:

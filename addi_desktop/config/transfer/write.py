@@ -8,6 +8,7 @@ from addi_desktop.config.parsing import is_secret_header, secret_fields
 from addi_desktop.config.secrets import crypto
 from addi_desktop.config.transfer.extension import NEEDED_HEADERS, Incoming
 from addi_desktop.config.transfer.overwriting import refuse_to_lose_keys
+from addi_desktop.config.transfer.read import MAX_BYTES
 from addi_desktop.config.transfer.spelling import Raw
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import InvalidInput, file_errors
@@ -50,6 +51,10 @@ def export(home: Home, path: Path, password: str | None = None) -> list[Phrase]:
     refuse_to_lose_keys(path, password, written)
     data = json.dumps(records, indent=2, ensure_ascii=False).encode() + b"\n"
     data = crypto.encrypt(data, password) if password else data
+    if len(data) > MAX_BYTES:
+        raise InvalidInput(
+            Phrase("The export would be larger than {size} MB, which Addi cannot import.", size=MAX_BYTES >> 20)
+        )
     if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be replaced.
         with file_errors(path):
             path.write_bytes(data)

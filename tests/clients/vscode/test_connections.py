@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -176,3 +177,15 @@ def test_a_second_home_can_connect_another_editor(app, addi, file, tmp_path_fact
         True,
         True,
     )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such modes")
+def test_other_users_cannot_read_the_token(service, tmp_path):
+    add_provider(service.home, "https://api.example.test/v1")
+    files = {tmp_path / "chatLanguageModels.json": "[]", tmp_path / "mcp.json": "{}"}
+    for file, text in files.items():
+        file.write_text(text)
+        file.chmod(0o644)
+    service.connections.connect(tmp_path)
+    token = service.home.state.value.token
+    assert [(token in file.read_text(), file.stat().st_mode & 0o777) for file in files] == [(True, 0o600)] * 2

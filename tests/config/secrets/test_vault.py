@@ -62,3 +62,10 @@ def test_a_locked_key_file_is_not_a_missing_key_but_a_deleted_one_is(no_keyring,
         Home(home.paths).vault.credentials(provider)
     home.set_key(provider.id, "entered-again")
     assert home.vault.credentials(provider).key == "entered-again"
+
+
+def test_a_header_that_the_config_has_in_clear_is_not_missing(addi, home):
+    add_provider(home, URL)
+    with home.config.edit() as config:
+        config.providers[0].extra_header["X-Token"] = "by-hand"
+    assert needing(addi) == []

@@ -149,3 +149,8 @@ def test_a_backup_is_renewed_unless_this_home_has_lost_a_key_that_is_in_it(addi,
     assert export() == export("another password") == 1
     monkeypatch.setenv("ADDI_HOME", str(tmp_path / "empty"))
     assert export() == 1
+
+
+def test_no_export_is_written_that_could_not_be_imported(addi, setup, tmp_path, monkeypatch):
+    monkeypatch.setattr("addi_desktop.config.transfer.write.MAX_BYTES", 100)
+    assert "cannot import" in addi("export", tmp_path / "out").err and not (tmp_path / "out").exists()
