@@ -68,6 +68,7 @@ def undoing(service):
     except AddiError as error:
         if error.code != "cannot_undo" or service.home.config.value.provider("d"):
             raise
+        service.connections.sync()  # It had been undone already, and the next start does this.
 
 
 def relocate(service, keep):
