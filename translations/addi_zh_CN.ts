@@ -308,6 +308,10 @@
       <translation>另一个 Addi 进程正在保存，请稍后重试。</translation>
     </message>
     <message>
+      <source>Answer with addi models --accept [MODEL…] or addi models --decline.</source>
+      <translation>运行 addi models --accept [MODEL…] 接受，或运行 addi models --decline 拒绝。</translation>
+    </message>
+    <message>
       <source>Answered in {ms:,} ms.</source>
       <translation>{ms:,} 毫秒内得到回应。</translation>
     </message>
@@ -474,6 +478,10 @@
     <message>
       <source>Capture bodies</source>
       <translation>捕获请求内容</translation>
+    </message>
+    <message>
+      <source>Catalogue</source>
+      <translation>模型目录</translation>
     </message>
     <message>
       <source>Change API key…</source>
@@ -1104,12 +1112,20 @@
       <translation>它会递归或批量删除文件。</translation>
     </message>
     <message>
+      <source>It does not know this model.</source>
+      <translation>未收录此模型。</translation>
+    </message>
+    <message>
       <source>It downloads something and runs it.</source>
       <translation>它会下载内容并直接运行。</translation>
     </message>
     <message>
       <source>It ended with exit code {code}.</source>
       <translation>退出码为 {code}。</translation>
+    </message>
+    <message>
+      <source>It fills in what you leave open.</source>
+      <translation>未填写的项由模型目录补全。</translation>
     </message>
     <message>
       <source>It is not a number.</source>
@@ -1254,6 +1270,10 @@
     <message>
       <source>Leave out {field} when it is {values}</source>
       <translation>当 {field} 为 {values} 时将其省略</translation>
+    </message>
+    <message>
+      <source>Left unticked: {box}</source>
+      <translation>保持未勾选：{box}</translation>
     </message>
     <message>
       <source>Let the model change this file?</source>
@@ -2068,10 +2088,6 @@
       <translation>查看日志</translation>
     </message>
     <message>
-      <source>Shown in VS Code; the id if blank</source>
-      <translation>显示在 VS Code 中；留空则使用 ID</translation>
-    </message>
-    <message>
       <source>Sign tool calls whose signature is lost</source>
       <translation>为丢失签名的工具调用补上签名</translation>
     </message>
@@ -2184,6 +2200,10 @@
       <translation>成功</translation>
     </message>
     <message>
+      <source>Switch on</source>
+      <translation>开启</translation>
+    </message>
+    <message>
       <source>Switch thinking off with {value}</source>
       <translation>用 {value} 关闭思考</translation>
     </message>
@@ -2268,8 +2288,20 @@
       <translation>调用已取消。</translation>
     </message>
     <message>
+      <source>The catalogue has nothing to offer for these models.</source>
+      <translation>模型目录对这些模型没有新的建议。</translation>
+    </message>
+    <message>
       <source>The catalogue is larger than {size} MB, so the old one stays.</source>
       <translation>模型目录超过 {size} MB，已保留原有目录。</translation>
+    </message>
+    <message>
+      <source>The catalogue knows of vision or thinking in models where it is not ticked.</source>
+      <translation>据模型目录，部分模型支持视觉或思考，但尚未勾选。</translation>
+    </message>
+    <message>
+      <source>The catalogue says that these models can do more than is ticked for them. Those that you leave out here stay as they are, and Addi does not ask again. Thinking can make replies slower and dearer.</source>
+      <translation>据模型目录，以下模型还具备尚未勾选的能力。此处不选的项将保持原样，Addi 不会再次询问。开启思考可能使回复变慢、费用增加。</translation>
     </message>
     <message>
       <source>The client sent</source>
@@ -2878,6 +2910,10 @@
       <translation>在提供商的列表中勾选即可，列表给出的上限会自动填入。</translation>
     </message>
     <message>
+      <source>Ticked: {box}</source>
+      <translation>已勾选：{box}</translation>
+    </message>
+    <message>
       <source>Ticked: {count}, at about 1,000 tokens each. Used so far: {used:,}.</source>
       <translation>已勾选 {count} 个，每个约消耗 1,000 个 token。目前已用 {used:,} 个。</translation>
     </message>
@@ -3122,6 +3158,10 @@
       <translation>Addi 的处理</translation>
     </message>
     <message>
+      <source>What your models can do</source>
+      <translation>模型的能力</translation>
+    </message>
+    <message>
       <source>Where Addi stepped in</source>
       <translation>Addi 介入过的请求</translation>
     </message>
@@ -3226,6 +3266,10 @@
       <translation>假定</translation>
     </message>
     <message>
+      <source>blank</source>
+      <translation>留空</translation>
+    </message>
+    <message>
       <source>catalogue</source>
       <translation>模型目录</translation>
     </message>
@@ -3244,6 +3288,10 @@
     <message>
       <source>export the providers to a file</source>
       <translation>将提供商导出到文件</translation>
+    </message>
+    <message>
+      <source>fixed temperature</source>
+      <translation>温度固定</translation>
     </message>
     <message>
       <source>format() has a stray brace or too few arguments: {text}</source>
@@ -3374,6 +3422,10 @@
       <translation>缺少地址</translation>
     </message>
     <message>
+      <source>needs its reasoning sent back</source>
+      <translation>需要回传思考内容</translation>
+    </message>
+    <message>
       <source>needs key</source>
       <translation>缺少密钥</translation>
     </message>
@@ -3390,12 +3442,20 @@
       <translation>这个反斜杠后面没有内容</translation>
     </message>
     <message>
+      <source>off</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
       <source>old_text is not in the file. Read the file and copy the text exactly, without line numbers.</source>
       <translation>文件中没有 old_text。请先读取文件，再原样复制文本，不要带行号。</translation>
     </message>
     <message>
       <source>old_text occurs more than once (lines {first} and {second}). Include more of the text around it.</source>
       <translation>old_text 出现了不止一次（第 {first} 行和第 {second} 行）。请多带一些上下文。</translation>
+    </message>
+    <message>
+      <source>on</source>
+      <translation>开启</translation>
     </message>
     <message>
       <source>only the last N days; 1 is today</source>
@@ -3458,6 +3518,10 @@
       <translation>已补救</translation>
     </message>
     <message>
+      <source>retired</source>
+      <translation>已停用</translation>
+    </message>
+    <message>
       <source>retried</source>
       <translation>已重试</translation>
     </message>
@@ -3492,6 +3556,10 @@
     <message>
       <source>show whether Addi runs, and where</source>
       <translation>显示 Addi 是否在运行及其地址</translation>
+    </message>
+    <message>
+      <source>spoken to over {protocol}</source>
+      <translation>使用 {protocol} 协议</translation>
     </message>
     <message>
       <source>steps must be a list of one step or more.</source>
@@ -3552,6 +3620,14 @@
     <message>
       <source>this range is out of order</source>
       <translation>这个范围的顺序颠倒了</translation>
+    </message>
+    <message>
+      <source>tick nothing that the catalogue offers</source>
+      <translation>不接受模型目录建议勾选的任何能力</translation>
+    </message>
+    <message>
+      <source>tick what the catalogue offers, for all models or only these</source>
+      <translation>为全部或指定的模型勾选模型目录建议的能力</translation>
     </message>
     <message>
       <source>timeout-minutes must be a number above 0, up to {limit}.</source>
@@ -3660,6 +3736,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>{field} 看起来是机密信息，而请求体会以明文保存。请改用请求头。</translation>
     </message>
     <message>
+      <source>{field}: go back to {value} ({source})</source>
+      <translation>{field}：恢复为{value}（{source}）</translation>
+    </message>
+    <message>
       <source>{file} may hold up to 1 MB.</source>
       <translation>{file} 不能超过 1 MB。</translation>
     </message>
@@ -3692,8 +3772,16 @@ If this provider has no model list, add models by hand.</source>
       <translation>{model} 已通过 Addi 回复，用时 {seconds:.1f} 秒。共列出 {count} 个模型。</translation>
     </message>
     <message>
+      <source>{model} at {provider}</source>
+      <translation>{provider} 提供的 {model}</translation>
+    </message>
+    <message>
       <source>{model} is not marked as taking images.</source>
       <translation>{model} 未标记为支持图片输入。</translation>
+    </message>
+    <message>
+      <source>{model}, as its maker {provider} serves it</source>
+      <translation>参照原厂 {provider} 的 {model}</translation>
     </message>
     <message>
       <source>{name} asks before it runs.</source>
@@ -3986,6 +4074,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{provider}: “{words}” — {remedy}</source>
       <translation>{provider}：“{words}”——{remedy}</translation>
+    </message>
+    <message>
+      <source>{source}; {count:,} counts, to fit the window</source>
+      <translation>{source}；受窗口限制，实际按 {count:,} 计</translation>
     </message>
     <message>
       <source>{speed} tokens/s</source>

@@ -1,11 +1,11 @@
-"""models, import and export."""
+"""import and export."""
 
 import argparse
 import getpass
 import sys
 from pathlib import Path
 
-from addi_desktop.cli.console import Commands, command, print_json, say, warn
+from addi_desktop.cli.console import Commands, command, say, warn
 from addi_desktop.cli.serving import unlock_key_file
 from addi_desktop.config.secrets.crypto import new_password
 from addi_desktop.config.transfer import read
@@ -18,8 +18,6 @@ from addi_desktop.service import Service
 
 
 def register(commands: Commands) -> None:
-    parser = command(commands, "models", models, tr("list the models"))
-    parser.add_argument("--json", action="store_true", help=tr("print JSON"))
     parser = command(commands, "import", import_file, tr("import providers from a file"))
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("file", type=Path, metavar="FILE", nargs="?")
@@ -55,25 +53,6 @@ def export_file(service: Service, options: argparse.Namespace) -> None:
     for note in export(service.home, options.file, password):
         warn(note)
     say(tr("Exported to {path}.", path=options.file))
-
-
-def models(service: Service, options: argparse.Namespace) -> None:
-    home = service.home
-    home.config.check()
-    service.keyring_calls.stop_waiting()  # A list is not worth waiting for a password.
-    home.vault.look_up(home.config.value.providers)
-    entries = home.describe_models()
-    for entry, (provider, model) in zip(entries, home.config.value.all_models(), strict=True):
-        entry["needsKey"] = bool(home.vault.missing(provider, model))
-    if options.json:
-        print_json(entries)
-    elif not entries:
-        warn(tr("There are no models yet. Add them in the app, or with addi import."))
-    else:
-        width = max(len(entry["id"]) for entry in entries)
-        for entry in entries:
-            line = "{id:{0}}  {maxInputTokens:>9,} / {maxOutputTokens:<7,}  {provider}".format(width, **entry)
-            say(f"{line}  ({tr('needs key')})" if entry["needsKey"] else line)
 
 
 def import_file(service: Service, options: argparse.Namespace) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from addi_desktop.config.secrets.waiting import NO_ANSWER
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.transfer import Exchange
+from addi_desktop.gui.unticked import Offer
 from addi_desktop.gui.widgets import Banner, button, clear, column
 from addi_desktop.i18n import tr
 
@@ -19,6 +20,8 @@ class Notice(NamedTuple):
     kind: str
     remedy: str = ""
     apply: Callable[[], Coroutine[Any, Any, object]] | None = None
+    #: What dismissing it does, beyond hiding it for now.
+    decline: Callable[[], Coroutine[Any, Any, object]] | None = None
 
 
 class Notices(QWidget):
@@ -29,6 +32,7 @@ class Notices(QWidget):
         self._dismissed: set[str] = set()
         self.texts: list[str] = []
         self._exchange = Exchange(self, context, results := column(spacing=1))
+        self._offer = Offer(self, context.home)
         self.setLayout(column(self._layout, results, spacing=0))
         context.changed.connect(self.refresh)
         context.failed.connect(self.show_failure)
@@ -46,9 +50,10 @@ class Notices(QWidget):
         if list(notices) != self.texts:
             self.texts = list(notices)
             clear(self._layout)
-            for text, kind, remedy, apply in notices.values():
+            for text, kind, remedy, apply, decline in notices.values():
                 buttons = [button(remedy, partial(self._apply, apply))] if apply else []
-                self._layout.addWidget(Banner(text, kind, *buttons, on_close=partial(self._dismiss, text)))
+                close = partial(self._apply, decline) if decline else partial(self._dismiss, text)
+                self._layout.addWidget(Banner(text, kind, *buttons, on_close=close))
 
     def _current(self) -> Iterator[Notice]:
         service, home = self._context.service, self._context.home
@@ -75,6 +80,9 @@ class Notices(QWidget):
             None, (service.host.moved, service.journal.problem, *service.connections.problems.values())
         ):
             yield Notice(str(problem), "warning")
+        if self._offer.boxes:
+            text = tr("The catalogue knows of vision or thinking in models where it is not ticked.")
+            yield Notice(text, "info", tr("Review…"), self._offer.review, self._offer.decline)
         if self._latest:
             yield self._latest
 

@@ -34,3 +34,15 @@ def test_vs_code_completes_an_agent_turn(service, vscode, upstream):
     assert reply.error is None
     assert "The file says" in reply.text and "marmalade" in reply.text
     assert service.host.last_editor_call
+
+
+def test_vs_code_takes_the_catalogues_facts_and_lowers_no_effort(service, vscode, upstream):
+    sent = {"gemini-3.1-pro-preview": None, "claude-opus-4-8": None, "gpt-5.1": "medium"}
+    upstream.answer = lambda seen: says("Fine.")
+    add_provider(service.home, upstream.url, *sent)
+    service.connections.connect(vscode.user_dir)
+    for model, effort in sent.items():
+        assert vscode.ask(model, "Hello").error is None
+        body = next(seen.body for seen in upstream.requests if seen.body["model"] == model and "tools" in seen.body)
+        limit = service.home.limits(*service.home.find(model)).output
+        assert (body.get("reasoning_effort"), body["max_tokens"]) == (effort, limit)

@@ -25,6 +25,11 @@ def add_provider(home, url, *models, key=KEY, **fields):
     return home.config.value.provider(provider.id)
 
 
+def stored_by_0_1_0(model_id):
+    """It wrote every box, chosen or not, and gave none an origin."""
+    return Model(id=model_id, capabilities={"imageInput": False, "toolCalling": True, "reasoning": False})
+
+
 def teach(home, public_id, *lessons):
     with home.state.edit() as state:
         state.lessons[lesson_key(*home.find(public_id))] = Lessons(entries=lessons)

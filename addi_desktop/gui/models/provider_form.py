@@ -30,7 +30,7 @@ _TYPES = {
     "zhipu-ai": Phrase("Zhipu"),
     "minimax": "MiniMax",
 }
-_WIRES = {
+WIRES = {
     "": Phrase("As the type implies"),
     "chat": "OpenAI Chat Completions",
     "responses": "OpenAI Responses",
@@ -65,7 +65,7 @@ class ProviderForm(Form):
         self.website = main.add(tr("Website"), line_edit(), visible)
         hint = tr("Reads the key from this environment variable instead.")
         self.variable = more.add(tr("Key variable"), line_edit("MY_API_KEY"), clean_variable, hint=hint)
-        self.wire = more.add(tr("Protocol"), Choice(_WIRES.items()))
+        self.wire = more.add(tr("Protocol"), Choice(WIRES.items()))
         hint = tr("Blank for the system's proxy, “direct” for none, or an http:// or socks5:// address.")
         self.proxy = more.add(tr("Network proxy"), line_edit(), clean_proxy, hint=hint)
         hint = tr("For a relay that charges a multiple of each model's price. Blank is 1.")

@@ -114,13 +114,16 @@ def test_limits_are_read_as_typed_and_unknown_ones_are_assumed(user, page, home)
     user.type("Input limit", "1M")
     user.type("Output limit", "?")
     user.click("Vision")
-    assert [source.text() for source in page.pane.form.sources.values()] == ["typed", "assumed"]
+    assert [page.pane.form.facts.sources[name].text() for name in ("maxInputTokens", "maxOutputTokens")] == [
+        "typed",
+        "assumed",
+    ]
     user.click("Save")
     user.sees("Saved")
     model = models(home)[1]
     assert (model.max_input_tokens, model.max_output_tokens, model.capabilities.image_input) == (1_000_000, None, True)
     assert (model.family, model.version, page.tree.selected[0][1]) == ("Addi", "1.0.0", model.sid)
-    assert page.pane.form.figures["maxOutputTokens"].widget.placeholderText() == "8,192"
+    assert page.pane.form.facts.fields["maxOutputTokens"].widget.placeholderText() == "8,192"
 
 
 @pytest.mark.parametrize(
@@ -142,11 +145,11 @@ def test_a_change_from_elsewhere_reaches_a_clean_form_but_not_typed_text(user, p
     provider = add_provider(home, URL)
     form = open_form(user, page, "m")
     home.save_models(provider.id, [provider.models[0].model_copy(update={"name": "Outside"})])
-    user.until(lambda: form.name.raw == "Outside")
+    user.until(lambda: form.facts.fields["name"].raw == "Outside")
     user.type("Name", "Mine")
     home.save_models(provider.id, [provider.models[0].model_copy(update={"name": "Again"})])
     user.until(lambda: "Again" in titles(page))
-    assert form.name.raw == "Mine"
+    assert form.facts.fields["name"].raw == "Mine"
 
 
 def test_the_key_is_masked_until_its_owner_asks(user, page, home):
@@ -306,11 +309,11 @@ def test_lessons_are_listed_and_can_be_forgotten_one_at_a_time(user, page, home)
     for text in ("Leave out top_p", "Learned 3 days ago · not streamed", "“<b>No</b> top_p”", "not yet tested"):
         user.sees(text)
     assert "short" not in user.text()
-    assert form.sources["maxInputTokens"].text() == "learned"
+    assert form.facts.sources["maxInputTokens"].text() == "learned"
     form.lessons.findChild(QPushButton).click()
     user.until(lambda: "context window is" not in user.text())
     assert "Leave out top_p" in user.text()
-    assert form.sources["maxInputTokens"].text() == "assumed"
+    assert form.facts.sources["maxInputTokens"].text() == "assumed"
 
 
 def test_without_a_keyring_a_key_file_is_offered(no_keyring, user, home, upstream):

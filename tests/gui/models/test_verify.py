@@ -10,6 +10,7 @@ from tests.support.client import add_provider
 from tests.support.upstream import Answer, error, says
 from tests.verify.provider import Fake
 
+LIMITS = ("maxInputTokens", "maxOutputTokens")
 VERIFY = "Verify && Detect"
 
 
@@ -37,10 +38,10 @@ def test_unsaved_values_are_verified_and_the_form_is_filled_in(user, edit, servi
     user.type("Model id", "new")
     user.click(VERIFY)
     user.sees("Unsaved changes")
-    user.until(lambda: form.figures["maxInputTokens"].raw == "91,808")
+    user.until(lambda: form.facts.fields["maxInputTokens"].raw == "91,808")
     user.sees("Output limit 8,192 (measured). The provider answered")
     assert "<b>No</b>" in user.text() and "Tokens used" in user.text()
-    assert [source.text() for source in form.sources.values()] == ["listed", "measured"]
+    assert [form.facts.sources[name].text() for name in LIMITS] == ["listed", "measured"]
     assert (upstream.requests[0].body["model"], stored(service)[0].id) == ("new", "m")
     user.click("Save")
     (model,) = user.until(lambda: [model for model in stored(service) if model.id == "new"])
@@ -57,7 +58,7 @@ def test_a_run_that_only_confirms_the_values_can_still_be_saved(user, edit, serv
     user.click(VERIFY)
     user.sees("is accepted")
     user.click("Save")
-    user.until(lambda: "toolCalling" in stored(service)[0].origins)
+    user.until(lambda: stored(service)[0].source_of("toolCalling") == "measured")
 
 
 @pytest.mark.parametrize(("answer", "limits"), [("Replace", ["91,808", "8,192"]), ("Keep mine", ["98,000", "2,000"])])
@@ -67,7 +68,7 @@ def test_a_typed_limit_is_replaced_only_with_consent(user, edit, answer, limits)
     user.click(VERIFY)
     user.sees("Output limit: you typed 2,000, and 8,192 was found.")
     user.click(answer)
-    assert [form.figures[name].raw for name in form.sources] == limits
+    assert [form.facts.fields[name].raw for name in LIMITS] == limits
     assert "you typed" not in user.text()
 
 
@@ -97,7 +98,7 @@ def test_findings_are_not_given_to_another_model(user, edit):
     user.type("Model id", "other")
     go_on.set()
     user.sees("no longer names m")
-    assert form.figures["maxOutputTokens"].raw == ""
+    assert form.facts.fields["maxOutputTokens"].raw == ""
 
 
 def test_garbage_is_collected_on_the_windows_thread_alone(user, edit):
