@@ -19,6 +19,7 @@ from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
+from addi_desktop.llm.routing.health import Health
 from addi_desktop.server.host import Host
 from addi_desktop.system import garbage, logs
 from addi_desktop.system.background import Background
@@ -69,6 +70,7 @@ class Service:
         self.instance = Instance(paths)
         self.host = Host(self.home, self._notify)
         self.journal = Journal(self.home, self._recorded)
+        self.health = Health(self.home, self._notify)
         self.recorder = Recorder(self.home, self.journal)
         self._background: Background | None = None
         self._trimmer = garbage.Trimmer(lambda: self.recorder.under_way > 0)
@@ -82,7 +84,7 @@ class Service:
     def pipeline(self) -> "Pipeline":
         from addi_desktop.llm.pipeline import Pipeline
 
-        return Pipeline(self.home, self.recorder.recording)
+        return Pipeline(self.home, self.health, self.recorder.recording)
 
     @_part
     def registry(self) -> "Registry":
@@ -126,6 +128,7 @@ class Service:
             self._background.close(seconds=3)
             self._background = None
         self.journal.close()
+        self.health.close()
         self.home.grants.keyring.follow()
         if self._serving:
             self._serving = False

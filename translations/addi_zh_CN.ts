@@ -872,6 +872,12 @@
       <translation>估算的输出 token</translation>
     </message>
     <message>
+      <source>Every model or key that was tried failed:
+{causes}</source>
+      <translation>尝试过的模型和密钥都失败了：
+{causes}</translation>
+    </message>
+    <message>
       <source>Everything</source>
       <translation>全部</translation>
     </message>
@@ -3154,6 +3160,10 @@
       <translation>网站</translation>
     </message>
     <message>
+      <source>Went on to {name}: {cause}</source>
+      <translation>已改用 {name}：{cause}</translation>
+    </message>
+    <message>
       <source>What Addi did</source>
       <translation>Addi 的处理</translation>
     </message>
@@ -3244,6 +3254,10 @@
     <message>
       <source>[Addi's output guard stopped this reply.]</source>
       <translation>[Addi 的输出防护已终止此回复。]</translation>
+    </message>
+    <message>
+      <source>[Addi: this reply broke off. {cause}]</source>
+      <translation>[Addi：回复中断。{cause}]</translation>
     </message>
     <message>
       <source>a port is a number up to 65535</source>
@@ -3574,6 +3588,10 @@
       <translation>流式请求</translation>
     </message>
     <message>
+      <source>switched</source>
+      <translation>已切换</translation>
+    </message>
+    <message>
       <source>take back the last import</source>
       <translation>撤销上一次导入</translation>
     </message>
@@ -3712,6 +3730,12 @@ If this provider has no model list, add models by hand.</source>
       <translation>{day}：{requests} 次请求，输入 {input} token，输出 {output} token。</translation>
     </message>
     <message>
+      <source>{earlier}
+{later}</source>
+      <translation>{earlier}
+{later}</translation>
+    </message>
+    <message>
       <source>{evidence} A quarter of the window is used, to leave room for the prompt.</source>
       <translation>{evidence}这里只取窗口的四分之一，以便给提示词留出空间。</translation>
     </message>
@@ -3774,6 +3798,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{model} at {provider}</source>
       <translation>{provider} 提供的 {model}</translation>
+    </message>
+    <message>
+      <source>{model} is failing, so {fallback} answers in its place.</source>
+      <translation>{model} 出现故障，已改由 {fallback} 回答。</translation>
     </message>
     <message>
       <source>{model} is not marked as taking images.</source>
@@ -3862,6 +3890,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{name} would set the variable {variable}. If it is meant to, mark the input with code: true.</source>
       <translation>{name} 会设置变量 {variable}。如果本来就要这样，请给该输入加上 code: true。</translation>
+    </message>
+    <message>
+      <source>{name} → {cause}</source>
+      <translation>{name} → {cause}</translation>
     </message>
     <message>
       <source>{name}() can be used only in if.</source>

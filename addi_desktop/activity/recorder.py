@@ -27,16 +27,12 @@ KEPT_NOTES, KEPT_CAPTURES = 500, 20
 
 
 class Recorder:
-    """`alert_listeners` get the error when a provider first rejects its key or runs out of balance."""
-
     def __init__(self, home: Home, journal: Journal) -> None:
         self.capturing = False
         self.under_way = 0
-        self.alert_listeners: list[Callable[[str], None]] = []
         self._home, self._journal = home, journal
         self._notes: dict[float, Sequence[object]] = {}
         self._captures: dict[float, Capture] = {}
-        self._alerted: dict[str, set[str]] = {}
 
     @contextmanager
     def recording(self, request: "Request") -> Iterator[Callable[[], None]]:
@@ -107,10 +103,6 @@ class Recorder:
             **cost_of_request(self._home, request)._asdict(),
         )
         self._add(record, request.provider, notes)
-        if record.outcome == "ok":
-            self._alerted.pop(request.provider.id, None)
-        elif record.code in ("auth", "billing") and not request.is_verifying:
-            self._alert(request.provider, record.code, str(failure))
 
     def _add(self, record: Record, provider: Provider | None, notes: list[Phrase]) -> None:
         if provider:
@@ -118,12 +110,6 @@ class Recorder:
         if notes:
             _keep(self._notes, record.time, notes, KEPT_NOTES)
         self._journal.add(record._replace(notes=scrub(pack(notes)) if notes else ""))
-
-    def _alert(self, provider: Provider, code: str, message: str) -> None:
-        if code not in (told := self._alerted.setdefault(provider.id, set())):
-            told.add(code)
-            for listener in self.alert_listeners:
-                listener(message)
 
 
 def _keep(entries: dict[float, Any], key: float, value: object, most: int) -> None:

@@ -20,7 +20,6 @@ from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.llm.body import estimate_prompt
 from addi_desktop.llm.events import Json, Reply, Text, Thinking, ToolCall
-from addi_desktop.llm.reasoning import author_of
 from addi_desktop.llm.request import Request
 from addi_desktop.masking import scrub
 from addi_desktop.tools.builtin.session import session_in
@@ -148,9 +147,10 @@ class Turn:
     async def _request(self) -> Reply:
         history = messages_of(self._chat, self._facts.vision)
         body = self._base | {"messages": self._base["messages"] + history}
+        request = Request(self._provider, self._model, body)
         reply, began, first, whole = Reply(), time.monotonic(), 0.0, False
         try:
-            async with aclosing(self._pipeline.run(Request(self._provider, self._model, body))) as events:
+            async with aclosing(self._pipeline.run(request)) as events:
                 async for event in events:
                     reply.add(event)
                     if isinstance(event, Text | Thinking):
@@ -166,7 +166,7 @@ class Turn:
                     text=reply.text,
                     reasoning=reply.reasoning,
                     calls=reply.calls if whole else [],
-                    author=author_of(self._provider, self._model),
+                    author=request.author,
                     usage=reply.usage,
                     estimate=estimate_prompt(body),
                     seconds=time.monotonic() - (first if streamed and not unseen else began),

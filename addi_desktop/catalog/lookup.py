@@ -56,7 +56,7 @@ class Catalog:
             return None
         maker = self.providers[self._numbers[place[0]]]
         model = self.models_of(maker)[place[1].lower()]._replace(wire=None, address="")
-        if urlsplit(address).port in _RUNTIME_PORTS or (model.open_weights and _is_local(_host(address))):
+        if urlsplit(address).port in _RUNTIME_PORTS or (model.open_weights and is_local(_host(address))):
             # It may be running there, with whatever window it was loaded with, and at no cost.
             model = PublicModel(
                 model.id, model.name, vision=model.vision, tools=model.tools, thinking=model.thinking, chats=model.chats
@@ -66,7 +66,7 @@ class Catalog:
     def _providers_at(self, address: str) -> list[PublicProvider]:
         """Those at this host: the longest address in common first, and on a tie the one that is not a plan."""
         host, steps = _host(address), _steps(address)
-        if _is_local(host):
+        if is_local(host):
             return []
 
         def distance(provider: PublicProvider) -> tuple[int, bool, int]:
@@ -97,7 +97,7 @@ def _serves(provider: PublicProvider, host: str) -> bool:
     return host == own or (own.startswith("{") and "." in own and host.endswith(own.rpartition("}")[2]))
 
 
-def _is_local(host: str) -> bool:
+def is_local(host: str) -> bool:
     try:
         return not ipaddress.ip_address(host).is_global
     except ValueError:

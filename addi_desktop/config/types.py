@@ -113,6 +113,8 @@ class Model(Stored):
     is_user_selectable: bool = True
     extra_header: Headers = Field(default_factory=dict)
     extra_body: dict[str, Any] = Field(default_factory=dict)
+    #: The public ids of the models that answer in its place when it fails, in order.
+    fallbacks: list[str] = Field(default_factory=list, exclude_if=lambda names: not names)
     price: Price | None = None
 
     @property
@@ -176,6 +178,8 @@ class Provider(Stored):
     #: Empty only if an imported file gave none.
     api_endpoint: Annotated[str, AfterValidator(lambda text: text and clean_endpoint(text))]
     has_api_key: bool = False
+    #: Off hides its models everywhere, and keeps its keys.
+    enabled: bool = Field(default=True, exclude_if=lambda enabled: enabled)
     default_model: str = ""
     extra_header: Headers = Field(default_factory=dict)
     extra_body: dict[str, Any] = Field(default_factory=dict)
@@ -201,6 +205,8 @@ class Settings(Stored):
     theme: Literal["system", "light", "dark"] = "system"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     stats_days: int = Field(default=90, ge=1, le=3650)
+    #: The public id of the model that describes images for those without vision. Empty, none does.
+    vision_model: str = ""
     sort_by: Literal["none", "name", "input", "output"] = "none"
     sort_target: Literal["both", "providers", "models"] = "both"
 

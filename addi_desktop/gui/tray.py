@@ -37,7 +37,7 @@ class Tray(QSystemTrayIcon):
         self.activated.connect(self._activated)
         self.messageClicked.connect(lambda: window.open("activity"))
         self._alerted.connect(self._alert)
-        context.service.recorder.alert_listeners.append(self._alerted.emit)
+        context.service.health.alert_listeners.append(self._alerted.emit)
         context.changed.connect(self.refresh)
         self.refresh()
         self.show()

@@ -1,6 +1,7 @@
 """The kinds of failure that a provider can cause, each told with the provider's words and a remedy."""
 
 import re
+from functools import reduce
 
 from addi_desktop.config.presets import sells_plans
 from addi_desktop.config.types import Provider
@@ -86,3 +87,16 @@ class ProviderError(AddiError):
         else:
             phrase = Phrase("{provider}: {remedy}", provider=provider.name, remedy=remedy)
         super().__init__(fault.kind, phrase)
+
+
+class AllFailed(ProviderError):
+    """Several ways were tried. It has the code of the first, and tells the cause of each."""
+
+    def __init__(self, first: AddiError, causes: list[Phrase]) -> None:
+        listed = reduce(lambda earlier, later: Phrase("{earlier}\n{later}", earlier=earlier, later=later), causes)
+        AddiError.__init__(
+            self, first.code, Phrase("Every model or key that was tried failed:\n{causes}", causes=listed)
+        )
+        self.words, self.param, self.wait, self.status = "", "", None, 503
+        if isinstance(first, ProviderError):
+            self.wait, self.status = first.wait, first.status

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, aclosing
+from functools import partial
 
 from addi_desktop.config.endpoints import refuse_own_address
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.llm.events import Events
+from addi_desktop.errors import AddiError
+from addi_desktop.llm.descriptions import Descriptions
+from addi_desktop.llm.events import Events, Json, Opaque, PartEnd, Reply, Thinking
 from addi_desktop.llm.filters.guard.screen import guard_of
 from addi_desktop.llm.http.outgoing import Target
 from addi_desktop.llm.http.transport import Transport
@@ -18,35 +21,49 @@ from addi_desktop.llm.quirks.tool_names import ToolNames
 from addi_desktop.llm.reasoning import ReasoningMemory, author_of
 from addi_desktop.llm.request import Request
 from addi_desktop.llm.routing.attempts import Attempts
+from addi_desktop.llm.routing.failover import Failover
 from addi_desktop.llm.routing.guarding import guarded
+from addi_desktop.llm.routing.health import Health
+from addi_desktop.llm.routing.retry import Patience
 from addi_desktop.llm.routing.route import Policy, Route
 from addi_desktop.llm.wires import SERVED
 
-#: Surrounds a request from start to end. It gives a function to call at the reply's first event.
+#: Surrounds a request from start to end. It gives a function to call at the reply's first events.
 Observer = Callable[[Request], AbstractContextManager[Callable[[], None]]]
 
 _USUAL = Policy()
+#: The turn is waiting, and can go on without the description.
+_DESCRIBING = Policy(patience=Patience(seconds=3, named_seconds=10), alone=True)
 
 
 class Pipeline:
     """Belongs to one event loop."""
 
-    def __init__(self, home: Home, observe: Observer) -> None:
-        self.home = home
+    def __init__(self, home: Home, health: Health, observe: Observer) -> None:
+        self.home, self._health = home, health
         self.transport = Transport()
-        self._memory, self._observe = ReasoningMemory(), observe
+        self._memory, self._descriptions, self._observe = ReasoningMemory(), Descriptions(), observe
 
     async def run(self, request: Request, policy: Policy = _USUAL) -> Events:
-        """The reply. Closing it early hangs up on the provider."""
+        """The reply, all of it from one model. Closing it early hangs up on the provider."""
         with self._observe(request) as first_event:
-            route = await self.route(request, policy)
-            attempts, guard = Attempts(route, self.transport, self._memory), guard_of(request.model)
-            async with aclosing(guarded(route, attempts, guard) if guard else attempts.answer(route.body)) as events:
-                event = await anext(events)
-                first_event()
-                yield event
-                async for event in events:
-                    yield event
+            ways = Failover(request, policy, self.home, self._health, partial(self.route, request, policy))
+            while True:
+                route, answering = await ways.next(), False
+                attempts, guard = Attempts(route, self.transport, self._memory), guard_of(route.model)
+                events = guarded(route, attempts, guard) if guard else attempts.answer(route.body)
+                try:
+                    async with aclosing(events):
+                        async for event in events:
+                            if not answering:
+                                first_event()
+                                if answering := not isinstance(event, Thinking | PartEnd | Opaque):
+                                    ways.answering(route)
+                                    self._attribute(request, route)
+                            yield event
+                    return
+                except AddiError as error:
+                    ways.failed(route, error, too_late=answering)
 
     async def target(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Target:
         """`access` stands in for the saved one, for values that are still in a form."""
@@ -54,17 +71,36 @@ class Pipeline:
         credentials = await self.home.vault.fetch(provider, model, access)
         return Target(provider, credentials, self.home.config.value.settings.stall_seconds)
 
-    async def route(self, request: Request, policy: Policy) -> Route:
-        provider, facts = request.provider, self.home.facts(request.provider, request.model)
-        model = facts.for_request()
-        body = SERVED[request.wire].read(request.body, (provider.extra_body, model.extra_body)) | {"model": model.id}
-        if model.max_output_tokens:
-            body = capped(body, model.max_output_tokens)
+    async def route(self, request: Request, policy: Policy, provider: Provider, saved: Model) -> Route:
+        """The request as it is for this model, which is the one asked for or a fallback."""
+        facts, is_fallback = self.home.facts(provider, saved), saved is not request.model
+        model, limits = facts.for_request(), facts.limits
+        body = SERVED[request.wire].read(request.body, (provider.extra_body, model.extra_body))
+        body["model"] = model.id
+        if model.max_output_tokens or (is_fallback and limits.output_source != "assumed"):
+            body = capped(body, model.max_output_tokens or limits.output)
+        target = await self.target(self.home.served_by(provider, model), model, policy.access)
+        seer = self.home.config.value.settings.vision_model
+        if seer not in ("", model.public_id) and not (facts.vision or policy.alone):
+            describe = partial(self._describe, seer, request.client)
+            body["messages"] = await self._descriptions.in_place_of_images(body["messages"], describe)
         names, author = ToolNames(body), author_of(provider, model)
         body = names.renamed(body)
-        body["messages"] = self._memory.recall(body["messages"], author)
-        target = await self.target(self.home.served_by(provider, model), model, policy.access)
+        body["messages"] = self._memory.recall(body["messages"], author, is_fallback)
         match = self.home.public(provider, model)
         profile = profile_of(target.provider, model, match.model if match else None)
         notebook = policy.notebook or Notebook(self.home, provider, model)
-        return Route(request, policy, target, model, facts.limits, profile, notebook, author, names, body)
+        return Route(
+            request, policy, provider, target, model, limits, profile, notebook, author, names, body, policy.patience
+        )
+
+    async def _describe(self, public_id: str, client: str, content: list[Json]) -> str:
+        body, reply = {"messages": [{"role": "user", "content": content}], "stream": True}, Reply()
+        async with aclosing(self.run(Request(*self.home.find(public_id), body, client=client), _DESCRIBING)) as events:
+            async for event in events:
+                reply.add(event)
+        return reply.text
+
+    def _attribute(self, request: Request, route: Route) -> None:
+        if route.is_fallback or any(attempt.author != route.author for attempt in request.attempts):
+            self._memory.attribute("".join(attempt.reply.reasoning for attempt in request.attempts), request.author)

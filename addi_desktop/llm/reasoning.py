@@ -17,6 +17,7 @@ from addi_desktop.llm.events import Json, Part, Reply, Text, Thinking, ToolCall
 
 MAX_BYTES = 32 * 1024 * 1024
 _ENTRY_OVERHEAD = 600
+_MOST_AUTHORS = 10_000
 _OWN_ID = "call_addi"
 _ECHOED_TEXT = ("reasoning_content", "reasoning", "cot_summary", "reasoning_text")
 _ECHOED = frozenset((*_ECHOED_TEXT, "cot_id", "reasoning_opaque", "reasoning_details"))
@@ -55,9 +56,10 @@ class ReasoningMemory:
         self._max_bytes = max_bytes
         #: How each author's reasoning last came on Chat, which is how it goes back.
         self._forms: dict[str, Json] = {}
+        self._authors: dict[int, str] = {}
         self.size = 0
 
-    def recall(self, messages: list[Json], author: str) -> list[Json]:
+    def recall(self, messages: list[Json], author: str, is_fallback: bool = False) -> list[Json]:
         """The messages with what this author wrote in them under `RECALLED`, and without any other's reasoning."""
         said, recalled = _Said(), []
         for message in messages:
@@ -65,7 +67,7 @@ class ReasoningMemory:
                 said.add(message)
             elif message["role"] == "assistant":
                 if not _ECHOED.isdisjoint(message):
-                    message = _with_echo(message, author, self._forms.get(author))
+                    message = self._with_echo(message, author, is_fallback)
                 if self._kept and "tool_calls" in message:
                     message = self._with_kept(message, said.digest(), author)
             recalled.append(message)
@@ -108,6 +110,20 @@ class ReasoningMemory:
                     if kept := self._kept.get(_key(said.digest(), call["id"])):
                         kept.parts, kept.native = (), None
 
+    def attribute(self, reasoning: str, author: str) -> None:
+        """Notes reasoning that is not from the model which was asked, for clients that send back no `cot_id`."""
+        self._authors[hash(reasoning.strip())] = author
+        if len(self._authors) > _MOST_AUTHORS:
+            del self._authors[next(iter(self._authors))]
+
+    def _with_echo(self, message: Json, author: str, is_fallback: bool) -> Json:
+        """Reasoning that names no author is taken for that of the model which was asked."""
+        echo = next((text for name in _ECHOED_TEXT if isinstance(text := message.get(name), str) and text), "")
+        known = self._authors and self._authors.get(hash(echo.strip()))
+        is_own = str(known or message.get("cot_id") or ("" if is_fallback else author)).startswith(author)
+        recalled = (Thinking(echo, native={"echo": self._forms.get(author, {})}),)
+        return without(message, *_ECHOED) | ({RECALLED: recalled} if echo and is_own else {})
+
     def _with_kept(self, message: Json, said: bytes, author: str) -> Json:
         calls = []
         for call in message["tool_calls"]:
@@ -144,14 +160,6 @@ class _Said:
             self._hash.update(orjson.dumps(parts_of(message)))
         self._unread.clear()
         return self._hash.digest()
-
-
-def _with_echo(message: Json, author: str, form: Json | None) -> Json:
-    echo = next((text for name in _ECHOED_TEXT if isinstance(text := message.get(name), str) and text), "")
-    is_own = str(message.get("cot_id") or author).startswith(author)
-    return without(message, *_ECHOED) | (
-        {RECALLED: (Thinking(echo, native={"echo": form or {}}),)} if echo and is_own else {}
-    )
 
 
 def _worth_keeping(parts: list[Part]) -> tuple[Part, ...]:

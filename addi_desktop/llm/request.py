@@ -13,7 +13,7 @@ from addi_desktop.llm.quirks.record import Quirks, QuirkValue
 #: The client's name in the records of Verify & Detect's requests.
 VERIFY = "verify"
 
-ActionKind = Literal["repaired", "retried", "rescued", "stopped"]
+ActionKind = Literal["repaired", "retried", "switched", "rescued", "stopped"]
 
 
 class Action(NamedTuple):
@@ -36,10 +36,14 @@ class Attempt:
     outgoing: Outgoing
     #: The index of its reply's first part, which follows those of earlier attempts.
     first_index: int = 0
+    #: Names the model for its reasoning (`author_of`), and the key if the provider has several.
+    author: str = ""
+    key_name: str = ""
 
     outcome: Literal["under way", "answered", "failed", "cancelled"] = "under way"
     #: The code of the error, if it failed.
     cause: str = ""
+    seconds: float = 0
     #: The provider has accepted the request and is replying.
     accepted: bool = False
     #: The model has begun to write, which is billed.
@@ -51,6 +55,13 @@ class Attempt:
     actions: list[Action] = field(default_factory=list)
     #: Quirks that the reply itself showed.
     shown: list[QuirkValue] = field(default_factory=list)
+
+    @property
+    def is_streamed(self) -> bool:
+        """Whether the provider is asked for a stream, whatever the client asked for."""
+        return (
+            bool(self.model.streaming and self.body.get("stream")) if self.quirks.stream is None else self.quirks.stream
+        )
 
     @property
     def is_billable(self) -> bool:
@@ -92,8 +103,10 @@ class Request:
         return any(attempt.accepted for attempt in self.attempts)
 
     @property
-    def is_verifying(self) -> bool:
-        return self.client == VERIFY
+    def author(self) -> str:
+        """Whose reasoning the client has got so far. That of two models is neither's, and goes back to neither."""
+        authors = {attempt.author for attempt in self.attempts if attempt.reply.pieces}
+        return authors.pop() if len(authors) == 1 else "addi-mixed"
 
     @property
     def usage(self) -> Usage:

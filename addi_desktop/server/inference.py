@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import time
 import traceback
 from collections.abc import Callable
@@ -16,16 +17,17 @@ from addi_desktop.config.state import INSTALLATION_HEADER
 from addi_desktop.config.store import describe
 from addi_desktop.config.types import WireName
 from addi_desktop.errors import AddiError, InvalidInput, unexpected
-from addi_desktop.i18n import Phrase
+from addi_desktop.i18n import Phrase, tr
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import ProviderError
-from addi_desktop.llm.events import Json, Reply
+from addi_desktop.llm.events import Json, Reply, Text
+from addi_desktop.llm.filters.markdown import paragraph_after
 from addi_desktop.llm.pipeline import Pipeline
-from addi_desktop.llm.reasoning import author_of
 from addi_desktop.llm.request import Request
 from addi_desktop.llm.routing.retry import BUDGET_SECONDS
 from addi_desktop.llm.wires import SERVED
 from addi_desktop.llm.wires.base import Encoder
+from addi_desktop.masking import scrub
 from addi_desktop.server import replies
 from addi_desktop.server.stream import Outbox
 
@@ -41,6 +43,12 @@ def client_of(headers: Headers) -> str:
     if INSTALLATION_HEADER in headers or agent.startswith("GitHubCopilot"):
         return EDITOR
     return agent.partition("/")[0][:40] or "?"
+
+
+def _in_text(error: AddiError, shown: str) -> str:
+    """The error as a paragraph after the text so far, in which nothing counts as a link, an image or a tag."""
+    words = re.sub(r"[\\\[\]<>`]", r"\\\g<0>", " ".join(scrub(str(error)).split()))
+    return paragraph_after(shown, tr("[Addi: this reply broke off. {cause}]", cause=words))
 
 
 def _release(error: BaseException | None) -> None:
@@ -137,10 +145,10 @@ class _Exchange:
             found = pipeline.home.config.value.find(body["model"])
             self._route.recorder.refused(self._client, body["model"], found, error)
             raise
-        self._request = Request(provider, model, body, self._route.wire, self._client)
-        self._encoder = encoder = self._wire.encoder(body, author_of(provider, model))
+        self._request = request = Request(provider, model, body, self._route.wire, self._client)
+        self._encoder = encoder = self._wire.encoder(body, lambda: request.author)
         reply = Reply()
-        async with aclosing(pipeline.run(self._request)) as events:
+        async with aclosing(pipeline.run(request)) as events:
             async for event in events:
                 if not self._streams:
                     reply.add(event)
@@ -156,7 +164,11 @@ class _Exchange:
         """VS Code hides or mislabels the message of most statuses, but shows an error in the stream as it is."""
         log.info("Request failed: %s", error)
         if self._outbox.started or (self._editor and self._streams):
-            await self._outbox.close((self._encoder or self._wire.encoder({}, "")).failure(error))
+            encoder = self._encoder or self._wire.encoder({}, str)
+            shown = "".join(attempt.reply.text for attempt in self._request.attempts) if self._request else ""
+            # Once text has been shown, VS Code's default engine drops an error's message.
+            told = encoder.chunk(Text(_in_text(error, shown))) if self._editor and shown.strip() else b""
+            await self._outbox.close(told + encoder.failure(error))
         else:
             status = 400 if self._editor and error.code != "too_large" else None
             await replies.error_response(error, status, self._wire)(self._scope, self._receive, self._send)

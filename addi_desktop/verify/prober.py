@@ -136,7 +136,9 @@ class Prober:
     async def would_test(self, lesson: Lesson, body: Json) -> bool:
         """Whether the lesson holds for this request, and would change it."""
         with suppress(AddiError):
-            route = await self.pipeline.route(self._request(body), self._policy())
+            route = await self.pipeline.route(
+                request := self._request(body), self._policy(), self.provider, request.model
+            )
             others = [quirk_of(other) for other in self.notebook.lessons if not is_due(other)]
             quirks = route.profile.plus(others)
             changes = route.outgoing(route.body, quirks) != route.outgoing(route.body, quirks.plus([quirk_of(lesson)]))
@@ -189,7 +191,9 @@ class Prober:
         return Request(self.provider, model, body, client=VERIFY)
 
     def _policy(self, glance: bool = False) -> Policy:
-        return Policy((_glance, *FILTERS) if glance else FILTERS, PATIENCE, self._access, self.notebook)
+        return Policy(
+            (_glance, *FILTERS) if glance else FILTERS, PATIENCE, self._access, self.notebook, alone=True, is_trial=True
+        )
 
     def _is_saved(self) -> bool:
         home = self.pipeline.home

@@ -93,16 +93,6 @@ def test_the_database_keeps_cause_and_remedy_but_no_quoted_text(service, client,
     assert not any(b"private" in path.read_bytes() for path in service.journal.database.path.parent.iterdir())
 
 
-def test_a_rejected_key_alerts_once_until_it_has_worked_again(service, client, upstream):
-    alerts = []
-    service.recorder.alert_listeners.append(alerts.append)
-    upstream.script(error(401, "a"), error(401, "b"), error(402, "c"), error(402, "d"), says("ok"), error(401, "e"))
-    for _ in range(7):
-        client.post(CHAT, json=request())
-    records(service, 7)
-    assert [alert.split("”")[0][-1] for alert in alerts] == ["a", "c", "e"]
-
-
 @pytest.mark.parametrize("damage", ["garbage", "no room"])
 def test_a_broken_database_fails_no_request_and_can_be_cleared(service, client, damage):
     folder = service.journal.database.path.parent

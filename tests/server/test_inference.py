@@ -6,7 +6,7 @@ import pytest
 from addi_desktop.config.types import Model
 from addi_desktop.llm.routing import retry
 from addi_desktop.server import inference
-from tests.support.client import EDITOR, add_provider, payloads, request
+from tests.support.client import EDITOR, add_provider, payloads, request, streamed
 from tests.support.strict.editor import CALL, TOOL, USER, ask
 from tests.support.upstream import Answer, as_json, chunk, data, ending, error, says
 
@@ -116,3 +116,16 @@ def test_a_malformed_field_is_named(service, client, upstream, fields, named):
     response = client.post(CHAT, json=request(model="claude", tools=[TOOL]) | fields)
     assert response.status_code == 400 and named in response.json()["error"]["message"]
     assert upstream.requests == []
+
+
+def test_after_text_vs_code_also_gets_the_cause_as_text(client, upstream):
+    failure = data({"error": {"code": 402, "message": "Pay <img src=x> ![a][b]"}})
+    upstream.script(Answer([chunk(content="```py\nx ="), failure]))
+    shown = ask(client)
+    assert shown.text.startswith(
+        "```py\nx =\n```\n\n[Addi: this reply broke off. Acme: “HTTP 402 Pay \\<img src=x\\> !\\[a"
+    )
+    assert shown.error["code"] == "billing"
+    assert streamed(client.post(CHAT, json=request())) == "```py\nx ="
+    upstream.script(Answer([chunk(reasoning_content="Hm"), failure]))
+    assert ask(client).text == ""

@@ -31,13 +31,20 @@ class Access:
     proxy: str = field(default="", repr=False)
 
 
+@dataclass(frozen=True)
+class ApiKey:
+    value: str = field(repr=False)
+    label: str = ""
+
+
 @dataclass(frozen=True, repr=False)
 class Credentials:
-    """The real values, for one request."""
+    """The real values, for one request. `key` is the one in use; a provider with several has them all in `keys`."""
 
     key: str
     headers: dict[str, str]
     proxy: str
+    keys: tuple[ApiKey, ...] = ()
 
 
 class Vault:

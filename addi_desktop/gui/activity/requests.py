@@ -20,6 +20,7 @@ _OUTCOMES = {"ok": Phrase("Succeeded"), "error": Phrase("Failed"), "cancelled": 
 _ACTIONS = {
     "repaired": Phrase("repaired"),
     "retried": Phrase("retried"),
+    "switched": Phrase("switched"),
     "rescued": Phrase("rescued"),
     "stopped": Phrase("stopped"),
 }

@@ -156,3 +156,11 @@ def unfinished_start(text: str, markers: Iterable[str]) -> int:
                 break
             at = text.find(marker[0], at + 1)
     return start
+
+
+def paragraph_after(shown: str, text: str) -> str:
+    """What makes `text` a paragraph of its own after a reply that broke off, perhaps inside a code block."""
+    position = Position()
+    position.advance(shown + "\n")
+    ending = f"\n{position.fence}" if position.fence else ""
+    return (f"{ending}\n\n" if shown.strip() else "") + text

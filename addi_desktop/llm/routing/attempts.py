@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 class Attempts:
     def __init__(self, route: Route, transport: Transport, memory: ReasoningMemory) -> None:
         self._route, self._transport, self._memory = route, transport, memory
-        self._repairs, self._retries = Repairs(route), Retries(route.policy.patience)
+        self._repairs, self._retries = Repairs(route), Retries(route.patience)
         #: A rejection with a 5xx status has been sent again unchanged.
         self._insisted = False
 
@@ -38,7 +38,7 @@ class Attempts:
         """
         while True:
             attempt, began = self._next(body), time.monotonic()
-            events, finish = exchange(self._transport, attempt), Finish("stop")
+            events, finish = exchange(self._transport, attempt, self._route.response_seconds), Finish("stop")
             for apply in self._route.policy.filters:
                 events = apply(attempt, events)
             reply, blank, answering = attempt.reply, list[Event](), False
@@ -75,6 +75,7 @@ class Attempts:
                     yield event
                 return
             finally:
+                attempt.seconds = time.monotonic() - began
                 if attempt.outcome == "under way":
                     attempt.outcome = "cancelled"
                 log.debug("An attempt at %s: %s %s", attempt.model.id, attempt.outcome, attempt.cause)
@@ -84,6 +85,7 @@ class Attempts:
     def _next(self, body: Json) -> Attempt:
         route, quirks, earlier = self._route, self._repairs.quirks, self._route.request.attempts
         attempt = Attempt(route.target, route.model, quirks, body, route.outgoing(body, quirks))
+        attempt.author, attempt.key_name = route.author, route.key_name
         if earlier:
             attempt.first_index = max([earlier[-1].first_index, *(part.index + 1 for part in earlier[-1].reply.parts)])
         earlier.append(attempt)
@@ -107,7 +109,7 @@ class Attempts:
 
     def _ending(self, attempt: Attempt, finish: Finish) -> list[Event]:
         route, reply, usage = self._route, attempt.reply, settle(attempt)
-        if route.policy.patience.asks_again and not isinstance(finish, Matched) and lacks_answer(attempt, finish):
+        if route.patience.asks_again and not isinstance(finish, Matched) and lacks_answer(attempt, finish):
             raise ProviderError(route.target.provider, Fault("empty_reply"))
         for call in reply.calls:
             if (offered := route.names.offered(call.name)) != call.name:

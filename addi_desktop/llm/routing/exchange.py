@@ -2,12 +2,14 @@
 
 import asyncio
 import time
-from contextlib import aclosing, suppress
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
 
 import httpx
 
-from addi_desktop.llm.errors import Fault
+from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.events import Events
+from addi_desktop.llm.http.outgoing import Target
 from addi_desktop.llm.http.transport import Transport, chunks_of
 from addi_desktop.llm.request import Attempt
 from addi_desktop.llm.wires import wire_for
@@ -16,16 +18,25 @@ from addi_desktop.llm.wires import wire_for
 DRAIN_SECONDS = 0.2
 
 
-async def exchange(transport: Transport, attempt: Attempt) -> Events:
-    """The reply as the provider wrote it. Closing this hangs up."""
+async def exchange(transport: Transport, attempt: Attempt, response_seconds: float | None = None) -> Events:
+    """The reply as the provider wrote it. Closing this hangs up.
+
+    `response_seconds` limits the wait for a stream's first payload. A whole reply rightly takes as long as its writing.
+    """
     target = attempt.target
     decoder, patience = wire_for(target.provider).decoder(attempt.first_index), target.patience_seconds
-    async with transport.open(target, attempt.outgoing) as response, aclosing(chunks_of(response)) as chunks:
+    async with (
+        _response_within(response_seconds if attempt.is_streamed else None, target) as timer,
+        transport.open(target, attempt.outgoing) as response,
+        aclosing(chunks_of(response)) as chunks,
+    ):
         attempt.accepted = True
         seen, heard = 0, time.monotonic()
         try:
             async for chunk in chunks:
                 for event in decoder.feed(chunk):
+                    if not seen:
+                        timer.reschedule(None)
                     yield event
                 if decoder.done:
                     with suppress(TimeoutError, httpx.HTTPError):
@@ -33,6 +44,8 @@ async def exchange(transport: Transport, attempt: Attempt) -> Events:
                             await anext(chunks, None)
                     break
                 if decoder.payloads != seen:
+                    if not seen:
+                        timer.reschedule(None)
                     seen, heard = decoder.payloads, time.monotonic()
                 elif time.monotonic() - heard > patience:
                     raise Fault("stalled")
@@ -41,5 +54,16 @@ async def exchange(transport: Transport, attempt: Attempt) -> Events:
                 raise
         finally:
             attempt.answered_by, attempt.wrote = decoder.model, decoder.spoke or bool(decoder.calls)
+        timer.reschedule(None)
         for event in decoder.close():
             yield event
+
+
+@asynccontextmanager
+async def _response_within(seconds: float | None, target: Target) -> AsyncIterator[asyncio.Timeout]:
+    """The timer must be stopped before the first event is handed on, or it would cancel whoever reads that."""
+    try:
+        async with asyncio.timeout(seconds) as timer:
+            yield timer
+    except TimeoutError:
+        raise ProviderError(target.provider, Fault("stalled")) from None

@@ -1,5 +1,6 @@
 """Decides whether, and after how long, to send a request again as it is."""
 
+import math
 import random
 from dataclasses import dataclass
 
@@ -26,12 +27,16 @@ class Patience:
     named_seconds: float = 90
     #: How often the model is asked again after it has begun to write, which is billed each time.
     asks_again: int = 2
+    #: The most retries of any kind, and whether a rate limit gets one, while another way is waiting.
+    retries: float = math.inf
+    waits_for_rate_limit: bool = True
 
 
 class Retries:
     def __init__(self, patience: Patience) -> None:
         self._patience, self._backoffs = patience, iter(BACKOFF_SECONDS)
         self._seconds, self._named_seconds, self._asks = patience.seconds, patience.named_seconds, patience.asks_again
+        self._left = patience.retries
 
     def wait_after(self, error: ProviderError, took: float, wrote: bool, doubted: bool) -> float | None:
         """None if it is not to be sent again.
@@ -42,6 +47,10 @@ class Retries:
         failed = error.code == "server_error" and self._patience.asks_again > 0
         if not (error.code in _BUSY or error.code in _UNUSABLE or failed or doubted):
             return None
+        if error.code not in _UNUSABLE:
+            self._left -= 1
+            if self._left < 0 or (error.code == "rate_limit" and not self._patience.waits_for_rate_limit):
+                return None
         if wrote or error.code in _UNUSABLE:
             self._asks -= 1
             if self._asks < 0:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from addi_desktop.config.limits import Limits
-from addi_desktop.config.secrets.vault import Access
-from addi_desktop.config.types import Model
+from addi_desktop.config.secrets.vault import Access, ApiKey
+from addi_desktop.config.types import Model, Provider
 from addi_desktop.llm.events import Json
 from addi_desktop.llm.filters.chain import FILTERS, Filter
 from addi_desktop.llm.http.outgoing import Outgoing, Target
@@ -23,13 +23,17 @@ _SHORT_ID = re.compile(r"[A-Za-z0-9]{9}")
 
 @dataclass(frozen=True)
 class Policy:
-    """How a request is tried. Verify & Detect has its own; every other caller takes the default."""
+    """How a request is tried. Only Addi's own requests, such as Verify & Detect's, depart from the default."""
 
     filters: Sequence[Filter] = FILTERS
     patience: Patience = field(default_factory=Patience)
     #: These stand in for the saved ones, for values that are still in a form.
     access: Access | None = None
     notebook: Notebook | None = None
+    #: It goes to its own model and no other: to no fallback, and no model that describes images.
+    alone: bool = False
+    #: It only tries the model, so its failures say nothing of the provider's health.
+    is_trial: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,10 @@ class Route:
 
     request: Request
     policy: Policy
+    #: As saved. The target's may have this model's own protocol.
+    provider: Provider
     target: Target
-    #: The request's, with the values that count.
+    #: The one asked for or a fallback, with the values that count.
     model: Model
     limits: Limits
     #: The quirks known beforehand.
@@ -48,6 +54,34 @@ class Route:
     author: str
     names: ToolNames
     body: Json
+    patience: Patience
+    #: The place of the target's key among `keys`.
+    key: int = 0
+    #: How long the provider may take to begin a stream, if that is less than its usual silence.
+    response_seconds: float | None = None
+
+    @property
+    def keys(self) -> Sequence[ApiKey]:
+        return self.target.credentials.keys or [ApiKey(self.target.credentials.key)]
+
+    @property
+    def key_name(self) -> str:
+        """Empty if there is only one."""
+        return (self.keys[self.key].label or f"#{self.key + 1}") if self.keys[1:] else ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.model.public_id} ({self.key_name})" if self.key_name else self.model.public_id
+
+    @property
+    def is_fallback(self) -> bool:
+        return self.model.public_id != self.request.model.public_id
+
+    def with_key(self, key: int) -> "Route":
+        if key == self.key:
+            return self
+        credentials = replace(self.target.credentials, key=self.keys[key].value)
+        return replace(self, key=key, target=replace(self.target, credentials=credentials))
 
     def outgoing(self, body: Json, quirks: Quirks) -> Outgoing:
         """A Chat body as the provider will get it under these quirks."""

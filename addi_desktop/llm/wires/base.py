@@ -48,6 +48,6 @@ class ServedWire:
     path: str
     #: Checks a client's body, and translates it to a Chat body with the user's extra fields merged in.
     read: Callable[[Json, Sequence[Json]], Json]
-    #: Takes the client's body, and the name of the model that reasons (`author_of`).
-    encoder: Callable[[Json, str], Encoder]
+    #: Takes the client's body, and a function that names the model which is reasoning (`Request.author`).
+    encoder: Callable[[Json, Callable[[], str]], Encoder]
     error_body: Callable[[AddiError], Json]

@@ -29,7 +29,7 @@ def written(proxy):
     def write(provider, model, **fields):
         model = Model(id=model) if isinstance(model, str) else model
         asked = Request(Provider(name="p", **provider), model, request(**fields))
-        route = proxy.submit(proxy.pipeline.route(asked, Policy(access=Access(KEY)))).result()
+        route = proxy.submit(proxy.pipeline.route(asked, Policy(access=Access(KEY)), asked.provider, model)).result()
         return route.outgoing(route.body, route.profile)
 
     return write

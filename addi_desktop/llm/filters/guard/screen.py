@@ -12,7 +12,7 @@ from addi_desktop.i18n import tr
 from addi_desktop.llm.events import Event, Events, Prose, Text, Thinking, Usage
 from addi_desktop.llm.filters.guard.rules import SECONDS, Deadline, Rules, SlowPattern, rules_of
 from addi_desktop.llm.filters.guard.scanner import Matched, Scanner
-from addi_desktop.llm.filters.markdown import Position
+from addi_desktop.llm.filters.markdown import paragraph_after
 from addi_desktop.llm.request import Attempt
 
 MAX_RETRIES = 3
@@ -40,10 +40,7 @@ def screen_again(attempt: Attempt, events: Events) -> Events:
 
 def notice(shown: str) -> str:
     """What ends a stopped reply. It does not quote the pattern, which may be the very text to keep back."""
-    position = Position()
-    position.advance(shown + "\n")
-    ending = f"\n{position.fence}" if position.fence else ""
-    return (f"{ending}\n\n" if shown.strip() else "") + tr("[Addi's output guard stopped this reply.]")
+    return paragraph_after(shown, tr("[Addi's output guard stopped this reply.]"))
 
 
 class _Clock:

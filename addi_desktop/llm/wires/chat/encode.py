@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Callable
 
 import orjson
 
@@ -22,11 +23,11 @@ def error_body(error: AddiError) -> Json:
 class ChatEncoder:
     """VS Code ignores a call's index, loses text that shares a chunk with a call, and needs a finish reason."""
 
-    def __init__(self, body: Json, author: str) -> None:
+    def __init__(self, body: Json, author: Callable[[], str]) -> None:
         options = body.get("stream_options")
         unique = secrets.token_hex(12)
         self._head = {"id": f"chatcmpl-{unique}", "created": int(time.time()), "model": body.get("model", "")}
-        self._cot_id = f"{author}-{unique[:8]}"
+        self._cot_id: Callable[[], str] = lambda: f"{author()}-{unique[:8]}"
         self._open = b"data: " + orjson.dumps(self._head | {"object": "chat.completion.chunk"})[:-1]
         self._text = (
             self._open.replace(b"%", b"%%")
@@ -43,7 +44,7 @@ class ChatEncoder:
                 return self._text % orjson.dumps(event.text)
             return self._delta({"content": event.text})
         if isinstance(event, Thinking):
-            return self._delta({"reasoning_content": event.text, "cot_id": self._cot_id})
+            return self._delta({"reasoning_content": event.text, "cot_id": self._cot_id()})
         if isinstance(event, ToolCall):
             self._calls += 1
             return self._delta({"tool_calls": [{"index": self._calls - 1, **_call(event)}]})
@@ -68,7 +69,7 @@ class ChatEncoder:
     def whole(self, reply: Reply) -> Json:
         message: Json = {"role": "assistant", "content": reply.text or (None if reply.calls else "")}
         if reasoning := reply.reasoning:
-            message |= {"reasoning_content": reasoning, "cot_id": self._cot_id}
+            message |= {"reasoning_content": reasoning, "cot_id": self._cot_id()}
         if reply.calls:
             message["tool_calls"] = [_call(call) for call in reply.calls]
         choice = {"index": 0, "message": message, "finish_reason": reply.finish}

@@ -1,0 +1,186 @@
+"""Which providers, keys and models are failing, as real requests have shown. Nothing is probed in the background.
+
+What has failed rests: requests that have another way take that. When the rest is over, one request tries it again.
+"""
+
+import hashlib
+import logging
+import re
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from pydantic import Field
+
+from addi_desktop.config.home import Home
+from addi_desktop.config.store import Document, Store, Stored
+from addi_desktop.config.types import Model, Provider
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase
+from addi_desktop.llm.errors import ProviderError
+
+log = logging.getLogger(__name__)
+
+#: A rest doubles with each further failure, up to the longest.
+FIRST_REST_SECONDS, LONGEST_REST_SECONDS = 60.0, 1800.0
+
+#: Causes that another key may not have, and those among them that only the user can mend.
+NEEDS_USER = {"auth", "billing", "client_refused"}
+OF_THE_KEY = {*NEEDS_USER, "rate_limit", "over_rate_limit"}
+#: Causes that lie with the provider, and not with the request.
+ILLNESSES = {
+    *(*NEEDS_USER, "rate_limit", "overloaded", "server_error", "unknown_model", "region", "wrong_address", "redirect"),
+    *("local_server", "unknown_host", "connection", "proxy", "tls", "stalled", "cut", "unreadable"),
+}
+
+
+class Rest(Stored):
+    """It covers one model by its upstream id, or all. And one key by its place among the provider's `keys`, or all."""
+
+    provider_id: str
+    model: str = ""
+    key: int | None = None
+    keys: int = 1
+    #: The error's code, and the provider's words.
+    cause: str
+    words: str = ""
+    since: float
+    until: float
+    failures: int = 1
+    #: A digest of the provider and its secrets as they were. Any edit ends the rest.
+    edition: str
+
+    def covers(self, model: Model, key: int | None) -> bool:
+        return self.model in ("", model.id) and self.key in (None, key)
+
+    @property
+    def is_over(self) -> bool:
+        """Also if the clock was put back."""
+        return not 0 < self.until - time.time() <= LONGEST_REST_SECONDS
+
+
+class Rests(Document):
+    rests: list[Rest] = Field(default_factory=list)
+
+
+class Health:
+    """It may be used from any thread. The file is a copy for other processes, and is written in the background.
+
+    `alert_listeners` get what the user should be told once: a failure that needs them, or a switch to a fallback.
+    """
+
+    def __init__(self, home: Home, changed: Callable[[], None] = lambda: None) -> None:
+        self.alert_listeners: list[Callable[[str], None]] = []
+        self._home, self._changed = home, changed
+        self._file = Store(Rests, home.paths.state / "health.json", home.paths.state)
+        self._rests = self._file.value.rests
+        self._editions: dict[str, tuple[Provider, object, str]] = {}
+        #: For each model that was switched from, the fallbacks that the user was told of.
+        self._switches: dict[str, set[str]] = {}
+        self._lock, self._writer, self._unsaved = threading.RLock(), ThreadPoolExecutor(1, "health"), False
+
+    def troubles(self, provider: Provider) -> list[Rest]:
+        """Each stays, also when its rest is over, until a request succeeds or the provider is edited."""
+        own = [rest for rest in self._rests if rest.provider_id == provider.id]
+        return [rest for rest in own if rest.edition == self._edition(provider)]
+
+    def is_resting(self, provider: Provider, model: Model, key: int | None = None) -> bool:
+        """Without `key`, whether the model rests under every key."""
+        rests = [rest for rest in self.troubles(provider) if not rest.is_over]
+        keys = range(max((rest.keys for rest in rests), default=1)) if key is None else [key]
+        return all(any(rest.covers(model, number) for rest in rests) for number in keys)
+
+    def trying(self, provider: Provider, model: Model, key: int) -> None:
+        """While one request tries what has rested, the others stay away."""
+        for rest in self.troubles(provider):
+            if rest.covers(model, key) and rest.is_over:
+                rest.until = time.time() + FIRST_REST_SECONDS
+
+    def succeeded(self, provider: Provider, model: Model, key: int) -> None:
+        self._switches.pop(model.public_id, None)
+        if any(rest.covers(model, key) for rest in self.troubles(provider)):
+            with self._lock:
+                self._put(provider, [rest for rest in self.troubles(provider) if not rest.covers(model, key)])
+
+    def failed(self, provider: Provider, model: Model, key: int, keys: int, error: ProviderError) -> None:
+        if error.code not in ILLNESSES:
+            return
+        now = time.time()
+        rest = Rest(provider_id=provider.id, cause=error.code, since=now, until=now, edition=self._edition(provider))
+        rest.words, rest.keys, rest.key = error.words[:300], keys, key if error.code in OF_THE_KEY else None
+        rest.model = model.id if _concerns_model(error, model) else ""
+        with self._lock:
+            others = self.troubles(provider)
+            if earlier := next((r for r in others if (r.model, r.key) == (rest.model, rest.key)), None):
+                if earlier.cause == rest.cause and now - earlier.since < _length(earlier.failures):
+                    return  # It was under way already, or had no other way.
+                others.remove(earlier)
+                rest.failures = earlier.failures + 1
+            rest.until += min(max(_length(rest.failures), error.wait or 0), LONGEST_REST_SECONDS)
+            is_news = all((r.cause, r.key) != (rest.cause, rest.key) for r in self.troubles(provider))
+            self._put(provider, [*others, rest])
+        if is_news and error.code in NEEDS_USER:
+            self._alert(error.phrase)
+
+    def switched(self, model: Model, fallback: Model) -> None:
+        if fallback.public_id not in (told := self._switches.setdefault(model.public_id, set())):
+            told.add(fallback.public_id)
+            self._alert(
+                Phrase(
+                    "{model} is failing, so {fallback} answers in its place.",
+                    model=model.public_id,
+                    fallback=fallback.public_id,
+                )
+            )
+
+    def wake(self, provider: Provider) -> None:
+        """Has the next request try the provider, at the user's wish."""
+        with self._lock:
+            self._put(provider, [])
+
+    def close(self) -> None:
+        """Waits for what is being written."""
+        self._writer.shutdown()
+        self._writer = ThreadPoolExecutor(1, "health")
+
+    def _put(self, provider: Provider, own: list[Rest]) -> None:
+        known = {other.id for other in self._home.config.value.providers} - {provider.id}
+        self._rests = [*(rest for rest in self._rests if rest.provider_id in known), *own]
+        if not self._unsaved:
+            self._unsaved = True
+            self._writer.submit(self._save)
+
+    def _save(self) -> None:
+        self._unsaved = False
+        self._changed()
+        try:
+            if self._file.problem:
+                self._file.path.unlink()  # Nothing in it is worth keeping.
+            with self._file.edit() as stored:
+                stored.rests = self._rests
+        except (AddiError, OSError) as error:
+            log.warning("The providers' health could not be saved: %s", error)
+
+    def _edition(self, provider: Provider) -> str:
+        grant, known = self._home.vault.grant(provider), self._editions.get(provider.id)
+        if not (known and known[0] is provider and known[1] == grant):
+            digest = hashlib.blake2s((provider.model_dump_json() + grant.model_dump_json()).encode(), digest_size=8)
+            self._editions[provider.id] = known = provider, grant, digest.hexdigest()
+        return known[2]
+
+    def _alert(self, phrase: Phrase) -> None:
+        for listener in self.alert_listeners:
+            listener(str(phrase))
+
+
+def _length(failures: int) -> float:
+    return min(FIRST_REST_SECONDS * (1 << min(failures - 1, 16)), LONGEST_REST_SECONDS)
+
+
+def _concerns_model(error: ProviderError, model: Model) -> bool:
+    """Rate limits are mostly counted for each model, so the others are given the benefit of the doubt."""
+    named = re.search(
+        rf"(?i)(?<![\w.-]){re.escape(model.id)}(?![\w-]|\.\w)|\b(this|the) model\b|per.?model|该模型", error.words
+    )
+    return error.code in ("unknown_model", "rate_limit") or bool(named)
