@@ -4,6 +4,10 @@
   <context>
     <name>Addi</name>
     <message>
+      <source>(blank)</source>
+      <translation>（空）</translation>
+    </message>
+    <message>
       <source>A call to {tool} was cut off by the output limit</source>
       <translation>对 {tool} 的调用被输出上限截断</translation>
     </message>
@@ -216,6 +220,10 @@
       <translation>智能体</translation>
     </message>
     <message>
+      <source>All other changes have been merged. What you choose here applies on every computer.</source>
+      <translation>其他修改均已合并。这里的选择会同步到每台电脑。</translation>
+    </message>
+    <message>
       <source>All set. Select a provider or a model on the left to change it.</source>
       <translation>一切就绪。在左侧选择提供商或模型即可修改。</translation>
     </message>
@@ -306,6 +314,14 @@
     <message>
       <source>Another Addi process is still saving. Try again in a moment.</source>
       <translation>另一个 Addi 进程正在保存，请稍后重试。</translation>
+    </message>
+    <message>
+      <source>Another program keeps changing Addi's entry in {path}. Quit any other Addi, then press Connect.</source>
+      <translation>有其他程序在反复修改 {path} 中的 Addi 条目。请退出其他 Addi，再点击“连接”。</translation>
+    </message>
+    <message>
+      <source>Another version of the config could not be merged. It is kept as {path}.</source>
+      <translation>配置的另一个版本无法合并，已保留为 {path}。</translation>
     </message>
     <message>
       <source>Answer with addi models --accept [MODEL…] or addi models --decline.</source>
@@ -500,6 +516,14 @@
       <translation>有变化的模型：{names}</translation>
     </message>
     <message>
+      <source>Changed on two computers</source>
+      <translation>两台电脑上的修改有冲突</translation>
+    </message>
+    <message>
+      <source>Changed on two computers at once: {fields}. Both values are kept until you choose.</source>
+      <translation>两台电脑同时修改了：{fields}。在你选择之前，两个值都会保留。</translation>
+    </message>
+    <message>
       <source>Changed: {paths}</source>
       <translation>已修改：{paths}</translation>
     </message>
@@ -542,6 +566,10 @@
     <message>
       <source>Choose a password for the file. It cannot be opened without it.</source>
       <translation>请为文件设置密码。没有密码将无法打开该文件。</translation>
+    </message>
+    <message>
+      <source>Choose…</source>
+      <translation>选择…</translation>
     </message>
     <message>
       <source>Clear</source>
@@ -680,8 +708,8 @@
       <translation>阿里云百炼 Coding Plan（国际）</translation>
     </message>
     <message>
-      <source>Days that requests stay on the Activity page.</source>
-      <translation>请求记录在“活动”页面保留的天数。</translation>
+      <source>Days that requests stay on the Activity page. Days on which Addi is not used do not count.</source>
+      <translation>请求记录在“活动”页面保留的天数。未使用 Addi 的日子不计在内。</translation>
     </message>
     <message>
       <source>Debug</source>
@@ -1066,6 +1094,10 @@
       <translation>在远程窗口（SSH、WSL、容器、code-server）中，请将聊天的智能体设为“本地”（Local）。若收不到请求，请把 Addi 的端口转发到那台机器。</translation>
     </message>
     <message>
+      <source>In use</source>
+      <translation>当前使用</translation>
+    </message>
+    <message>
       <source>In {file}, this is neither name=value nor name&lt;&lt;END: {line}</source>
       <translation>{file} 中的这一行既不是 name=value，也不是 name&lt;&lt;END：{line}</translation>
     </message>
@@ -1168,6 +1200,10 @@
     <message>
       <source>Keep mine</source>
       <translation>保留我的</translation>
+    </message>
+    <message>
+      <source>Keep selected</source>
+      <translation>保留所选</translation>
     </message>
     <message>
       <source>Keep statistics</source>
@@ -1550,6 +1586,10 @@
       <translation>没有匹配的内容。</translation>
     </message>
     <message>
+      <source>Nothing was saved: the address has just been changed to {url}. Check it, then try again.</source>
+      <translation>未保存：地址刚刚被改为 {url}。请核对后重试。</translation>
+    </message>
+    <message>
       <source>Nothing was undone, because that would overwrite later changes to: {paths}</source>
       <translation>未撤销任何内容，因为撤销会覆盖这些文件后来的修改：{paths}</translation>
     </message>
@@ -1566,12 +1606,20 @@
       <translation>确定</translation>
     </message>
     <message>
+      <source>Off</source>
+      <translation>关</translation>
+    </message>
+    <message>
       <source>Offered in</source>
       <translation>启用于</translation>
     </message>
     <message>
       <source>Older results were shortened to fit the model.</source>
       <translation>已缩短较早的结果，以适应模型的输入上限。</translation>
+    </message>
+    <message>
+      <source>On</source>
+      <translation>开</translation>
     </message>
     <message>
       <source>On a match</source>
@@ -2312,10 +2360,6 @@
     <message>
       <source>The client sent</source>
       <translation>客户端发出的内容</translation>
-    </message>
-    <message>
-      <source>The config was changed in two places at once. The other version is kept as {path}.</source>
-      <translation>配置在两处被同时修改。另一个版本保留为 {path}。</translation>
     </message>
     <message>
       <source>The connection failed. Check your network, and whether it needs a proxy.</source>
@@ -3760,6 +3804,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>{field} 看起来是机密信息，而请求体会以明文保存。请改用请求头。</translation>
     </message>
     <message>
+      <source>{field} was changed on two computers at once. Choose a value in Addi's window, or set a new one.</source>
+      <translation>两台电脑同时修改了 {field}。请在 Addi 窗口中选择一个值，或重新设置。</translation>
+    </message>
+    <message>
       <source>{field}: go back to {value} ({source})</source>
       <translation>{field}：恢复为{value}（{source}）</translation>
     </message>
@@ -4058,6 +4106,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{path} leads outside the workspace. Give a path inside it, relative to it.</source>
       <translation>{path} 指向工作区之外。请提供工作区内的相对路径。</translation>
+    </message>
+    <message>
+      <source>{path} links to a file that is missing.</source>
+      <translation>{path} 链接到的文件不存在。</translation>
     </message>
     <message>
       <source>{path} was changed or removed outside Addi.</source>

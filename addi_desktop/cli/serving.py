@@ -5,9 +5,11 @@ import getpass
 import signal
 import sys
 from concurrent.futures import Future
+from itertools import chain
 from pathlib import Path
 
 from addi_desktop.cli.console import Commands, command, print_json, say, wait_for, warn
+from addi_desktop.config.home import Home
 from addi_desktop.gui import system_libraries
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
@@ -59,7 +61,7 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
     reported: set[str] = set()
 
     def report() -> None:
-        notices = (service.host.moved, home.config.problem, *service.connections.problems.values())
+        notices = (service.host.moved, home.config.problem, *_conflicts(home), *service.connections.problems.values())
         for notice in {str(notice) for notice in notices if notice} - reported:
             reported.add(notice)
             warn(notice)
@@ -69,6 +71,16 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
     say(tr("Serving on {url}", url=service.host.url))
     wait_for(stop)
     return None
+
+
+def _conflicts(home: Home) -> list[str]:
+    return [
+        tr(
+            "{field} was changed on two computers at once. Choose a value in Addi's window, or set a new one.",
+            field=" › ".join(chain(*conflict.names(home.config.value))),
+        )
+        for conflict in home.config.conflicts()
+    ]
 
 
 def unlock_key_file(service: Service) -> None:
@@ -84,6 +96,8 @@ def status(service: Service, options: argparse.Namespace) -> None:
     state = service.home.state.value
     if problem := service.home.state.problem or service.home.config.problem:
         warn(problem)
+    for conflict in _conflicts(service.home):
+        warn(conflict)
     if options.json:
         where = {"url": state.url, "port": state.port, "config": str(service.home.config.path)}
         print_json({"running": bool(running), "pid": running and running.pid, **where, "editors": state.editors})

@@ -16,11 +16,11 @@ from addi_desktop.config.secrets.grants import Grants, GrantUpdate
 from addi_desktop.config.secrets.vault import Access, Vault
 from addi_desktop.config.state import BEFORE_IMPORT, State
 from addi_desktop.config.store import Store
-from addi_desktop.config.sync import ConfigStore
+from addi_desktop.config.sync.store import ConfigStore
 from addi_desktop.config.types import INPUT, OUTPUT, Config, Model, Provider, new_id
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase, tr
-from addi_desktop.system.files import read_optional, sweep, write_atomic
+from addi_desktop.system.files import sweep
 from addi_desktop.system.paths import Paths
 
 #: A provider's id, and a model's sid or None for the provider itself.
@@ -58,10 +58,8 @@ class Home:
             sweep(paths.state)
         self.paths, self.catalog = paths, CatalogStore(paths.state)
         is_new = not (any(paths.state.glob("*.json")) or (paths.config / "config.json").exists())
-        self.state = Store(State, paths.state / "state.json", paths.state)
+        self.state = Store(State, paths.state / "state.json", paths.state, restores=True)
         if not self.state.path.exists():
-            if spare := read_optional(self.state.last_good):
-                write_atomic(self.state.path, spare)
             with self.state.edit():  # Fixes the token and the installation's id.
                 pass
         self.config = ConfigStore(paths, self.state)
@@ -117,6 +115,8 @@ class Home:
     def set_settings(self, **values: object) -> None:
         with self.config.edit() as config:
             config.settings = config.settings.model_copy(update=values)
+        if "stats_days" in values and self.config.is_synced:
+            self.set_state(stats_days=values["stats_days"])
 
     def set_state(self, **values: object) -> None:
         with self.state.edit() as state:
@@ -155,8 +155,12 @@ class Home:
             place(save.config.providers, old, saved)
         self._leave_old_addresses(saved)
 
-    def set_key(self, provider_id: str, key: str) -> None:
+    def set_key(self, provider_id: str, key: str, meant_for: str = "") -> None:
+        """`meant_for` is the address that the user saw, which another computer may have changed since."""
+        self.refresh()
         provider = _provider(self.config.value, provider_id)
+        if meant_for and origin(meant_for) != origin(provider.api_endpoint):
+            raise address_changed(provider)
         self.save_provider(provider, replace(self.vault.access(provider), key=key, key_variable=""))
 
     def save_models(self, provider_id: str, models: Sequence[Model]) -> None:
@@ -297,6 +301,14 @@ class Home:
         """Once a provider has its secrets for a new address, those for earlier ones go."""
         if self.vault.is_granted(provider):
             self.grants.erase([provider.id], keep=self.vault.grant(provider).slot)
+
+
+def address_changed(provider: Provider) -> AddiError:
+    phrase = Phrase(
+        "Nothing was saved: the address has just been changed to {url}. Check it, then try again.",
+        url=provider.api_endpoint,
+    )
+    return AddiError("address_changed", phrase)
 
 
 def place(providers: list[Provider], old: Provider | None, new: Provider) -> None:

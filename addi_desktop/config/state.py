@@ -96,6 +96,15 @@ class Scaffold(Stored):
     new_file: bool = False
 
 
+class ModelList(Stored):
+    """The models that Addi has put in one of VS Code's files. They tell an older file from one edited by hand."""
+
+    ids: list[str] = Field(default_factory=list)
+    #: A digest of each list of ids that Addi has written or replaced there.
+    earlier: list[str] = Field(default_factory=list)
+    removed_by_user: list[str] = Field(default_factory=list)
+
+
 class Lesson(Stored):
     """A quirk that a provider's rejections showed, with its evidence. Times are in seconds since the epoch."""
 
@@ -139,6 +148,8 @@ class State(Document):
     token: str = Field(default_factory=new_token, min_length=16)
     port: int = Field(default=DEFAULT_PORT, ge=1, le=65535)
     synced_folder: str = ""
+    #: While the config is synced: the longest that statistics were to be kept since the user last set that here.
+    stats_days: int | None = None
     start_hidden: bool = False
     #: Read these two through `Grants`, which knows the ones in force.
     grants: dict[str, Grant] = Field(default_factory=dict)
@@ -150,6 +161,7 @@ class State(Document):
     next_import: NextImport | None = None
     editors: list[str] = Field(default_factory=list)
     scaffolds: dict[str, Scaffold] = Field(default_factory=dict)
+    model_lists: dict[str, ModelList] = Field(default_factory=dict)
     last_editor_call: float | None = None
     lessons: dict[str, Lessons] = Field(default_factory=dict)
 

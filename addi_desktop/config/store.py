@@ -14,7 +14,7 @@ from pydantic.alias_generators import to_camel
 
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import locked, read_optional, write_atomic
+from addi_desktop.system.files import locked, read_optional, stamp_of, write_atomic
 
 log = logging.getLogger(__name__)
 
@@ -55,27 +55,55 @@ def _dump(document: Document) -> bytes:
     return document.model_dump_json(indent=2).encode() + b"\n"
 
 
+@contextmanager
+def damage(path: Path, spare: Path) -> Iterator[None]:
+    """Turns a failure to make sense of a file into an error that names it."""
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        phrase = Phrase(
+            "{path} is damaged ({cause}) and is left as it is. Correct it, or replace it with {spare}.",
+            path=path,
+            cause=describe(error),
+            spare=spare,
+        )
+        raise AddiError("file_damaged", phrase) from None
+
+
+def parse_document(kind: type[D], data: bytes, path: Path, spare: Path) -> D:
+    with damage(path, spare):
+        raw = json.loads(data)
+        version = raw.get("version") if isinstance(raw, dict) else None
+        if isinstance(version, int) and version > kind.model_fields["version"].default:
+            phrase = Phrase("{path} was written by a newer Addi and is left as it is. Update Addi.", path=path)
+            raise AddiError("file_newer", phrase)
+        return kind.model_validate(raw)
+
+
 class Store(Generic[D]):
     """Holds one document. `value` is a snapshot: read it freely from any thread, and change it through `edit`.
 
     While the file is damaged or from a newer Addi, `problem` says so, `value` is the last good copy,
     and edits are refused. `listeners` are called after every change, on the thread that noticed it.
+    If the file is missing, a store that `restores` puts the last good copy there, and any other starts afresh.
     """
 
-    def __init__(self, kind: type[D], path: Path, private: Path, name: str = "") -> None:
+    def __init__(self, kind: type[D], path: Path, private: Path, name: str = "", restores: bool = False) -> None:
         self.path = path
         self.last_good = private / f"{name or path.stem}.last-good.json"
         self.listeners: list[Callable[[], None]] = []
         self.problem: AddiError | None = None
         self.value = kind()
-        self._kind = kind
+        #: What `value` was read from.
+        self._data = b""
+        self._kind, self._restores = kind, restores
         self._lock_file = private / f"{name or path.stem}.lock"
         self._mutex = threading.RLock()
         self._stamp: object = self._stat()
         self._load()
 
     def refresh(self) -> None:
-        """Follows a change made from outside. When there is none, it costs one `stat`."""
+        """Follows a change made from outside. When there is none, it costs no more than a look at the stamps."""
         if self._stat() != self._stamp:
             with self._mutex:
                 self._stamp = self._stat()
@@ -92,12 +120,13 @@ class Store(Generic[D]):
         with locked(self._lock_file):
             with self._mutex:
                 self._load()
-            self.check()
-            draft = self.value.model_copy(deep=True)
+                self.check()
+                before, base = self.value, self._data
+            draft = before.model_copy(deep=True)
             yield draft
             draft = self._parse(_dump(draft))  # What is written has passed the validators.
-            if draft != self.value or not self.path.exists():
-                self._write(self.path, draft)
+            if draft != before or not self.path.exists():
+                self._save(draft, before, base)
             with self._mutex:
                 self._stamp = self._stat()
                 self._load()
@@ -109,61 +138,52 @@ class Store(Generic[D]):
         with locked(self._lock_file), file_errors(self.path):
             if (damaged := read_optional(self.path)) is not None:
                 write_atomic(aside, damaged)
-            self._write(self.path, self.value)
+            write_atomic(self.path, self._data or _dump(self.value))
         self.refresh()
         return aside
 
     def _read(self) -> bytes | None:
-        return read_optional(self.path)
+        data = read_optional(self.path)
+        if data is None and self._restores and (data := read_optional(self.last_good)):
+            if self.path.is_symlink():  # Its drive may only be away, and nothing must be written in its place.
+                raise AddiError("file_missing", Phrase("{path} links to a file that is missing.", path=self.path))
+            write_atomic(self.path, data)
+            log.warning("%s was missing, and was restored from its spare copy", self.path)
+        return data
+
+    def _save(self, draft: D, before: D, base: bytes) -> None:
+        """The edit started from `before`, which was read from `base`."""
+        self._write(self.path, draft)
 
     def _write(self, path: Path, document: D) -> None:
         write_atomic(path, _dump(document))
 
-    def _replacing(self, last_good: bytes) -> None:
-        """Called before the last good copy gives way to `value`."""
-
     def _stat(self) -> object:
-        try:
-            stat = self.path.stat()
-        except OSError:
-            return self.path
-        return self.path, stat.st_mtime_ns, stat.st_size, stat.st_ino
+        return stamp_of(self.path)
 
     def _load(self) -> None:
         try:
             data = self._read()
-            self.value = self._kind() if data is None else self._parse(data)
+            self.value, self._data = (self._kind(), b"") if data is None else (self._parse(data), data)
         except AddiError as error:
             self.problem = error
             with suppress(AddiError):
-                self.value = self._parse(read_optional(self.last_good) or b"")
+                spare = read_optional(self.last_good) or b""
+                self.value, self._data = self._parse(spare), spare
             return
         self.problem = None
         try:
-            # Read once more, because another process may have saved both files in the meantime.
-            if data and data != (kept := read_optional(self.last_good)) and data == self._read():
-                self._replacing(kept or b"")
-                write_atomic(self.last_good, data)
+            self._keep_spare(self._data)
         except AddiError as error:
             log.warning("No spare copy was kept: %s", error)
 
+    def _keep_spare(self, data: bytes) -> None:
+        # Read once more, because another process may have saved both files in the meantime.
+        if data and data != read_optional(self.last_good) and data == read_optional(self.path):
+            write_atomic(self.last_good, data)
+
     def _parse(self, data: bytes, path: Path | None = None) -> D:
-        path = path or self.path
-        try:
-            raw = json.loads(data)
-            version = raw.get("version") if isinstance(raw, dict) else None
-            if isinstance(version, int) and version > self._kind.model_fields["version"].default:
-                phrase = Phrase("{path} was written by a newer Addi and is left as it is. Update Addi.", path=path)
-                raise AddiError("file_newer", phrase)
-            return self._kind.model_validate(raw)
-        except (ValueError, RecursionError) as error:
-            phrase = Phrase(
-                "{path} is damaged ({cause}) and is left as it is. Correct it, or replace it with {spare}.",
-                path=path,
-                cause=describe(error),
-                spare=self.last_good,
-            )
-            raise AddiError("file_damaged", phrase) from None
+        return parse_document(self._kind, data, path or self.path, self.last_good)
 
     def _notify(self) -> None:
         for listener in tuple(self.listeners):

@@ -212,7 +212,7 @@ class Settings(Stored):
 
 
 class Config(Document):
-    """`revisions` names the latest saves, which tells a newer version of a synced file from a conflicting one."""
+    """`revisions` names the latest saves, which shows whether one that also changed secrets took place."""
 
     providers: list[Provider] = Field(default_factory=list)
     settings: Settings = Field(default_factory=Settings)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from addi_desktop.config.secrets.waiting import NO_ANSWER
+from addi_desktop.gui.conflicts import ask_about_conflicts, title_of
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.transfer import Exchange
 from addi_desktop.gui.unticked import Offer
@@ -62,11 +63,16 @@ class Notices(QWidget):
                 yield Notice(str(store.problem), "error", tr("Restore"), partial(self._restore, store.restore))
             elif store.problem:
                 yield Notice(str(store.problem), "error")
-        for conflict in home.config.conflicts()[:1]:
+        if conflicts := home.config.conflicts():
+            fields = title_of(home.config.value, conflicts[0])
+            fields += f" (+{len(conflicts) - 1})" if len(conflicts) > 1 else ""
             text = tr(
-                "The config was changed in two places at once. The other version is kept as {path}.", path=conflict
+                "Changed on two computers at once: {fields}. Both values are kept until you choose.", fields=fields
             )
-            yield Notice(text, "warning", tr("Review…"), partial(self._exchange.review, conflict))
+            yield Notice(text, "warning", tr("Choose…"), partial(ask_about_conflicts, self, self._context))
+        for stray in home.config.strays()[:1]:
+            text = tr("Another version of the config could not be merged. It is kept as {path}.", path=stray)
+            yield Notice(text, "warning", tr("Review…"), partial(self._exchange.review, stray))
         if service.keyring_calls.is_blocked:
             yield Notice(str(NO_ANSWER), "warning")
         open_key_file, key_file = partial(self._context.open_key_file, self), home.vault.key_file

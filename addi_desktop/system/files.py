@@ -53,6 +53,15 @@ def read_optional(path: Path) -> bytes | None:
     return None
 
 
+def stamp_of(path: Path) -> object:
+    """Changes when the file does."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return path
+    return path, stat.st_mtime_ns, stat.st_size, stat.st_ino
+
+
 @contextmanager
 def locked(lock_file: Path) -> Iterator[None]:
     """Excludes other threads and processes."""

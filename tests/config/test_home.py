@@ -185,3 +185,20 @@ def test_when_the_keyring_has_gone_the_other_ways_still_work(home, request):
 def test_a_lost_state_file_comes_back_from_its_copy(home):
     home.state.path.unlink()
     assert Home(home.paths).state.value == home.state.value
+
+
+@pytest.mark.parametrize("while_running", [False, True])
+def test_a_lost_config_comes_back_from_its_copy(home, while_running):
+    provider, saved = add_provider(home, URL), home.config.path.read_bytes()
+    home.config.path.unlink()
+    home = home if while_running else Home(home.paths)
+    home.refresh()
+    assert (home.config.value.providers, home.config.path.read_bytes()) == ([provider], saved)
+
+
+def test_nothing_is_written_where_a_linked_config_has_gone(home, tmp_path):
+    provider = add_provider(home, URL)
+    home.config.path.unlink()
+    home.config.path.symlink_to(tmp_path / "drive/config.json")
+    assert failure(home.set_settings, theme="dark").code == "file_missing"
+    assert (Home(home.paths).config.value.providers, list(tmp_path.iterdir())) == ([provider], [])

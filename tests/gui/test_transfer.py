@@ -100,12 +100,13 @@ def test_export_without_keys_leaves_an_encrypted_backup_alone(user, window, home
     assert backup.read_text() == SCHEME_A
 
 
-def test_a_conflict_is_reviewed_like_an_import(user, home, tmp_path):
+def test_a_copy_that_cannot_be_merged_is_reviewed_like_an_import(user, home, tmp_path):
     home.config.use_folder(tmp_path)
     (tmp_path / "addi-desktop.sync-conflict-1.json").write_text(json.dumps({"providers": [record()]}))
+    home.refresh()
     user.click("Review…")
     user.click("Import")
-    user.until(lambda: names(home) == ["P"] and "two places" not in user.text())
+    user.until(lambda: names(home) == ["P"] and "could not be merged" not in user.text())
 
 
 def test_by_default_an_import_keeps_the_models_that_the_file_lacks(user, window, home):

@@ -111,7 +111,7 @@ BEFORE = {
 class Machine:
     """A user's folders with three providers and one of two editors connected. The keyring is on another disk."""
 
-    def __init__(self, disk, scratch, keychain, before):
+    def __init__(self, disk, scratch, keychain, before, synced):
         self.home, self.saved, self.keyring = disk / "home", scratch / "saved", scratch / "keyring.json"
         for name in [name for name in os.environ if name.startswith(("XDG_", "ADDI_", "COPILOT_"))]:
             del os.environ[name]
@@ -127,6 +127,8 @@ class Machine:
             self.files += [editor / "chatLanguageModels.json", editor / "mcp.json"]
             (editor / "chatLanguageModels.json").write_text('[\n  // Mine\n  {"name": "Own", "vendor": "x"},\n]\n')
         service = Service(Paths.find())
+        if synced:
+            service.home.config.use_folder(self.home / "cloud")
         for name in "abc":
             secret = {"X-Api-Key": f"header-{name}-0123456789"}
             service.home.save_provider(provider(name, extra_header=secret), Access(f"sk-old-{name}-0123456789"))
@@ -239,7 +241,7 @@ class Trial:
 def trials(disk, scratch, options):
     for keychain in options.keychain:
         for name in options.only:
-            yield f"{name} ({keychain})", Trial(Machine(disk, scratch, keychain, BEFORE.get(name)), name)
+            yield f"{name} ({keychain})", Trial(Machine(disk, scratch, keychain, BEFORE.get(name), options.synced), name)
 
 
 def kills(scratch, options, faults):
@@ -303,6 +305,7 @@ def main():
     parser.add_argument("--each", type=int, default=1000, help="the most kills for one change (default: every step)")
     parser.add_argument("--only", nargs="+", choices=CHANGES, default=CHANGES)
     parser.add_argument("--keychain", nargs="+", choices=KEYCHAINS, default=KEYCHAINS)
+    parser.add_argument("--synced", action="store_true", help="keep the config in a synced folder")
     parser.add_argument("--unshared", action="store_true", help=argparse.SUPPRESS)
     options, faults, failed = parser.parse_args(), Counter(), False
     if options.part != "kills" and not options.unshared:

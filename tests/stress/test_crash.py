@@ -19,6 +19,10 @@ def test_a_kill_leaves_everything_old_or_everything_new():
     assert "inside a change: 22 " in crash("kills", "--each", "2")
 
 
+def test_so_does_a_kill_while_the_config_is_synced():
+    assert "inside a change: 8 " in crash("kills", "--each", "8", "--synced", "--only", "save: new address")
+
+
 def test_a_full_disk_refuses_an_import_whole_and_serving_goes_on():
     if subprocess.run("unshare -rm true", shell=True, capture_output=True).returncode:
         pytest.skip("there are no user namespaces")

@@ -136,7 +136,8 @@ class Commands:
         provider = self.provider
         text = tr("Paste the key for {provider} ({url}).", provider=provider.name, url=provider.api_endpoint)
         if key := await ask_secret(self._page, tr("API key"), text, tr("API key"), lambda t: required(clean_key(t))):
-            await self._page.context.with_keys(self._page, partial(self._home.set_key, provider.id, key))
+            save = partial(self._home.set_key, provider.id, key, provider.api_endpoint)
+            await self._page.context.with_keys(self._page, save)
 
     async def _duplicate(self) -> None:
         ref = self._tree.selected[0]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QKeySequence
@@ -11,6 +11,8 @@ from shiboken6 import isValid
 
 from addi_desktop.config.home import Ref
 from addi_desktop.config.parsing import parse_body, parse_headers
+from addi_desktop.config.sync.merge import rebased
+from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Field, Rows, all_valid
@@ -29,6 +31,8 @@ from addi_desktop.gui.widgets import (
 )
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.masking import HIDDEN, scrub
+
+ItemT = TypeVar("ItemT", Provider, Model)
 
 
 class Form(QWidget):
@@ -170,6 +174,13 @@ class Form(QWidget):
         for made in (self._revert_button, self._save_button):
             made.setEnabled(dirty or self._loaded is None)
         self.say(tr("Unsaved changes") if dirty else "")
+
+
+def only_typed(loaded: ItemT, draft: ItemT, stored: ItemT | None) -> ItemT:
+    """A form with unsaved text does not follow changes from elsewhere, and saving it must not undo them."""
+    if stored in (None, loaded):
+        return draft
+    return draft.model_validate(rebased(*(item.model_dump() for item in (loaded, draft, stored) if item)))
 
 
 def headers_text(headers: Mapping[str, str]) -> str:

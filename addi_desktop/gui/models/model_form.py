@@ -8,7 +8,7 @@ from addi_desktop.config.types import Model, Provider, new_id, required
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.models.facts import FactRows
-from addi_desktop.gui.models.form import Form, body_text, headers_text
+from addi_desktop.gui.models.form import Form, body_text, headers_text, only_typed
 from addi_desktop.gui.models.guard import GuardEditor
 from addi_desktop.gui.models.lessons import LessonList
 from addi_desktop.gui.models.verify import VerifyPanel
@@ -81,7 +81,8 @@ class ModelForm(Form):
         return self.guard.applied(base.model_copy(update=values))
 
     async def write(self) -> None:
-        await self.context.with_keys(self, partial(self.home.save_models, self.ref[0], [self.draft()]))
+        model = only_typed(self._base, self.draft(), self.stored())
+        await self.context.with_keys(self, partial(self.home.save_models, self.ref[0], [model]))
 
     def refresh(self) -> None:
         super().refresh()

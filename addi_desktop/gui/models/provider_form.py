@@ -7,6 +7,7 @@ from typing import get_args
 from PySide6.QtCore import Signal
 
 from addi_desktop.config.endpoints import clean_proxy, origin, refuse_own_address, visible
+from addi_desktop.config.home import address_changed
 from addi_desktop.config.money import number_text, parse_multiplier
 from addi_desktop.config.parsing import clean_key, clean_variable
 from addi_desktop.config.presets import PRESETS, complete_endpoint
@@ -15,7 +16,7 @@ from addi_desktop.config.types import Provider, ProviderType, new_id, required
 from addi_desktop.errors import InvalidInput
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Rows
-from addi_desktop.gui.models.form import Form, body_text, headers_text
+from addi_desktop.gui.models.form import Form, body_text, headers_text, only_typed
 from addi_desktop.gui.models.key_input import KeyInput
 from addi_desktop.gui.widgets import Choice, Fold, button, line_edit
 from addi_desktop.i18n import Phrase, tr
@@ -84,7 +85,7 @@ class ProviderForm(Form):
 
     def fill(self) -> None:
         saved = self.home.config.value.provider(self.ref[0])
-        provider = saved or self._blank
+        provider = self._base = saved or self._blank
         access = self.home.vault.access(saved) if saved else Access()
         self.title.setText(provider.name or tr("New provider"))
         endpoints = [preset.endpoint for preset in PRESETS]
@@ -122,9 +123,13 @@ class ProviderForm(Form):
             "extra_header": self.headers.value,
             "extra_body": self.body.value,
         }
-        base = self.home.config.value.provider(self.ref[0]) or self._blank
+        stored = self.home.config.value.provider(self.ref[0])
+        provider = only_typed(self._base, (stored or self._blank).model_copy(update=values), stored)
+        if origin(provider.api_endpoint) != origin(self.endpoint.value):  # The secrets here were meant for the old one.
+            self.endpoint.raw = provider.api_endpoint
+            raise address_changed(provider)
         access = Access(self.key.value, self.variable.value, self.proxy.value)
-        await self.context.with_keys(self, partial(self.home.save_provider, base.model_copy(update=values), access))
+        await self.context.with_keys(self, partial(self.home.save_provider, provider, access))
 
     def _endpoint(self, text: str) -> str:
         refuse_own_address(endpoint := complete_endpoint(text), self.home.state.value.port)

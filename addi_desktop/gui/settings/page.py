@@ -59,7 +59,7 @@ class SettingsPage(Page):
         renew = button(tr("Renew…"), lambda: self.spawn(self._renew_token()))
         serving.place(tr("Local token"), row(renew, None))
         self.data = DataSection(context)
-        hint = tr("Days that requests stay on the Activity page.")
+        hint = tr("Days that requests stay on the Activity page. Days on which Addi is not used do not count.")
         self._add(self.data.rows, "stats_days", tr("Keep statistics"), line_edit(), whole_number(1, 3650), hint)
         body = column(
             *(label(tr("Settings"), "title"), 4, look),
@@ -75,6 +75,7 @@ class SettingsPage(Page):
     def refresh(self) -> None:
         self.data.refresh()
         values = dict(self.home.config.value.settings) | {
+            "stats_days": self.home.config.stats_days,
             "port": self.service.host.port,
             "start_at_login": autostart.is_enabled(),
             "start_hidden": self.home.state.value.start_hidden,
