@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,6 +62,10 @@ def first_of_last(days: int | None) -> date:
     return date.fromordinal(max(1, date.today().toordinal() + 1 - days)) if days else date.min
 
 
+def _before(day: str, days: int) -> str:
+    return str(date.fromisoformat(day) - timedelta(days))
+
+
 class Database:
     """Every method blocks and opens its own connection, so any thread or process may call it.
 
@@ -104,10 +108,23 @@ class Database:
             return [Day._make((*row[:5], Totals(*row[5:]))) for row in rows]
 
     def prune(self, days: int) -> None:
-        """Keeps today and the days before it, up to that many in all."""
-        first = day_of(time.time() - (days - 1) * 86_400)
+        """Keeps today and the days before it, that many in all, and notes that Addi was used today.
+
+        A clock that has jumped cannot be told from a long absence. So only days of use make a record older, and a
+        jump in either direction counts as one. The days before the first one that was noted all count.
+        """
+        today = day_of(time.time())
         with self._open() as db:
-            db.execute("DELETE FROM records WHERE time < ?", (time.mktime(time.strptime(first, "%Y-%m-%d")),))
+            db.execute("CREATE TABLE IF NOT EXISTS used (number INTEGER PRIMARY KEY, day UNIQUE)")
+            db.execute(
+                "INSERT INTO used (day) SELECT date(time, 'unixepoch', 'localtime') FROM records "
+                "WHERE NOT EXISTS (SELECT * FROM used) ORDER BY time DESC LIMIT 1"
+            )
+            db.execute("INSERT OR IGNORE INTO used (day) VALUES (?)", (today,))
+            # One day more than asked for, since today may be the wrong one.
+            used = [day for (day,) in db.execute("SELECT day FROM used ORDER BY number DESC LIMIT ?", (days + 1,))]
+            first = min(_before(today, days - 1), _before(min(used), days + 1 - len(used)))
+            db.execute("DELETE FROM records WHERE time < strftime('%s', ?, 'utc') + 0", (first,))
             db.execute("DELETE FROM days WHERE day < ?", (first,))
 
     def clear(self) -> None:

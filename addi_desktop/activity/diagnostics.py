@@ -1,7 +1,8 @@
-"""What to paste into a bug report. It is in English, masked, and has no header or body values."""
+"""What to paste into a bug report. It is in English, masked, and has no header or body values or providers' words."""
 
 import logging
 import platform
+import re
 from pathlib import Path
 
 from addi_desktop import __version__, i18n
@@ -12,6 +13,8 @@ from addi_desktop.masking import scrub
 from addi_desktop.system import logs
 
 LOG_ENTRIES = 100
+#: The log has what a provider said in these marks, after any status. It can quote the prompt.
+_QUOTED = re.compile(r"“(HTTP \d+ )?.*”", re.DOTALL)
 
 
 def diagnostics(home: Home) -> str:
@@ -29,5 +32,5 @@ def diagnostics(home: Home) -> str:
         for model in provider.models:
             if lessons := [lesson.quirk for lesson in state.learned(provider, model)]:
                 lines.append(f"  {model.id} learned {', '.join(lessons)}")
-    log = logs.read(home.paths.log_file, logging.DEBUG)[-LOG_ENTRIES:]
+    log = [_QUOTED.sub(r"“\1…”", entry) for entry in logs.read(home.paths.log_file, logging.DEBUG)[-LOG_ENTRIES:]]
     return scrub("\n".join([*lines, "", "".join(log)])).replace(str(Path.home()), "~")

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 #: Records are gathered this long, so that a burst is one transaction.
 GATHER_SECONDS = 0.25
-#: If the disk cannot keep up, the oldest of this many waiting records is dropped.
+#: If the disk is full or cannot keep up, the oldest of this many waiting records is dropped.
 MOST_WAITING = 50_000
 
 
@@ -31,6 +31,7 @@ class Journal:
         self.revision = 0
         self._home, self._changed = home, changed
         self._waiting: deque[Record] = deque(maxlen=MOST_WAITING)
+        self._unwritten: deque[Record] = deque(maxlen=MOST_WAITING)
         self._wake, self._closing, self._writing = threading.Event(), threading.Event(), threading.Lock()
         self._thread: threading.Thread | None = None
         self._pruned: object = None
@@ -51,15 +52,15 @@ class Journal:
     def flush(self) -> None:
         """Writes what waits, and applies the retention setting. It blocks, and never raises."""
         with self._writing:
-            records = [self._waiting.popleft() for _ in range(len(self._waiting))]
-            today, days = day_of(time.time()), self._home.config.value.settings.stats_days
+            self._unwritten += [self._waiting.popleft() for _ in range(len(self._waiting))]
+            today = day_of(time.time())
             try:
                 self.upgrade()
-                if self._pruned != (today, days):
-                    self.database.prune(days)
-                    self._pruned = today, days
-                self.database.add(records)
-                self._today = today, reduce(Totals.plus, (day.totals for day in self.database.days(today)), Totals())
+                self._prune(today)
+                self.database.add(self._unwritten)
+                self._unwritten.clear()
+                totals = (day.totals for day in self.database.days(today) if day.day == today)
+                self._today = today, reduce(Totals.plus, totals, Totals())
                 self.problem = None
             except AddiError as error:
                 if not self.problem:
@@ -81,6 +82,8 @@ class Journal:
     def clear(self) -> None:
         with self._writing:
             self._waiting.clear()
+            self._unwritten.clear()
+            self._pruned = None
             self.database.clear()
         self.flush()
 
@@ -89,8 +92,18 @@ class Journal:
         self._wake.set()
         if self._thread:
             self._thread.join()
-        if self._waiting:
+        if self._waiting or self._unwritten:
             self.flush()
+
+    def _prune(self, today: str) -> None:
+        config, days = self._home.config, self._home.config.stats_days
+        # A config that cannot be read may ask for more than the default that stands in for it.
+        if self._pruned == (today, days) or config.problem or self._home.state.problem:
+            return
+        if config.is_synced and days != self._home.state.value.stats_days:
+            self._home.set_state(stats_days=days)
+        self.database.prune(days)
+        self._pruned = today, days
 
     def _run(self) -> None:
         while self._wake.wait() and not self._closing.wait(GATHER_SECONDS):
@@ -98,6 +111,7 @@ class Journal:
             try:
                 self.flush()
             except Exception:
+                self._unwritten.clear()  # One of them may be the cause.
                 log.exception("Records could not be written")
             if self._closing.is_set():
                 return

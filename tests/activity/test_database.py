@@ -11,6 +11,7 @@ from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.records import Record, Totals
 from addi_desktop.activity.summary import cost_text, summarise, to_csv
 from addi_desktop.config.types import Config, Provider
+from tests.support.sync import Computer, exchange, saved_by_0_1_0
 
 DAY = 86_400
 
@@ -83,6 +84,78 @@ def test_retention_and_clearing(journal, home):
     assert (len(journal.database.records()), journal.today.requests) == (1, 1)
     journal.clear()
     assert (journal.database.records(), journal.today, home.config.value.settings.stats_days) == ([], Totals(), 7)
+
+
+@pytest.fixture
+def use(journal, monkeypatch):
+    """Makes a request with the clock that many days ahead, and returns how many records and days are kept."""
+    now = time.time()
+
+    def use(ahead):
+        monkeypatch.setattr(time, "time", lambda: now + ahead * DAY)
+        journal.add(record())
+        journal.flush()
+        return len(journal.database.records()), len(journal.database.days())
+
+    yield use
+    journal.close()
+
+
+@pytest.mark.parametrize("wrong", [[365], [365, 366, 367], [-9000], [3650, -365]])
+def test_a_wrong_clock_erases_nothing_then_or_afterwards(journal, use, wrong):
+    journal.database.add([record(age=days * DAY) for days in (80, 20, 1)])
+    for ahead in (*wrong, 0):
+        kept = use(ahead)
+    assert kept == (4 + len(wrong),) * 2 and journal.today.requests == 1
+
+
+def test_records_expire_as_addi_is_used_and_one_wrong_day_costs_none(use, home):
+    home.set_settings(stats_days=3)
+    assert [use(day)[0] for day in (0, 1, 2, 400, 3, 4, 5, 6, 7)] == [1, 2, 3, 4, 4, 4, 4, 5, 5]
+
+
+def test_a_synced_setting_lengthens_the_time_and_only_the_user_here_shortens_it(tmp_path):
+    here = Computer(tmp_path / "here")
+    there, journal = Computer(tmp_path / "there", here), Journal(here.home)
+    journal.database.add([record(age=days * DAY) for days in (400, 20, 0)])
+    for days in (3650, 7):
+        there.home.set_settings(stats_days=days)
+        exchange(there, here)
+        journal.flush()
+    here.home.config.use_folder(None)
+    here.home.config.use_folder(here.folder)
+    journal.flush()
+    assert (len(journal.database.records()), here.home.config.stats_days) == (3, 3650)
+    here.home.set_settings(stats_days=30)
+    journal.flush()
+    assert len(journal.database.records()) == 2
+
+
+def test_a_shorter_time_that_arrives_just_after_the_upgrade_erases_nothing(tmp_path):
+    here = Computer(tmp_path)
+    here.home.set_settings(stats_days=3650)
+    here.home.set_state(stats_days=None)
+    here.file.write_bytes(saved_by_0_1_0(here.data, lambda raw: raw["settings"].update(statsDays=7)))
+    here.restart()
+    assert (here.config.settings.stats_days, here.home.config.stats_days) == (7, 3650)
+
+
+def test_nothing_expires_while_the_config_cannot_be_read(journal, home):
+    journal.database.add([record(age=400 * DAY), record()])
+    home.config.path.write_text("{")
+    home.refresh()
+    journal.flush()
+    assert len(journal.database.records()) == 2
+
+
+def test_records_that_could_not_be_written_are_written_later(journal):
+    (obstacle := journal.database.path).mkdir(parents=True)
+    journal.add(record())
+    journal.flush()
+    assert journal.problem.code == "stats_failed"
+    obstacle.rmdir()
+    journal.close()
+    assert (len(journal.database.records()), journal.problem) == (1, None)
 
 
 def test_closing_writes_what_waits(journal):

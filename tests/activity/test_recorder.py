@@ -161,6 +161,17 @@ def test_no_file_that_addi_writes_holds_a_key(service, client, upstream, addi, t
     assert [(path.name, s) for path in written for s in secrets if s.encode() in path.read_bytes()] == []
 
 
+@pytest.mark.parametrize("language", ["en", "zh_CN"])
+def test_diagnostics_leave_out_a_prompt_that_an_error_quotes(service, client, upstream, language):
+    logs.start_logging(service.paths.log_file)
+    service.home.set_settings(language=language)
+    upstream.answer = lambda seen: error(400, "Cannot read “my diary” or\nmy letters")
+    client.post(CHAT, json=request())
+    assert "my diary" in "".join(logs.read(service.paths.log_file, 0))
+    text = diagnostics(service.home)
+    assert "Request failed" in text and "HTTP 400" in text and not ("diary" in text or "letters" in text)
+
+
 def test_a_running_app_hears_of_a_commands_requests(service, addi, tmp_path):
     assert addi("ask", "m", "Hi", "--workspace", tmp_path).code == 0
     assert eventually(lambda: service.journal.today.requests) == 1
