@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import os
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import aclosing, suppress
 from functools import cache, cached_property
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -184,15 +186,23 @@ class Service:
         await asyncio.gather(self._follow(), asyncio.to_thread(self.journal.flush))
 
     async def _follow(self) -> None:
-        def folders() -> list[Path]:
-            """For a synced folder that is not there yet, the nearest one above it."""
-            nearest = [folder for folder in self.home.config.path.parents if folder.is_dir()][:1]
-            return [*nearest, self.paths.state] if self.paths.state.is_dir() else []
+        def folders() -> set[Path]:
+            """For a folder that is not there yet, the nearest one above it."""
+            files = (self.home.config.path, *self.connections.files())
+            nearest = {folder for file in files for folder in islice(filter(os.path.isdir, file.parents), 1)}
+            return nearest | {self.paths.state} if self.paths.state.is_dir() else set()
+
+        def matters(name: str) -> bool:
+            """Anything in Addi's own folders, and elsewhere the files that it follows and the way to them."""
+            path, config = Path(name), self.home.config.path
+            is_own = path.parent in (self.paths.state.resolve(), config.parent.resolve())
+            return is_own or any(file.is_relative_to(path) for file in (config, *self.connections.files()))
 
         while watched := folders():
-            async with aclosing(changes_in(watched)) as changes:
+            async with aclosing(changes_in(watched, matters)) as changes:
                 async for _ in changes:
                     await asyncio.to_thread(self.home.refresh)
+                    await asyncio.to_thread(self.connections.recheck)
                     self._notify()
                     for listener in self.knock_listeners if self.instance.was_knocked("window") else ():
                         listener()

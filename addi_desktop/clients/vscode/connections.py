@@ -4,21 +4,25 @@ import logging
 import os
 import sys
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from addi_desktop.clients.vscode.entries import EditorEntry, entries_of
+from addi_desktop.clients.vscode.entries import EditorEntry, Json, entries_of
 from addi_desktop.clients.vscode.entry_file import EntryFile
 from addi_desktop.clients.vscode.installations import Editor, find_editors
 from addi_desktop.config.home import Home
 from addi_desktop.config.state import Scaffold
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import locked
+from addi_desktop.system.files import locked, stamp_of
 
 log = logging.getLogger(__name__)
+
+#: An entry that keeps coming back is being put there on purpose, as by a copy of this home. Addi then gives way.
+MOST_REPAIRS = 5
 
 
 class Status(NamedTuple):
@@ -33,14 +37,23 @@ class Connections:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.problems: dict[str, AddiError] = {}
-        self._synced: object = None
+        self._inputs: object = None
+        self._is_current = False
         self._busy = threading.local()
+        self._stamps: object = None
+        #: How often each wrong entry was put right since Addi's own last changed.
+        self._repairs: Counter[tuple[Path, str]] = Counter()
 
     def editors(self) -> list[Editor]:
         """Those found on this machine, and any other folder that was connected."""
         found = [e._replace(folder=e.folder.resolve()) for e in find_editors(sys.platform, os.environ, Path.home())]
         others = set(map(Path, self.home.state.value.editors)) - {editor.folder for editor in found}
         return [*found, *(Editor(folder.parent.name or str(folder), folder) for folder in sorted(others))]
+
+    def files(self) -> set[Path]:
+        """Those that are kept current, and the targets of any that are links."""
+        paths = [entry.path for folder in self.home.state.value.editors for entry in entries_of(Path(folder))]
+        return {*paths, *(Path(os.path.realpath(path)) for path in paths)}
 
     def statuses(self) -> list[Status]:
         return [self.status(editor) for editor in self.editors()]
@@ -66,6 +79,7 @@ class Connections:
         self.home.config.check()
         self.home.state.check()
         with self._editing(folder) as scaffolds:
+            self._repairs.clear()
             files, skipped = [], []
             for entry in entries_of(folder):
                 try:
@@ -105,25 +119,33 @@ class Connections:
                 files[0].refuse_foreign()
         return bool(ours)
 
+    def recheck(self) -> None:
+        """Follows changes to the editors' files. VS Code, or Settings Sync, can write back what it read earlier."""
+        if (stamps := set(map(stamp_of, self.files()))) != self._stamps:
+            self._stamps, self._is_current = stamps, False
+            self.sync()
+
     def sync(self) -> None:
         """Brings connected editors up to date. An entry that the user has removed in VS Code stays removed."""
         config, state, tried = self.home.config, self.home.state, None
         if getattr(self._busy, "editing", False):  # Connect changes the state, which calls this.
             return
         # A damaged config has its last good copy stand in. Updating one editor can bring to light a newer change.
-        while not state.problem and (not config.problem or config.value.providers):
+        while not state.problem:
             if not state.value.editors:
                 return
             inputs = (config.value, state.value.port, state.value.token, state.value.lessons, self.home.catalog.value)
-            if inputs in (self._synced, tried):
+            if inputs == tried or (inputs == self._inputs and self._is_current):
                 return
-            self._synced = tried = inputs
+            if inputs != self._inputs:
+                self._repairs.clear()
+            self._inputs, self._is_current, tried = inputs, True, inputs
             for folder in state.value.editors:
                 try:
                     self._update(Path(folder))
                 except AddiError as error:
                     log.warning("%s", error)
-                    self.problems[folder], self._synced = error, None
+                    self.problems[folder], self._is_current = error, False
 
     def _update(self, folder: Path) -> None:
         """A file that cannot be updated does not hold back the others."""
@@ -134,12 +156,24 @@ class Connections:
                     file = self._open(entry)
                     file.refuse_foreign()
                     if file.found:
-                        file.update(self.home)
-                        file.save()
+                        self._repair(file, file.found[1].value)
                 except AddiError as error:
                     errors.append(error)
             if errors:
                 raise errors[0]
+
+    def _repair(self, file: EntryFile, old: Json) -> None:
+        file.entry.note(self.home, old)
+        if file.is_stale(self.home):
+            if self._repairs[wrong := (file.entry.path, repr(old))] >= MOST_REPAIRS:
+                phrase = Phrase(
+                    "Another program keeps changing Addi's entry in {path}. Quit any other Addi, then press Connect.",
+                    path=file.entry.path,
+                )
+                raise AddiError("contested_entry", phrase)
+            file.update(self.home)
+            file.save()
+            self._repairs[wrong] += 1
 
     def _open(self, entry: EditorEntry) -> EntryFile:
         return EntryFile(entry, self.home.state.value.installation)

@@ -10,9 +10,13 @@ from addi_desktop.config import jsonc
 from addi_desktop.config.facts import PROVIDERS_DEFAULT, Facts
 from addi_desktop.config.home import Home
 from addi_desktop.config.jsonc import JsonNode
-from addi_desktop.config.state import INSTALLATION_HEADER, TOKEN_HEADER, State
+from addi_desktop.config.state import INSTALLATION_HEADER, TOKEN_HEADER, ModelList, State
+from addi_desktop.config.sync.merge import digest
 
 Json = dict[str, Any]
+MOST_LISTS = 100
+#: Addi's own fields that a model has only sometimes.
+_PICKER = ("supportsReasoningEffort", "reasoningEffortFormat", "defaultReasoningEffort")
 
 
 class EditorEntry(ABC):
@@ -45,13 +49,16 @@ class EditorEntry(ABC):
     def headers_in(self, value: Json) -> list[Any]:
         """The header sets of an existing entry, which tell whose it is."""
 
+    def note(self, home: Home, old: Json | None) -> None:  # noqa: B027 - most entries have nothing to note.
+        """Called before the entry is brought up to date: with what it holds, or with None on Connect."""
+
 
 class ModelGroup(EditorEntry):
     """A `customendpoint` group. VS Code reads a group's `apiKey` only from its own secret store, and a group's `url`
     makes it ignore the models, so each model carries the address and the token."""
 
     root = list
-    overriding = ("url", "apiKey", "apiType")
+    overriding = ("url", "apiKey", "apiType", "models")
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / "chatLanguageModels.json")
@@ -65,11 +72,38 @@ class ModelGroup(EditorEntry):
         return jsonc.append(text, root, {"name": "Addi", "vendor": "customendpoint", **fields})
 
     def fields(self, home: Home, old: Json) -> Json:
-        return {"models": list(_models(home))}
+        """Models and fields that the user has added stay, and models that the user has removed stay away."""
+        config, own = home.config, _own_models(old)
+        if not config.value.providers and (config.problem or not config.path.exists()):
+            return {"models": old.get("models", [])}  # With the config lost, this is all that is left of it.
+        removed = home.state.value.model_lists.get(str(self.path), ModelList()).removed_by_user
+        models = {model["id"]: model for model in _models(home) if model["id"] not in removed}
+        for name in models.keys() & own.keys():
+            kept = {field: value for field, value in own[name].items() if field not in _PICKER}
+            headers = kept["requestHeaders"] | models[name]["requestHeaders"]
+            models[name] = kept | models[name] | {"requestHeaders": headers}
+        taken = models.keys() | own.keys()
+        added = (model for model in _listed(old) if str(model.get("id")) not in taken)
+        return {"models": [*models.values(), *added]}
+
+    def note(self, home: Home, old: Json | None) -> None:
+        """A list that was here before is an older file. Any other that only lacks some models is the user's doing."""
+        known = home.state.value.model_lists.get(str(self.path), ModelList())
+        found, removed = list(_own_models(old or {})), set(known.removed_by_user)
+        if digest(found) not in known.earlier and set(found) <= set(known.ids):
+            removed |= set(known.ids)
+        offered = [model["id"] for model in _models(home)]
+        removed = set() if old is None else (removed - set(found)) & set(offered)
+        ids, earlier = [name for name in offered if name not in removed], known.earlier
+        if ids != found or not earlier:
+            earlier = [*earlier, *([digest(found)] if old else []), digest(ids)]
+        earlier = list(dict.fromkeys(reversed(earlier)))[:MOST_LISTS][::-1]
+        if (noted := ModelList(ids=ids, earlier=earlier, removed_by_user=sorted(removed))) != known:
+            with home.state.edit() as state:
+                state.model_lists[str(self.path)] = noted
 
     def headers_in(self, value: Json) -> list[Any]:
-        models = value.get("models") or []
-        return [model.get("requestHeaders") if isinstance(model, dict) else None for model in models]
+        return [model.get("requestHeaders") for model in _listed(value)]
 
 
 class EditorServer(EditorEntry):
@@ -116,6 +150,16 @@ def entries_of(folder: Path) -> list[EditorEntry]:
 
 def access_headers(state: State) -> dict[str, str]:
     return {"Authorization": f"Bearer {state.token}", INSTALLATION_HEADER: state.installation}
+
+
+def _listed(group: Json) -> list[Json]:
+    models = group.get("models")
+    return [model for model in models if isinstance(model, dict)] if isinstance(models, list) else []
+
+
+def _own_models(group: Json) -> dict[str, Json]:
+    marked = (model for model in _listed(group) if isinstance(model.get("requestHeaders"), dict))
+    return {str(model.get("id")): model for model in marked if INSTALLATION_HEADER in model["requestHeaders"]}
 
 
 def _models(home: Home) -> Iterator[Json]:

@@ -68,6 +68,7 @@ class EntryFile:
                     self._set(jsonc.remove(self.text, self.found[1], member))
         else:
             self.refuse_foreign()
+        entry.note(home, None)
         if self.root is None:
             empty = "[\n]\n" if entry.root is list else "{\n}\n"
             text = (f"\n{empty}" if self.text.strip("\ufeff") else empty).replace("\n", jsonc.newline_of(self.text))

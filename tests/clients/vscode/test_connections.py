@@ -1,9 +1,10 @@
 import json
+import shutil
 import sys
 
 import pytest
 
-from addi_desktop.clients.vscode.connections import Connections
+from addi_desktop.clients.vscode.connections import MOST_REPAIRS, Connections
 from addi_desktop.clients.vscode.installations import find_editors
 from addi_desktop.config import jsonc
 from addi_desktop.config.home import Home
@@ -11,7 +12,7 @@ from addi_desktop.config.types import Capabilities, Model
 from addi_desktop.errors import AddiError
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
-from tests.support.client import KEY, add_provider
+from tests.support.client import KEY, add_provider, eventually
 
 URL = "https://api.example.test/v1"
 OTHERS = '\ufeff// mine\r\n[\r\n  { "name": "别的", "vendor": "ollama", }, // keep\r\n]\r\n'
@@ -189,3 +190,88 @@ def test_other_users_cannot_read_the_token(service, tmp_path):
     service.connections.connect(tmp_path)
     token = service.home.state.value.token
     assert [(token in file.read_text(), file.stat().st_mode & 0o777) for file in files] == [(True, 0o600)] * 2
+
+
+def ids(file):
+    return [model["id"] for model in group(file)["models"]]
+
+
+def edit_models(file, change):
+    """As VS Code does, it writes the whole file anew."""
+    (addi,) = groups = json.loads(file.read_bytes())
+    change(addi["models"])
+    file.write_text(json.dumps(groups))
+
+
+def test_older_files_that_are_written_back_are_put_right_at_once(service, file, tmp_path_factory):
+    add_provider(service.home, URL)
+    (linked := tmp_path_factory.mktemp("dotfiles") / "servers.json").write_text("{}")
+    file.with_name("mcp.json").symlink_to(linked)
+    service.connections.connect(file.parent)
+    older = {path: path.read_bytes() for path in service.connections.files()}
+    add_provider(service.home, URL, "later")
+    service.home.set_state(token="a-renewed-token-0123456789")
+    assert len(older) == 4
+    for path, data in older.items():
+        current = path.read_bytes()
+        path.write_bytes(data)
+        eventually(lambda: path.read_bytes() == current != data)  # noqa: B023
+    assert ids(file) == ["m", "later"]
+
+
+def test_a_model_that_the_user_removed_there_stays_removed_until_connect(app, file):
+    add_provider(app.home, URL, "x", "y")
+    app.connections.connect(file.parent)
+    edit_models(file, lambda models: models.pop(1))
+    without = file.read_bytes()
+    app.connections.recheck()
+    assert file.read_bytes() == without
+    add_provider(Service(app.paths).home, URL, "later")
+    assert ids(file) == ["m", "y", "later"]
+    file.write_bytes(without)
+    app.connections.recheck()
+    assert ids(file) == ["m", "y", "later"]
+    app.connections.connect(file.parent)
+    assert ids(file) == ["m", "x", "y", "later"]
+
+
+def test_what_the_user_added_to_the_group_survives(app, file):
+    def add(models):
+        models[0]["editTools"] = ["apply-patch"]
+        models.append({"id": "mine", "url": "https://mine.test"})
+
+    app.connections.connect(file.parent)
+    edit_models(file, add)
+    add_provider(app.home, URL, "later")
+    assert (ids(file), group(file)["models"][0]["editTools"]) == (["m", "later", "mine"], ["apply-patch"])
+
+
+def test_a_copy_of_this_home_is_not_fought_for_ever(app, file, tmp_path_factory):
+    app.connections.connect(file.parent)
+    shutil.copytree(app.paths.config, copied := tmp_path_factory.mktemp("copy") / "addi")
+    twin, written = Service(Paths.under(copied)), []
+    twin.home.set_state(port=1234)
+    for service in (app, twin) * (MOST_REPAIRS + 3):
+        service.connections.recheck()
+        written.append(file.read_bytes())
+    assert len(set(written[-4:])) == 1
+    assert [problem.code for s in (app, twin) for problem in s.connections.problems.values()] == ["contested_entry"]
+
+
+@pytest.mark.parametrize(("is_synced", "has_spare"), [(False, True), (False, False), (True, True), (True, False)])
+def test_a_missing_config_never_empties_the_list(app, file, tmp_path_factory, is_synced, has_spare):
+    app.connections.connect(file.parent)
+    if is_synced:
+        app.home.config.use_folder(tmp_path_factory.mktemp("cloud"))
+    app.home.config.path.unlink()
+    if not has_spare:
+        app.home.config.last_good.unlink()
+    app.home.refresh()
+    Service(app.paths).connections.sync()
+    assert (ids(file), app.home.config.path.exists()) == (["m"], has_spare and not is_synced)
+
+
+def test_deleting_every_provider_does_empty_the_list(app, file):
+    app.connections.connect(file.parent)
+    app.home.delete([(app.home.config.value.providers[0].id, None)])
+    assert ids(file) == []
