@@ -171,6 +171,11 @@ class State(Document):
         return _from_version_1(raw) if isinstance(raw, dict) and raw.get("version") == 1 else raw
 
     @property
+    def awaited_revisions(self) -> set[str]:
+        """Those that decide whether a change that is not yet settled counts. A merge must not drop them."""
+        return {change.revision for change in (*self.pending.values(), self.next_import) if change}
+
+    @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
 

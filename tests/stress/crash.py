@@ -75,7 +75,8 @@ def relocate(service, keep):
     """Copies the home to a folder of the user's choice, which is in use from then on."""
     target = Paths.under(Path.home() / "portable")
     shutil.copytree(service.paths.state, target.state)
-    shutil.copy(service.home.config.path, target.config)
+    if not service.home.config.is_synced:
+        shutil.copy(service.home.config.path, target.config)
     if not keep:
         shutil.rmtree(service.paths.state)
     os.environ["ADDI_HOME"] = str(target.config)
@@ -241,7 +242,10 @@ class Trial:
 def trials(disk, scratch, options):
     for keychain in options.keychain:
         for name in options.only:
-            yield f"{name} ({keychain})", Trial(Machine(disk, scratch, keychain, BEFORE.get(name), options.synced), name)
+            yield (
+                f"{name} ({keychain})",
+                Trial(Machine(disk, scratch, keychain, BEFORE.get(name), options.synced), name),
+            )
 
 
 def kills(scratch, options, faults):

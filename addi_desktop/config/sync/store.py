@@ -41,7 +41,7 @@ class ConfigStore(Store[Config]):
     def __init__(self, paths: Paths, state: Store[State]) -> None:
         self._local, self._state, self._kept = paths.config / "config.json", state, paths.state / "conflicts"
         spare = paths.state / "config.last-good.json"
-        self._replica = Replica(spare, lambda: {p.revision for p in state.value.pending.values()})
+        self._replica = Replica(spare, lambda: state.value.awaited_revisions)
         self._conflicts: tuple[bytes, list[FieldConflict]] = b"", []
         if state.value.synced_folder and state.value.stats_days is None:  # 0.1.0 did not note it.
             with suppress(AddiError), state.edit() as draft:

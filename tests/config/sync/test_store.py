@@ -5,6 +5,9 @@ import pytest
 
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.transfer import read
+from addi_desktop.config.transfer.merge import merge
+from addi_desktop.config.transfer.undo import undo
 from addi_desktop.config.types import Model
 from addi_desktop.errors import AddiError
 from addi_desktop.system import files
@@ -197,6 +200,18 @@ def test_a_key_whose_save_was_not_yet_settled_outlasts_a_merge(a, b, monkeypatch
     a.home.purge()
     assert (a.config.settings.stall_seconds, names(a.home)) == (60, ["Renamed"])
     assert a.home.vault.credentials(a.config.provider("p")).key == "sk-newer-0123456789"
+
+
+def test_so_does_the_undo_of_an_import(a, b, monkeypatch):
+    with monkeypatch.context() as crash:
+        crash.setattr(Home, "settle", lambda self: None)
+        merge(a.home, read.parse(json.dumps([{"name": "Imported", "apiEndpoint": URL, "models": []}]).encode()))
+    data = b.data
+    for _ in range(60):
+        data = saved_by_0_1_0(data, setting(theme="dark"))
+    a.receive(data)
+    undo(a.home)
+    assert (names(a.home), a.config.settings.theme) == (["Acme"], "dark")
 
 
 def test_a_save_that_cannot_reach_the_folder_is_not_made(a, monkeypatch):
