@@ -680,6 +680,10 @@
       <translation>创建</translation>
     </message>
     <message>
+      <source>Currency</source>
+      <translation>货币</translation>
+    </message>
+    <message>
       <source>Custom</source>
       <translation>自定义</translation>
     </message>

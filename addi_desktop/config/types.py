@@ -164,7 +164,7 @@ class Model(Stored):
         given = self.capabilities.model_fields_set
         for name, (attribute, _) in TICKS.items():
             if attribute not in given and name not in self.origins:
-                self.origins[name] = Origin(source="assumed")
+                self.origins = self.origins | {name: Origin(source="assumed")}  # Assigned, so that it counts as set.
         return self
 
 

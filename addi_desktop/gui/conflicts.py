@@ -52,6 +52,8 @@ _FIELDS = {
     "streaming": Phrase("Streaming"),
     "isUserSelectable": Phrase("Show in VS Code"),
     "price": Phrase("Price"),
+    "priceMultiplier": Phrase("Price multiplier"),
+    "currency": Phrase("Currency"),
     "input": Phrase("Input"),
     "output": Phrase("Output"),
 }

@@ -43,7 +43,7 @@ class _Section(Stored):
         return digest(content, self.model_dump(exclude={"revision"}))
 
 
-class Fact(NamedTuple):
+class Trace(NamedTuple):
     """One thing that an edit did. `implied` is the edit that is assumed if the file names none."""
 
     key: str
@@ -52,13 +52,13 @@ class Fact(NamedTuple):
     implied: Edit
 
 
-def facts(node: Node, key: str = "", parent: Edit = DEFAULT) -> Iterator[Fact]:
-    yield Fact(key + ADDED, node.added, None, parent)
-    yield Fact(key, node.edit, node.value, node.added)
+def traces(node: Node, key: str = "", parent: Edit = DEFAULT) -> Iterator[Trace]:
+    yield Trace(key + ADDED, node.added, None, parent)
+    yield Trace(key, node.edit, node.value, node.added)
     if node.placed:
-        yield Fact(key + PLACED, node.placed, None, node.added)
+        yield Trace(key + PLACED, node.placed, None, node.added)
     for name, child in node.children.items():
-        yield from facts(child, digest(key, name), node.edit)
+        yield from traces(child, digest(key, name), node.edit)
 
 
 def content_of(config: Config, with_defaults: bool = False) -> Any:
@@ -66,7 +66,11 @@ def content_of(config: Config, with_defaults: bool = False) -> Any:
     for index, provider in enumerate(config.providers):
         if "id" not in provider.model_fields_set:  # Added by hand. Every computer must give it the same one.
             provider.id = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{provider.name} {provider.api_endpoint} {index}"))
-    return json.loads(config.model_dump_json(exclude={"revisions", SECTION}, exclude_unset=not with_defaults))
+    content = json.loads(config.model_dump_json(exclude={"revisions", SECTION}, exclude_unset=not with_defaults))
+    for model in (model for provider in content.get("providers", ()) for model in provider.get("models", ())):
+        if price := model.pop("rates", None) or model.get("price"):  # One field, which is stored under either name.
+            model["price"] = {"currency": "USD"} | price
+    return content
 
 
 @dataclass
@@ -123,16 +127,17 @@ def encode(version: Versioned, revisions: Sequence[str]) -> bytes:
     )
     section.revision = section.digest(content)
     revisions = [*(revision for revision in revisions if revision != section.revision), section.revision]
-    whole = content | {"revisions": revisions, SECTION: section.model_dump()}
+    stored = json.loads(Config.model_validate(content).model_dump_json(exclude_unset=True))
+    whole = stored | {"revisions": revisions, SECTION: section.model_dump()}
     return json.dumps(whole, indent=2, ensure_ascii=False).encode() + b"\n"
 
 
 def _lines(root: Node) -> dict[Edit, str]:
-    by_edit: defaultdict[Edit, dict[str, Fact]] = defaultdict(dict)
-    for fact in facts(root):
-        by_edit[fact.edit][fact.key] = fact
+    by_edit: defaultdict[Edit, dict[str, Trace]] = defaultdict(dict)
+    for trace in traces(root):
+        by_edit[trace.edit][trace.key] = trace
     lines = {}
     for edit, own in sorted(by_edit.items()):
-        checksum = digest({key: fact.value for key, fact in own.items()})
-        lines[edit] = " ".join([checksum, *sorted(key for key, fact in own.items() if fact.implied != edit)])
+        checksum = digest({key: trace.value for key, trace in own.items()})
+        lines[edit] = " ".join([checksum, *sorted(key for key, trace in own.items() if trace.implied != edit)])
     return lines

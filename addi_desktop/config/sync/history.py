@@ -11,7 +11,7 @@ from dataclasses import replace
 from pydantic import Field
 
 from addi_desktop.config.store import Document, Stored
-from addi_desktop.config.sync.file import ADDED, PLACED, SyncedFile, content_of, facts
+from addi_desktop.config.sync.file import ADDED, PLACED, SyncedFile, content_of, traces
 from addi_desktop.config.sync.merge import DEFAULT, Edit, Node, Seen, Versioned, build, digest, moved
 from addi_desktop.config.types import Config
 
@@ -67,10 +67,10 @@ class History(Document):
 
     def remember(self, merged: Versioned, *sources: Versioned) -> None:
         """Notes what the sources had and `merged` has not."""
-        now = {fact.key: fact.edit for fact in facts(merged.root)}
+        now = {trace.key: trace.edit for trace in traces(merged.root)}
         for source in sources:
             news = [edit for edit in merged.seen.edits() if not source.seen.covers(edit)]
-            for key, edit, value, _ in facts(source.root):
+            for key, edit, value, _ in traces(source.root):
                 if now.get(key) != edit:
                     past = self.past[key] = self.past.pop(key, _Past())
                     past.values = dict([*(past.values | {edit: digest(value)}).items()][-MOST_VALUES:])
@@ -107,8 +107,8 @@ class History(Document):
         before, untouched = file.seen.plus(saves), file.untouched_edits()
         order = {save: index for index, save in enumerate(saves)}
         known = defaultdict(dict, {key: dict(past.values) for key, past in self.past.items()})
-        for fact in (*facts(defaults().root), *facts(ours.root)):
-            known[fact.key][fact.edit] = digest(fact.value)
+        for trace in (*traces(defaults().root), *traces(ours.root)):
+            known[trace.key][trace.edit] = digest(trace.value)
 
         def setter(key: str, named: Edit, value: object = None) -> Edit:
             if key in self.past and (gone := self.past[key].gone_with) and all(map(before.covers, gone)):

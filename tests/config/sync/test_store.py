@@ -8,7 +8,7 @@ from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.transfer import read
 from addi_desktop.config.transfer.merge import merge
 from addi_desktop.config.transfer.undo import undo
-from addi_desktop.config.types import Model
+from addi_desktop.config.types import Model, Price, ScrubSettings
 from addi_desktop.errors import AddiError
 from addi_desktop.system import files
 from addi_desktop.system.paths import Paths
@@ -159,6 +159,19 @@ def test_a_figure_keeps_its_source_and_is_one_question(a, b, limit):
     (model,) = a.config.providers[0].models
     assert (model.max_input_tokens, model.origins["maxInputTokens"].source) == (limit, sources[limit])
     assert json.loads(a.data)["sync"]["conflicts"] == []
+
+
+def test_a_price_is_one_field_under_whichever_name_it_is_stored(a, b):
+    for computer, currency in ((a, "USD"), (b, "CNY")):
+        with computer.home.config.edit() as config:
+            config.providers[0].models[0].price = Price(input=3, output=15, currency=currency)
+    exchange(a, b)
+    (route,) = a.conflicts
+    a.choose(route, "CNY")
+    exchange(a, b)
+    stored = json.loads(b.data)["providers"][0]["models"][0]
+    assert (stored["price"], stored["rates"]["currency"]) == (None, "CNY")
+    assert b.config.providers[0].models[0].price == Price(input=3, output=15, currency="CNY")
 
 
 def test_the_commands_name_a_conflict(a, b, addi):
@@ -356,6 +369,9 @@ def test_a_provider_added_by_hand_without_ids_arrives_once(a, b):
     b.receive(data)
     exchange(a, b)
     assert names(a.home) == ["Acme", "Hand"] and a.config.providers == b.config.providers
+    with a.home.config.edit() as config:
+        config.providers[1].models[0].capabilities.scrub_settings = ScrubSettings()
+    assert a.config.model_dump()["providers"] == config.model_dump()["providers"]
 
 
 @pytest.mark.parametrize("content", [b"{}", b'{"providers": [], "sync": 5}'])
