@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from tests.stress.load_provider import BROKEN, SOUND, words
+from tests.stress.load_provider import BROKEN, SOUND, UNREADABLE, words
 from tests.support import sockets
 from tests.support.client import EDITOR, request
 from tests.support.streams import STREAMS
@@ -93,4 +93,5 @@ def _judge(job, reply):
         return "right answer"
     assert error and right.startswith(text), f"no error, or wrong text before it: {body[-300:]}"
     assert error["code"] != "internal" and job.wire in error["message"], f"it does not name the provider: {error}"
+    assert job.kind not in UNREADABLE or error["code"] == "unreadable", f"it names another cause: {error}"
     return f"error: {error['code']}"

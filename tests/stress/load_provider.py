@@ -113,6 +113,8 @@ BROKEN = {
     "endless_line": 1,
     **dict.fromkeys(("dripping_line", "dripping_header", "dripping_error", "only_comments"), 10),
 }
+#: These must be named so, since any other name has them sent again.
+UNREADABLE = {"not_http", "bad_framing", "bad_gzip", "endless_header"}
 
 if __name__ == "__main__":
     asyncio.run(sockets.serve(answer))

@@ -5,7 +5,7 @@ import socket
 import ssl
 import urllib.request
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from functools import lru_cache
 from typing import Any, cast
 from urllib.parse import urljoin, urlsplit
@@ -18,6 +18,7 @@ from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.http.outgoing import Outgoing, Target, headers_for
 from addi_desktop.llm.http.pool import Pool
+from addi_desktop.llm.http.reply import Unreadable
 from addi_desktop.llm.jsonio import MAX_PAYLOAD
 from addi_desktop.llm.quirks.causes import check_payload, from_response
 
@@ -25,6 +26,7 @@ CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 64 * 1024
 MAX_REDIRECTS = 3
 _ACCEPTED = {"accept": "*/*", "accept-encoding": "gzip, deflate", "connection": "keep-alive"}
+_UNREADABLE = (Unreadable, httpx.DecodingError)
 _parsed = lru_cache(256)(httpx.URL)
 
 
@@ -95,8 +97,8 @@ class Transport:
                 return response
             async with aclosing(response):
                 if not response.has_redirect_location:
-                    raise from_response(response.status_code, response.headers, await _read(response, MAX_ERROR_BYTES))
-            url = urljoin(url, response.headers["location"])
+                    raise await _refusal(response)
+            url = _redirected(url, response.headers["location"])
         raise Fault("redirect", f"→ {url}")
 
 
@@ -104,6 +106,24 @@ def chunks_of(response: httpx.Response) -> AsyncGenerator[bytes, None]:
     """A body that is not compressed skips httpx's two layers of decoding."""
     body: Any = response.aiter_bytes() if "content-encoding" in response.headers else response.stream
     return cast(AsyncGenerator[bytes, None], aiter(body))
+
+
+def _redirected(url: str, location: str) -> str:
+    try:
+        url = urljoin(url, location)
+        origin(url)
+        _parsed(url)
+    except (ValueError, httpx.InvalidURL):
+        raise Fault("redirect", f"→ {location}") from None
+    return url
+
+
+async def _refusal(response: httpx.Response) -> Fault:
+    """The status counts even if the words cannot be read."""
+    words = b""
+    with suppress(*_UNREADABLE):
+        words = await _read(response, MAX_ERROR_BYTES)
+    return from_response(response.status_code, response.headers, words)
 
 
 async def _read(response: httpx.Response, most: int) -> bytes:
@@ -123,6 +143,8 @@ def _diagnose(error: BaseException, url: str, proxy: str | None, answering: bool
     connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
     if isinstance(error, httpx.ReadTimeout | TimeoutError):
         return Fault("stalled")
+    if isinstance(error, _UNREADABLE):
+        return Fault("unreadable", str(error))
     if answering:
         return Fault("cut", words)
     if not isinstance(error, httpx.TimeoutException) and any(isinstance(cause, ssl.SSLError) for cause in causes):

@@ -16,6 +16,8 @@ from addi_desktop.llm.http.transport import Transport, chunks_of
 from tests.llm.http.support import sending, whole
 from tests.support import sockets
 
+NO_GZIP = b"Content-Encoding: gzip\r\nContent-Length: 2\r\n\r\nhi"
+
 
 @pytest.fixture
 async def post():
@@ -69,8 +71,15 @@ async def test_a_request_that_the_provider_dropped_is_not_sent_again(server, pos
         (sending(b""), "stalled"),
         (sending(whole(b"a")[:-5]), "stalled"),
         (sending(whole(b"a")[:-5], lambda writer: writer.close()), "cut"),
-        (sending(sockets.STREAM_HEAD + b"zz\r\n"), "cut"),
-        (sending(b"SSH-2.0-OpenSSH\r\n"), "connection"),
+        (sending(sockets.STREAM_HEAD + b"zz\r\n"), "unreadable"),
+        (sending(b"SSH-2.0-OpenSSH\r\n"), "unreadable"),
+        (sending(sockets.STREAM_HEAD[:20], lambda writer: writer.close()), "connection"),
+        (sending(b"HTTP/1.1 200 OK\r\n" + NO_GZIP), "unreadable"),
+        (sending(b"HTTP/1.1 503 Busy\r\n" + NO_GZIP), "overloaded"),
+        *(
+            (sending(b"HTTP/1.1 307 Go\r\nLocation: %b\r\nContent-Length: 0\r\n\r\n" % location), "redirect")
+            for location in (b"http://[", b"//127.0.0.1:port", b"//127.0.0.1:99999", b"/a\1b")
+        ),
     ],
 )
 async def test_a_broken_reply_is_named(server, post, answer, code):
