@@ -12,6 +12,7 @@ _ELEMENT = rf"<(pre|code|samp|kbd|{THINK_TAGS})(?: [^<>\[\]]{{1,80}})?>(?! )"
 _BLOCK = re.compile(rf"[ \t]*{_ELEMENT}")
 _QUOTES = {'"': '"', "“": "”", "„": "“", "「": "」", "『": "』", "«": "»"}
 _SPAN_MARK = re.compile(rf'{_ELEMENT}|</[\w:]+>|`+|["“”„「」『』«»]')
+_CODE_MARK = re.compile(r"`+|~{3,}|</?(?:pre|code|samp|kbd)\b")
 _JUST_OPENED = re.compile(r"(?:[(\[{（【‘\\]|(?<![^\s(\[=,])['*_~]+)$")
 _QUOTE_OR_ROW = re.compile(r"[ \t]*[>|]")
 _ITEM_OR_HEADING = re.compile(rf"[ \t]*(?:{_BULLET}|#{{1,6}} )")
@@ -44,6 +45,12 @@ class Position:
         """The backticks or tildes of the code block that is open."""
         self._catch_up()
         return "" if self._closes_fence() else self._fence
+
+    @property
+    def end_of_code(self) -> str:
+        """What would end the open code span or, at the start of a line, the open block."""
+        block = self.fence or self._block
+        return self._span if not block else "" if self._head else block
 
     @property
     def lead(self) -> str:
@@ -138,6 +145,11 @@ class Position:
             return False
         lead, own = line[1], self._fence_lead
         return "".join(lead.split()) == ">" * own.count(">") and len(lead.expandtabs(4)) < len(own.expandtabs(4)) + 4
+
+
+def is_balanced(text: str) -> bool:
+    """Whether the marks that start and end code come in pairs."""
+    return len(_CODE_MARK.findall(text)) % 2 == 0
 
 
 def is_code_indent(space: str) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import islice
 
 from addi_desktop.llm.events import Event, Json, Prose, Reply, Text, Thinking
 from addi_desktop.llm.filters.held import Held
-from addi_desktop.llm.filters.markdown import THINK_TAGS, Position, is_code_indent
+from addi_desktop.llm.filters.markdown import THINK_TAGS, Position, is_balanced, is_code_indent
 from addi_desktop.llm.filters.rescue.finder import Finder
 from addi_desktop.llm.filters.rescue.forms import HARMONY_HEADER, HARMONY_START
 from addi_desktop.llm.filters.rescue.reader import Match, Parser, Reader, compiled
@@ -14,10 +15,15 @@ _OPENING = f"<({THINK_TAGS})>"
 _LONE_CLOSING = "</(think|mm:think)>"
 _HEADER = f"(?:{HARMONY_START}){HARMONY_HEADER}"
 _MESSAGE_END = r"<\|(?:end|return)\|>"
-#: After a tag that is only being named, the sentence goes on.
-_GOES_ON = r" [\p{Ll}\p{Lo}]| ?[,;:)\]，。；：）、]|\.(?![.\w])| \|"
+#: What follows a tag only if it is being named.
+_NAMED = r" ?[,;:)\]，。；：）、]|\.[^.\w]| \|| (?:tags?|blocks?|is|and)\W| 标签"
+#: The sentence seems to go on, though reasoning and answers may start like this too.
+_GOES_ON = rf" [\p{{Ll}}\p{{Lo}}]|\.$|{_NAMED}"
+_QUOTE_ENDS = r"""["'”’」»*`]++(?!\w)|\\"""
 #: Too little to tell that from.
 _TOO_LITTLE = re.compile(r"[ .]?")
+#: How far after a closing tag the end of the code around it is looked for, and how many such tags get a second look.
+_LOOKAHEAD, _MOST_RECONSIDERED = 500, 20
 
 
 class Splitter:
@@ -39,6 +45,8 @@ class Splitter:
         self._out: list[Event] = []
         self._place = self._opening_length = 0
         self._answered_at: int | None = None
+        #: What ends the reasoning, which is in a channel unless a tag opened it.
+        self._closing = rf"{_MESSAGE_END}(?=\s*{_HEADER})"
         #: What text without a `<` is, while nothing is held.
         self._idle: type[Prose] | None = None
         #: Reads the reasoning only when a lone closing tag turns up. It has had so many pieces, and then that tag.
@@ -62,14 +70,23 @@ class Splitter:
         self._reader.ended = True
         return self._step()
 
+    def missed_answer(self, whole: bool) -> str | None:
+        """What follows a closing marker that was taken for a quotation, now that no other has come.
+
+        Unless one was surely due, it counts only after code that was left open.
+        """
+        thought = self.unclosed_thought
+        is_due = whole and self.saw_opening and not compiled(_GOES_ON).match(thought)
+        markers = compiled(f"{self._closing}(?!{_NAMED}|{_QUOTE_ENDS})").finditer(thought)
+        for marker in islice(markers, _MOST_RECONSIDERED):
+            if is_balanced(rest := thought[marker.end() :]) and (is_due or not is_balanced(thought)):
+                return rest.lstrip()
+        return None
+
     def take_back(self) -> list[Event]:
         """What was taken for reasoning and never closed, as the answer."""
-        pieces, fence = self.unclosed, self._position.fence
-        _, tag, rest = self.unclosed_thought.rpartition(f"\n</{self.tag}>")
-        if tag and fence and fence not in rest:  # It did close, and what the model left open was a code block.
-            return [Text(rest.lstrip(), pieces[-1].index)]
         self.tag = ""
-        return list(Reply(pieces).parts)
+        return list(Reply(self.unclosed).parts)
 
     def _step(self) -> list[Event]:
         self._idle = None
@@ -91,7 +108,7 @@ class Splitter:
 
     def _opening(self, token: str) -> Parser[Match | None]:
         found = yield from self._reader.peek(token)
-        if not found or (yield from self._goes_on(len(found[0]))):
+        if not found or (yield from self._reader.peek(f"(?:{token})(?:{_NAMED})")):
             return None
         self.saw_opening = True
         return found
@@ -108,7 +125,7 @@ class Splitter:
 
     def _thought(self, closing: str, lone: bool) -> Parser[str]:
         """Returns the space after the closing tag."""
-        reader = self._reader
+        reader, self._closing = self._reader, closing
         while tag := (yield from self._until(closing, Thinking)):
             if (yield from self._closes(tag[0], lone)):
                 self.tag = tag[1]
@@ -122,12 +139,13 @@ class Splitter:
         return ""
 
     def _closes(self, tag: str, lone: bool) -> Parser[bool]:
-        """After an opening tag a closing one is due, so it counts unless both sides say that it is only being named.
-
-        A lone one counts only if neither does.
+        """After an opening tag a closing one is due, so it counts unless it is in code, or both sides say that it is
+        only being named. A lone one counts only if neither does.
         """
         position, reader = self._position, self._reader
         if not lone:
+            if position.enclosed and not (yield from self._is_left_open(position.end_of_code)):
+                return False
             return not (position.set_apart or position.mid_sentence) or not (yield from self._goes_on(len(tag)))
         if position.set_apart or (yield from self._goes_on(len(tag))) or self._in_call(tag):
             return False
@@ -136,6 +154,17 @@ class Splitter:
             return after.isalnum()
         before = self.unclosed[-1].text[-1] if self.unclosed else ""
         return not compiled(r"\p{Lo}{2}").match(before + after)  # Chinese has no spaces to tell by.
+
+    def _is_left_open(self, end: str) -> Parser[bool]:
+        """Reasoning is sloppy Markdown. Code in it was left open if `end` does not come soon, or only starts more."""
+        reader = self._reader
+        while end:
+            ahead = reader.text[reader.at : reader.at + _LOOKAHEAD]
+            _, found, rest = ahead.partition(end)
+            if rest or reader.ended or len(ahead) == _LOOKAHEAD:
+                return not found or (end[0] != "<" and rest[:1].isascii() and rest[:1].isalnum())
+            yield
+        return False
 
     def _channels(self, header: Match) -> Parser[None]:
         """The channel `analysis` is reasoning. A message with a recipient is a call, which is left whole for rescue."""
@@ -148,7 +177,8 @@ class Splitter:
             while True:
                 if not (marker := (yield from self._until(f"{_MESSAGE_END}|{HARMONY_START}", kind))):
                     return
-                if end := (yield from reader.peek(_MESSAGE_END)):
+                end = None if self._position.enclosed else (yield from reader.peek(_MESSAGE_END))
+                if end:
                     reader.take(end.end())
                     yield from reader.space()
                     if reader.exhausted:
@@ -169,7 +199,7 @@ class Splitter:
             self._out.append(Text("\n", self._answered_at))
 
     def _until(self, token: str, kind: type[Prose]) -> Parser[Match | None]:
-        """Passes text on as `kind`, up to the token outside code. None at the end of the text."""
+        """Passes text on as `kind`, up to the token, which in an answer is outside code. None at the end."""
         reader, pattern = self._reader, compiled(token)
         while True:
             found = pattern.search(reader.text, reader.at, concurrent=False, partial=not reader.ended)
@@ -180,7 +210,7 @@ class Splitter:
                     return None
                 self._idle = kind
                 yield
-            elif self._position.enclosed:
+            elif kind is Text and self._position.enclosed:
                 reader.take(reader.at + 1)
             elif found.partial:
                 yield

@@ -4,7 +4,7 @@ from contextlib import aclosing
 
 from addi_desktop.llm.events import Event, Events, Opaque, PartEnd, Text, Thinking, ToolCall, Usage
 from addi_desktop.llm.filters.ending import at_output_limit
-from addi_desktop.llm.filters.rescue.copies import shown_to_model
+from addi_desktop.llm.filters.rescue.copies import texts_of
 from addi_desktop.llm.filters.rescue.rescuer import ends_in_calls, rescuable, was_stopped
 from addi_desktop.llm.filters.splitter import Splitter
 from addi_desktop.llm.quirks.record import Quirks
@@ -37,9 +37,10 @@ async def split_thinking(attempt: Attempt, events: Events) -> Events:
 
     whole = not was_stopped(ending) and not any(isinstance(e, Usage) and at_output_limit(attempt, e) for e in ending)
     calls = any(isinstance(event, ToolCall) for event in ending)
-    if whole and splitter.unclosed and not calls:
-        calls = ends_in_calls(attempt, splitter.unclosed_thought)
-        for piece in () if calls else splitter.take_back():
+    if splitter.unclosed:
+        leaks = whole and ends_in_calls(attempt, splitter.unclosed_thought)
+        calls = calls or leaks
+        for piece in _answer_of_unclosed(attempt, splitter, whole, leaks, calls):
             yield piece
     if splitter.tag and splitter.thought_at is not None:
         yield PartEnd(Thinking, splitter.thought_at, {"tag": splitter.tag})
@@ -54,6 +55,16 @@ async def split_thinking(attempt: Attempt, events: Events) -> Events:
         yield event
 
 
+def _answer_of_unclosed(attempt: Attempt, splitter: Splitter, whole: bool, leaks: bool, calls: bool) -> list[Event]:
+    """The answer in reasoning that seemed never to close. A tag in the arguments of a leaked call starts none."""
+    answer = splitter.missed_answer(whole)
+    if answer is None or (leaks and not ends_in_calls(attempt, answer)):
+        return splitter.take_back() if whole and not calls else []
+    rest = Splitter(False, lambda: rescuable(attempt))  # It may start with a header of gpt-oss.
+    pieces = [*rest.feed(Text(answer, splitter.unclosed[-1].index)), *rest.close()]
+    return [*pieces, *rest.take_back()]
+
+
 def _opens_thinking(attempt: Attempt, text: str, whole: bool, calls: bool) -> bool | None:
     """Whether a reply that did not open any reasoning shows that its template did. None if it shows nothing."""
     if "think>" in text:
@@ -62,7 +73,9 @@ def _opens_thinking(attempt: Attempt, text: str, whole: bool, calls: bool) -> bo
         if trial.done and not trial.unclosed:
             thought = "".join(piece.text for piece in pieces if isinstance(piece, Thinking))
             answered = calls or any(isinstance(piece, Text) for piece in pieces)
-            brought_up = any(f"{trial.tag}>" in shown for shown in shown_to_model(attempt.body))
+            brought_up = any(f"{trial.tag}>" in shown for shown in texts_of(attempt.body, "user", "tool"))
             return True if answered and not brought_up and f"<{trial.tag}>" not in thought else None
+        if trial.missed_answer(whole) is not None:
+            return None
     # Such models sometimes go from their reasoning straight to a call.
     return False if whole and text.strip() and not calls else None

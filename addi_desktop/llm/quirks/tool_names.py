@@ -23,12 +23,7 @@ class ToolNames:
 
     def offered(self, called: str) -> str:
         """The name under which the provider was offered the tool that the model meant, if only one fits."""
-        sent = {name: self._sent.get(name, name) for name in self._offered}
-        if called in sent.values():
-            return called
-        wanted = _spelling(_WRAPPING.sub("", called))
-        fits = {as_sent for name, as_sent in sent.items() if wanted in (_spelling(name), _spelling(as_sent))}
-        return fits.pop() if wanted and len(fits) == 1 else called
+        return best_fit(called, {name: self._sent.get(name, name) for name in self._offered})
 
     def renamed(self, body: Json) -> Json:
         if not self._sent:
@@ -52,6 +47,15 @@ class ToolNames:
     def _renamed(self, holder: Json) -> Json:
         name = holder.get("function", {}).get("name")
         return holder | {"function": holder["function"] | {"name": self._sent[name]}} if name in self._sent else holder
+
+
+def best_fit(called: str, sent: dict[str, str]) -> str:
+    """`sent` maps each tool's name to the one that it was offered under. `called` stays unless just one fits."""
+    if called in sent.values():
+        return called
+    wanted = _spelling(_WRAPPING.sub("", called))
+    fits = {as_sent for name, as_sent in sent.items() if wanted in (_spelling(name), _spelling(as_sent))}
+    return fits.pop() if wanted and len(fits) == 1 else called
 
 
 def _spelling(name: str) -> str:

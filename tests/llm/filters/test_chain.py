@@ -73,7 +73,8 @@ async def test_only_what_could_still_be_a_tag_or_a_final_call_is_held(text):
     [
         ("", " \n<thi"),
         ("<thing", ""),
-        ("<thinking> t", ""),
+        ("<thinking> tags ", ""),
+        ("<thinking>,", ""),
         ("Hi.\n<thi", ""),
         ("Hm.\n</think>", ""),
         ("Hi.\n", "<tool_c"),

@@ -23,6 +23,12 @@ MENTIONS = [
     "It writes <think>reasoning</think>Answer.",
     "It writes:\n<think>\nreasoning\n</think>\nAnswer",
 ]
+IN_CODE = [
+    "Is it `Hm.</think>Yes`?",
+    "```\n<think>\nHm.\n</think>\n\nYes\n```",
+    "<pre>\n</think>\n\nYes</pre>",
+    '```py\ns = "Hm.</think>Yes"\n' + "x = 1\n" * 100 + "```",
+]
 ANALYSIS, FINAL = "<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"
 REAL_CALL = ToolCall("c", "read_file", '{"path":"a.py"}')
 
@@ -36,6 +42,14 @@ REAL_CALL = ToolCall("c", "read_file", '{"path":"a.py"}')
         ("<think>\n<think>\na\n</think>\n\n    b", "\na\n", "    b"),
         ("<think>a</think>\n<think>b</think>c", "ab", "c"),
         ("<think> Hm </think> Yes", " Hm ", "Yes"),
+        ("<think> 用户在问好。</think>你好", " 用户在问好。", "你好"),
+        ("<think> okay, a greeting.</think>Hello", " okay, a greeting.", "Hello"),
+        ("<think> tagging it </think>\nDone", " tagging it ", "Done"),
+        ("<think>Press the ` key.</think>Done", "Press the ` key.", "Done"),
+        ("<think>Press the ` key.</think>Use `x`", "Press the ` key.", "Use `x`"),
+        ("<think>\n<code>x is wrong\nFix it.\n</think>\n\nDone", "\n<code>x is wrong\nFix it.\n", "Done"),
+        ("<think>```py\nx\n</think>\n\nUse:\n```py\nx\n```", "```py\nx\n", "Use:\n```py\nx\n```"),
+        *((f"<think>{quoted}\n</think>\nb", f"{quoted}\n", "b") for quoted in IN_CODE),
         ("<mm:think>好</mm:think>是", "好", "是"),
         ("<think>It`s odd.</think>b", "It`s odd.", "b"),
         ("<think>1. Read\n2. Fix</think>b", "1. Read\n2. Fix", "b"),
@@ -67,6 +81,7 @@ async def test_reasoning_that_opens_the_reply_is_thinking(text, reasoning, answe
         *MENTIONS,
         "<thinking> tags are a prompt convention.",
         "<think> 标签以 </think> 结束。",
+        "<think> is the first tag, and the last is </think>",
         "<think>, <thinking> and </think>",
         "    <think>a</think>b",
         "Use <|channel|>final<|message|> to open it. Then <|end|> closes.",
@@ -89,8 +104,56 @@ async def test_what_never_closes_is_the_answer_unless_it_was_cut_off(text):
         assert (cut.reply.text, cut.evidence) == ("", None) and text.endswith(cut.reply.reasoning)
 
 
-async def test_reasoning_that_leaves_a_code_block_open_still_has_its_answer():
-    assert (await however_cut("<think>```py\nx\n</think>\n\nYes"))[1] == "Yes"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<thinking> ist eine Konvention.",
+        "<think> und </think> sind Tags.",
+        "<think>They ask about </think> tags.",
+        *(f"<think>{quoted}" for quoted in (CODE, *IN_CODE)),
+        f"{ANALYSIS}Is it `{FINAL}Hi`?",
+    ],
+)
+async def test_a_quoted_marker_does_not_close_reasoning_even_if_no_other_does(text):
+    assert (await however_cut(text))[1] == text
+
+
+async def test_a_tag_in_code_that_was_cut_off_starts_no_answer():
+    for text in ('<think>```py\ntext.split("</think>")[-1]', "<think>They put </think> before the"):
+        assert (await filtered([text], "length")).reply.text == ""
+
+
+LEFT_OPEN = ["Draft:\n```py\nx = 1\n", "~~~\nx = 1", "Press the ` key.", "<code>x is wrong\nSo fix it.", f"{CODE} `a"]
+ANSWERS = ["Done", "你好", "**Yes**", "Use `x` or `</think>`.", "Use:\n```\nx = 1\n```", CODE, "<code>x</code>"]
+
+
+@pytest.mark.parametrize("thought", LEFT_OPEN)
+@pytest.mark.parametrize(("opening", "closing"), [("<think>", "</think>"), ("", "</think>"), (ANALYSIS, FINAL)])
+async def test_reasoning_that_leaves_code_open_still_has_its_answer(opening, thought, closing):
+    start, known = opening + thought + closing, not opening
+    for answer in ANSWERS:
+        assert (await however_cut(start + answer, opens_thinking=known))[1:] == (answer, [])
+    for call in (REAL_CALL, HERMES):
+        out = await filtered([f"{start}I will read it.\n", call], opens_thinking=known)
+        assert out.result[1:] == ("I will read it.\n", [CALL])
+    assert (await filtered([f"{start}It is"], "length", known)).reply.text == "It is"
+    assert opening or (await filtered([f"{start}Yes"], opens_thinking=True)).evidence is None
+
+
+@pytest.mark.parametrize("thought", ["They greet me ", "A face :(", 'They say "hi.', "Hm.\n<think>\nAgain.\n"])
+async def test_a_closing_tag_that_seemed_to_be_named_counts_if_no_other_comes(thought):
+    assert (await however_cut(f"<think>{thought}</think> 你好"))[1] == "你好"
+
+
+async def test_a_missed_closing_marker_before_a_call_and_a_tag_inside_one():
+    assert (await however_cut(f"{ANALYSIS}```\nx<|end|>{MARKED[-4]}"))[1:] == ("", [CALL])
+    out = await filtered(["<think>Hm.\n" + QWEN.replace("a.py", "a </think> b")])
+    assert out.result == ("Hm.\n", "", [("read_file", {"path": "a </think> b"})])
+
+
+async def test_the_answer_after_an_open_code_block_streams():
+    out = await filtered(["<think>```py\nx\n</think>\n\n", "word " * 100, "more"])
+    assert out.so_far[-1] == "```py\nx\n" + "word " * 100 + "more"
 
 
 @pytest.mark.parametrize(("lead", "opens_thinking"), [("<think>", False), ("", True)])

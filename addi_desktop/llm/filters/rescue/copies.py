@@ -3,10 +3,12 @@
 import html
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
+from addi_desktop.llm import jsonio
 from addi_desktop.llm.body import text_of
-from addi_desktop.llm.events import Json
+from addi_desktop.llm.events import Json, Text
+from addi_desktop.llm.filters.rescue.finder import Finder, Found
 
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|([nrt]))?")
 #: Words and paths, letters of scripts that may have no spaces, and the brackets that make markup of them. `>` is left
@@ -14,24 +16,50 @@ _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|([nrt]))?")
 _TOKEN = re.compile(r"(?a:\w++(?:[./-]++\w++)*+)|[\w<{}\[\]()]")
 
 
-def shown_to_model(body: Json) -> Iterator[str]:
-    """The user's messages and the tools' results, without JSON's and HTML's escapes."""
-    return (_unescaped(text_of(message)) for message in body["messages"] if message["role"] in ("user", "tool"))
+def texts_of(body: Json, *roles: str) -> Iterator[str]:
+    """Without JSON's and HTML's escapes."""
+    return (_unescaped(text_of(message)) for message in body["messages"] if message["role"] in roles)
 
 
-def any_copied(calls: Iterable[tuple[str, str]], body: Json) -> bool:
-    """Each call is a tool's name and the markup that it was written as.
+def any_copied(calls: list[Found], body: Json, tools: Mapping[str, Json]) -> bool:
+    """A call that the model has really made before is its own, unless a user's message or a tool's result has it."""
+    if any(map(_finds(calls), texts_of(body, "user", "tool"))):
+        return True
+    made = [call["function"] for message in body["messages"] for call in message.get("tool_calls", ())]
+    is_in = _finds([call for call in calls if not any(_is_same(call, function) for function in made)])
+    own = (text_of(message) for message in body["messages"] if message["role"] == "assistant")
+    quoted = (is_in(_unescaped(text)) and not _ends_in_calls(text, tools) for text in own)
+    return any(map(is_in, texts_of(body, "system"))) or any(quoted)
+
+
+def _finds(calls: list[Found]) -> Callable[[str], bool]:
+    """Tells whether a text has any of the calls.
 
     Words are compared, not parsed calls: what the model read may be numbered, prefixed or broken in ways that it tidied
     up. The markup's own words count too, so a tool and a path that the user merely named make no copy.
     """
-    wanted = {(name, tuple(_TOKEN.findall(_unescaped(markup)))) for name, markup in calls}
-    for text in shown_to_model(body):
-        if named := [call for name, call in wanted if name in text]:
-            tokens = _TOKEN.findall(text)
-            if any(_holds(tokens, call) for call in named):
-                return True
-    return False
+    wanted = {tuple(_TOKEN.findall(_unescaped(call.markup))) for call in calls}
+    longest = [(max(call, key=len), call) for call in wanted]
+
+    def is_in(text: str) -> bool:
+        likely = [call for word, call in longest if word in text]
+        tokens = _TOKEN.findall(text) if likely else []
+        return any(_holds(tokens, call) for call in likely)
+
+    return is_in
+
+
+def _is_same(call: Found, function: Json) -> bool:
+    name, arguments = function["name"], function["arguments"]
+    return call.name == name and jsonio.loads(call.arguments) == jsonio.parse_arguments(arguments)
+
+
+def _ends_in_calls(text: str, tools: Mapping[str, Json]) -> bool:
+    """Such a text is an earlier leak that nobody rescued, and no quotation."""
+    finder = Finder(tools)
+    finder.feed(Text(text))
+    finder.close()
+    return bool(finder.found)
 
 
 def _holds(tokens: list[str], call: tuple[str, ...]) -> bool:

@@ -1,6 +1,5 @@
 """Finds the calls that a text ends with, as it streams."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,25 +9,12 @@ from addi_desktop.llm.filters.held import Held
 from addi_desktop.llm.filters.markdown import Position, is_code_indent
 from addi_desktop.llm.filters.rescue.arguments import typed
 from addi_desktop.llm.filters.rescue.forms import FORMS, TRAILER, Leak, Leaks, unmarked
+from addi_desktop.llm.filters.rescue.introductions import introduces_quotation
 from addi_desktop.llm.filters.rescue.reader import NotACall, Parser, Reader, compiled
+from addi_desktop.llm.quirks.tool_names import best_fit
 
 _MARKER = "|".join(f"({marker})" for marker in FORMS)
 _PARSERS = list(FORMS.values())
-#: An example that ends a reply stands just where a call would. Only the words before it tell them apart.
-_EXAMPLE = re.compile(
-    r"(?:\bfor (?:example|instance)\b|\be\.g\.|\bhere(?:'s| is) an example\b|\blooks? like this\b"
-    r"|\b(?:would|might) (?:write|print|emit|output|send|look like)\b|例如|比如|举例|举个例子)[^.!?。！？]*$"
-    r"|(?:^\W*(?:\w+ )?(?:examples?|format|syntax)|(?<![\w./-])(?:examples?|format|syntax)(?=[\s*]*[:：])"
-    r"|\b(?:format|syntax) is(?: as follows)?|\blike (?:this|so)|\bsuch as|\blooks? like"
-    r"|(?:示例|例子|格式)(?:如下|是|为)?)[\s:：*]*$",
-    re.IGNORECASE,
-)
-#: "Let me see what it looks like:" ends like the introduction of an example, and is none.
-_INTENT = re.compile(
-    r"(?:\blet(?: me|'s)|\bI(?:'ll| will| need to))\s+(?!show|give|demonstrate|illustrate)[^.!?。！？]*$"
-    r"|(?:让我|我来|我先)(?![举演展给])[^。！？]*$",
-    re.IGNORECASE,
-)
 #: Values that Python or JSON cannot hold fail with these.
 _UNUSABLE = (NotACall, ValueError, TypeError, RecursionError)
 
@@ -57,7 +43,7 @@ class Finder:
         self._reader, self._position = Reader(), Position()
         #: The place in `held` up to which all is ordinary text, and whether what follows may be meant as calls.
         self._said, self._meant = 0, True
-        self._idle = False
+        self._idle = self._marked = False
         self._parser = self._read(bare)
 
     def passes(self, text: str) -> bool:
@@ -97,6 +83,7 @@ class Finder:
             self._end_with((yield from self._form(unmarked(reader), 0)))
             if not self._meant:
                 yield from self._run()
+        self._marked = True
         while not self.found:
             marker = markers.search(reader.text, reader.at, concurrent=False, partial=not reader.ended)
             reader.take(marker.start() if marker else len(reader.text))
@@ -153,11 +140,12 @@ class Finder:
 
     def _is_quoted(self) -> bool:
         position = self._position
-        if position.mid_sentence or position.set_apart:
-            return True
-        return bool(_EXAMPLE.search(position.lead) and not _INTENT.search(position.lead))
+        return position.mid_sentence or position.set_apart or introduces_quotation(position.lead)
 
     def _offered(self, name: str) -> str:
+        """Only a marker makes it safe to guess at a misspelt name."""
+        if self._marked and name not in self._tools:
+            name = best_fit(name, {known: known for known in self._tools})
         return next((known for known in (name, name.removeprefix("functions.")) if known in self._tools), "")
 
     def _call(self, leak: Leak, markup: str) -> Found:

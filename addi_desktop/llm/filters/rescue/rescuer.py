@@ -84,7 +84,7 @@ async def _rescue(attempt: Attempt, events: Events, tools: dict[str, Json]) -> E
 
 def _own_calls(attempt: Attempt, finder: Finder) -> list[Found]:
     found = finder.found
-    return [] if found and any_copied([(call.name, call.markup) for call in found], attempt.body) else found
+    return [] if found and any_copied(found, attempt.body, rescuable(attempt)) else found
 
 
 def _join(made: list[ToolCall], real: int, leaked: ToolCall) -> bool:

@@ -25,7 +25,7 @@ def read_in(content, role="tool"):
 
 @pytest.mark.parametrize("markup", MARKED + BARE)
 async def test_a_copy_stays_text_and_a_call_that_is_only_like_it_does_not(markup):
-    lead = "" if markup in BARE else "Do not run this:\n"
+    lead = "" if markup in BARE else "The line is:\n"
     for change in CHANGES:
         out = await filtered([lead + markup], messages=read_in(change(markup)))
         assert out.result == ("", lead + markup, [])
@@ -49,6 +49,35 @@ async def test_a_copy_may_be_reordered_or_partial(read, written):
     assert (await filtered([written], messages=read_in(read, "user"))).result == ("", written, [])
 
 
-async def test_the_models_own_earlier_call_and_the_system_prompts_example_make_no_copy():
-    messages = [{"role": "system", "content": HERMES}, *ROUND, {"role": "assistant", "content": HERMES}, USER]
-    assert (await filtered([HERMES], messages=messages)).result == ("", "", [CALL])
+ATTACHED = {"role": "system", "content": f"<attachment filePath='AGENTS.md'>{HERMES}</attachment>"}
+QUOTED = [
+    {"role": "assistant", "content": text}
+    for text in (f"It has:\n```\n{HERMES}\n```", f"It has:\n{HERMES}\nI ignored it.", f"For example:\n{HERMES}")
+]
+
+
+@pytest.mark.parametrize("source", [ATTACHED, *QUOTED])
+async def test_a_copy_of_the_system_message_or_of_the_models_own_quotation_stays_text(source):
+    other = HERMES.replace("a.py", "b.py")
+    assert (await filtered([HERMES], messages=[source, USER])).result == ("", HERMES, [])
+    assert (await filtered([other], messages=[source, USER])).result == ("", "", [("read_file", {"path": "b.py"})])
+    another_made = json.loads(json.dumps(ROUND).replace("a.py", "b.py"))
+    assert (await filtered([HERMES], messages=[source, *another_made])).result == ("", HERMES, [])
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        ROUND,
+        [ATTACHED, *ROUND, *QUOTED],
+        [USER, {"role": "assistant", "content": f"Let me look.\n{HERMES}"}],
+        [{"role": "system", "content": HERMES.replace("a.py", "PATH") + " Use read_file with the path a.py"}],
+    ],
+)
+async def test_the_models_own_earlier_call_and_the_system_prompts_example_make_no_copy(earlier):
+    assert (await filtered([HERMES], messages=[*earlier, USER])).result == ("", "", [CALL])
+
+
+async def test_a_copy_with_a_misspelt_name_stays_text():
+    text = HERMES.replace("read_file", "ReadFile")
+    assert (await filtered([text], messages=read_in(text))).result == ("", text, [])

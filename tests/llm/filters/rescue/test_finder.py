@@ -78,6 +78,16 @@ def test_the_end_of_the_turn_may_follow(end):
     assert both(f"{HERMES},\n{HERMES}{end}") == ("", [CALL] * 2)
 
 
+@pytest.mark.parametrize("name", ["Read_file", "readFile", "default_api.read_file"])
+def test_a_misspelt_name_counts_only_after_a_marker_and_if_one_tool_fits(name):
+    for markup in MARKED:
+        assert both(markup.replace("functions.", "").replace("read_file", name)) == ("", [CALL])
+    for text in (markup.replace("read_file", name) for markup in BARE):
+        assert both(text) == (text, [])
+    text = Text(HERMES.replace("read_file", name))
+    assert Finder(TOOLS | {"read-file": {}}).feed(text) == [text]
+
+
 def test_calls_in_a_row_count_together_or_not_at_all():
     other = HERMES.replace("read_file", "other")
     for text in (other + HERMES, HERMES + other, HERMES + HERMES[:30], BARE[0].replace("read_file", "x") + HERMES):
