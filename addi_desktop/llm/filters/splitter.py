@@ -152,7 +152,7 @@ class Splitter:
         after = reader.text[reader.at + len(tag) :][:1]
         if position.mid_sentence:
             return after.isalnum()
-        before = self.unclosed[-1].text[-1] if self.unclosed else ""
+        before = next((piece.text[-1] for piece in reversed(self.unclosed) if piece.text), "")
         return not compiled(r"\p{Lo}{2}").match(before + after)  # Chinese has no spaces to tell by.
 
     def _is_left_open(self, end: str) -> Parser[bool]:

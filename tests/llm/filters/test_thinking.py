@@ -211,6 +211,10 @@ async def test_tags_in_the_arguments_of_a_leaked_call_stay_there(lead, opens_thi
     assert out.result[1:] == ("", [("read_file", {"path": value})]) and not out.evidence
 
 
+async def test_an_empty_piece_before_a_lone_closing_tag_changes_nothing():
+    assert (await filtered(["Hm.", "", "</think>Yes"], opens_thinking=True)).result == ("Hm.", "Yes", [])
+
+
 async def test_thinking_streams_at_once():
     out = await filtered(["Let", " me.", "</th", "ink>", "Yes"], opens_thinking=True)
     assert out.so_far == ["Let", "Let me.", "Let me.", "Let me.", "Let me.Yes"]

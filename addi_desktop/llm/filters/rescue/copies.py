@@ -50,8 +50,8 @@ def _finds(calls: list[Found]) -> Callable[[str], bool]:
 
 
 def _is_same(call: Found, function: Json) -> bool:
-    name, arguments = function["name"], function["arguments"]
-    return call.name == name and jsonio.loads(call.arguments) == jsonio.parse_arguments(arguments)
+    made = function["name"], jsonio.parse_arguments(function["arguments"])
+    return made == (call.name, jsonio.parse_arguments(call.arguments))
 
 
 def _ends_in_calls(text: str, tools: Mapping[str, Json]) -> bool:
