@@ -16,6 +16,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from addi_desktop import i18n, masking, removal
 from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.recorder import Recorder
+from addi_desktop.catalog.lookup import Catalog
+from addi_desktop.catalog.store import MAX_SOURCE_BYTES, SOURCE_URL
 from addi_desktop.clients.vscode.connections import Connections
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.vault import Access
@@ -79,6 +81,7 @@ class Service:
         self._serving = self._removing = False
         for store in (self.home.config, self.home.state):
             store.listeners += [self._apply_settings, self.connections.sync, self._notify]
+        self.home.catalog.listeners += [self.connections.sync, self._notify]
         self.keyring_calls.listeners.append(self._notify)
         self._apply_settings()
 
@@ -152,6 +155,17 @@ class Service:
         from addi_desktop.llm.listing import list_models
 
         return await list_models(self.pipeline.transport, await self.pipeline.target(provider, access=access))
+
+    async def update_catalog(self, file: Path | None = None) -> Catalog:
+        """From a copy of the public catalogue, or else from its address."""
+        from addi_desktop.llm.http.download import download
+
+        try:
+            if file:
+                return await asyncio.to_thread(self.home.catalog.replace_from, file)
+            return await asyncio.to_thread(self.home.catalog.replace, await download(SOURCE_URL, MAX_SOURCE_BYTES))
+        finally:
+            self._trimmer.postpone()
 
     async def verify(
         self, provider: Provider, model: Model, access: Access | None, on_progress: "Callable[[Report], None]"

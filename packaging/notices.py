@@ -8,6 +8,9 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import copy_metadata
 
+from addi_desktop.catalog.lookup import Catalog
+from addi_desktop.catalog.store import SHIPPED
+
 TEXTS = Path(__file__).with_name("licenses")
 #: Their wheels have no licence text, so the texts are in TEXTS.
 QT = {"pyside6-essentials", "shiboken6"}
@@ -24,7 +27,8 @@ def licence_files(work: Path) -> list[tuple[str, str, str]]:
     """PyInstaller's entries for the folder `licenses`. A library without a licence text stops the build."""
     python = (Path(folder, "LICENSE.txt") for folder in (sysconfig.get_path("stdlib"), sys.base_prefix))
     files = {"python/LICENSE.txt": next(filter(Path.exists, python))} | {f"qt/{p.name}": p for p in TEXTS.iterdir()}
-    index = [f"python {sys.version.split()[0]}"]
+    files["models.dev/LICENSE"] = SHIPPED.with_name("LICENSE")
+    index = [f"python {sys.version.split()[0]}", f"models.dev {Catalog(SHIPPED.read_bytes()).date}"]
     for library in distributions():
         if (name := library.name.lower().replace("_", "-")) in BUILD_TOOLS:
             continue

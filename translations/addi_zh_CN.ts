@@ -500,6 +500,10 @@
       <translation>模型目录</translation>
     </message>
     <message>
+      <source>Catalogue of public models</source>
+      <translation>公开模型目录</translation>
+    </message>
+    <message>
       <source>Change API key…</source>
       <translation>更改 API 密钥…</translation>
     </message>
@@ -550,6 +554,10 @@
     <message>
       <source>Check the provider's address and protocol. Many addresses end in /v1.</source>
       <translation>请检查提供商的地址和协议。许多地址以 /v1 结尾。</translation>
+    </message>
+    <message>
+      <source>Choose a copy of models.dev's api.json</source>
+      <translation>选择从 models.dev 下载的 api.json</translation>
     </message>
     <message>
       <source>Choose a folder</source>
@@ -710,6 +718,10 @@
     <message>
       <source>DashScope Coding Plan (international)</source>
       <translation>阿里云百炼 Coding Plan（国际）</translation>
+    </message>
+    <message>
+      <source>Date: {date}. Providers: {count}.</source>
+      <translation>日期：{date}，共 {count} 个提供商。</translation>
     </message>
     <message>
       <source>Days that requests stay on the Activity page. Days on which Addi is not used do not count.</source>
@@ -1099,7 +1111,7 @@
     </message>
     <message>
       <source>In use</source>
-      <translation>当前使用</translation>
+      <translation>当前版本</translation>
     </message>
     <message>
       <source>In {file}, this is neither name=value nor name&lt;&lt;END: {line}</source>
@@ -1806,6 +1818,10 @@
       <translation>预设</translation>
     </message>
     <message>
+      <source>Presets, limits, abilities and prices come from models.dev (© models.dev, MIT licence). Addi downloads it only when you ask.</source>
+      <translation>预设、上限、能力和价格来自 models.dev（© models.dev，MIT 许可证）。Addi 只在你手动更新时才会下载。</translation>
+    </message>
+    <message>
       <source>Price</source>
       <translation>价格</translation>
     </message>
@@ -2360,6 +2376,10 @@
     <message>
       <source>The catalogue says that these models can do more than is ticked for them. Those that you leave out here stay as they are, and Addi does not ask again. Thinking can make replies slower and dearer.</source>
       <translation>据模型目录，以下模型还具备尚未勾选的能力。此处不选的项将保持原样，Addi 不会再次询问。开启思考可能使回复变慢、费用增加。</translation>
+    </message>
+    <message>
+      <source>The catalogue was updated.</source>
+      <translation>模型目录已更新。</translation>
     </message>
     <message>
       <source>The client sent</source>
@@ -3048,6 +3068,10 @@
       <translation>重试</translation>
     </message>
     <message>
+      <source>Try again later, or download it in a browser and use that file.</source>
+      <translation>请稍后重试，或用浏览器下载后从文件更新。</translation>
+    </message>
+    <message>
       <source>Turn thinking off beside tools (the Responses protocol allows both)</source>
       <translation>使用工具时关闭思考（Responses 协议可同时使用两者）</translation>
     </message>
@@ -3122,6 +3146,14 @@
     <message>
       <source>Untitled</source>
       <translation>未命名</translation>
+    </message>
+    <message>
+      <source>Update from a file…</source>
+      <translation>从文件更新…</translation>
+    </message>
+    <message>
+      <source>Update from models.dev</source>
+      <translation>从 models.dev 更新</translation>
     </message>
     <message>
       <source>Use short tool call ids</source>
@@ -3308,6 +3340,10 @@
       <translation>[Addi：回复中断。{cause}]</translation>
     </message>
     <message>
+      <source>a copy of that file, to use instead</source>
+      <translation>改用该文件的本地副本</translation>
+    </message>
+    <message>
       <source>a port is a number up to 65535</source>
       <translation>端口须为不超过 65535 的数字</translation>
     </message>
@@ -3420,6 +3456,10 @@
       <translation>重复次数过多</translation>
     </message>
     <message>
+      <source>it took too long</source>
+      <translation>耗时过长</translation>
+    </message>
+    <message>
       <source>its top level is of the wrong type</source>
       <translation>顶层结构的类型不对</translation>
     </message>
@@ -3470,6 +3510,10 @@
     <message>
       <source>listed</source>
       <translation>来自列表</translation>
+    </message>
+    <message>
+      <source>manage the catalogue of public providers and models</source>
+      <translation>管理公开提供商与模型的目录</translation>
     </message>
     <message>
       <source>measured</source>
@@ -3574,6 +3618,10 @@
     <message>
       <source>replace another installation's Addi entry</source>
       <translation>替换另一份 Addi 写入的条目</translation>
+    </message>
+    <message>
+      <source>replace the catalogue with the one at {url}</source>
+      <translation>用 {url} 的最新内容替换模型目录</translation>
     </message>
     <message>
       <source>rescued</source>
@@ -4182,6 +4230,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{title} {value:,} ({source}). {why}</source>
       <translation>{title} {value:,}（{source}）。{why}</translation>
+    </message>
+    <message>
+      <source>{url} could not be downloaded ({cause}). {remedy}</source>
+      <translation>无法下载 {url}（{cause}）。{remedy}</translation>
     </message>
     <message>
       <source>{url} is Addi's own address. Enter the provider's address instead.</source>

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from addi_desktop import __version__, i18n
-from addi_desktop.cli import ask, editors, models, providers, serving, tools, usage, verify
+from addi_desktop.cli import ask, catalog, editors, models, providers, serving, tools, usage, verify
 from addi_desktop.cli.console import warn
 from addi_desktop.config.secrets.waiting import NO_ANSWER
 from addi_desktop.errors import AddiError, unexpected
@@ -33,7 +33,7 @@ def parser() -> argparse.ArgumentParser:
     root.add_argument("--version", action="version", version=__version__, help=tr("print the version"))
     root.set_defaults(run=serving.launch)
     commands = root.add_subparsers(title=tr("commands"), metavar="COMMAND")
-    for module in (serving, models, providers, verify, editors, tools, ask, usage):
+    for module in (serving, models, providers, catalog, verify, editors, tools, ask, usage):
         module.register(commands)
     return root
 

@@ -71,6 +71,7 @@ class Home:
     def refresh(self) -> None:
         self.state.refresh()
         self.config.refresh()
+        self.catalog.refresh()
 
     def public(self, provider: Provider, model: Model) -> Match | None:
         """What the catalogue knows of a model."""

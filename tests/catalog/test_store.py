@@ -37,3 +37,10 @@ def test_the_shipped_one_stands_in_for_an_update_that_is_damaged_or_older(tmp_pa
     CatalogStore(tmp_path).replace(ONE)
     (file := tmp_path / "catalog.jsonl").write_bytes(spoil(file.read_bytes()))
     assert "deepseek" in names(CatalogStore(tmp_path))
+
+
+def test_an_update_counts_although_the_clock_is_behind(tmp_path, monkeypatch):
+    (shipped := tmp_path / "shipped").write_bytes(store.SHIPPED.read_bytes().replace(b'"saved":"2', b'"saved":"3', 1))
+    monkeypatch.setattr(store, "SHIPPED", shipped)
+    (catalog := CatalogStore(tmp_path)).replace(ONE)
+    assert names(catalog) == ["only"]

@@ -16,6 +16,7 @@ from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.fields import Field, Rows
+from addi_desktop.gui.settings.catalog import CatalogSection
 from addi_desktop.gui.settings.data import DataSection
 from addi_desktop.gui.widgets import Choice, button, column, label, line_edit, row, scrolling
 from addi_desktop.i18n import Phrase, tr
@@ -58,13 +59,14 @@ class SettingsPage(Page):
             tick.edited.connect(partial(self._changed, name))
         renew = button(tr("Renew…"), lambda: self.spawn(self._renew_token()))
         serving.place(tr("Local token"), row(renew, None))
-        self.data = DataSection(context)
+        self.catalog, self.data = CatalogSection(context), DataSection(context)
         hint = tr("Days that requests stay on the Activity page. Days on which Addi is not used do not count.")
         self._add(self.data.rows, "stats_days", tr("Keep statistics"), line_edit(), whole_number(1, 3650), hint)
         body = column(
             *(label(tr("Settings"), "title"), 4, look),
             *(12, label(tr("Default limits"), "heading")),
             *(label(tr("Assumed for a model whose own limits are not known."), "muted"), limits),
+            *(12, label(tr("Catalogue of public models"), "heading"), self.catalog),
             *(12, label(tr("Serving"), "heading"), serving),
             *(12, label(tr("Your data"), "heading"), self.data),
             *(12, label(f"Addi Desktop {__version__}", "muted"), None),
@@ -72,7 +74,12 @@ class SettingsPage(Page):
         )
         self.setLayout(column(scrolling(body)))
 
+    @property
+    def is_dirty(self) -> bool:
+        return self.catalog.is_dirty
+
     def refresh(self) -> None:
+        self.catalog.refresh()
         self.data.refresh()
         values = dict(self.home.config.value.settings) | {
             "stats_days": self.home.config.stats_days,

@@ -60,7 +60,7 @@ class Transport:
         except Fault as fault:
             raise ProviderError(target.provider, fault) from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-            raise ProviderError(target.provider, _diagnose(error, request.url, proxy, bool(response))) from None
+            raise ProviderError(target.provider, diagnose(error, request.url, proxy, bool(response))) from None
         finally:
             if response:
                 await response.aclose()
@@ -135,7 +135,7 @@ async def _read(response: httpx.Response, most: int) -> bytes:
     return bytes(data)
 
 
-def _diagnose(error: BaseException, url: str, proxy: str | None, answering: bool) -> Fault:
+def diagnose(error: BaseException, url: str, proxy: str | None, answering: bool) -> Fault:
     causes = [error]
     while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
         causes.append(cause)

@@ -2,15 +2,19 @@ import configparser
 import plistlib
 import shlex
 import sys
+import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from addi_desktop.system import autostart
+from tests.support.catalog import entry, source
 from tests.support.client import add_provider
+from tests.support.upstream import Answer
 
 URL = "https://api.example.test/v1"
+NEWER = source(only=(URL, {"m": entry(1000, last_updated="2031-02-03")}))
 COMMAND = ["/opt/my apps/addi", "--home", '/a "b" 100%']
 
 
@@ -47,6 +51,31 @@ def test_renewing_the_token_updates_vs_code_and_ends_the_old_one(user, service, 
     user.until(lambda: not any(old in file.read_text() for file in tmp_path.iterdir()))
     assert service.home.state.value.token in (tmp_path / "chatLanguageModels.json").read_text()
     assert client.get("/v1/models").status_code == 401
+
+
+def test_updating_the_catalogue_can_fail_be_cancelled_and_succeed(user, service, upstream, monkeypatch):
+    monkeypatch.setattr("addi_desktop.service.SOURCE_URL", f"{upstream.origin}/api.json")
+    upstream.script(Answer([b"<html>"]), Answer([threading.Event()]), Answer([NEWER]))
+    user.sees(shipped := f"Date: {service.home.catalog.value.date}.")
+    assert "© models.dev, MIT licence" in user.text() and not upstream.requests
+    user.click("Update from models.dev")
+    user.sees("the old one stays")
+    user.click("Update from models.dev")
+    user.until(lambda: len(upstream.requests) == 2)
+    user.click("Cancel")
+    user.until(upstream.requests[1].hung_up.is_set)
+    assert shipped in user.text() and "the old one stays" not in user.text()
+    user.click("Update from models.dev")
+    user.sees("Date: 2031-02-03. Providers: 1.")
+
+
+def test_updating_the_catalogue_from_a_file(user, tmp_path):
+    (file := tmp_path / "api.json").write_bytes(NEWER)
+    user.click("Update from a file…")
+    user.until(lambda: isinstance(user.front, QFileDialog))
+    user.front.findChild(QLineEdit).setText(str(file))
+    user.front.accept()
+    user.sees("Date: 2031-02-03. Providers: 1.")
 
 
 def test_choosing_and_leaving_a_synced_folder(user, service, tmp_path):
