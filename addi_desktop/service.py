@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
     from addi_desktop.agent.agent import Agent
     from addi_desktop.clients.trial import Passed
+    from addi_desktop.llm.offers import ModelOffer
     from addi_desktop.llm.pipeline import Pipeline
     from addi_desktop.tools.registry import Registry
     from addi_desktop.verify.report import Report
@@ -151,10 +152,10 @@ class Service:
     async def move_to(self, port: int) -> None:
         await self.host.serve(self._app, await asyncio.to_thread(self.host.bind, port, may_move=False))
 
-    async def list_models(self, provider: Provider, access: Access | None = None) -> list[Model]:
-        from addi_desktop.llm.listing import list_models
+    async def fetch_models(self, provider: Provider) -> "ModelOffer":
+        from addi_desktop.llm.offers import fetch_offer
 
-        return await list_models(self.pipeline.transport, await self.pipeline.target(provider, access=access))
+        return await fetch_offer(self.home, self.pipeline.transport, await self.pipeline.target(provider))
 
     async def update_catalog(self, file: Path | None = None) -> Catalog:
         """From a copy of the public catalogue, or else from its address."""

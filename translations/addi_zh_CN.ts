@@ -140,6 +140,10 @@
       <translation>添加工作区…</translation>
     </message>
     <message>
+      <source>Added</source>
+      <translation>已添加</translation>
+    </message>
+    <message>
       <source>Added to Addi's own system prompt.</source>
       <translation>会附加在 Addi 自带的系统提示词之后。</translation>
     </message>
@@ -414,6 +418,10 @@
     <message>
       <source>Average seconds</source>
       <translation>平均耗时（秒）</translation>
+    </message>
+    <message>
+      <source>Azure does not list your deployments. Enter their names from the Azure portal, one on each line. A deployment named after its model gets that model's limits and abilities.</source>
+      <translation>Azure 不会列出你的部署。请按 Azure 门户中的部署名称填写，每行一个。部署与模型同名时，会自动获得该模型的上限和能力。</translation>
     </message>
     <message>
       <source>Base URL</source>
@@ -692,10 +700,6 @@
       <translation>货币</translation>
     </message>
     <message>
-      <source>Custom</source>
-      <translation>自定义</translation>
-    </message>
-    <message>
       <source>Dangerous. {reason}</source>
       <translation>危险：{reason}</translation>
     </message>
@@ -768,6 +772,10 @@
       <translation>已删除 {name}。</translation>
     </message>
     <message>
+      <source>Deployment names</source>
+      <translation>部署名称</translation>
+    </message>
+    <message>
       <source>Describe the JSON schema in words</source>
       <translation>改用文字描述 JSON Schema</translation>
     </message>
@@ -802,6 +810,10 @@
     <message>
       <source>Do not trust</source>
       <translation>不信任</translation>
+    </message>
+    <message>
+      <source>Documentation</source>
+      <translation>文档</translation>
     </message>
     <message>
       <source>Does it work?</source>
@@ -1026,6 +1038,10 @@
       <translation>每百万 token 的价格：输入 / 输出 / 缓存读取 / 缓存写入。人民币请写 ¥ 或“元”，否则按美元计。留空则使用模型目录。</translation>
     </message>
     <message>
+      <source>For a million tokens. A relay may charge other prices.</source>
+      <translation>每百万 token 的价格。中转站的实际价格可能不同。</translation>
+    </message>
+    <message>
       <source>For a relay that charges a multiple of each model's price. Blank is 1.</source>
       <translation>中转站按各模型价格的倍数收费时填写。留空为 1。</translation>
     </message>
@@ -1058,12 +1074,20 @@
       <translation>请提供 old_text 或 line（从 1 开始），二者只能选一。</translation>
     </message>
     <message>
+      <source>Given to a model that is added without its own.</source>
+      <translation>添加模型时若未指定，则使用这些值。</translation>
+    </message>
+    <message>
       <source>Global</source>
       <translation>全局</translation>
     </message>
     <message>
       <source>Go to Models</source>
       <translation>前往“模型”页</translation>
+    </message>
+    <message>
+      <source>Gone</source>
+      <translation>已下架</translation>
     </message>
     <message>
       <source>Google Gemini (OpenAI-compatible)</source>
@@ -1108,6 +1132,10 @@
     <message>
       <source>In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local. If no request arrives, forward Addi's port to that machine.</source>
       <translation>在远程窗口（SSH、WSL、容器、code-server）中，请将聊天的智能体设为“本地”（Local）。若收不到请求，请把 Addi 的端口转发到那台机器。</translation>
+    </message>
+    <message>
+      <source>In the plan</source>
+      <translation>套餐内</translation>
     </message>
     <message>
       <source>In use</source>
@@ -1192,6 +1220,14 @@
     <message>
       <source>It may run files from {path}, which is not trusted.</source>
       <translation>它可能会运行 {path} 中的文件，而这个文件夹尚未受信任。</translation>
+    </message>
+    <message>
+      <source>It may work all the same: some lists leave models out.</source>
+      <translation>可能仍然可用：有些提供商的列表并不完整。</translation>
+    </message>
+    <message>
+      <source>It was not in the list last time.</source>
+      <translation>上次获取时还没有该模型。</translation>
     </message>
     <message>
       <source>It writes directly to a disk.</source>
@@ -1478,11 +1514,19 @@
       <translation>从未在此配置文件中用过聊天？请先执行一次“聊天: 管理语言模型”（Manage Language Models），无需登录。</translation>
     </message>
     <message>
+      <source>New</source>
+      <translation>新增</translation>
+    </message>
+    <message>
       <source>New chat</source>
       <translation>新建聊天</translation>
     </message>
     <message>
       <source>New model</source>
+      <translation>新模型</translation>
+    </message>
+    <message>
+      <source>New models</source>
       <translation>新模型</translation>
     </message>
     <message>
@@ -1564,6 +1608,14 @@
     <message>
       <source>Not connected</source>
       <translation>未连接</translation>
+    </message>
+    <message>
+      <source>Not for chat</source>
+      <translation>非对话模型</translation>
+    </message>
+    <message>
+      <source>Not listed</source>
+      <translation>未列出</translation>
     </message>
     <message>
       <source>Not on this computer yet</source>
@@ -1786,10 +1838,6 @@
       <translation>请选择由 OneDrive、iCloud、坚果云等同步的文件夹。密钥只保存在各自的电脑上。</translation>
     </message>
     <message>
-      <source>Pick a service or a local server, and paste its key.</source>
-      <translation>选择一个服务或本地服务器，并粘贴其密钥。</translation>
-    </message>
-    <message>
       <source>Pin a file</source>
       <translation>固定文件</translation>
     </message>
@@ -1824,6 +1872,10 @@
     <message>
       <source>Price</source>
       <translation>价格</translation>
+    </message>
+    <message>
+      <source>Price in / out</source>
+      <translation>输入 / 输出价格</translation>
     </message>
     <message>
       <source>Price multiplier</source>
@@ -1882,6 +1934,10 @@
       <translation>最近调用</translation>
     </message>
     <message>
+      <source>Released</source>
+      <translation>发布日期</translation>
+    </message>
+    <message>
       <source>Remove</source>
       <translation>移除</translation>
     </message>
@@ -1924,6 +1980,10 @@
     <message>
       <source>Replace the other installation's entry? If Settings Sync is on, that computer will get this one.</source>
       <translation>要替换另一份 Addi 的条目吗？若开启了“设置同步”，那台电脑也会改用本机的条目。</translation>
+    </message>
+    <message>
+      <source>Replace {part} in the address with your own.</source>
+      <translation>请把地址中的 {part} 换成你自己的值。</translation>
     </message>
     <message>
       <source>Replace…</source>
@@ -1982,6 +2042,10 @@
       <translation>调用补救</translation>
     </message>
     <message>
+      <source>Resource name</source>
+      <translation>资源名称</translation>
+    </message>
+    <message>
       <source>Restore</source>
       <translation>恢复</translation>
     </message>
@@ -1992,6 +2056,10 @@
     <message>
       <source>Resume</source>
       <translation>继续</translation>
+    </message>
+    <message>
+      <source>Retired</source>
+      <translation>已停用</translation>
     </message>
     <message>
       <source>Revert</source>
@@ -2078,8 +2146,16 @@
       <translation>搜索</translation>
     </message>
     <message>
+      <source>Search for a service or a local server, and paste its key.</source>
+      <translation>搜索服务或本地服务器，然后粘贴密钥。</translation>
+    </message>
+    <message>
       <source>Search models</source>
       <translation>搜索模型</translation>
+    </message>
+    <message>
+      <source>Search {count} services, or leave blank</source>
+      <translation>搜索 {count} 个服务，也可留空</translation>
     </message>
     <message>
       <source>Seconds that a provider may stay silent before the request fails.</source>
@@ -2150,6 +2226,10 @@
       <translation>显示</translation>
     </message>
     <message>
+      <source>Show embedding, speech, image and retired models ({count})</source>
+      <translation>显示嵌入、语音、图像及已停用的模型（{count}）</translation>
+    </message>
+    <message>
       <source>Show folder</source>
       <translation>打开所在文件夹</translation>
     </message>
@@ -2176,6 +2256,10 @@
     <message>
       <source>Simplify tool schemas</source>
       <translation>简化工具的 Schema</translation>
+    </message>
+    <message>
+      <source>Since last time: {new} new, {gone} gone</source>
+      <translation>与上次相比：新增 {new} 个，下架 {gone} 个</translation>
     </message>
     <message>
       <source>Skip</source>
@@ -2300,6 +2384,10 @@
     <message>
       <source>Tab indents. Press Escape to leave the editor.</source>
       <translation>Tab 键用于缩进。按 Esc 离开编辑器。</translation>
+    </message>
+    <message>
+      <source>Takes the place of {part} in the endpoint.</source>
+      <translation>用于替换接口地址中的 {part}。</translation>
     </message>
     <message>
       <source>Temperature</source>
@@ -2638,6 +2726,10 @@
       <translation>提供商要求如下调整，以上结果均在此前提下测得：{lesson}</translation>
     </message>
     <message>
+      <source>The provider no longer lists it.</source>
+      <translation>提供商的列表中已没有该模型。</translation>
+    </message>
+    <message>
       <source>The provider refused the request. Check the model's settings in Addi.</source>
       <translation>提供商拒绝了请求。请检查 Addi 中该模型的设置。</translation>
     </message>
@@ -2724,6 +2816,10 @@
     <message>
       <source>The server accepts any output limit, so its real one cannot be measured.</source>
       <translation>服务器接受任意输出上限，因此测不出真实值。</translation>
+    </message>
+    <message>
+      <source>The setting {name} changes from {old} to {new}.</source>
+      <translation>设置项 {name} 由 {old} 改为 {new}。</translation>
     </message>
     <message>
       <source>The system keyring is locked or refused access ({cause}). Saved keys are intact: unlock the keyring and try again.</source>
@@ -2932,6 +3028,10 @@
       <translation>该套餐只允许特定客户端使用，Addi 不会冒充它们。请换用不限客户端的密钥。</translation>
     </message>
     <message>
+      <source>This provider gave no model list, so these are the catalogue's.</source>
+      <translation>该提供商没有返回模型列表，以下模型来自模型目录。</translation>
+    </message>
+    <message>
       <source>This provider has been deleted in the meantime.</source>
       <translation>此提供商已被删除。</translation>
     </message>
@@ -2980,8 +3080,8 @@
       <translation>全不选</translation>
     </message>
     <message>
-      <source>Tick them in the provider's list. Limits are filled in where it gives them.</source>
-      <translation>在提供商的列表中勾选即可，列表给出的上限会自动填入。</translation>
+      <source>Tick them in the provider's list. Their limits and abilities are filled in.</source>
+      <translation>在提供商的列表中勾选模型，上限和能力会自动填好。</translation>
     </message>
     <message>
       <source>Ticked: {box}</source>
@@ -3154,6 +3254,10 @@
     <message>
       <source>Update from models.dev</source>
       <translation>从 models.dev 更新</translation>
+    </message>
+    <message>
+      <source>Use only letters, digits, dots, hyphens and underscores.</source>
+      <translation>只能包含字母、数字、点、连字符和下划线。</translation>
     </message>
     <message>
       <source>Use short tool call ids</source>
@@ -4050,6 +4154,14 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{name}: {field} was left out. {cause}</source>
       <translation>{name}：已略去 {field}。{cause}</translation>
+    </message>
+    <message>
+      <source>{old} serves no API, but {new} does. Add also changes the endpoint to that.</source>
+      <translation>{old} 不是 API 地址，{new} 才是。点击“添加”会同时把接口地址改为后者。</translation>
+    </message>
+    <message>
+      <source>{old} serves no API, but {new} does. Change the provider's endpoint to that.</source>
+      <translation>{old} 不是 API 地址，{new} 才是。请把提供商的接口地址改为后者。</translation>
     </message>
     <message>
       <source>{path} already exists, and is left alone.</source>

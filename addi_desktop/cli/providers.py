@@ -57,14 +57,14 @@ def export_file(service: Service, options: argparse.Namespace) -> None:
 
 def import_file(service: Service, options: argparse.Namespace) -> None:
     home, before = service.home, service.home.config.value
-    incoming = [] if options.undo else read.parse(read.read_file(options.file), _password(options))
+    incoming, settings = ([], {}) if options.undo else read.parse(read.read_file(options.file), _password(options))
     unlock_key_file(service)
     if options.undo:
         undo(home)
         notes = []
         say(tr("The import was undone."))
     else:
-        notes = merge(home, incoming, options.replace)
+        notes = merge(home, incoming, options.replace, settings)
         count = sum(len(entry.provider.models) for entry in incoming)
         say(tr("Imported. Providers: {providers}. Models: {models}.", providers=len(incoming), models=count))
     after = home.config.value

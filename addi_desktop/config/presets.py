@@ -3,9 +3,14 @@
 import re
 from typing import NamedTuple
 
+from addi_desktop.catalog.lookup import Catalog
+from addi_desktop.catalog.types import PublicProvider
 from addi_desktop.config.endpoints import clean_endpoint, host_of, origin, visible
 from addi_desktop.config.types import Provider, ProviderType, WireName
 from addi_desktop.i18n import Phrase
+
+#: A part of an address that each user fills in.
+BLANK = re.compile(r"\{(\w+)\}")
 
 
 class Preset(NamedTuple):
@@ -14,6 +19,12 @@ class Preset(NamedTuple):
     website: str
     type: ProviderType = "generic"
     wire: WireName | None = None
+    documentation: str = ""
+
+    def is_at(self, endpoint: str) -> bool:
+        """Whatever fills its blanks, unless that is the whole host: then its path alone is no proof."""
+        pattern = "[^/]+".join(map(re.escape, BLANK.split(_spelled(self.endpoint))[::2]))
+        return not re.search(r"//\{\w+\}/", self.endpoint) and bool(re.fullmatch(pattern, _spelled(endpoint)))
 
 
 _GOOGLE = "https://generativelanguage.googleapis.com/v1beta"
@@ -59,6 +70,37 @@ AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.a
 _SELLS_PLANS = re.compile(r"coding|\b(bigmodel\.cn|z\.ai|kimi\.com|moonshot|dashscope|minimaxi?|volces)\b")
 
 
+def all_presets(catalog: Catalog) -> list[Preset]:
+    """Ours, then by name the catalogue's other providers that can be reached with a key."""
+    twins = [_twin(preset, catalog) for preset in PRESETS]
+    ours = [
+        preset._replace(documentation=(twin and twin.documentation) or preset.website)
+        for preset, twin in zip(PRESETS, twins, strict=True)
+    ]
+    others = [
+        # Without a wire of its own, a provider leaves each model free to follow the catalogue.
+        Preset(p.name, p.address, p.documentation, "generic", None if p.wire == "chat" else p.wire, p.documentation)
+        for p in catalog.providers
+        if p.wire and p not in twins
+    ]
+    return ours + sorted(others, key=lambda preset: str(preset.name).casefold())
+
+
+def _twin(preset: Preset, catalog: Catalog) -> PublicProvider | None:
+    """The catalogue's entry for one of ours. Different local servers share a port, so there the name decides."""
+    name = str(preset.name).replace(" ", "").casefold()
+    local = (p for p in catalog.providers if p.name.replace(" ", "").casefold() == name and preset.is_at(p.address))
+    return next(iter(catalog.providers_at(preset.endpoint) or local), None)
+
+
+def _spelled(address: str) -> str:
+    return address.replace("//127.0.0.1:", "//localhost:")
+
+
+def is_azure(endpoint: str) -> bool:
+    return host_of(endpoint).endswith(AZURE_HOSTS)
+
+
 def sells_plans(provider: Provider) -> bool:
     """Whether its maker sells coding plans, whose keys find no balance at the maker's other addresses."""
     return provider.provider_type in ("zhipu-ai", "minimax") or bool(_SELLS_PLANS.search(provider.api_endpoint))
@@ -73,7 +115,7 @@ def complete_endpoint(text: str) -> str:
     endpoint = clean_endpoint(text)
     if endpoint.count("/") > 2 or "?" in endpoint or visible(text).split("://")[-1].rstrip("/ ").count("/"):
         return endpoint
-    if host_of(endpoint).endswith(AZURE_HOSTS):
+    if is_azure(endpoint):
         return f"{endpoint}/openai/v1"
     wanted = origin(endpoint).replace("127.0.0.1", "localhost")
     known = next((p.endpoint for p in PRESETS if origin(p.endpoint) == wanted), endpoint)

@@ -66,6 +66,8 @@ class LastImport(Stored):
     kept: list[str]
     #: Those that it removed. Their grants stay where they were.
     dropped: list[str] = Field(default_factory=list)
+    #: The settings that it changed, as it left them.
+    settings: dict[str, Any] = Field(default_factory=dict)
     #: Keeps its file and its spare ids apart from those of the import before, which holds until this one counts.
     tag: str = ""
 

@@ -43,6 +43,10 @@ def required(text: str) -> str:
     return text
 
 
+def one_line(text: str) -> str:
+    return visible(text) and required(text)
+
+
 Name = Annotated[str, AfterValidator(required)]
 Tokens = Annotated[int, Field(ge=1, le=MAX_TOKENS)]
 Amount = Annotated[float, Field(ge=0, le=1_000_000)]
@@ -100,8 +104,9 @@ class Model(Stored):
     sid: str = ""
     public_id: str = ""
     name: str = ""
-    family: str = "Addi"
-    version: str = "1.0.0"
+    #: A blank one is filled in from the settings once the model is in a config.
+    family: str = ""
+    version: str = ""
     max_input_tokens: Tokens | None = None
     max_output_tokens: Tokens | None = None
     context_window: Tokens | None = None
@@ -200,6 +205,8 @@ class Provider(Stored):
 class Settings(Stored):
     default_input_tokens: Tokens = 128_000
     default_output_tokens: Tokens = 8192
+    default_model_family: Annotated[str, AfterValidator(lambda text: one_line(text) or "Addi")] = "Addi"
+    default_model_version: Annotated[str, AfterValidator(lambda text: one_line(text) or "1.0.0")] = "1.0.0"
     stall_seconds: int = Field(default=300, ge=1, le=86_400)
     language: Literal["system", "en", "zh_CN"] = "system"
     theme: Literal["system", "light", "dark"] = "system"
@@ -231,6 +238,13 @@ class Config(Document):
     def find(self, public_id: str) -> tuple[Provider, Model] | None:
         """Only for snapshots: the index does not follow edits to a draft."""
         return self._by_public_id.get(public_id)
+
+    @model_validator(mode="after")
+    def _complete_new_models(self) -> Self:
+        for _, model in self.all_models():
+            model.family = model.family or self.settings.default_model_family
+            model.version = model.version or self.settings.default_model_version
+        return self
 
     @model_validator(mode="after")
     def _assign_ids(self) -> Self:

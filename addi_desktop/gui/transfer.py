@@ -14,23 +14,24 @@ from addi_desktop.config.transfer.extension import Incoming
 from addi_desktop.config.transfer.merge import ProviderChange
 from addi_desktop.config.transfer.undo import undo
 from addi_desktop.config.transfer.write import export
+from addi_desktop.config.types import Model
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import Dialog, ask, ask_secret, pick_file, shown
 from addi_desktop.gui.widgets import Banner, Choice, Elided, button, clear, column, frame, label, row, scrolling
-from addi_desktop.i18n import tr
+from addi_desktop.i18n import Phrase, tr
 from addi_desktop.masking import HIDDEN
 
 MOST_NAMES, MOST_NOTES = 12, 200
 
 
 class ImportPreview(Dialog):
-    def __init__(self, parent: QWidget, changes: list[ProviderChange]) -> None:
+    def __init__(self, parent: QWidget, changes: list[ProviderChange], settings: list[Phrase]) -> None:
         super().__init__(parent, tr("Import"), tr("Import"))
         self._choices: list[tuple[ProviderChange, Choice]] = []
         intro = tr("Check each address: your prompts and that provider's key will be sent there.")
         cards = [self._card(change) for change in changes] or [frame(row(label(tr("The file has no providers."))))]
-        self.arrange(label(intro, "muted"), scrolling(column(*cards, None), 2000))
+        self.arrange(label(intro, "muted"), scrolling(column(*map(label, settings), *cards, None), 2000))
         self.resize(720, 520)
 
     @property
@@ -80,10 +81,15 @@ def _differences(change: ProviderChange) -> Iterator[tuple[str, str]]:
     elif change.incoming.key and access.key in ("", HIDDEN):
         yield tr("The file has its key."), ""
     ids = {"sid", "public_id", "extra_header"}
-    saved = {model.id: model.model_dump(exclude=ids) for model in (old.models if old else ())}
+    saved = {model.id: model for model in (old.models if old else ())}
+
+    def differs(model: Model) -> bool:
+        kept = ids | {name for name in ("family", "version") if not getattr(model, name)}
+        return model.model_dump(exclude=kept) != saved[model.id].model_dump(exclude=kept)
+
     if names := [model.id for model in new.models if model.id not in saved]:
         yield tr("New models: {names}", names=_some(names)), ""
-    if names := [m.id for m in new.models if m.id in saved and m.model_dump(exclude=ids) != saved[m.id]]:
+    if names := [model.id for model in new.models if model.id in saved and differs(model)]:
         yield tr("Changed models: {names}", names=_some(names)), ""
     if names := [model.id for model in change.removed_models]:
         yield tr("Merge keeps these models, and Overwrite removes them: {names}", names=_some(names)), "warning"
@@ -123,20 +129,22 @@ class Exchange:
             self._announce("\n".join(map(str, (tr("Exported to {path}.", path=path), *notes))))
 
     async def _import(self, data: bytes) -> bool:
-        if (incoming := await self._open(data)) is None:
+        if (contents := await self._open(data)) is None:
             return False
-        dialog = ImportPreview(self._parent, await self._preview(incoming))
+        settings = merge.setting_changes(self._home.config.value.settings, contents.settings)
+        dialog = ImportPreview(self._parent, await self._preview(contents.providers), settings)
         if not await shown(dialog):
             return False
-        if chosen := dialog.chosen:
-            notes = await self._context.with_keys(self._parent, partial(merge.merge, self._home, chosen))
+        if (chosen := dialog.chosen) or settings:
+            apply = partial(merge.merge, self._home, chosen, settings=contents.settings)
+            notes = await self._context.with_keys(self._parent, apply)
             count = sum(len(entry.provider.models) for entry in chosen)
             text = tr("Imported. Providers: {providers}. Models: {models}.", providers=len(chosen), models=count)
             text = "\n".join(map(str, (text, *notes[:MOST_NAMES])))
             self._announce(text, button(tr("Undo"), lambda: self._context.spawn(self._parent, self._undo())))
         return True
 
-    async def _open(self, data: bytes) -> list[Incoming] | None:
+    async def _open(self, data: bytes) -> read.Contents | None:
         password = None
         while True:
             try:

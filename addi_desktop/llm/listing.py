@@ -2,14 +2,16 @@
 
 import asyncio
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from addi_desktop.config.endpoints import origin
 from addi_desktop.config.limits import output_share
 from addi_desktop.config.parsing import MAX_TOKENS
-from addi_desktop.config.types import EFFORTS, NAME, THINKING, TICKS, Model, Origin
+from addi_desktop.config.presets import is_azure
+from addi_desktop.config.types import EFFORTS, INPUT, NAME, OUTPUT, THINKING, TICKS, WINDOW, Model, Origin
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.events import Json
@@ -23,7 +25,8 @@ LIST_SECONDS = 30
 
 #: Where lists keep each fact, best first. `path:word` means that the list at `path` holds the word.
 _FACTS = {
-    "window": "loaded_context_length meta.n_ctx context_length context_window max_model_len context_size",
+    "window": "loaded_context_length meta.n_ctx context_length context_window max_model_len context_size"
+    " max_context_length",
     "input": "max_input_tokens inputTokenLimit",
     "output": "max_output_tokens max_completion_tokens top_provider.max_completion_tokens outputTokenLimit",
     "imageInput": "capabilities.image_input.supported capabilities.vision supports_image_in modalities.vision"
@@ -32,13 +35,31 @@ _FACTS = {
     " supported_parameters:tools capabilities:tools",
     "reasoning": "capabilities.thinking.supported capabilities.thinking.types.adaptive.supported"
     " capabilities.thinking.types.enabled.supported supports_reasoning thinking supported_parameters:reasoning"
-    " capabilities:thinking",
+    " capabilities:thinking capabilities.reasoning",
 }
+#: The same for whether it answers a chat in text.
+_CHATS = (
+    "supportedGenerationMethods:generateContent capabilities.completion_chat architecture.output_modalities:text"
+    " output_modalities:text"
+)
+_OTHER_TYPES = {"embedding", "embeddings", "rerank", "moderation", "image", "video", "audio", "transcribe", "speech"}
 _EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
 
 
-async def list_models(transport: Transport, target: Target, only: str | None = None) -> list[Model]:
+class Listed(NamedTuple):
+    """None stands for what the list does not say."""
+
+    model: Model
+    chats: bool | None = None
+    retired: bool | None = None
+    #: In ISO form, or empty.
+    created: str = ""
+
+
+async def list_models(transport: Transport, target: Target, only: str | None = None) -> list[Listed]:
     """All the provider's models, or `only` the one with that id."""
+    if is_azure(target.provider.api_endpoint):  # Its list is of what could be deployed, and requests name deployments.
+        return []
     target = Target(target.provider, target.credentials, min(target.stall_seconds, LIST_SECONDS))
     entries: dict[str, Json] = {}
     page, asked = None, set[str]()
@@ -52,13 +73,21 @@ async def list_models(transport: Transport, target: Target, only: str | None = N
         for entry in listed or ():
             entry = entry if isinstance(entry, dict) else {"id": entry}
             model_id = entry.get("id") or entry.get("name")
-            chats = "generateContent" in (entry.get("supportedGenerationMethods") or ["generateContent"])
-            if isinstance(model_id, str) and model_id.strip() and model_id.isprintable() and chats:
-                entries[model_id.removeprefix("models/").strip()] = entry
+            if (
+                isinstance(model_id, str)
+                and model_id.isprintable()
+                and (name := model_id.removeprefix("models/").strip())
+            ):
+                entries[name] = entry
     if only is not None:
         entries = {name: entry for name, entry in entries.items() if name in (only, f"{only}:latest")}
     await _ask_local_server(transport, target, entries)
-    return [_model(model_id, entry) for model_id, entry in entries.items()]
+    return [
+        Listed(
+            _model(name, entry), _chats(entry), _retired(entry), _time(entry.get("created") or entry.get("created_at"))
+        )
+        for name, entry in entries.items()
+    ]
 
 
 async def _ask_local_server(transport: Transport, target: Target, entries: dict[str, Json]) -> None:
@@ -96,7 +125,9 @@ async def _ask_local_server(transport: Transport, target: Target, entries: dict[
                 window = _at(instances[0], "config.context_length") or model.get("loaded_context_length")
                 abilities = model.get("capabilities")
                 entry.update(
-                    capabilities=abilities if isinstance(abilities, dict) else None, loaded_context_length=window
+                    capabilities=abilities if isinstance(abilities, dict) else None,
+                    loaded_context_length=window,
+                    type=model.get("type"),
                 )
 
 
@@ -111,20 +142,18 @@ def _model(model_id: str, entry: Json) -> Model:
     facts = {name: fact for name, paths in _FACTS.items() if (fact := _first(entry, paths, name))}
     name = entry.get("display_name") or entry.get("displayName") or ("id" in entry and entry.get("name"))
     model = Model(id=model_id, name=name if isinstance(name, str) else "")
-    window, most_in, most_out = (facts[name][0] if name in facts else 0 for name in ("window", "input", "output"))
-    if "max_input_tokens" in entry:  # Anthropic's figure is the whole window, which the output shares.
-        window = window or most_in
-    if most_out:
-        model.max_output_tokens = output_share(window, most_out) if window else most_out
-        model.origins["maxOutputTokens"] = Origin(source="listed", evidence=facts["output"][1])
-    if window or most_in:
-        room = window - (model.max_output_tokens or output_share(window, 8192)) if window else most_in
-        model.context_window, model.max_input_tokens = window or None, max(1, min(room, most_in or room))
-        model.origins["maxInputTokens"] = Origin(source="listed", evidence=(facts.get("window") or facts["input"])[1])
+    if "max_input_tokens" in entry and "window" not in facts and "input" in facts:
+        facts["window"] = facts.pop("input")  # Anthropic's figure is the whole window, which the output shares.
+    window, most_in, most_out = (facts[name][0] if name in facts else None for name in ("window", "input", "output"))
+    model.context_window, model.max_input_tokens = window, most_in
+    model.max_output_tokens = output_share(window, most_out) if window and most_out else most_out
+    for field, fact_name in ((WINDOW, "window"), (INPUT, "input"), (OUTPUT, "output")):
+        if fact_name in facts:
+            model.origins[field] = Origin(source="listed", evidence=facts[fact_name][1])
     for field in TICKS:
         if field in facts:
             model.set_tick(field, facts[field][0], Origin(source="listed", evidence=facts[field][1]))
-    levels = _at(entry, "effort.supported_levels")
+    levels = _at(entry, "effort.supported_levels") or _at(entry, "reasoning.supported_efforts")
     supported = [effort for effort in _EFFORTS if _at(entry, f"capabilities.effort.{effort}.supported")]
     model.reasoning_efforts = [str(level) for level in levels] if isinstance(levels, list) else supported
     if model.reasoning_efforts:
@@ -134,6 +163,32 @@ def _model(model_id: str, entry: Json) -> Model:
     if model.name:
         model.origins[NAME] = Origin(source="listed")
     return model
+
+
+def _chats(entry: Json) -> bool | None:
+    if str(entry.get("type")) in _OTHER_TYPES or entry.get("capabilities") == ["embedding"]:
+        return False
+    if isinstance(kinds := _at(entry, "architecture.output_modalities"), list) and len(kinds) > 1:
+        return None  # It may be an image model that can also write, or a router.
+    stated = _first(entry, _CHATS, "chats")
+    return stated[0] if stated else None
+
+
+def _retired(entry: Json) -> bool | None:
+    if "lifecycle" in entry:
+        return bool(entry["lifecycle"] == "retired")
+    if entry.get("active") is False:
+        return True
+    end = _time(entry.get("shutdown_date") or entry.get("deprecation") or entry.get("expiration_date"))
+    return end < datetime.now(UTC).isoformat() if end else None
+
+
+def _time(value: Any) -> str:
+    """From seconds since the epoch, or ISO text. Providers give the epoch itself for a time that they do not know."""
+    with suppress(ValueError, TypeError, OverflowError, OSError):
+        time = datetime.fromisoformat(value) if isinstance(value, str) else datetime.fromtimestamp(value, UTC)
+        return time.isoformat() if 2000 < time.year < 2200 else ""
+    return ""
 
 
 def _first(entry: Json, paths: str, fact: str) -> tuple[Any, str] | None:

@@ -60,7 +60,7 @@ def from_list(model: Model | None) -> Known:
 
     if not model:
         return Known()
-    known = Known(stated(model.context_window, INPUT), None, stated(model.max_output_tokens, OUTPUT))
+    known = Known(stated(model.context_window, WINDOW), None, stated(model.max_output_tokens, OUTPUT))
     if not known.window:
         known.input = stated(model.max_input_tokens, INPUT)
     return known

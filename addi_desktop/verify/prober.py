@@ -12,6 +12,7 @@ from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.state import Lesson
 from addi_desktop.config.types import THINKING, Model, Provider
 from addi_desktop.errors import AddiError
+from addi_desktop.llm.address import api_beside
 from addi_desktop.llm.body import estimate_prompt, estimate_tokens
 from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.events import Events, Finish, Json, Prose, Reply, Thinking
@@ -177,8 +178,17 @@ class Prober:
         with suppress(AddiError, TimeoutError):
             async with asyncio.timeout(PROBE_SECONDS):
                 target = await self.pipeline.target(self.provider, self.model, self._access)
-                return await list_models(self.pipeline.transport, target, only)
+                return [entry.model for entry in await list_models(self.pipeline.transport, target, only)]
         return []
+
+    async def better_address(self, failure: AddiError) -> str:
+        """Where the API is, if the provider's address has none."""
+        with suppress(AddiError, TimeoutError):
+            async with asyncio.timeout(PROBE_SECONDS):
+                target = await self.pipeline.target(self.provider, self.model, self._access)
+                if beside := await api_beside(self.pipeline.transport, target, failure):
+                    return beside.provider.api_endpoint
+        return ""
 
     def _request(self, body: Json, thinking: bool = False, guarded: bool = False) -> Request:
         """The output limit that is being tried overrides the model's own, and any in the extra body."""

@@ -88,6 +88,13 @@ class _Run:
 
     async def _explained(self, error: AddiError) -> AddiError:
         """A bare 404 may mean the address or the model. If the list answers at this address, it is the model."""
+        if address := await self._prober.better_address(error):
+            phrase = Phrase(
+                "{old} serves no API, but {new} does. Change the provider's endpoint to that.",
+                old=self._prober.provider.api_endpoint,
+                new=address,
+            )
+            return AddiError("wrong_address", phrase)
         if not isinstance(error, ProviderError) or error.code not in ("wrong_address", "unknown_model", "rejected"):
             return error
         ids = [model.id for model in await self._prober.listed()]

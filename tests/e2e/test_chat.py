@@ -2,7 +2,7 @@ import pytest
 
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider
-from tests.support.client import add_provider
+from tests.support.client import add_provider, listed_models
 from tests.support.upstream import calls, says
 
 pytestmark = pytest.mark.e2e
@@ -11,7 +11,7 @@ pytestmark = pytest.mark.e2e
 def test_vs_code_gets_an_answer_from_a_real_model(service, vscode, llama):
     provider = Provider(name="llama.cpp", api_endpoint=llama())
     service.home.save_provider(provider, Access())
-    service.home.save_models(provider.id, service.submit(service.list_models(provider)).result())
+    service.home.save_models(provider.id, listed_models(service, provider))
     service.connections.connect(vscode.user_dir)
     reply = vscode.ask("smol", "What is the capital of France?", plain=True)
     assert reply.error is None

@@ -7,7 +7,7 @@ import pytest
 
 from addi_desktop.config.types import Model
 from tests.support import strict
-from tests.support.client import add_provider, payloads, request, streamed
+from tests.support.client import add_provider, listed_models, payloads, request, streamed
 from tests.support.upstream import CUT, Answer, Upstream, chunk, error
 
 pytestmark = pytest.mark.e2e
@@ -66,7 +66,7 @@ def test_vs_code_shows_why_a_request_failed(service, vscode, upstream):
 @pytest.mark.parametrize("wire", ["chat", "messages", "responses"])
 def test_a_wire_against_llama_cpp(service, client, llama, wire):
     provider = add_provider(service.home, llama(2048), Model(id="smol"), wire=wire, key="")
-    [listed] = service.submit(service.list_models(provider)).result()
+    [listed] = listed_models(service, provider)
     assert (listed.id, listed.context_window) == ("smol", 2048)
 
     def ask(text, **fields):

@@ -83,7 +83,7 @@ def test_export_with_keys(user, window, home, tmp_path):
     user.front.setDirectory(str(tmp_path))
     user.front.accept()
     user.sees("Exported to")
-    assert read.parse((tmp_path / "addi-config.encrypted.txt").read_bytes(), PASSWORD)[0].key == KEY
+    assert read.parse((tmp_path / "addi-config.encrypted.txt").read_bytes(), PASSWORD).providers[0].key == KEY
 
 
 def test_export_without_keys_leaves_an_encrypted_backup_alone(user, window, home, tmp_path):

@@ -1,7 +1,10 @@
 import pytest
 
+from addi_desktop.config.types import Provider
 from addi_desktop.llm.errors import ProviderError
-from tests.support.client import KEY, add_provider
+from addi_desktop.llm.http.outgoing import Target
+from addi_desktop.llm.listing import list_models
+from tests.support.client import KEY, add_provider, listed_models
 from tests.support.upstream import Answer, as_json, error
 
 
@@ -10,7 +13,7 @@ def listed(proxy, upstream):
     def models(routes, base="/v1", **fields):
         upstream.answer = lambda seen: as_json(routes[seen.path]) if seen.path in routes else error(404, "not found")
         provider = add_provider(proxy.home, upstream.origin + base, **fields)
-        return {model.id: model for model in proxy.submit(proxy.list_models(provider)).result()}
+        return {model.id: model for model in listed_models(proxy, provider)}
 
     return models
 
@@ -42,14 +45,14 @@ def test_anthropics_pages_and_capabilities(listed, upstream):
     }
     models = listed(pages, "", provider_type="anthropic")
     assert (facts(models["a"]), models["a"].reasoning_efforts) == (
-        (200_000, 136_000, 64_000, True, True),
+        (200_000, None, 64_000, True, True),
         ["low", "max"],
     )
     assert facts(models["b"]) == (None, None, None, False, False)
     assert upstream.requests[1].headers["x-api-key"] == KEY
 
 
-def test_geminis_pages_hold_only_chat_models(listed):
+def test_geminis_pages(listed):
     first = {"name": "models/g", "inputTokenLimit": 1_048_576, "outputTokenLimit": 65_536, "thinking": True}
     rest = [{"name": "models/e", "supportedGenerationMethods": ["embedContent"]}, {"name": "models/h"}]
     pages = {
@@ -57,7 +60,7 @@ def test_geminis_pages_hold_only_chat_models(listed):
         "/v1beta/models?pageSize=1000&pageToken=a%2Bb": {"models": rest},
     }
     models = listed(pages, "/v1beta", provider_type="google")
-    assert (list(models), facts(models["g"])) == (["g", "h"], (None, 1_048_576, 65_536, False, True))
+    assert (list(models), facts(models["g"])) == (["e", "g", "h"], (None, 1_048_576, 65_536, False, True))
 
 
 def test_a_list_that_pages_in_a_circle_ends(listed):
@@ -72,14 +75,14 @@ def test_a_list_that_pages_in_a_circle_ends(listed):
     ("entry", "expected"),
     [
         ({}, (None, None, None, False, False)),
-        ({"max_model_len": 32_768}, (32_768, 24_576, None, False, False)),
+        ({"max_model_len": 32_768}, (32_768, None, None, False, False)),
         (
             {"context_length": 262_144, "supports_image_in": True, "supports_reasoning": True},
-            (262_144, 253_952, None, True, True),
+            (262_144, None, None, True, True),
         ),
         (
             {"context_window": 1_000_000, "max_output_tokens": 393_216, "effort": {"supported_levels": ["low"]}},
-            (1_000_000, 606_784, 393_216, False, True),
+            (1_000_000, None, 393_216, False, True),
         ),
         (
             {
@@ -87,8 +90,9 @@ def test_a_list_that_pages_in_a_circle_ends(listed):
                 "top_provider": {"context_length": 32_000, "max_completion_tokens": 1_048_576},
                 "architecture": {"input_modalities": ["text", "image"]},
             },
-            (1_048_576, 786_432, 262_144, True, False),
+            (1_048_576, None, 262_144, True, False),
         ),
+        ({"max_context_length": 32_768, "capabilities": {"reasoning": True}}, (32_768, None, None, False, True)),
         (
             {"context_length": "many", "max_output_tokens": -1, "capabilities": 3, "name": []},
             (None, None, None, False, False),
@@ -97,6 +101,17 @@ def test_a_list_that_pages_in_a_circle_ends(listed):
 )
 def test_limits_and_capabilities_in_a_chat_list(listed, entry, expected):
     assert facts(listed({"/v1/models": {"data": [{"id": "x", **entry}]}})["x"]) == expected
+
+
+def test_openrouters_efforts(listed):
+    entries = [{"id": "x", "reasoning": {"supported_efforts": ["high", "low"]}}, {"id": "y", "reasoning": None}]
+    models = listed({"/v1/models": {"data": entries}})
+    assert (models["x"].reasoning_efforts, models["y"].reasoning_efforts) == (["high", "low"], [])
+
+
+async def test_azure_is_not_asked_since_its_list_has_no_deployments():
+    provider = Provider(name="Azure", api_endpoint="https://mine.openai.azure.com/openai/v1")
+    assert await list_models(None, Target(provider, None, 1)) == []
 
 
 @pytest.mark.parametrize(
@@ -122,7 +137,7 @@ def test_limits_and_capabilities_in_a_chat_list(listed, entry, expected):
 )
 def test_a_local_server_is_asked_for_the_loaded_window(listed, routes):
     model = listed({"/v1/models": {"data": [{"id": "x", "meta": {"n_ctx_train": 131_072}}]}} | routes)["x"]
-    assert (model.context_window, model.max_input_tokens) == (4096, 3072)
+    assert (model.context_window, model.max_input_tokens) == (4096, None)
     assert model.capabilities.image_input == ("/api/v0/models" not in routes)
 
 
@@ -139,5 +154,5 @@ def test_a_local_server_is_asked_for_the_loaded_window(listed, routes):
 def test_a_list_that_fails_says_why(proxy, upstream, acme, answer, kind):
     upstream.script(answer)
     with pytest.raises(ProviderError) as caught:
-        proxy.submit(proxy.list_models(acme)).result()
+        listed_models(proxy, acme)
     assert caught.value.code == kind

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import strict
-from tests.support.client import add_provider
+from tests.support.client import add_provider, listed_models
 from tests.support.strict.base import named_events
 from tests.support.strict.editor import CALL, ROUND, TOOL, USER
 from tests.support.upstream import CUT, Answer, as_json, chunk, data, ending, error, says
@@ -78,9 +78,9 @@ def test_ollamas_loaded_window_counts_not_the_trained_one(proxy, upstream, acme)
         "/api/ps": {"models": [{"name": "m", "context_length": 16_384}]},
     }
     upstream.answer = lambda seen: as_json(routes[seen.path]) if seen.path in routes else error(404, "not found")
-    [model] = proxy.submit(proxy.list_models(acme)).result()
+    [model] = listed_models(proxy, acme)
     assert model.context_window == 16_384
-    assert model.origins["maxInputTokens"].evidence == "loaded_context_length: 16384"
+    assert model.origins["contextWindow"].evidence == "loaded_context_length: 16384"
 
 
 def test_claude_is_cached_without_copilots_private_mark(proxy, upstream, ask):

@@ -54,12 +54,12 @@ def provider(name, **fields):
 def importing(service, replace):
     entries = [provider(name).model_dump() | {"apiKey": f"sk-new-{name}-0123456789"} for name in "abd"]
     entries[1]["apiEndpoint"] = "https://moved.test/v1"
-    merge(service.home, read.parse(json.dumps(entries).encode(), None), replace)
+    merge(service.home, read.parse(json.dumps(entries).encode(), None).providers, replace)
 
 
 def earlier_import(service):
     entry = provider("a").model_dump() | {"apiKey": "sk-earlier-0123456789"}
-    merge(service.home, read.parse(json.dumps([entry]).encode()))
+    merge(service.home, read.parse(json.dumps([entry]).encode()).providers)
 
 
 def undoing(service):

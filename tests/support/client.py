@@ -30,6 +30,12 @@ def stored_by_0_1_0(model_id):
     return Model(id=model_id, capabilities={"imageInput": False, "toolCalling": True, "reasoning": False})
 
 
+def listed_models(service, provider):
+    """As the provider's own list states them."""
+    offer = service.submit(service.fetch_models(provider)).result()
+    return [offered.listed for offered in offer.models if offered.listed]
+
+
 def teach(home, public_id, *lessons):
     with home.state.edit() as state:
         state.lessons[lesson_key(*home.find(public_id))] = Lessons(entries=lessons)

@@ -41,6 +41,14 @@ def run(upstream):
     service.stop()
 
 
+@pytest.mark.parametrize("status", [200, 404])
+def test_an_address_that_serves_a_web_page_is_told_where_the_api_is(run, upstream, status):
+    page, api = Answer([b"<!doctype html><title>Relay</title>"], status, {"content-type": "text/html"}), Fake()
+    report = run(lambda seen: api(seen) if seen.path.startswith("/v1/") else page, upstream.origin)
+    assert report.error == "wrong_address" and api.billed == 0
+    assert f"{upstream.origin} serves no API, but {upstream.url} does." in str(report.steps["connection"].detail)
+
+
 def limits(report):
     return tuple(map(report.value, ("contextWindow", "maxInputTokens", "maxOutputTokens")))
 

@@ -2,8 +2,10 @@
 
 import uuid
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+
+from pydantic.alias_generators import to_camel
 
 from addi_desktop.config.endpoints import origin, refuse_own_address
 from addi_desktop.config.home import Home, place
@@ -11,7 +13,7 @@ from addi_desktop.config.parsing import is_secret_header
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.transfer.extension import Incoming
 from addi_desktop.config.transfer.undo import undoable
-from addi_desktop.config.types import Model, Provider, new_id
+from addi_desktop.config.types import Model, Provider, Settings, new_id
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.masking import HIDDEN
 
@@ -68,13 +70,17 @@ def as_copy(change: ProviderChange) -> Incoming:
     return replace(incoming, provider=provider.model_copy(update=names))
 
 
-def merge(home: Home, incoming: Sequence[Incoming], replace_all: bool = False) -> list[Phrase]:
-    """A provider takes the place of the one with its id. Returns what that did to saved keys and addresses."""
+def merge(
+    home: Home, incoming: Sequence[Incoming], replace_all: bool = False, settings: Mapping[str, object] = {}
+) -> list[Phrase]:
+    """A provider takes the place of the one with its id. Returns what that did to keys, addresses and settings."""
     vault, notes = home.vault, []
     for entry in incoming:
         refuse_own_address(entry.provider.api_endpoint, home.state.value.port)
     with undoable(home) as save:
         config, ids = save.config, {entry.provider.id for entry in incoming}
+        notes += setting_changes(config.settings, settings)
+        config.settings = config.settings.model_copy(update=settings)
         config.providers = [provider for provider in config.providers if provider.id in ids or not replace_all]
         taken = {model.public_id for _, model in config.all_models()}
         for entry in incoming:
@@ -100,6 +106,14 @@ def merge(home: Home, incoming: Sequence[Incoming], replace_all: bool = False) -
     return notes
 
 
+def setting_changes(saved: Settings, settings: Mapping[str, object]) -> list[Phrase]:
+    return [
+        Phrase("The setting {name} changes from {old} to {new}.", name=to_camel(name), old=old, new=new)
+        for name, new in settings.items()
+        if new != (old := getattr(saved, name))
+    ]
+
+
 def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provider:
     """The imported provider with what a file cannot give: the ids of known models, and secrets that are saved."""
     new = imported.model_copy(deep=True)
@@ -116,6 +130,7 @@ def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provi
             twin = next((other for other in twins if other.sid == model.sid), twins[0])
             twins.remove(twin)
             model.sid, model.public_id = twin.sid, twin.public_id
+            model.family, model.version = model.family or twin.family, model.version or twin.version
             model.extra_header = _with_saved_headers(twin.extra_header, model.extra_header)
         elif model.public_id in taken:
             model.public_id = ""

@@ -33,7 +33,8 @@ def refuse_to_lose_keys(path: Path, password: str | None, written: Collection[In
     has_none = not (password and any(is_there for _, is_there in needed))
     data = read.read_file(path)
     try:
-        saved = {secret for entry in read.parse(data, password) for secret, is_there in secrets_of(entry) if is_there}
+        entries = read.parse(data, password).providers
+        saved = {secret for entry in entries for secret, is_there in secrets_of(entry) if is_there}
         would_lose = bool(saved) if has_none else not saved.isdisjoint(lacking)
     except AddiError:
         would_lose = read.is_encrypted(data) and (has_none or bool(lacking))

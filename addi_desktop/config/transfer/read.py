@@ -4,7 +4,7 @@ import base64
 import binascii
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from addi_desktop.config import jsonc
 from addi_desktop.config.parsing import storable
@@ -12,13 +12,20 @@ from addi_desktop.config.secrets import crypto
 from addi_desktop.config.store import describe
 from addi_desktop.config.transfer import vscode
 from addi_desktop.config.transfer.extension import Incoming, convert
+from addi_desktop.config.transfer.settings import imported_settings
 from addi_desktop.config.transfer.spelling import Vocabulary, number
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_COMMENTED = 1024 * 1024
-_ENVELOPE = Vocabulary(("providers", "version", "encryptionApiKey"))
+_ENVELOPE = Vocabulary(("providers", "version", "encryptionApiKey", "settings"))
+
+
+class Contents(NamedTuple):
+    providers: list[Incoming]
+    #: By their attributes in `Settings`.
+    settings: dict[str, Any]
 
 
 def read_file(path: Path) -> bytes:
@@ -26,19 +33,19 @@ def read_file(path: Path) -> bytes:
         return file.read(MAX_BYTES + 1)
 
 
-def parse(data: bytes, password: str | None = None) -> list[Incoming]:
+def parse(data: bytes, password: str | None = None) -> Contents:
     """Raises `password_needed` if there is none. An empty one leaves out the keys of a 1.x export."""
     if len(data) > MAX_BYTES:
         raise InvalidInput(Phrase("The file is larger than {size} MB.", size=MAX_BYTES >> 20))
     try:
-        records = _records(storable(_unwrap(data.decode(json.detect_encoding(data)).strip(), password)), password)
+        value = storable(_unwrap(data.decode(json.detect_encoding(data)).strip(), password))
+        records = _records(value, password)
+        settings = imported_settings(_ENVELOPE.fields(value).get("settings", {})) if isinstance(value, dict) else {}
     except binascii.Error:
         raise InvalidInput(Phrase("The file is damaged or cut short.")) from None
     except (ValueError, RecursionError) as error:
         raise InvalidInput(Phrase("The file cannot be imported: {cause}.", cause=describe(error))) from None
-    if vscode.has_groups(records):
-        return vscode.convert_groups(records)
-    return convert(records)
+    return Contents(vscode.convert_groups(records) if vscode.has_groups(records) else convert(records), settings)
 
 
 def is_encrypted(data: bytes) -> bool:

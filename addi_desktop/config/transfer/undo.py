@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from addi_desktop.config.home import Home, Save
 from addi_desktop.config.state import LastImport, NextImport
 from addi_desktop.config.transfer.digest import digest
+from addi_desktop.config.transfer.settings import IMPORTED
 from addi_desktop.config.types import Config
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
@@ -23,12 +24,16 @@ def undoable(home: Home) -> Iterator[Save]:
         regranted = {grant.provider_id for grant in updates.values()}
         changed = [p for p in after.providers if p.id in regranted or p != before.provider(p.id)]
         dropped = [p.id for p in before.providers if not after.provider(p.id)]
-        if not (changed or dropped):
+        settings = {
+            name: new for name in IMPORTED if (new := getattr(after.settings, name)) != getattr(before.settings, name)
+        }
+        if not (changed or dropped or settings):
             return
         last = LastImport(
             ids=[p.id for p in changed] + dropped,
             kept=[p.id for p in before.providers if p.id in regranted],
             dropped=dropped,
+            settings=settings,
             digest=digest((p, updates.get((grant := home.vault.grant(p)).slot, grant)) for p in changed),
             tag=f"-{save.revision}",
         )
@@ -55,6 +60,9 @@ def undo(home: Home) -> None:
                 config.providers.insert(index, old)
                 for model in (model for model in old.models if model.public_id in taken):
                     model.public_id = ""  # A model added since has it, and an id in use never changes.
+        for name, imported in last.settings.items():
+            if getattr(config.settings, name) == imported:  # One that has been changed since stays.
+                setattr(config.settings, name, getattr(before.settings, name))
         for name in last.kept:
             save.updates += home.grants.restored(name, last.spare(name))
         home.mark_deleted([name for name in last.ids if not before.provider(name)])

@@ -14,8 +14,8 @@ from addi_desktop.config.parsing import clean_key
 from addi_desktop.config.types import Model, Provider, required
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import Page
-from addi_desktop.gui.dialogs import ask_secret, shown
-from addi_desktop.gui.models.fetch import FetchDialog
+from addi_desktop.gui.dialogs import ask_secret
+from addi_desktop.gui.models.fetch import fetch_models
 from addi_desktop.gui.models.form_pane import FormPane
 from addi_desktop.gui.models.tree import ModelTree
 from addi_desktop.gui.models.verify_all import verify_all
@@ -91,12 +91,10 @@ class Commands:
             choice.setChecked(getattr(self._home.config.value.settings, setting) == value)
 
     async def fetch(self, provider_id: str) -> None:
-        if provider := self._home.config.value.provider(provider_id):
-            dialog = FetchDialog(self._page, self._page.context, provider)
-            if await shown(dialog):
-                await asyncio.to_thread(self._home.save_models, provider_id, dialog.chosen)
-                if not (self._home.state.value.editors or self._pane.is_dirty):
-                    await self._pane.edit(None)  # The guide shows the step that is left.
+        provider = self._home.config.value.provider(provider_id)
+        added = provider and await fetch_models(self._page, self._page.context, provider)
+        if added and not (self._home.state.value.editors or self._pane.is_dirty):
+            await self._pane.edit(None)  # The guide shows the step that is left.
 
     async def fetch_for_newest(self) -> None:
         await self.fetch(self._home.config.value.providers[-1].id)

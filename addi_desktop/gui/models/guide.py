@@ -12,8 +12,8 @@ class Guide(QWidget):
         super().__init__()
         self._home, self._intro = context.home, label("", "muted")
         steps = (
-            (tr("Add a provider"), tr("Pick a service or a local server, and paste its key.")),
-            (tr("Add models"), tr("Tick them in the provider's list. Limits are filled in where it gives them.")),
+            (tr("Add a provider"), tr("Search for a service or a local server, and paste its key.")),
+            (tr("Add models"), tr("Tick them in the provider's list. Their limits and abilities are filled in.")),
             (tr("Connect VS Code"), tr("Your models appear in Copilot Chat's model list.")),
         )
         self.buttons = (

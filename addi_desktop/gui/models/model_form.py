@@ -30,8 +30,9 @@ class ModelForm(Form):
         )
         self.fields.append(Field(self.verify))
         self.guard = GuardEditor(context, self.fields)
-        self.family = more.add(tr("Family"), line_edit("Addi"), lambda text: visible(text) or "Addi")
-        self.version = more.add(tr("Version"), line_edit("1.0.0"), lambda text: visible(text) or "1.0.0")
+        settings = self.home.config.value.settings
+        self.family = more.add(tr("Family"), line_edit(settings.default_model_family), visible)
+        self.version = more.add(tr("Version"), line_edit(settings.default_model_version), visible)
         hint = tr(
             "For a million tokens, in $ or ¥: input / output / cache read / cache write. Blank uses the catalogue."
         )

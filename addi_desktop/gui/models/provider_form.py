@@ -10,7 +10,7 @@ from addi_desktop.config.endpoints import clean_proxy, origin, refuse_own_addres
 from addi_desktop.config.home import address_changed
 from addi_desktop.config.money import number_text, parse_multiplier
 from addi_desktop.config.parsing import clean_key, clean_variable
-from addi_desktop.config.presets import PRESETS, complete_endpoint
+from addi_desktop.config.presets import BLANK, Preset, all_presets, complete_endpoint
 from addi_desktop.config.secrets.vault import Access
 from addi_desktop.config.types import Provider, ProviderType, new_id, required
 from addi_desktop.errors import InvalidInput
@@ -18,6 +18,7 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.models.form import Form, body_text, headers_text, only_typed
 from addi_desktop.gui.models.key_input import KeyInput
+from addi_desktop.gui.models.preset_input import PresetInput
 from addi_desktop.gui.widgets import Choice, Fold, button, line_edit
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.masking import HIDDEN
@@ -49,12 +50,12 @@ class ProviderForm(Form):
         super().__init__(context, (provider_id or new_id(), None))
         self._blank = Provider.model_construct(id=self.ref[0], name="", api_endpoint="")
         main, more, self.key_input = Rows(self.fields), Rows(self.fields), KeyInput()
-        self.presets = Choice([(-1, tr("Custom")), *enumerate(preset.name for preset in PRESETS)])
-        self.presets.setAccessibleName(tr("Preset"))
-        self.presets.activated.connect(self._apply_preset)
-        main.place(tr("Preset"), self.presets)
+        self.presets = PresetInput(all_presets(self.home.catalog.value))
+        self.presets.chosen.connect(self._apply_preset)
+        main.addRow(self.presets)
         self.name = main.add(tr("Name"), line_edit(), required)
         self.endpoint = main.add(tr("Endpoint"), line_edit("https://api.example.com/v1"), self._endpoint)
+        self.presets.filled.connect(partial(setattr, self.endpoint, "raw"))
         self.key = main.add(tr("API key"), self.key_input, self._key)
         self.type = main.add(tr("Type"), Choice((name, _TYPES[name]) for name in get_args(ProviderType)))
         self.models = Choice()
@@ -88,10 +89,7 @@ class ProviderForm(Form):
         provider = self._base = saved or self._blank
         access = self.home.vault.access(saved) if saved else Access()
         self.title.setText(provider.name or tr("New provider"))
-        endpoints = [preset.endpoint for preset in PRESETS]
-        self.presets.setCurrentIndex(
-            endpoints.index(provider.api_endpoint) + 1 if provider.api_endpoint in endpoints else 0
-        )
+        self.presets.show_for(provider.api_endpoint)
         self.name.raw, self.endpoint.raw, self.type.raw = provider.name, provider.api_endpoint, provider.provider_type
         self.description.raw, self.website.raw, self.wire.raw = (
             provider.description,
@@ -132,6 +130,8 @@ class ProviderForm(Form):
         await self.context.with_keys(self, partial(self.home.save_provider, provider, access))
 
     def _endpoint(self, text: str) -> str:
+        if blank := BLANK.search(text):
+            raise InvalidInput(Phrase("Replace {part} in the address with your own.", part=blank[0]))
         refuse_own_address(endpoint := complete_endpoint(text), self.home.state.value.port)
         return endpoint
 
@@ -154,14 +154,12 @@ class ProviderForm(Form):
             raise InvalidInput(phrase)
         return key
 
-    def _apply_preset(self) -> None:
+    def _apply_preset(self, preset: Preset) -> None:
         """A name that the user has typed stays."""
-        if (index := self.presets.currentData()) >= 0:
-            preset = PRESETS[index]
-            if self.name.raw in ("", *(str(other.name) for other in PRESETS)):
-                self.name.raw = str(preset.name)
-            self.endpoint.raw, self.website.raw = preset.endpoint, preset.website
-            self.type.raw, self.wire.raw = preset.type, preset.wire or ""
+        if self.name.raw in ("", *(str(other.name) for other in self.presets.presets)):
+            self.name.raw = str(preset.name)
+        self.endpoint.raw, self.website.raw = preset.endpoint, preset.website
+        self.type.raw, self.wire.raw = preset.type, preset.wire or ""
 
     async def _reveal(self) -> None:
         if saved := self.home.config.value.provider(self.ref[0]):

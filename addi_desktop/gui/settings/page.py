@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from addi_desktop import __version__
 from addi_desktop.config.parsing import parse_tokens
 from addi_desktop.config.state import new_token
-from addi_desktop.config.types import Settings
+from addi_desktop.config.types import Settings, one_line
 from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask
@@ -40,12 +40,14 @@ class SettingsPage(Page):
         self.fields: dict[str, Field] = {}
         self._loaded: dict[str, object] = {}
         self._saving = asyncio.Lock()
-        look, limits, serving = Rows([]), Rows([]), Rows([])
+        look, limits, new, serving = Rows([]), Rows([]), Rows([]), Rows([])
         system = ("system", tr("Follow the system"))
         self._add(look, "language", tr("Language"), Choice([system, ("en", "English"), ("zh_CN", "简体中文")]))
         self._add(look, "theme", tr("Theme"), Choice([system, ("light", tr("Light")), ("dark", tr("Dark"))]))
         self._add(limits, "default_input_tokens", tr("Input limit"), line_edit(), parse_tokens)
         self._add(limits, "default_output_tokens", tr("Output limit"), line_edit(), parse_tokens)
+        self._add(new, "default_model_family", tr("Family"), line_edit(), one_line)
+        self._add(new, "default_model_version", tr("Version"), line_edit(), one_line)
         hint = tr("Connected editors are updated. Run Reload Window in them afterwards.")
         self._add(serving, "port", tr("Port"), line_edit(), whole_number(1024, 65535), hint)
         hint = tr("Seconds that a provider may stay silent before the request fails.")
@@ -66,6 +68,8 @@ class SettingsPage(Page):
             *(label(tr("Settings"), "title"), 4, look),
             *(12, label(tr("Default limits"), "heading")),
             *(label(tr("Assumed for a model whose own limits are not known."), "muted"), limits),
+            *(12, label(tr("New models"), "heading")),
+            *(label(tr("Given to a model that is added without its own."), "muted"), new),
             *(12, label(tr("Catalogue of public models"), "heading"), self.catalog),
             *(12, label(tr("Serving"), "heading"), serving),
             *(12, label(tr("Your data"), "heading"), self.data),

@@ -62,7 +62,7 @@ class World:
         kind = self.random.choice(["set"] * 5 + ["add"] * 2 + ["delete", "move"]) if owner else "set"
         if len(raw["providers"]) < 2 or kind == "add":
             kind, place = "add", (*owner[:2], "models") if owner and len(raw["providers"]) > 1 else ("providers",)
-            new = Model(id=f"m{number}", sid=f"i{number}", public_id=f"m{number}")
+            new = Model(id=f"m{number}", sid=f"i{number}", public_id=f"m{number}", family="F", version="1")
             if place == ("providers",):
                 new = Provider(id=f"i{number}", name="P", api_endpoint="https://p.test")
             route, siblings = (*place, f"i{number}"), at(raw, place)

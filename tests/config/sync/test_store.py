@@ -218,7 +218,9 @@ def test_a_key_whose_save_was_not_yet_settled_outlasts_a_merge(a, b, monkeypatch
 def test_so_does_the_undo_of_an_import(a, b, monkeypatch):
     with monkeypatch.context() as crash:
         crash.setattr(Home, "settle", lambda self: None)
-        merge(a.home, read.parse(json.dumps([{"name": "Imported", "apiEndpoint": URL, "models": []}]).encode()))
+        merge(
+            a.home, read.parse(json.dumps([{"name": "Imported", "apiEndpoint": URL, "models": []}]).encode()).providers
+        )
     data = b.data
     for _ in range(60):
         data = saved_by_0_1_0(data, setting(theme="dark"))

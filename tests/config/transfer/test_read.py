@@ -13,7 +13,7 @@ from tests.support.client import KEY
 
 
 def parsed(*records):
-    return read.parse(json.dumps(records).encode())
+    return read.parse(json.dumps(records).encode()).providers
 
 
 @pytest.mark.parametrize("content", [SCHEME_A, SCHEME_B], ids="AB")
@@ -40,12 +40,16 @@ def test_a_provider_without_an_address_sends_its_key_nowhere(load, home):
 def test_plain_and_base64_files_as_editors_save_them(encoding):
     text = json.dumps([record(name="名")], indent=2, ensure_ascii=False)
     for content in (text, f"b64:{base64.encodebytes(text.encode()).decode()}"):
-        assert read.parse(f"\n {content}\n".replace("\n", "\r\n").encode(encoding)) == parsed(record(name="名"))
+        assert read.parse(f"\n {content}\n".replace("\n", "\r\n").encode(encoding)).providers == parsed(
+            record(name="名")
+        )
 
 
 def test_a_fenced_paste_and_untidy_names():
     text = json.dumps([record(name=" My\tnew\r\nname", providerType="Ｇｏｏｇｌｅ")])
-    assert read.parse(f"```json\r\n{text}\r\n```".encode()) == parsed(record(name="My new name", providerType="google"))
+    assert read.parse(f"```json\r\n{text}\r\n```".encode()).providers == parsed(
+        record(name="My new name", providerType="google")
+    )
 
 
 def test_a_key_of_an_unknown_type_is_not_sent_to_a_guessed_address():

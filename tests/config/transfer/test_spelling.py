@@ -8,7 +8,7 @@ from tests.support.client import KEY
 
 
 def parsed(content):
-    return read.parse(json.dumps(content).encode())
+    return read.parse(json.dumps(content).encode()).providers
 
 
 def ours(word=str, name=str, figure=lambda value: value):

@@ -109,7 +109,7 @@ def test_an_import_where_the_keyring_is_away_can_be_previewed_and_undone(addi, h
     with monkeypatch.context() as patch:
         patch.setenv("ADDI_PASSPHRASE", PASSWORD)
         patch.setattr("addi_desktop.config.secrets.keychain.SystemKeyring.exists", lambda _self: False)
-        away, incoming = Home(home.paths), read.parse(json.dumps([record(apiKey="sk-imported")]).encode())
+        away, incoming = Home(home.paths), read.parse(json.dumps([record(apiKey="sk-imported")]).encode()).providers
         assert preview(away, incoming[0]).replaced == ["API key"]
         merge(away, incoming)
         assert key_of(away) == "sk-imported"

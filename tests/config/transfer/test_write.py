@@ -129,7 +129,7 @@ def test_a_keyless_export_never_replaces_a_file_with_keys(addi, setup, tmp_path,
 def test_a_keyless_export_replaces_any_other_file(addi, setup, tmp_path, content):
     (file := tmp_path / "out").write_text(content)
     assert [addi("export", file).code for _ in range(2)] == [0, 0]
-    assert read.parse(file.read_bytes())[0].provider.id == setup.id
+    assert read.parse(file.read_bytes()).providers[0].provider.id == setup.id
 
 
 def test_a_backup_is_renewed_unless_this_home_has_lost_a_key_that_is_in_it(addi, home, tmp_path, monkeypatch):

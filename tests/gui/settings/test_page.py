@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from addi_desktop.system import autostart
@@ -76,6 +77,20 @@ def test_updating_the_catalogue_from_a_file(user, tmp_path):
     user.front.findChild(QLineEdit).setText(str(file))
     user.front.accept()
     user.sees("Date: 2031-02-03. Providers: 1.")
+
+
+def test_a_model_typed_in_the_form_gets_the_default_family_and_version(qtbot, user, window, service):
+    home = service.home
+    for name, text in (("Family", " 团队 "), ("Version", "7")):
+        user.type(name, text)
+        qtbot.keyClick(user.find(name), Qt.Key.Key_Return)
+    user.until(lambda: home.config.value.settings.default_model_version == "7")
+    provider, page = add_provider(home, URL), window.open("models")
+    page.spawn(page.pane.start_new(provider.id))
+    user.type("Model id", "typed")
+    user.click("Save")
+    _, model = user.until(lambda: home.config.value.find("typed"))
+    assert (model.family, model.version) == ("团队", "7")
 
 
 def test_choosing_and_leaving_a_synced_folder(user, service, tmp_path):
