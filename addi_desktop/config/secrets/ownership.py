@@ -19,7 +19,6 @@ from urllib.parse import quote, unquote_to_bytes
 from addi_desktop.config.secrets.keychain import SystemKeyring
 from addi_desktop.config.store import Document, Store, Stored
 from addi_desktop.errors import AddiError, file_errors
-from addi_desktop.system.files import read_optional, write_atomic
 from addi_desktop.system.paths import Paths
 
 RECORD = "keyring.json"
@@ -57,10 +56,7 @@ class HomeKeyring:
         self._folder, self._names, self._is_claimed = paths.state, names, False
         #: The name that 0.1.0 gives a home here. It also finds the keys again after the state folder is lost.
         self._by_path = f"Addi Desktop {hashlib.sha256(os.fsencode(paths.state)).hexdigest()[:12]}"
-        self._store = Store(KeyringRecord, paths.state / RECORD, paths.state)
-        if not self._store.path.exists() and (spare := read_optional(self._store.last_good)):
-            write_atomic(self._store.path, spare)
-            self._store.refresh()
+        self._store = Store(KeyringRecord, paths.state / RECORD, paths.state, restores=True)
         if not self._store.value.service:
             # A folder that the user chose may have held a home that was moved away, and still has that name.
             is_chosen = paths == Paths.under(paths.config)

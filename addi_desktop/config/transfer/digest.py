@@ -1,10 +1,11 @@
 """Tells whether providers have changed since an import, in a way that is the same in every release.
 
-It covers the fields that 0.1.0 had, written as 0.1.0 wrote them, and any other field only while it is not at its
-default. So a release can add fields without making the last import look edited. The lists here never change.
+It covers the fields that 0.1.0 had, and any other field only while it is not at its default. So a release can add
+fields without making the last import look edited. The lists here never change.
 """
 
 import hashlib
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -27,9 +28,13 @@ _FIRST_FIELDS: dict[type, str] = {
 }
 
 
-def digest(providers: Iterable[tuple[Provider, Grant]]) -> str:
+def digest(providers: Iterable[tuple[Provider, Grant]], as_0_1_0: bool = False) -> str:
+    """Saving a synced config can reorder an object's keys, and keeps 1 for 1.0. Only 0.1.0 counted such things."""
     to_json = TypeAdapter[Any](Any).dump_json
-    return hashlib.sha256(b"".join(to_json(_stable(part)) for pair in providers for part in pair)).hexdigest()
+    parts = [to_json(_stable(part)) for pair in providers for part in pair]
+    if not as_0_1_0:
+        parts = sorted(json.dumps(json.loads(part, parse_int=float), sort_keys=True).encode() for part in parts)
+    return hashlib.sha256(b"".join(parts)).hexdigest()
 
 
 def _stable(value: Any) -> Any:

@@ -50,7 +50,7 @@ def undo(home: Home) -> None:
         before = None
         with suppress(ValueError):
             before = last and Config.model_validate_json(read_optional(home.paths.state / last.file) or "")
-        if not (last and before and last.digest == digest(changed)):
+        if not (last and before and last.digest == digest(changed, as_0_1_0=not last.tag)):
             phrase = Phrase("There is no import to undo, or its providers have been changed since.")
             raise AddiError("cannot_undo", phrase)
         config.providers = [provider for provider in config.providers if provider.id not in last.ids]

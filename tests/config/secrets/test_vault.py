@@ -14,7 +14,7 @@ URL = "https://api.example.test/v1"
 
 
 def needing(addi):
-    marked = [line.split()[0] for line in addi("models").out.splitlines() if line.endswith("(needs key)")]
+    marked = [line.split()[0] for line in addi("models").out.splitlines() if "(needs key)" in line]
     assert marked == [model["id"] for model in json.loads(addi("models", "--json").out) if model["needsKey"]]
     return marked
 
@@ -49,7 +49,7 @@ def test_keys_in_a_keyring_that_refuses_or_does_not_answer_are_not_missing(addi,
     slow_keyring.lock()
     assert needing(addi) == []
     slow_keyring.block()
-    assert (addi("models").out.count("Acme\n"), slow_keyring.dialogs) == (2, 1)
+    assert (addi("models").out.count("Acme"), slow_keyring.dialogs) == (2, 1)
 
 
 def test_a_locked_key_file_is_not_a_missing_key_but_a_deleted_one_is(no_keyring, addi, home):

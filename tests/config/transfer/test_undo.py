@@ -66,6 +66,18 @@ def test_replacing_all_with_nothing_needs_no_keyring_and_can_be_repeated(addi, l
     assert everything(home) == saved
 
 
+@pytest.mark.parametrize("options", [(), ("--replace",)])
+def test_an_import_into_a_synced_config_can_be_undone(addi, load, home, saved, tmp_path, options):
+    (folder := tmp_path / "synced").mkdir()
+    home.config.use_folder(folder)
+    model = {"id": "m", "extraBody": {"z": 1, "a": {"y": 1.0, "b": None}}, "price": {"input": 1, "output": 2}}
+    headers = {"X-Z": "z", "X-Token": "imported-secret", "X-A": "a"}
+    load([record({"id": "first"}, model, apiKey="sk-imported", extraHeader=headers), record(id="new")], *options)
+    home.set_settings(theme="dark")
+    assert addi("import", "--undo").err == ""
+    assert everything(home) == saved
+
+
 def test_what_undo_needs_goes_with_the_next_import(load, home, saved, system_keyring):
     load([record(id="p2", apiKey="sk-first")], "--replace")
     load([record(id="p2", apiKey="sk-second")])
