@@ -4,6 +4,7 @@ That file is JSON Lines, so that only what is needed is ever parsed: a header wi
 each of them, and last the index from spellings to makers' entries.
 """
 
+import json
 import re
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -57,7 +58,8 @@ _NOT_FOR_CHAT = re.compile(r"embed|rerank|moderation|whisper|transcri|(?<![a-z])
 
 def condense(source: bytes, saved: str) -> bytes:
     """`saved` is today's date. An entry of the wrong form is left out. Raises `ValueError` if no model remains."""
-    listed = _object(orjson.loads(source))
+    # Not orjson, whose cache of keys would keep much of this memory from being given back.
+    listed = _object(json.loads(source))
     providers, models, canonical = [], dict[str, dict[str, PublicModel]](), dict[_Place, str]()
     dates = [""]
     for provider_id, entry in sorted(listed.items()):

@@ -9,6 +9,8 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
+import orjson
+
 from addi_desktop import ASSETS
 from addi_desktop.catalog.condense import condense
 from addi_desktop.catalog.lookup import Catalog
@@ -62,8 +64,8 @@ class CatalogStore:
         # With a clock that is behind, the update would count as older than the one that ships.
         saved = max(datetime.date.today().isoformat(), Catalog(SHIPPED.read_bytes()).saved)
         try:
-            condensed = condense(_unpacked(source).removeprefix(b"\xef\xbb\xbf"), saved)
-        except (ValueError, EOFError, gzip.BadGzipFile, zlib.error):
+            condensed = condense(_unpacked(source), saved)
+        except (ValueError, RecursionError, orjson.JSONEncodeError, EOFError, gzip.BadGzipFile, zlib.error):
             phrase = Phrase("This is not a whole models.dev catalogue (api.json), so the old one stays.")
             raise AddiError("file_damaged", phrase) from None
         write_atomic(self._path, condensed)

@@ -39,6 +39,19 @@ def test_the_shipped_one_stands_in_for_an_update_that_is_damaged_or_older(tmp_pa
     assert "deepseek" in names(CatalogStore(tmp_path))
 
 
+@pytest.mark.parametrize(
+    "bad", [b"[" * 100_000, source(only=("https://only.test", {"\ud800": entry(1)}))], ids=["deep", "not text"]
+)
+def test_json_that_cannot_be_stored_is_refused(tmp_path, bad):
+    with pytest.raises(AddiError, match="the old one stays"):
+        CatalogStore(tmp_path).replace(bad)
+
+
+def test_a_copy_that_powershell_saved_in_utf_16_is_read(tmp_path):
+    (catalog := CatalogStore(tmp_path)).replace(ONE.decode().encode("utf-16"))
+    assert names(catalog) == ["only"]
+
+
 def test_an_update_counts_although_the_clock_is_behind(tmp_path, monkeypatch):
     (shipped := tmp_path / "shipped").write_bytes(store.SHIPPED.read_bytes().replace(b'"saved":"2', b'"saved":"3', 1))
     monkeypatch.setattr(store, "SHIPPED", shipped)

@@ -48,8 +48,10 @@ class CatalogSection(Page):
             self._start(file)
 
     def _start(self, file: Path | None) -> None:
+        self.setFocus()  # A button that is disabled would pass the focus on to the next setting.
         self._show(busy=True)
-        self._cancel.setVisible(file is None)  # Only a download can be called off.
+        if file:  # Only a download can be called off.
+            self._cancel.hide()
         self._work = self.spawn(self._update(file))
         self._work.add_done_callback(self._ended)
 
@@ -63,7 +65,11 @@ class CatalogSection(Page):
 
     def _ended(self, _work: object) -> None:
         if isValid(self):
+            if self._cancel.hasFocus():
+                self.setFocus()
             self._show(busy=False)
+            if self.hasFocus():
+                self._starters[0].setFocus()
 
     def _show(self, busy: bool) -> None:
         for starter in self._starters:

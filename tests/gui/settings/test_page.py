@@ -59,8 +59,9 @@ def test_updating_the_catalogue_can_fail_be_cancelled_and_succeed(user, service,
     upstream.script(Answer([b"<html>"]), Answer([threading.Event()]), Answer([NEWER]))
     user.sees(shipped := f"Date: {service.home.catalog.value.date}.")
     assert "© models.dev, MIT licence" in user.text() and not upstream.requests
-    user.click("Update from models.dev")
+    user.press(user.find("Update from models.dev"), "Space")
     user.sees("the old one stays")
+    assert user.find("Update from models.dev").hasFocus()
     user.click("Update from models.dev")
     user.until(lambda: len(upstream.requests) == 2)
     user.click("Cancel")
