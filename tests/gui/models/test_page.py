@@ -312,7 +312,7 @@ def test_lessons_are_listed_and_can_be_forgotten_one_at_a_time(user, page, home)
     assert form.facts.sources["maxInputTokens"].text() == "learned"
     form.lessons.findChild(QPushButton).click()
     user.until(lambda: "context window is" not in user.text())
-    assert "Leave out top_p" in user.text()
+    user.sees("Leave out top_p")  # The rows are built anew, and shown a moment later.
     assert form.facts.sources["maxInputTokens"].text() == "assumed"
 
 
