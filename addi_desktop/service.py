@@ -20,7 +20,7 @@ from addi_desktop.catalog.lookup import Catalog
 from addi_desktop.catalog.store import MAX_SOURCE_BYTES, SOURCE_URL
 from addi_desktop.clients.vscode.connections import Connections
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.llm.routing.health import Health

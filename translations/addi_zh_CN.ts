@@ -32,6 +32,14 @@
       <translation>键必须是文本。</translation>
     </message>
     <message>
+      <source>A label can have at most {most} characters.</source>
+      <translation>标签最多 {most} 个字符。</translation>
+    </message>
+    <message>
+      <source>A label is saved in clear, so it cannot hold a key.</source>
+      <translation>标签以明文保存，不能包含密钥。</translation>
+    </message>
+    <message>
       <source>A lasting approval covers: {scopes}</source>
       <translation>持续授权的范围：{scopes}</translation>
     </message>
@@ -50,6 +58,10 @@
     <message>
       <source>A plan is not billed by the token.</source>
       <translation>套餐不按 token 计费。</translation>
+    </message>
+    <message>
+      <source>A provider can have at most {most} keys.</source>
+      <translation>每个提供商最多可有 {most} 个密钥。</translation>
     </message>
     <message>
       <source>A proxy address must start with http://, https:// or socks5://.</source>
@@ -92,6 +104,10 @@
       <translation>API 密钥</translation>
     </message>
     <message>
+      <source>API key {number}</source>
+      <translation>API 密钥 {number}</translation>
+    </message>
+    <message>
       <source>Action</source>
       <translation>处理方式</translation>
     </message>
@@ -122,6 +138,10 @@
     <message>
       <source>Add a ready pattern</source>
       <translation>添加现成的正则</translation>
+    </message>
+    <message>
+      <source>Add another key</source>
+      <translation>再添加一个密钥</translation>
     </message>
     <message>
       <source>Add model</source>
@@ -1226,6 +1246,10 @@
       <translation>可能仍然可用：有些提供商的列表并不完整。</translation>
     </message>
     <message>
+      <source>It replaces the first of its keys. Change the others in the provider's form.</source>
+      <translation>这会替换第一个密钥。其余密钥请在提供商表单中修改。</translation>
+    </message>
+    <message>
       <source>It was not in the list last time.</source>
       <translation>上次获取时还没有该模型。</translation>
     </message>
@@ -1286,6 +1310,14 @@
       <translation>密钥环境变量</translation>
     </message>
     <message>
+      <source>Key {number} is empty. Enter it, or remove its row.</source>
+      <translation>密钥 {number} 为空。请填写，或移除该行。</translation>
+    </message>
+    <message>
+      <source>Key {number} is in the list already.</source>
+      <translation>密钥 {number} 与前面的重复。</translation>
+    </message>
+    <message>
       <source>Keys do not follow redirects. If you trust that address, enter it as the endpoint.</source>
       <translation>密钥不会随重定向发送。若信任该地址，请将其填为接口地址。</translation>
     </message>
@@ -1296,6 +1328,14 @@
     <message>
       <source>Kimi (international)</source>
       <translation>Kimi（国际）</translation>
+    </message>
+    <message>
+      <source>Label</source>
+      <translation>标签</translation>
+    </message>
+    <message>
+      <source>Label of key {number}</source>
+      <translation>密钥 {number} 的标签</translation>
     </message>
     <message>
       <source>Language</source>
@@ -1482,6 +1522,10 @@
       <translation>更多</translation>
     </message>
     <message>
+      <source>Move key {number} up</source>
+      <translation>上移密钥 {number}</translation>
+    </message>
+    <message>
       <source>Move to trash</source>
       <translation>移到回收站</translation>
     </message>
@@ -1656,6 +1700,10 @@
     <message>
       <source>Nothing was saved: the address has just been changed to {url}. Check it, then try again.</source>
       <translation>未保存：地址刚刚被改为 {url}。请核对后重试。</translation>
+    </message>
+    <message>
+      <source>Nothing was saved: the keys have just been changed. Press Revert to see them.</source>
+      <translation>未保存：密钥刚刚已被更改。点击“还原”即可查看。</translation>
     </message>
     <message>
       <source>Nothing was undone, because that would overwrite later changes to: {paths}</source>
@@ -1948,6 +1996,10 @@
     <message>
       <source>Remove from list</source>
       <translation>从列表中移除</translation>
+    </message>
+    <message>
+      <source>Remove key {number}</source>
+      <translation>移除密钥 {number}</translation>
     </message>
     <message>
       <source>Remove my data…</source>
@@ -2376,6 +2428,10 @@
     <message>
       <source>System prompt</source>
       <translation>系统提示词</translation>
+    </message>
+    <message>
+      <source>TLS failed</source>
+      <translation>TLS 失败</translation>
     </message>
     <message>
       <source>TLS failed. Check http or https in the address, and that your system trusts the certificate.</source>
@@ -2820,6 +2876,10 @@
     <message>
       <source>The setting {name} changes from {old} to {new}.</source>
       <translation>设置项 {name} 由 {old} 改为 {new}。</translation>
+    </message>
+    <message>
+      <source>The system keyring holds at most {most} characters for one provider, and its secrets need {count}. Nothing was saved: use fewer keys.</source>
+      <translation>系统密钥环最多为每个提供商保存 {most} 个字符，而当前需要 {count} 个。未保存任何内容，请减少密钥数量。</translation>
     </message>
     <message>
       <source>The system keyring is locked or refused access ({cause}). Saved keys are intact: unlock the keyring and try again.</source>
@@ -3476,6 +3536,10 @@
       <translation>模型目录</translation>
     </message>
     <message>
+      <source>client refused</source>
+      <translation>客户端被拒</translation>
+    </message>
+    <message>
       <source>commands</source>
       <translation>命令</translation>
     </message>
@@ -3484,8 +3548,16 @@
       <translation>确认只读工具可以不经询问就运行</translation>
     </message>
     <message>
+      <source>content refused</source>
+      <translation>内容被拒</translation>
+    </message>
+    <message>
       <source>default: the current folder</source>
       <translation>默认为当前文件夹</translation>
+    </message>
+    <message>
+      <source>empty reply</source>
+      <translation>回复为空</translation>
     </message>
     <message>
       <source>export the providers to a file</source>
@@ -3506,6 +3578,10 @@
     <message>
       <source>git failed: {cause}</source>
       <translation>git 执行失败：{cause}</translation>
+    </message>
+    <message>
+      <source>host not found</source>
+      <translation>找不到主机</translation>
     </message>
     <message>
       <source>i: ignore case · m: ^ and $ by line · s: . takes line ends</source>
@@ -3576,6 +3652,10 @@
       <translation>将所有数据保存在此文件夹中，作用同 ADDI_HOME</translation>
     </message>
     <message>
+      <source>key refused</source>
+      <translation>密钥被拒</translation>
+    </message>
+    <message>
       <source>learned</source>
       <translation>从报错得知</translation>
     </message>
@@ -3640,8 +3720,24 @@
       <translation>缺少密钥</translation>
     </message>
     <message>
+      <source>no balance</source>
+      <translation>余额不足</translation>
+    </message>
+    <message>
+      <source>no connection</source>
+      <translation>连接失败</translation>
+    </message>
+    <message>
       <source>no group has this name</source>
       <translation>没有叫这个名字的分组</translation>
+    </message>
+    <message>
+      <source>no response</source>
+      <translation>无响应</translation>
+    </message>
+    <message>
+      <source>not running</source>
+      <translation>未运行</translation>
     </message>
     <message>
       <source>not streamed</source>
@@ -3672,6 +3768,14 @@
       <translation>只统计最近 N 天；1 表示今天</translation>
     </message>
     <message>
+      <source>over the rate limit</source>
+      <translation>超出速率上限</translation>
+    </message>
+    <message>
+      <source>overloaded</source>
+      <translation>服务过载</translation>
+    </message>
+    <message>
       <source>print JSON</source>
       <translation>以 JSON 格式输出</translation>
     </message>
@@ -3688,8 +3792,20 @@
       <translation>输出版本号</translation>
     </message>
     <message>
+      <source>prompt too long</source>
+      <translation>提示词过长</translation>
+    </message>
+    <message>
+      <source>proxy failed</source>
+      <translation>代理故障</translation>
+    </message>
+    <message>
       <source>proxy password</source>
       <translation>代理密码</translation>
+    </message>
+    <message>
+      <source>rate limited</source>
+      <translation>已被限流</translation>
     </message>
     <message>
       <source>read the file's password from standard input</source>
@@ -3706,6 +3822,14 @@
     <message>
       <source>read-only has no effect, since {place} evaluates text and {name} takes free text. Move that command into a script file, or give the input the type choice, number or boolean.</source>
       <translation>read-only 无效，因为{place} 会把文本当作代码执行，而 {name} 可以是任意文本。请把这条命令移到脚本文件中，或把该输入的类型改为 choice、number 或 boolean。</translation>
+    </message>
+    <message>
+      <source>redirected</source>
+      <translation>被重定向</translation>
+    </message>
+    <message>
+      <source>region not served</source>
+      <translation>不支持此地区</translation>
     </message>
     <message>
       <source>remove Addi from VS Code</source>
@@ -3726,6 +3850,14 @@
     <message>
       <source>replace the catalogue with the one at {url}</source>
       <translation>用 {url} 的最新内容替换模型目录</translation>
+    </message>
+    <message>
+      <source>reply broke off</source>
+      <translation>回复中断</translation>
+    </message>
+    <message>
+      <source>request refused</source>
+      <translation>请求被拒</translation>
     </message>
     <message>
       <source>rescued</source>
@@ -3764,6 +3896,10 @@
       <translation>以无窗口方式提供服务</translation>
     </message>
     <message>
+      <source>server error</source>
+      <translation>服务器错误</translation>
+    </message>
+    <message>
       <source>show a tool file's errors and warnings</source>
       <translation>显示工具文件的错误和警告</translation>
     </message>
@@ -3798,6 +3934,14 @@
     <message>
       <source>take it back</source>
       <translation>撤销</translation>
+    </message>
+    <message>
+      <source>takes no images</source>
+      <translation>不支持图片</translation>
+    </message>
+    <message>
+      <source>takes no tools</source>
+      <translation>不支持工具</translation>
     </message>
     <message>
       <source>test a model, and measure its limits and capabilities</source>
@@ -3864,6 +4008,18 @@
       <translation>手动填写</translation>
     </message>
     <message>
+      <source>unknown model</source>
+      <translation>未知模型</translation>
+    </message>
+    <message>
+      <source>unreadable reply</source>
+      <translation>回复无法解析</translation>
+    </message>
+    <message>
+      <source>unusable tool call</source>
+      <translation>工具调用无效</translation>
+    </message>
+    <message>
       <source>variable</source>
       <translation>环境变量</translation>
     </message>
@@ -3894,6 +4050,10 @@
     <message>
       <source>write it as NAME=VALUE</source>
       <translation>请写成 NAME=VALUE</translation>
+    </message>
+    <message>
+      <source>wrong address</source>
+      <translation>地址有误</translation>
     </message>
     <message>
       <source>{cause}

@@ -12,8 +12,9 @@ from addi_desktop.catalog.types import Match
 from addi_desktop.config.endpoints import origin, refuse_own_address
 from addi_desktop.config.facts import Facts
 from addi_desktop.config.limits import UNKNOWN, Limits
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.secrets.grants import Grants, GrantUpdate
-from addi_desktop.config.secrets.vault import Access, Vault
+from addi_desktop.config.secrets.vault import Vault
 from addi_desktop.config.state import BEFORE_IMPORT, State
 from addi_desktop.config.store import Store
 from addi_desktop.config.sync.store import ConfigStore
@@ -157,7 +158,7 @@ class Home:
         self._leave_old_addresses(saved)
 
     def set_key(self, provider_id: str, key: str, meant_for: str = "") -> None:
-        """`meant_for` is the address that the user saw, which another computer may have changed since."""
+        """Sets the first key. `meant_for` is the address that the user saw, which a sync may have changed since."""
         self.refresh()
         provider = _provider(self.config.value, provider_id)
         if meant_for and origin(meant_for) != origin(provider.api_endpoint):

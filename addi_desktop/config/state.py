@@ -33,6 +33,8 @@ class Grant(Stored):
     in_key_file: bool = False
     revision: str = ""
     key_hint: str = ""
+    #: One for each key, in order, if any has one.
+    key_labels: list[str] = Field(default_factory=list, exclude_if=lambda labels: not labels)
     key_variable: str = ""
     proxy: str = ""
 

@@ -194,7 +194,7 @@ class Provider(Stored):
 
     @model_validator(mode="after")
     def _holds_no_key(self) -> Self:
-        if (self.model_extra or {}).get("apiKey"):
+        if any(map((self.model_extra or {}).get, ("apiKey", "apiKeys"))):
             raise InvalidInput(Phrase("apiKey does not belong in this file; enter keys in the app or import them"))
         return self
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QWidget
 
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.transfer import merge, read
 from addi_desktop.config.transfer.extension import Incoming
 from addi_desktop.config.transfer.merge import ProviderChange

@@ -56,7 +56,40 @@ KINDS: dict[str, tuple[int, Phrase]] = {
         Phrase("The model gave no answer, although it was asked again. Try again, or pick another model."),
     ),
 }
+_CAUSES = {
+    "auth": Phrase("key refused"),
+    "region": Phrase("region not served"),
+    "billing": Phrase("no balance"),
+    "client_refused": Phrase("client refused"),
+    "rate_limit": Phrase("rate limited"),
+    "over_rate_limit": Phrase("over the rate limit"),
+    "overloaded": Phrase("overloaded"),
+    "unknown_model": Phrase("unknown model"),
+    "wrong_address": Phrase("wrong address"),
+    "redirect": Phrase("redirected"),
+    "context_overflow": Phrase("prompt too long"),
+    "content_filter": Phrase("content refused"),
+    "no_vision": Phrase("takes no images"),
+    "no_tools": Phrase("takes no tools"),
+    "rejected": Phrase("request refused"),
+    "server_error": Phrase("server error"),
+    "local_server": Phrase("not running"),
+    "unknown_host": Phrase("host not found"),
+    "connection": Phrase("no connection"),
+    "proxy": Phrase("proxy failed"),
+    "tls": Phrase("TLS failed"),
+    "stalled": Phrase("no response"),
+    "cut": Phrase("reply broke off"),
+    "unreadable": Phrase("unreadable reply"),
+    "bad_tool_call": Phrase("unusable tool call"),
+    "empty_reply": Phrase("empty reply"),
+}
 _PLAN_BILLING = Phrase("Top up the account or check its plan. A coding plan's key needs that plan's address.")
+
+
+def cause_text(code: str) -> str:
+    """A kind of failure in a word or two."""
+    return str(_CAUSES.get(code) or code.replace("_", " "))
 
 
 class Fault(Exception):

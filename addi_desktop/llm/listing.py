@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.events import Json
 from addi_desktop.llm.http.outgoing import Outgoing, Target
 from addi_desktop.llm.http.transport import Transport
+from addi_desktop.llm.routing.health import OF_THE_KEY
 from addi_desktop.llm.wires import wire_for
 from addi_desktop.llm.wires.writing import openai_key_header
 
@@ -57,7 +59,18 @@ class Listed(NamedTuple):
 
 
 async def list_models(transport: Transport, target: Target, only: str | None = None) -> list[Listed]:
-    """All the provider's models, or `only` the one with that id."""
+    """All the provider's models, or `only` the one with that id, as the first key that works finds them."""
+    *earlier, last = (replace(target, credentials=each) for each in target.credentials.for_each_key())
+    for keyed in earlier:
+        try:
+            return await _list_models(transport, keyed, only)
+        except ProviderError as error:
+            if error.code not in OF_THE_KEY:
+                raise
+    return await _list_models(transport, last, only)
+
+
+async def _list_models(transport: Transport, target: Target, only: str | None) -> list[Listed]:
     if is_azure(target.provider.api_endpoint):  # Its list is of what could be deployed, and requests name deployments.
         return []
     target = Target(target.provider, target.credentials, min(target.stall_seconds, LIST_SECONDS))

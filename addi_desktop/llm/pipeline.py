@@ -6,7 +6,7 @@ from functools import partial
 
 from addi_desktop.config.endpoints import refuse_own_address
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.llm.descriptions import Descriptions

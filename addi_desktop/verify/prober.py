@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.state import Lesson
 from addi_desktop.config.types import THINKING, Model, Provider
 from addi_desktop.errors import AddiError
@@ -110,6 +110,7 @@ class Prober:
     ) -> None:
         self.pipeline, self.provider, self.model, self.report = pipeline, provider, model, report
         self.saw_thinking = False
+        self._failed_keys: set[int] = set()
         #: The reply to the question that invites thinking, which is asked once.
         self.asked_to_think: Outcome | None = None
         #: No request asks for more than this, once it is known.
@@ -201,8 +202,9 @@ class Prober:
         return Request(self.provider, model, body, client=VERIFY)
 
     def _policy(self, glance: bool = False) -> Policy:
+        filters = (_glance, *FILTERS) if glance else FILTERS
         return Policy(
-            (_glance, *FILTERS) if glance else FILTERS, PATIENCE, self._access, self.notebook, alone=True, is_trial=True
+            filters, PATIENCE, self._access, self.notebook, alone=True, is_trial=True, failed_keys=self._failed_keys
         )
 
     def _is_saved(self) -> bool:

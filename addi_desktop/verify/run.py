@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from addi_desktop.config.limits import Fact
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import INPUT, OUTPUT, THINKING, WINDOW, Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase

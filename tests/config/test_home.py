@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model
 from addi_desktop.errors import AddiError
 from addi_desktop.system import files

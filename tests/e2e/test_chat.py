@@ -1,6 +1,6 @@
 import pytest
 
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Provider
 from tests.support.client import add_provider, listed_models
 from tests.support.upstream import calls, says

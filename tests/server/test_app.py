@@ -4,7 +4,7 @@ import threading
 import httpx
 import pytest
 
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model
 from addi_desktop.llm.http.transport import proxy_for
 from addi_desktop.service import Service

@@ -30,7 +30,7 @@ import keyring
 
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets import crypto
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.transfer import read
 from addi_desktop.config.transfer.merge import merge
 from addi_desktop.config.transfer.undo import undo
@@ -86,7 +86,13 @@ def saving(name, **fields):
     return lambda service: service.home.save_provider(provider(name, **fields), Access("sk-new-0123456789"))
 
 
+def several_keys(service, *labels):
+    keys = [ApiKey(f"sk-{label}-0123456789", label) for label in labels]
+    service.home.save_provider(provider("a", description=labels[0]), Access().with_keys(keys))
+
+
 CHANGES = {
+    "save: several keys": lambda service: several_keys(service, "third", "new", "first"),
     "save: new provider": saving("d"),
     "save: new key, header removed": saving("a", default_model="a-9"),
     "save: new address": saving("b", api_endpoint="https://moved.test/v1"),
@@ -101,6 +107,7 @@ CHANGES = {
 }
 #: What has happened before the change.
 BEFORE = {
+    "save: several keys": lambda service: several_keys(service, "first", "second", "third"),
     "import: replace": earlier_import,
     "undo: merge": lambda service: importing(service, replace=False),
     "undo: replace": lambda service: importing(service, replace=True),

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model, Provider
 

@@ -5,7 +5,7 @@ from concurrent.futures import CancelledError
 
 import pytest
 
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model, Origin, Provider
 from addi_desktop.llm.routing.retry import Patience
@@ -51,6 +51,14 @@ def test_an_address_that_serves_a_web_page_is_told_where_the_api_is(run, upstrea
 
 def limits(report):
     return tuple(map(report.value, ("contextWindow", "maxInputTokens", "maxOutputTokens")))
+
+
+def test_a_dead_first_key_changes_no_finding_and_is_not_tried_for_every_probe(run, upstream):
+    fake = Fake(listed={"context_length": 128_000})
+    access = Access("dead", more_keys=(ApiKey(KEY),))
+    report = run(lambda seen: fake(seen) if KEY in seen.headers["authorization"] else error(401, "No"), access=access)
+    assert (limits(report), report.value("toolCalling"), report.notes) == ((128_000, 119_808, 8192), True, [])
+    assert sum(seen.method == "POST" and "dead" in seen.headers["authorization"] for seen in upstream.requests) == 1
 
 
 def test_a_whole_run(run, upstream):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -14,6 +15,8 @@ from addi_desktop.system.paths import Paths
 
 T = TypeVar("T")
 PASSPHRASE_VARIABLE = "ADDI_PASSPHRASE"
+#: Windows' Credential Manager refuses an entry of over 2,560 bytes of UTF-16, with an error that names no cause.
+MOST_CHARACTERS = 1280 if sys.platform == "win32" else sys.maxsize
 
 
 class SystemKeyring:
@@ -37,7 +40,18 @@ class SystemKeyring:
         import keyring
 
         if value is not None:
-            self._call(lambda: keyring.set_password(service, name, value), writes=True)
+            try:
+                self._call(lambda: keyring.set_password(service, name, value), writes=True)
+            except AddiError as error:
+                if error.code == "keyring_locked" and len(value) > MOST_CHARACTERS:
+                    phrase = Phrase(
+                        "The system keyring holds at most {most} characters for one provider, and its secrets need "
+                        "{count}. Nothing was saved: use fewer keys.",
+                        most=MOST_CHARACTERS,
+                        count=len(value),
+                    )
+                    raise AddiError("secrets_too_long", phrase) from error
+                raise
         elif self.get(service, name) is not None:
             self._call(lambda: keyring.delete_password(service, name), writes=True)
 

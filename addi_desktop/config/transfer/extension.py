@@ -14,6 +14,7 @@ from addi_desktop.config.parsing import (
     secret_fields,
 )
 from addi_desktop.config.presets import complete_endpoint, default_endpoint
+from addi_desktop.config.secrets.access import MAX_KEYS, ApiKey, clean_label, too_many_keys
 from addi_desktop.config.store import describe
 from addi_desktop.config.transfer.spelling import Raw, Vocabulary, number, one_line
 from addi_desktop.config.types import (
@@ -75,13 +76,14 @@ _FIELDS = Vocabulary(
             for field in kind.model_fields.values()
         ),
         *_OPTIONS,
-        "rates",
+        *("rates", "apiKeys"),
         *("apiKey", "rid", "options", "vision", "requestAdditional", "toolChoice", "responseFormat", NEEDED_HEADERS),
     ]
 )
 _KEYWORDS = Vocabulary(
     [*_TYPES, *get_args(WireName), "retry", "stop", "auto", "none", "required", "json", "json_object"]
 )
+_KEY_FIELDS = Vocabulary(("key", "label"))
 _EFFORTS = Vocabulary(("none", "minimal", "low", "medium", "high", "xhigh", "max"))
 _NUMERIC = {"temperature", "top_p", "top_k", "max_tokens", "presence_penalty", "frequency_penalty", "seed"}
 
@@ -93,6 +95,8 @@ class Incoming:
     provider: Provider
     key: str = field(default="", repr=False)
     notes: list[Phrase] = field(default_factory=list)
+    #: The whole list, if the file gives one. `key` is then its first.
+    keys: tuple[ApiKey, ...] = ()
 
 
 def convert(records: list[Any]) -> list[Incoming]:
@@ -137,6 +141,8 @@ def _provider(raw: Raw) -> Incoming:
     if not isinstance(records, list):
         raise InvalidInput(Phrase("{field} is missing", field="models"))
     options, key = _object(raw, "options", name, notes), _key(raw, name, notes) or in_address
+    keys = _keys(raw, key, name, notes)
+    key = keys[0].value if keys else key
     provider = Provider.model_validate(
         {
             "id": _text(raw, "id") or str(uuid.uuid5(uuid.NAMESPACE_URL, f"{name} {endpoint}")),
@@ -166,7 +172,7 @@ def _provider(raw: Raw) -> Incoming:
         model.extra_body = {k: v for k, v in body.items() if k not in provider.extra_body} | model.extra_body
     _note_leftovers(name, raw, notes)
     provider.has_api_key |= bool(key)
-    return Incoming(provider, key, notes)
+    return Incoming(provider, key, notes, keys)
 
 
 def _model(raw: Raw, provider_options: Raw, notes: list[Phrase]) -> tuple[Model, Raw]:
@@ -303,8 +309,35 @@ def _object(raw: Raw, name: str, owner: str, notes: list[Phrase]) -> Raw:
         return {}
 
 
-def _key(raw: Raw, owner: str, notes: list[Phrase]) -> str:
-    text = _text(raw, "apiKey")
+def _keys(raw: Raw, single: str, owner: str, notes: list[Phrase]) -> tuple[ApiKey, ...]:
+    """Each key once. The `single` one comes first, unless the list gives it a place."""
+    listed = raw.pop("apiKeys", [])
+    if not isinstance(listed, list):
+        raise InvalidInput(Phrase("{field} has a wrong type or value", field="apiKeys"))
+    if len(listed) > MAX_KEYS:
+        raise too_many_keys()
+    labels: dict[str, str] = {}
+    for place, item in enumerate(listed):
+        name, fields = f"apiKeys[{place}]", _KEY_FIELDS.fields(item) if isinstance(item, dict) else {"key": item}
+        raw[name], raw[f"{name}.label"] = fields.get("key"), fields.get("label", "")
+        key, label = _key(raw, owner, notes, name), _text(raw, f"{name}.label")
+        if key:
+            labels[key] = labels.get(key) or label
+    if labels and single and single not in labels:
+        labels = {single: ""} | labels
+    if len(labels) > MAX_KEYS:
+        raise too_many_keys()
+    for key, label in labels.items():
+        try:
+            labels[key] = clean_label(label, list(labels))
+        except InvalidInput as error:
+            labels[key] = ""
+            notes.append(_left_out(owner, "label", error.phrase))
+    return tuple(ApiKey(key, label) for key, label in labels.items())
+
+
+def _key(raw: Raw, owner: str, notes: list[Phrase], name: str = "apiKey") -> str:
+    text = _text(raw, name)
     if _REFERENCE.fullmatch(text):
         notes.append(Phrase("{name}: the key only refers to one kept elsewhere, and is not followed.", name=owner))
     else:
@@ -312,7 +345,7 @@ def _key(raw: Raw, owner: str, notes: list[Phrase]) -> str:
             if (key := clean_key(text)) != HIDDEN:
                 return key
         except InvalidInput as error:
-            notes.append(_left_out(owner, "apiKey", error.phrase))
+            notes.append(_left_out(owner, name, error.phrase))
     raw["hasApiKey"] = True
     return ""
 

@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 from addi_desktop.config.endpoints import origin, refuse_own_address
 from addi_desktop.config.home import Home, place
 from addi_desktop.config.parsing import is_secret_header
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.transfer.extension import Incoming
 from addi_desktop.config.transfer.undo import undoable
 from addi_desktop.config.types import Model, Provider, Settings, new_id
@@ -58,8 +58,9 @@ def preview(home: Home, incoming: Incoming) -> ProviderChange:
         before, after = vault.reveal(old), vault.reveal(new)[0]
     else:  # Importing a backup is the remedy for a keyring that has gone.
         before, after = (old, vault.access(old)), new
-    is_same = after == before[0] and incoming.key in ("", before[1].key)
-    return ProviderChange(incoming, before, is_same, old, vault.replaced(old, new, incoming.key))
+    keys = _new_keys(home, incoming, new)
+    has_them = incoming.keys == before[1].keys if incoming.keys else not keys or incoming.key == before[1].key
+    return ProviderChange(incoming, before, after == before[0] and has_them, old, vault.replaced(old, new, keys))
 
 
 def as_copy(change: ProviderChange) -> Incoming:
@@ -87,8 +88,8 @@ def merge(
             old = config.provider(entry.provider.id)
             new = _inherit(entry.provider, old, taken)
             access = vault.access(new)
-            if entry.key:
-                access = replace(access, key=entry.key, key_variable="")
+            if keys := _new_keys(home, entry, new):
+                access = replace(access.with_keys(keys), key_variable="")
             if old and old.api_endpoint and origin(old.api_endpoint) != origin(new.api_endpoint):
                 phrase = Phrase(
                     "{name}: its address is now {url}, and was {old}.",
@@ -97,7 +98,7 @@ def merge(
                     old=old.api_endpoint,
                 )
                 notes.append(phrase)
-            if old and (names := vault.replaced(old, new, entry.key)):
+            if old and (names := vault.replaced(old, new, keys)):
                 phrase = Phrase(
                     "{name}: the file's key replaced the saved one ({fields}).", name=new.name, fields=", ".join(names)
                 )
@@ -112,6 +113,17 @@ def setting_changes(saved: Settings, settings: Mapping[str, object]) -> list[Phr
         for name, new in settings.items()
         if new != (old := getattr(saved, name))
     ]
+
+
+def _new_keys(home: Home, entry: Incoming, new: Provider) -> Sequence[ApiKey]:
+    """None if the saved ones stay. A lone `apiKey` takes the first one's place, unless it is among them."""
+    if entry.keys or not entry.key:
+        return entry.keys
+    access = home.vault.access(new)
+    has_several = access.more_keys and home.grants.can_reach(home.vault.grant(new))
+    if has_several and entry.key in (key.value for key in home.vault.reveal(new)[1].keys):
+        return ()
+    return (ApiKey(entry.key, access.label), *access.more_keys)
 
 
 def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provider:

@@ -20,7 +20,7 @@ def secrets_of(entry: Incoming) -> list[tuple[Secret, bool]]:
     provider = entry.provider
     owners: list[Provider | Model] = [provider, *provider.models]
     values = [(n.lower(), v) for owner in owners for n, v in owner.extra_header.items() if is_secret_header(n, v)]
-    values += [("", entry.key)] if entry.key else []
+    values += [("", key) for key in (entry.key, *(key.value for key in entry.keys)) if key]
     return [((provider.id, name), value != HIDDEN) for name, value in values]
 
 

@@ -34,6 +34,8 @@ def export(home: Home, path: Path, password: str | None = None) -> list[Phrase]:
         record["models"] = [_model(home, provider, model, bool(password)) for model in provider.models]
         if access.key not in ("", HIDDEN):
             record["apiKey"] = access.key
+            if access.more_keys or access.label:
+                record["apiKeys"] = [{"key": k.value, "label": k.label} for k in access.keys if k.value != HIDDEN]
         elif password and record["hasApiKey"]:
             notes.append(Phrase("{name}: Addi has no saved key, so the file has none.", name=provider.name))
         if access.proxy:
@@ -47,7 +49,7 @@ def export(home: Home, path: Path, password: str | None = None) -> list[Phrase]:
                 )
             )
         records.append(record)
-        written.append(Incoming(provider, access.key))
+        written.append(Incoming(provider, access.key, keys=access.keys))
     refuse_to_lose_keys(path, password, written)
     data = json.dumps(records, indent=2, ensure_ascii=False).encode() + b"\n"
     data = crypto.encrypt(data, password) if password else data

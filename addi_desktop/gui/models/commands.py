@@ -133,6 +133,8 @@ class Commands:
     async def _set_key(self) -> None:
         provider = self.provider
         text = tr("Paste the key for {provider} ({url}).", provider=provider.name, url=provider.api_endpoint)
+        if self._home.vault.access(provider).more_keys:
+            text += "\n" + tr("It replaces the first of its keys. Change the others in the provider's form.")
         if key := await ask_secret(self._page, tr("API key"), text, tr("API key"), lambda t: required(clean_key(t))):
             save = partial(self._home.set_key, provider.id, key, provider.api_endpoint)
             await self._page.context.with_keys(self._page, save)

@@ -18,10 +18,11 @@ class KeyInput(QWidget):
         super().__init__()
         self.box = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self._show, self._remove = button(tr("Show"), self._toggle), button(tr("Remove"), self._forget)
-        self._keeps_saved = False
+        self._keeps_saved, self._is_removable = False, True
+        self.controls = (self.box, self._show, self._remove)
         #: The saved key, masked; empty if this computer does not have it.
         self.hint = ""
-        self.setLayout(row(self.box, self._show, self._remove))
+        self.setLayout(row(*self.controls))
         self.setFocusProxy(self.box)
         self.box.textChanged.connect(self.edited)
 
@@ -35,8 +36,12 @@ class KeyInput(QWidget):
         self.box.setText("" if self._keeps_saved else key)
         saved = tr("{key} (saved; type to replace)", key=self.hint) if self.hint else tr("Not on this computer yet")
         self.box.setPlaceholderText(saved if self._keeps_saved else tr("Paste the key; a local server needs none"))
-        self._remove.setVisible(self._keeps_saved)
+        self._remove.setVisible(self._keeps_saved and self._is_removable)
         self.edited.emit()
+
+    def set_removable(self, removable: bool) -> None:
+        self._is_removable = removable
+        self._remove.setVisible(self._keeps_saved and removable)
 
     def set_shown(self, shown: bool) -> None:
         self.box.setEchoMode(QLineEdit.EchoMode.Normal if shown else QLineEdit.EchoMode.Password)

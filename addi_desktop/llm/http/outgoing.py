@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from addi_desktop import __version__
-from addi_desktop.config.secrets.vault import Credentials
+from addi_desktop.config.secrets.access import Credentials
 from addi_desktop.config.types import Provider
 from addi_desktop.llm.events import Json
 

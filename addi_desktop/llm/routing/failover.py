@@ -75,7 +75,7 @@ class Failover:
                 if error.code not in _UNREACHABLE:
                     raise self._all_failed() from None
             else:
-                self._keys = list(range(len(self._base.keys)))
+                self._keys = sorted(range(len(self._base.keys)), key=self._policy.failed_keys.__contains__)
         if not (self._keys and (base := self._base)):
             return await self._last_try()
         route = base.with_key(_take(self._keys, lambda key: self._health.is_resting(base.provider, base.model, key)))
@@ -107,7 +107,13 @@ class Failover:
         self._failures = [failure for failure in self._failures if failure.name != route.name]
         self._failures.append(_Failure(route.name, route.is_fallback, error, route, time.monotonic() + (wait or 0)))
         if error.code in OF_THE_KEY:
+            if self._policy.is_trial:
+                self._policy.failed_keys.add(route.key)
             return
+        if error.code not in ILLNESSES:  # This key got through, so the others' failures are beside the point.
+            self._failures = [
+                f for f in self._failures if f.route is route or not f.route or f.route.model is not route.model
+            ]
         self._keys, self._may_return = [], self._may_return and self._has_fallbacks
         if not (error.code in ILLNESSES or (error.code in _UNFIT and route.is_fallback)):
             raise self._all_failed()
@@ -134,7 +140,7 @@ class Failover:
 
     def _all_failed(self) -> AddiError:
         """The model that was asked for comes first, and gives the code."""
-        failures = sorted(self._failures, key=lambda failure: failure.is_fallback)
+        failures = sorted(self._failures, key=lambda failure: (failure.is_fallback, failure.error.code in OF_THE_KEY))
         self._failures = []
         if len(failures) == 1:
             return failures[0].error

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from addi_desktop.config.limits import Limits
-from addi_desktop.config.secrets.vault import Access, ApiKey
+from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.llm.events import Json
 from addi_desktop.llm.filters.chain import FILTERS, Filter
@@ -34,6 +34,8 @@ class Policy:
     alone: bool = False
     #: It only tries the model, so its failures say nothing of the provider's health.
     is_trial: bool = False
+    #: Trials that share this set try last the keys that have failed one of them.
+    failed_keys: set[int] = field(default_factory=set)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Capabilities, Model, Provider, ScrubSettings
 from addi_desktop.system.paths import Paths
 from tests.support.client import KEY, ROOT

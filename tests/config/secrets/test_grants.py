@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.errors import AddiError
 from addi_desktop.system import files
 from tests.support.client import KEY, add_provider

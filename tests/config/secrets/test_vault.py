@@ -5,7 +5,7 @@ import json
 import pytest
 
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model
 from addi_desktop.errors import AddiError
 from tests.support.client import KEY, add_provider, request

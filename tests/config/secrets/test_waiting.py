@@ -10,7 +10,7 @@ import pytest
 
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets import waiting
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from tests.server.mcp.support import NEW, names, over_http

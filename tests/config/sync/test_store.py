@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.transfer import read
 from addi_desktop.config.transfer.merge import merge
 from addi_desktop.config.transfer.undo import undo

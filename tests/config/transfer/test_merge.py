@@ -1,6 +1,6 @@
 import pytest
 
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model
 from addi_desktop.errors import AddiError
 from tests.config.transfer.support import URL, record

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.transfer import read
 from addi_desktop.config.transfer.merge import merge, preview
 from addi_desktop.config.types import Model

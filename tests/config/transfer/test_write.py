@@ -7,7 +7,7 @@ import pytest
 from addi_desktop import cli
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets import crypto
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.transfer import read
 from addi_desktop.config.types import Capabilities, Model, Origin, Price, ScrubSettings
 from addi_desktop.system.paths import Paths

@@ -155,10 +155,10 @@ def test_a_change_from_elsewhere_reaches_a_clean_form_but_not_typed_text(user, p
 def test_the_key_is_masked_until_its_owner_asks(user, page, home):
     add_provider(home, URL, extra_header={"X-Api-Key": "header-secret"})
     form = open_form(user, page, "Acme")
-    assert (form.key_input.box.text(), form.headers.raw) == ("", "X-Api-Key: ****")
-    assert form.key_input.box.placeholderText().startswith("sk-t***9f2e")
+    assert (form.keys.rows[0].input.box.text(), form.headers.raw) == ("", "X-Api-Key: ****")
+    assert form.keys.rows[0].input.box.placeholderText().startswith("sk-t***9f2e")
     user.click("Show")
-    user.until(lambda: form.key_input.box.displayText() == KEY)
+    user.until(lambda: form.keys.rows[0].input.box.displayText() == KEY)
     assert (form.headers.raw, form.is_dirty) == ("X-Api-Key: header-secret", False)
 
 
@@ -169,7 +169,7 @@ def test_a_saved_key_moves_to_another_host_only_on_request(user, page, home, sys
     user.click("Save")
     user.sees("belong to https://api.example.test:443")
     user.click("Show")
-    user.until(lambda: form.key.raw == KEY)
+    user.until(lambda: form.key.raw[0].text == KEY)
     user.click("Save")
     user.sees("Saved")
     assert [name.split()[-1] for name in system_keyring.entries()] == ["https://other.example.test:443"]
@@ -377,7 +377,7 @@ def test_what_the_keyring_has_lost_shows_in_the_tree_and_the_forms(user, window,
         page.spawn(page.pane.edit((provider.id, sid)))
         user.until(lambda sid=sid: page.pane.form and page.pane.form.ref[1] == sid)
         user.sees("Needs key. Missing on this computer: API key, X-Auth.")
-    assert "saved" not in page.pane.form.key_input.box.placeholderText()
+    assert "saved" not in page.pane.form.keys.rows[0].input.box.placeholderText()
     user.type("API key", "sk-entered-again")
     user.click("Save")
     user.sees("Needs key. Missing on this computer: X-Auth.")

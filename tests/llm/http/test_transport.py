@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from addi_desktop.config.secrets.vault import Credentials
+from addi_desktop.config.secrets.access import Credentials
 from addi_desktop.config.types import Provider
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.http.outgoing import Outgoing, Target

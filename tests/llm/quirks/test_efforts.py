@@ -2,7 +2,7 @@
 
 import pytest
 
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.llm.request import Request
 from addi_desktop.llm.routing.route import Policy

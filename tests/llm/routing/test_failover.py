@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from addi_desktop.config.secrets.vault import ApiKey
+from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.types import Capabilities, Model, ScrubSettings
 from addi_desktop.llm.routing import failover, health
 from addi_desktop.llm.routing.health import Health
@@ -263,11 +263,11 @@ def test_verify_uses_no_fallback_and_leaves_health_alone(proxy, add, alerts):
 
 
 @pytest.fixture
-def keyed(proxy, add, monkeypatch):
+def keyed(proxy, add):
     """A provider with three keys. `bad` has the answers for those that fail."""
-    server, credentials = add("a"), proxy.home.vault.credentials
+    server = add("a")
     keys = (ApiKey("one", "Work"), ApiKey("two"), ApiKey("three"))
-    monkeypatch.setattr(proxy.home.vault, "credentials", lambda *a: replace(credentials(*a), key="one", keys=keys))
+    proxy.home.save_provider(server.provider, Access().with_keys(keys))
     server.bad, server.used = {}, lambda: [seen.headers["authorization"].split()[1] for seen in server.requests]
     server.answer = lambda seen: server.bad.get(server.used()[-1]) or says("a")
     return server
@@ -286,6 +286,19 @@ def test_a_key_gives_way_to_the_next_and_requests_stay_on_that(keyed, ask, later
 def test_overload_is_no_reason_to_change_keys(keyed, ask):
     keyed.bad = {"one": DOWN}
     assert (ask("a").error["code"], keyed.used()) == ("overloaded", ["one"] * 5)
+
+
+def test_a_dead_key_does_not_hide_what_is_wrong_with_the_request(keyed, ask):
+    keyed.bad = {"one": error(401, "No"), "two": error(400, "This model's maximum context length is 10 tokens")}
+    assert ask("a").error["code"] == "context_length_exceeded"
+
+
+def test_a_provider_that_echoes_the_other_keys_leaks_none(keyed, proxy, ask, caplog):
+    keys = [f"sk-number-{number}-0123456789abc{number}" for number in range(3)]
+    proxy.home.save_provider(keyed.provider, Access().with_keys([ApiKey(key) for key in keys]))
+    keyed.bad = dict.fromkeys(keys, error(401, f"Not one of {' '.join(keys)}"))
+    shown = ask("a").error["message"] + caplog.text + str(proxy.health.troubles(proxy.home.find("a")[0]))
+    assert keyed.used() == keys and "sk-n***abc2" in shown and "0123456789" not in shown
 
 
 def test_when_every_key_fails_the_error_names_each(keyed, ask):

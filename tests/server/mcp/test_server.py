@@ -6,7 +6,7 @@ import httpx
 import pytest
 from mcp import types
 
-from addi_desktop.config.secrets.vault import Access
+from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Provider
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.types import Approval, ToolContext
