@@ -15,7 +15,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, ValidationError
 
 from addi_desktop.config.store import Stored
-from addi_desktop.config.sync.merge import DEFAULT, Edit, Node, Route, Seen, Versioned, build, digest
+from addi_desktop.config.sync.merge import DEFAULT, Edit, Node, Route, Seen, Versioned, build, digest, short_hash
 from addi_desktop.config.types import Config
 
 SECTION = "sync"
@@ -52,13 +52,18 @@ class Trace(NamedTuple):
     implied: Edit
 
 
+def key_of(parent: str, name: str) -> str:
+    """The digest of a route, from its parent's. This runs for every field, so it is spared the JSON of `digest`."""
+    return short_hash(f"{parent} {name}")
+
+
 def traces(node: Node, key: str = "", parent: Edit = DEFAULT) -> Iterator[Trace]:
     yield Trace(key + ADDED, node.added, None, parent)
     yield Trace(key, node.edit, node.value, node.added)
     if node.placed:
         yield Trace(key + PLACED, node.placed, None, node.added)
     for name, child in node.children.items():
-        yield from traces(child, digest(key, name), node.edit)
+        yield from traces(child, key_of(key, name), node.edit)
 
 
 def content_of(config: Config, with_defaults: bool = False) -> Any:
@@ -108,7 +113,7 @@ class SyncedFile:
         def marked(node: Node, route: Route, key: str, parent: Edit) -> Node:
             added = marks.get(key + ADDED, parent)
             edit, placed = marks.get(key, added), node.placed and marks.get(key + PLACED, added)
-            children = {n: marked(c, (*route, n), digest(key, n), edit) for n, c in node.children.items()}
+            children = {n: marked(c, (*route, n), key_of(key, n), edit) for n, c in node.children.items()}
             return replace(node, edit=edit, added=added, placed=placed, rivals=rivals.get(route, {}), children=children)
 
         return Versioned(marked(build(self.content, DEFAULT), (), "", DEFAULT), self.seen)

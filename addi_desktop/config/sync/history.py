@@ -11,7 +11,7 @@ from dataclasses import replace
 from pydantic import Field
 
 from addi_desktop.config.store import Document, Stored
-from addi_desktop.config.sync.file import ADDED, PLACED, SyncedFile, content_of, traces
+from addi_desktop.config.sync.file import ADDED, PLACED, SyncedFile, content_of, key_of, traces
 from addi_desktop.config.sync.merge import DEFAULT, Edit, Node, Seen, Versioned, build, digest, moved
 from addi_desktop.config.types import Config
 
@@ -88,7 +88,7 @@ class History(Document):
             return not any(map(theirs.seen.covers, gone)) if gone else False
 
         def pruned(node: Node, key: str) -> Node:
-            children = ((name, child, digest(key, name)) for name, child in node.children.items())
+            children = ((name, child, key_of(key, name)) for name, child in node.children.items())
             kept = {n: pruned(c, k) if c.children else c for n, c, k in children if not is_deleted(c, k)}
             return replace(node, children=kept)
 
@@ -118,7 +118,7 @@ class History(Document):
 
         def attributed(node: Node, key: str, twin: Node | None) -> Node:
             twins = twin.children if twin else {}
-            children = {n: attributed(child, digest(key, n), twins.get(n)) for n, child in node.children.items()}
+            children = {n: attributed(child, key_of(key, n), twins.get(n)) for n, child in node.children.items()}
             unmoved = [
                 n for n, child in children.items() if child.placed and n in twins and child.placed == twins[n].placed
             ]

@@ -30,8 +30,12 @@ def text(value: Any) -> str:
     return json.dumps(value, sort_keys=True)
 
 
+def short_hash(string: str) -> str:
+    return base64.urlsafe_b64encode(hashlib.blake2b(string.encode(), digest_size=6).digest()).decode()
+
+
 def digest(*values: Any) -> str:
-    return base64.b64encode(hashlib.blake2b(text(values).encode(), digest_size=6).digest(), b"-_").decode()
+    return short_hash(text(values))
 
 
 def rank(edit: Edit) -> tuple[int, str]:

@@ -44,7 +44,10 @@ class Round:
         """The merged config. The `needed` revisions stay in it if they are there, however many others arrive."""
         # A file edited by hand is always written again, since editing it back would otherwise look like a stale file.
         self.is_behind |= not file or self._history.is_edited_by_hand(file)
-        theirs = self._take(file) if file else None
+        if file and file.is_intact and self._ours and file.data == self._ours.data:
+            theirs: Versioned | None = self._ours.version  # It is where this round started.
+        else:
+            theirs = self._take(file) if file else None
         for copy in filter(self.is_related, copies):
             self._take(copy)
         self._make_valid()

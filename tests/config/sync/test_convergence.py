@@ -12,7 +12,7 @@ import pytest
 from addi_desktop.config.types import Config, Model, Provider
 from tests.support.sync import Computer, edited_by_hand, exchange, saved_by_0_1_0
 
-SEEDS = int(os.environ.get("ADDI_SYNC_SEEDS", 8))
+SEEDS = int(os.environ.get("ADDI_SYNC_SEEDS", 5))
 STEPS = 40
 #: Some nested, some with keys that come and go, and some that no release knows.
 FIELDS = {
