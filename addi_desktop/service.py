@@ -23,6 +23,7 @@ from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
+from addi_desktop.llm.balance.balances import Balances
 from addi_desktop.llm.routing.health import Health
 from addi_desktop.server.host import Host
 from addi_desktop.system import garbage, logs
@@ -76,6 +77,7 @@ class Service:
         self.host = Host(self.home, self._notify)
         self.journal = Journal(self.home, self._recorded)
         self.health = Health(self.home, self._notify)
+        self.balances = Balances(self.home, lambda: self.pipeline, self._notify)
         self.recorder = Recorder(self.home, self.journal)
         self._background: Background | None = None
         self._trimmer = garbage.Trimmer(lambda: self.recorder.under_way > 0)

@@ -1,3 +1,4 @@
+import asyncio
 import io
 import logging
 import os
@@ -12,6 +13,7 @@ import addi_desktop.server.mcp  # noqa: F401 - before any test imports the SDK, 
 from addi_desktop import cli, i18n, masking
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets import waiting
+from addi_desktop.llm.balance.balances import Balances
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.keyrings import FileKeyring
@@ -43,6 +45,18 @@ def isolated(tmp_path_factory, monkeypatch):
     for handler in logging.root.handlers:
         if isinstance(handler, logging.FileHandler):
             handler.close()
+
+
+@pytest.fixture(autouse=True)
+def no_balances(request, monkeypatch):
+    """Opening a provider's form asks its host for the balance, and many tests name hosts that are not theirs."""
+    if "real_balances" not in request.fixturenames:
+        monkeypatch.setattr(Balances, "look", lambda *_, **__: asyncio.sleep(0))
+
+
+@pytest.fixture
+def real_balances():
+    """For tests whose providers are all on loopback."""
 
 
 @pytest.fixture

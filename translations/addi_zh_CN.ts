@@ -384,6 +384,10 @@
       <translation>参数</translation>
     </message>
     <message>
+      <source>As of {time}</source>
+      <translation>更新于 {time}</translation>
+    </message>
+    <message>
       <source>As the provider spells it</source>
       <translation>与提供商的写法一致</translation>
     </message>
@@ -432,6 +436,10 @@
       <translation>正在获取 {provider} 的模型…</translation>
     </message>
     <message>
+      <source>Asking…</source>
+      <translation>查询中…</translation>
+    </message>
+    <message>
       <source>Assumed for a model whose own limits are not known.</source>
       <translation>模型自身的上限未知时，假定为以下数值。</translation>
     </message>
@@ -442,6 +450,10 @@
     <message>
       <source>Azure does not list your deployments. Enter their names from the Azure portal, one on each line. A deployment named after its model gets that model's limits and abilities.</source>
       <translation>Azure 不会列出你的部署。请按 Azure 门户中的部署名称填写，每行一个。部署与模型同名时，会自动获得该模型的上限和能力。</translation>
+    </message>
+    <message>
+      <source>Balance</source>
+      <translation>余额</translation>
     </message>
     <message>
       <source>Base URL</source>
@@ -1980,6 +1992,14 @@
     <message>
       <source>Recent calls</source>
       <translation>最近调用</translation>
+    </message>
+    <message>
+      <source>Refresh</source>
+      <translation>刷新</translation>
+    </message>
+    <message>
+      <source>Refresh the balance</source>
+      <translation>刷新余额</translation>
     </message>
     <message>
       <source>Released</source>
@@ -3660,6 +3680,10 @@
       <translation>从报错得知</translation>
     </message>
     <message>
+      <source>left of this key's limit</source>
+      <translation>此密钥的剩余额度</translation>
+    </message>
+    <message>
       <source>let a workspace's tools be served</source>
       <translation>允许提供某个工作区的工具</translation>
     </message>
@@ -3734,6 +3758,10 @@
     <message>
       <source>no response</source>
       <translation>无响应</translation>
+    </message>
+    <message>
+      <source>not available: {cause}</source>
+      <translation>无法获取：{cause}</translation>
     </message>
     <message>
       <source>not running</source>
@@ -3960,6 +3988,10 @@
       <translation>今后使用的端口</translation>
     </message>
     <message>
+      <source>the reply holds no amount in a known currency</source>
+      <translation>回复中没有已知币种的金额</translation>
+    </message>
+    <message>
       <source>the task, or - to read it from standard input</source>
       <translation>任务内容；填 - 则从标准输入读取</translation>
     </message>
@@ -3978,6 +4010,10 @@
     <message>
       <source>this bracket is never closed</source>
       <translation>这个括号没有闭合</translation>
+    </message>
+    <message>
+      <source>this key has no limit of its own</source>
+      <translation>此密钥未单独设置额度上限</translation>
     </message>
     <message>
       <source>this range is out of order</source>
@@ -4022,6 +4058,10 @@
     <message>
       <source>variable</source>
       <translation>环境变量</translation>
+    </message>
+    <message>
+      <source>vouchers not included</source>
+      <translation>不含代金券</translation>
     </message>
     <message>
       <source>with --save, leave typed limits as they are</source>
@@ -4314,6 +4354,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{name}: {field} was left out. {cause}</source>
       <translation>{name}：已略去 {field}。{cause}</translation>
+    </message>
+    <message>
+      <source>{name}: {state}</source>
+      <translation>{name}：{state}</translation>
     </message>
     <message>
       <source>{old} serves no API, but {new} does. Add also changes the endpoint to that.</source>

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from addi_desktop.config.types import Provider
 from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.gui.dialogs import ask_secret
 from addi_desktop.i18n import tr
@@ -44,6 +45,7 @@ class GuiContext(QObject):
         self._collector.timeout.connect(self._collect)
         self._collector.start(1000)
         service.listeners.append(self.poke)
+        service.health.billing_listeners.append(self._ran_out)
         self.spawn(self, self._look_for_keyring())
 
     def poke(self) -> None:
@@ -111,11 +113,16 @@ class GuiContext(QObject):
     def close(self) -> None:
         self.service.keyring_calls.stop_waiting()  # The window's loop waits for its threads when it closes.
         self.service.listeners.remove(self.poke)
+        self.service.health.billing_listeners.remove(self._ran_out)
         self._timer.stop()
         self._collector.stop()
         self._garbage.close()
         for task in self._tasks:
             task.cancel()
+
+    def _ran_out(self, provider: Provider) -> None:
+        """Only the window shows a balance, so without one nothing is asked."""
+        self.service.submit(self.service.balances.ran_out(provider))
 
     def _schedule(self) -> None:
         if not self._timer.isActive():

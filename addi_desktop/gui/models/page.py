@@ -18,7 +18,7 @@ class ModelsPage(Page):
     def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self._asked: set[object] = set()
-        self.tree, self.search = ModelTree(self.home), search_box(tr("Search"))
+        self.tree, self.search = ModelTree(self.home, self.service.balances), search_box(tr("Search"))
         self.pane, banners = FormPane(context, self.tree), column(spacing=0)
         self.commands = commands = Commands(self, self.tree, self.pane, banners)
         self.guide = Guide(

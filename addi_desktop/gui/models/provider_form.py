@@ -17,6 +17,7 @@ from addi_desktop.config.types import Provider, ProviderType, new_id, required
 from addi_desktop.errors import InvalidInput
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Rows
+from addi_desktop.gui.models.balance import BalanceView
 from addi_desktop.gui.models.form import Form, body_text, headers_text, only_typed
 from addi_desktop.gui.models.key_list import KeyEntry, KeyList, clean_entries
 from addi_desktop.gui.models.preset_input import PresetInput
@@ -59,6 +60,9 @@ class ProviderForm(Form):
         self.endpoint = main.add(tr("Endpoint"), line_edit("https://api.example.com/v1"), self._endpoint)
         self.presets.filled.connect(partial(setattr, self.endpoint, "raw"))
         self.key = main.add(tr("API key"), self.keys, self._keys)
+        self.balance = BalanceView(context, self.ref[0])
+        main.place(tr("Balance"), self.balance)
+        self.balance.shown.connect(partial(main.setRowVisible, main.rowCount() - 1))
         self.type = main.add(tr("Type"), Choice((name, _TYPES[name]) for name in get_args(ProviderType)))
         self.models = Choice()
         self.models.setEditable(True)
@@ -81,6 +85,7 @@ class ProviderForm(Form):
         self.arrange(main, self.advanced, buttons=(button(tr("Fetch models…"), self.fetching.emit),))
         self.advanced.set_open(not context.has_keyring or any(field.raw for field in self.fields[-6:]))
         self.setFocusProxy(self.name.widget if provider_id else self.presets)
+        self.balance.refresh(is_in_view=True)
 
     def stored(self) -> tuple[Provider, object] | None:
         provider = self.home.config.value.provider(self.ref[0])
@@ -88,6 +93,7 @@ class ProviderForm(Form):
 
     def refresh(self) -> None:
         super().refresh()
+        self.balance.refresh(self.isVisible())
         self._show_key_states()
 
     def fill(self) -> None:

@@ -14,6 +14,7 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.gui.theme import colour, icon
 from addi_desktop.gui.widgets import tooltip
 from addi_desktop.i18n import tr
+from addi_desktop.llm.balance.balances import Balances
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -46,7 +47,7 @@ class _ModelItem(QTreeWidgetItem):
 
 
 class ModelTree(QTreeWidget):
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, balances: Balances) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
@@ -59,6 +60,7 @@ class ModelTree(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self._home, self._words = home, list[str]()
         self._source: object = None
+        self._balances = balances
         self._rows: list[ModelRow] = []
         self._items: dict[Ref, _ModelItem] = {}
 
@@ -97,10 +99,18 @@ class ModelTree(QTreeWidget):
     def refresh(self) -> None:
         config, state = self._home.config.value, self._home.state.value
         catalog = self._home.catalog.value if config.providers else None
-        source = (config, catalog, state.lessons, state.grants, state.pending, self._home.grants.answers)
+        source = (
+            config,
+            catalog,
+            state.lessons,
+            state.grants,
+            state.pending,
+            self._home.grants.answers,
+            self._balances.readings,
+        )
         if source != self._source:
             self._source = source
-            rows = self._sorted([self._provider_row(provider) for provider in config.providers], "providers")
+            rows = self._sorted([self._with_balance(p, self._provider_row(p)) for p in config.providers], "providers")
             old, self._rows = self._rows, rows
             if [row.ref for row in _flat(rows)] != [row.ref for row in _flat(old)]:
                 self._build()
@@ -162,6 +172,11 @@ class ModelTree(QTreeWidget):
         tip = f"{model.public_id}\n{' · '.join(abilities_of(facts))}".strip()
         mark = "" if model.is_user_selectable else "hidden"
         return ModelRow((provider.id, model.sid), facts.name.value, detail, tip, mark, limits.input, limits.output)
+
+    def _with_balance(self, provider: Provider, row: ModelRow) -> ModelRow:
+        """It takes the place of the masked key, but not of a warning."""
+        reading = self._balances.of(provider)
+        return row._replace(detail=reading.text) if reading and reading.text and not row.icon else row
 
     def _sorted(self, rows: list[ModelRow], kind: str) -> list[ModelRow]:
         """Names go from A to Z, and limits from the largest down."""

@@ -65,14 +65,14 @@ class Transport:
             if response:
                 await response.aclose()
 
-    async def json(self, target: Target, request: Outgoing) -> Any:
+    async def json(self, target: Target, request: Outgoing, may_hold_error: bool = True) -> Any:
         async with self.open(target, request) as response:
             data = await _read(response, MAX_PAYLOAD)
             try:
                 payload = jsonio.loads(data)
             except ValueError:
                 raise Fault("unreadable", data[:20_000].decode(errors="replace")) from None
-            if not isinstance(payload, list):
+            if may_hold_error and not isinstance(payload, list):
                 check_payload(payload)
             return payload
 

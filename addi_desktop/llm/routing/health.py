@@ -72,6 +72,8 @@ class Health:
 
     def __init__(self, home: Home, changed: Callable[[], None] = lambda: None) -> None:
         self.alert_listeners: list[Callable[[str], None]] = []
+        #: Each gets a provider when one of its keys runs out of balance, and not again until that key has worked.
+        self.billing_listeners: list[Callable[[Provider], None]] = []
         self._home, self._changed = home, changed
         self._file = Store(Rests, home.paths.state / "health.json", home.paths.state)
         self._rests = self._file.value.rests
@@ -122,6 +124,8 @@ class Health:
             self._put(provider, [*others, rest])
         if is_news and error.code in NEEDS_USER:
             self._alert(error.phrase)
+        for listener in tuple(self.billing_listeners) if is_news and error.code == "billing" else ():
+            listener(provider)
 
     def switched(self, model: Model, fallback: Model) -> None:
         if fallback.public_id not in (told := self._switches.setdefault(model.public_id, set())):

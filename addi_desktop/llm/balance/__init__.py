@@ -1,0 +1,1 @@
+"""What is left on a provider's account."""
