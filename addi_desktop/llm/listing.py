@@ -60,6 +60,8 @@ class Listed(NamedTuple):
 
 async def list_models(transport: Transport, target: Target, only: str | None = None) -> list[Listed]:
     """All the provider's models, or `only` the one with that id, as the first key that works finds them."""
+    if is_azure(target.provider.api_endpoint):  # Its list is of what could be deployed, and requests name deployments.
+        return []
     *earlier, last = (replace(target, credentials=each) for each in target.credentials.for_each_key())
     for keyed in earlier:
         try:
@@ -71,8 +73,6 @@ async def list_models(transport: Transport, target: Target, only: str | None = N
 
 
 async def _list_models(transport: Transport, target: Target, only: str | None) -> list[Listed]:
-    if is_azure(target.provider.api_endpoint):  # Its list is of what could be deployed, and requests name deployments.
-        return []
     target = Target(target.provider, target.credentials, min(target.stall_seconds, LIST_SECONDS))
     entries: dict[str, Json] = {}
     page, asked = None, set[str]()
