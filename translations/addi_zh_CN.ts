@@ -732,6 +732,10 @@
       <translation>货币</translation>
     </message>
     <message>
+      <source>Cut to {count:,}, to fit the window.</source>
+      <translation>受窗口限制，实际按 {count:,} 计。</translation>
+    </message>
+    <message>
       <source>Dangerous. {reason}</source>
       <translation>危险：{reason}</translation>
     </message>
@@ -2314,6 +2318,10 @@
       <translation>查看日志</translation>
     </message>
     <message>
+      <source>Shown in VS Code</source>
+      <translation>显示在 VS Code 中</translation>
+    </message>
+    <message>
       <source>Sign tool calls whose signature is lost</source>
       <translation>为丢失签名的工具调用补上签名</translation>
     </message>
@@ -2430,6 +2438,10 @@
       <translation>成功</translation>
     </message>
     <message>
+      <source>Such as low, medium, high</source>
+      <translation>例如 low, medium, high</translation>
+    </message>
+    <message>
       <source>Switch on</source>
       <translation>开启</translation>
     </message>
@@ -2538,7 +2550,7 @@
       <translation>据模型目录，部分模型支持视觉或思考，但尚未勾选。</translation>
     </message>
     <message>
-      <source>The catalogue says that these models can do more than is ticked for them. Those that you leave out here stay as they are, and Addi does not ask again. Thinking can make replies slower and dearer.</source>
+      <source>The catalogue says that these models can do more than is ticked for them. Those that you leave out here stay as they are, and Addi does not ask again. Thinking can make replies slower and costlier.</source>
       <translation>据模型目录，以下模型还具备尚未勾选的能力。此处不选的项将保持原样，Addi 不会再次询问。开启思考可能使回复变慢、费用增加。</translation>
     </message>
     <message>
@@ -3298,6 +3310,10 @@
     <message>
       <source>Unicode has no such property</source>
       <translation>Unicode 没有这个属性</translation>
+    </message>
+    <message>
+      <source>Unknown</source>
+      <translation>未知</translation>
     </message>
     <message>
       <source>Unknown models</source>
@@ -4526,10 +4542,6 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{provider}: “{words}” — {remedy}</source>
       <translation>{provider}：“{words}”——{remedy}</translation>
-    </message>
-    <message>
-      <source>{source}; {count:,} counts, to fit the window</source>
-      <translation>{source}；受窗口限制，实际按 {count:,} 计</translation>
     </message>
     <message>
       <source>{speed} tokens/s</source>

@@ -3,10 +3,18 @@
 import re
 import uuid
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, computed_field, field_serializer, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    computed_field,
+    field_serializer,
+    model_validator,
+)
 
 from addi_desktop.catalog.types import WireName as WireName
 from addi_desktop.config.endpoints import clean_endpoint, visible
@@ -57,8 +65,25 @@ Headers = Annotated[dict[str, str], BeforeValidator(lambda h: clean_headers(h) i
 class Origin(Stored):
     """Where a figure or a tick came from."""
 
+    model_config = ConfigDict(frozen=True)
+
     source: StoredSource
     evidence: str = ""
+
+    def __deepcopy__(self, _memo: object = None) -> Self:
+        return self
+
+
+@cache
+def _assumed() -> Origin:
+    """Most models have three of these. Sharing one keeps a long list quick to load, copy and compare."""
+    return Origin(source="assumed")
+
+
+def _shared(origins: Any) -> Any:
+    if not isinstance(origins, dict):
+        return origins
+    return {name: _assumed() if raw == {"source": "assumed", "evidence": ""} else raw for name, raw in origins.items()}
 
 
 class ScrubSettings(Stored):
@@ -111,7 +136,7 @@ class Model(Stored):
     max_output_tokens: Tokens | None = None
     context_window: Tokens | None = None
     capabilities: Capabilities = Field(default_factory=Capabilities)
-    origins: dict[str, Origin] = Field(default_factory=dict)
+    origins: Annotated[dict[str, Origin], BeforeValidator(_shared)] = Field(default_factory=dict)
     reasoning_efforts: list[str] = Field(default_factory=list)
     streaming: bool = True
     rescue_tool_calls: bool = True
@@ -161,7 +186,7 @@ class Model(Stored):
         self.origins[name] = origin or Origin(source="typed")
 
     def open_tick(self, name: str) -> None:
-        self.set_tick(name, TICKS[name][1], Origin(source="assumed"))
+        self.set_tick(name, TICKS[name][1], _assumed())
 
     @model_validator(mode="after")
     def _open_ticks_not_given(self) -> Self:
@@ -169,7 +194,7 @@ class Model(Stored):
         given = self.capabilities.model_fields_set
         for name, (attribute, _) in TICKS.items():
             if attribute not in given and name not in self.origins:
-                self.origins = self.origins | {name: Origin(source="assumed")}  # Assigned, so that it counts as set.
+                self.origins = self.origins | {name: _assumed()}  # Assigned, so that it counts as set.
         return self
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from addi_desktop.config.home import Home
@@ -51,11 +51,13 @@ class _OfferDialog(Dialog):
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.setColumnWidth(1, 180)
+        for item in self._items.values():
+            item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 10))
         self.list.addTopLevelItems(list(self._items.values()))
         self._tick(True)
         text = tr(
             "The catalogue says that these models can do more than is ticked for them. Those that you leave out here "
-            "stay as they are, and Addi does not ask again. Thinking can make replies slower and dearer."
+            "stay as they are, and Addi does not ask again. Thinking can make replies slower and costlier."
         )
         tools = row(
             button(tr("Tick all"), lambda: self._tick(True)), button(tr("Tick none"), lambda: self._tick(False)), None

@@ -32,11 +32,11 @@ from addi_desktop.config.types import (
 from addi_desktop.errors import AddiError
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.models.provider_form import WIRES
-from addi_desktop.gui.widgets import icon_button, label, line_edit, row, tooltip
+from addi_desktop.gui.widgets import column, icon_button, label, line_edit, row, tooltip
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.verify.report import FIGURES, SOURCES
 
-TITLES = {
+_TITLES = {
     NAME: Phrase("Name"),
     **FIGURES,
     TOOLS: Phrase("Tools"),
@@ -44,6 +44,8 @@ TITLES = {
     THINKING: Phrase("Thinking"),
     EFFORTS: Phrase("Thinking efforts"),
 }
+_BLANKS = {NAME: Phrase("Shown in VS Code"), WINDOW: Phrase("Unknown"), EFFORTS: Phrase("Such as low, medium, high")}
+_VALUE_WIDTH = 140
 
 
 def parse_efforts(text: str) -> list[str]:
@@ -87,20 +89,21 @@ class FactRows:
         #: What was listed or measured for that model, while the form names another.
         self._set_aside: set[str] = set()
         self.fields: dict[str, Field] = {}
-        self.sources = {name: label("", "muted", wrap=False) for name in TITLES}
-        self._backs = {name: icon_button("back", "", partial(self._open, name)) for name in TITLES}
+        self.sources = {name: label("", "muted", wrap=False) for name in _TITLES}
+        self._backs = {name: icon_button("back", "", partial(self._open, name)) for name in _TITLES}
         self._add_text(rows, NAME, visible)
         for name in FIGURES:
-            self._add_text(rows, name, parse_tokens, 140)
-        ticks = row(spacing=10)
+            self._add_text(rows, name, parse_tokens, _VALUE_WIDTH)
+        ticks = column(spacing=0)
         for name in (TOOLS, VISION, THINKING):
-            self.fields[name] = Field(tick := _Tick(str(TITLES[name])))
+            self.fields[name] = Field(tick := _Tick(str(_TITLES[name])))
             rows.fields.append(self.fields[name])
-            ticks.addLayout(row(tick, self.sources[name], self._backs[name], spacing=2))
-        rows.place(tr("Capabilities"), row(ticks, None))
+            tick.setFixedWidth(_VALUE_WIDTH)
+            ticks.addLayout(row(tick, self.sources[name], self._backs[name], None))
+        rows.place(tr("Capabilities"), ticks)
         self._add_text(rows, EFFORTS, parse_efforts)
         self._entry = label("", "muted")
-        self._entry.setContentsMargins(0, 6, 0, 0)
+        self._entry.setContentsMargins(0, 2, 0, 0)
         rows.place(tr("Catalogue"), self._entry)
         model_id.edited.connect(self._follow_id)
         for field in self.fields.values():
@@ -138,29 +141,29 @@ class FactRows:
         provider, model = self._provider(), self.applied(self._filled)
         facts = self._home.facts(provider, model).by_field()
         for name, (value, source) in facts.items():
-            widget, stored, words = self.fields[name].widget, _stored(model, name), str(SOURCES[source])
+            widget, stored = self.fields[name].widget, _stored(model, name)
             if isinstance(widget, _Tick):
                 widget.show_value(value)
             else:
-                widget.setProperty("placeholderText", _raw(name, value) or _BLANKS.get(name, ""))
-            if name in FIGURES and stored not in (None, value):
-                words = tr("{source}; {count:,} counts, to fit the window", source=words, count=value)
-            elif not (value or name in TICKS):
-                words = ""
-            self.sources[name].setText(words)
+                widget.setProperty("placeholderText", _raw(name, value) or str(_BLANKS[name]))
+            if name in FIGURES:
+                is_cut = stored not in (None, value)
+                self.fields[name].set_hint(tr("Cut to {count:,}, to fit the window.", count=value) if is_cut else "")
+            self.sources[name].setText(str(SOURCES[source]) if value or name in TICKS else "")
             self.sources[name].setToolTip(tooltip(model.origins[name].evidence if name in model.origins else ""))
             self._backs[name].setVisible(stored is not None)
             if stored is not None:
                 self._name_back(name, self._home.facts(provider, self.applied(self._filled, name)).by_field()[name])
         self.fields[EFFORTS].widget.setEnabled(facts[THINKING].value)
         window, needed = facts[WINDOW].value, facts[INPUT].value + facts[OUTPUT].value
-        overflow = Phrase("The typed limits do not fit the window of {window:,} tokens.", window=window)
-        self.fields[OUTPUT].set_hint(overflow if window and needed > window else "")
+        if window and needed > window:
+            text = tr("The typed limits do not fit the window of {window:,} tokens.", window=window)
+            self.fields[OUTPUT].set_hint(text)
         self._entry.setText(_entry_of(self._home, provider, model))
 
     def _add_text(self, rows: Rows, name: str, parse: Callable[[str], object], width: int = 0) -> None:
         beside = (self.sources[name], self._backs[name], *([None] if width else []))
-        self.fields[name] = rows.add(str(TITLES[name]), box := line_edit(), parse, *beside)
+        self.fields[name] = rows.add(str(_TITLES[name]), box := line_edit(), parse, *beside)
         if width:
             box.setFixedWidth(width)
 
@@ -175,7 +178,7 @@ class FactRows:
     def _name_back(self, name: str, fact: Fact[Any]) -> None:
         shown = (tr("on") if fact.value else tr("off")) if name in TICKS else _raw(name, fact.value) or tr("blank")
         text = tr(
-            "{field}: go back to {value} ({source})", field=TITLES[name], value=shown, source=SOURCES[fact.source]
+            "{field}: go back to {value} ({source})", field=_TITLES[name], value=shown, source=SOURCES[fact.source]
         )
         self._backs[name].setToolTip(tooltip(text))
         self._backs[name].setAccessibleName(text)
@@ -194,9 +197,6 @@ class FactRows:
         if is_same:
             self._set_aside.clear()
         self.refresh()
-
-
-_BLANKS = {WINDOW: "?", EFFORTS: "low, medium, high"}
 
 
 def _stored(model: Model, name: str) -> Any:

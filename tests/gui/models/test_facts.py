@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtWidgets import QScrollArea
 
 from addi_desktop.config.types import INPUT, OUTPUT, THINKING, VISION, WINDOW, Model, Origin
 from tests.support.catalog import entry, know
@@ -59,7 +60,7 @@ def test_a_typed_value_can_go_back_to_its_source(user, edit, home):
     user.click("Vision")
     user.type("Context window", "64k")
     user.type("Output limit", "60k")
-    assert sources(form)[OUTPUT] == "typed; 32,000 counts, to fit the window"
+    assert sources(form)[OUTPUT] == "typed" and "Cut to 32,000, to fit the window." in user.text()
     saved(user, home)
     facts = home.facts(*home.find("m")).by_field()
     assert (facts[VISION], facts[WINDOW], facts[THINKING]) == ((False, "typed"), (64_000, "typed"), (True, "catalogue"))
@@ -79,6 +80,14 @@ def test_what_was_found_for_one_id_is_not_kept_for_another(user, edit, home):
     assert [sources(form)[name] for name in (WINDOW, INPUT, VISION, OUTPUT)] == [*["catalogue"] * 3, "typed"]
     user.type("Model id", "other")
     assert sources(form) == before and not form.is_dirty
+
+
+def test_the_rows_fit_a_small_window(user, edit, window):
+    window.resize(960, 540)
+    model = stored_by_0_1_0("m").model_copy(update={"name": "Mine", "max_input_tokens": 9000, "context_window": 9000})
+    area = edit(model).findChild(QScrollArea)
+    user.sees("The typed limits do not fit the window of 9,000 tokens.")
+    user.until(lambda: area.widget().width() <= area.viewport().width())
 
 
 def test_a_models_own_protocol_is_named(user, edit, home):
