@@ -12,6 +12,7 @@ from addi_desktop.agent.preferences import ModelSettings
 from addi_desktop.config.types import Capabilities
 from addi_desktop.errors import AddiError
 from addi_desktop.llm.events import Text, ToolCall
+from tests.support.catalog import SEER, know
 from tests.support.client import eventually
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 from tests.tools.support import source
@@ -224,3 +225,10 @@ def test_chats_are_private_survive_a_crash_and_are_deleted_whole(talk):
     assert [path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())] == [0, 0, 0]
     chats.delete(talk.chat.header)
     assert list(folder.iterdir()) == []
+
+
+def test_the_agent_goes_by_the_catalogues_facts(talk, upstream):
+    know(talk.service.home, fields=SEER | {"tool_call": False})
+    upstream.script(says("A cat"))
+    system, user = talk.send("What is this?", [IMAGE])
+    assert system["content"].startswith("You are Seer,") and IMAGE in json.dumps(user) and not offered(upstream)
