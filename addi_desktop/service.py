@@ -80,6 +80,7 @@ class Service:
         self.balances = Balances(self.home, lambda: self.pipeline, self._notify)
         self.recorder = Recorder(self.home, self.journal)
         self._background: Background | None = None
+        self._starting = threading.Lock()
         self._trimmer = garbage.Trimmer(lambda: self.recorder.under_way > 0)
         self._serving = self._removing = False
         for store in (self.home.config, self.home.state):
@@ -116,7 +117,8 @@ class Service:
         return create_app(self.pipeline, self.host.admit, self.recorder, lambda: self.registry)
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        self._background = self._background or Background()
+        with self._starting:
+            self._background = self._background or Background()
         return self._background.submit(work)
 
     def start(self, port: int | None = None) -> None:
