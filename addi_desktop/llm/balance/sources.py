@@ -64,7 +64,6 @@ SOURCES: dict[str, Sequence[BalanceSource]] = {
     "api.moonshot.cn": [BalanceSource("/v1/users/me/balance", "data", "available_balance", "CNY")],
     "api.moonshot.ai": [BalanceSource("/v1/users/me/balance", "data", "available_balance", "USD")],
     "api.siliconflow.cn": [BalanceSource("/v1/user/info", "data", "totalBalance", "CNY", note=_NO_VOUCHERS)],
-    "api.siliconflow.com": [BalanceSource("/v1/user/info", "data", "totalBalance", "USD", note=_NO_VOUCHERS)],
     "openrouter.ai": [
         # Documented for management keys only, so it may be refused.
         BalanceSource("/api/v1/credits", "data", "total_credits", "USD", spent="total_usage"),

@@ -60,7 +60,6 @@ def account(service, upstream, monkeypatch):
         ("api.moonshot.cn", MOONSHOT, "¥49.59"),
         ("api.moonshot.ai", MOONSHOT, "$49.59"),
         ("api.siliconflow.cn", SILICONFLOW, "¥88.88"),
-        ("api.siliconflow.com", SILICONFLOW, "$88.88"),
         ("openrouter.ai", CREDITS | limit(None), "$74.75"),
         ("openrouter.ai", CREDITS | limit(500), "$74.75"),
         ("openrouter.ai", CREDITS | limit(5), "$5.00"),
