@@ -144,6 +144,14 @@
       <translation>再添加一个密钥</translation>
     </message>
     <message>
+      <source>Add another model first</source>
+      <translation>请先添加其他模型</translation>
+    </message>
+    <message>
+      <source>Add fallback</source>
+      <translation>添加备用模型</translation>
+    </message>
+    <message>
       <source>Add model</source>
       <translation>添加模型</translation>
     </message>
@@ -338,6 +346,10 @@
     <message>
       <source>Another Addi process is still saving. Try again in a moment.</source>
       <translation>另一个 Addi 进程正在保存，请稍后重试。</translation>
+    </message>
+    <message>
+      <source>Another model describes each image, and its words take the image's place.</source>
+      <translation>由另一个模型描述每张图片，再用这段描述代替图片。</translation>
     </message>
     <message>
       <source>Another program keeps changing Addi's entry in {path}. Quit any other Addi, then press Connect.</source>
@@ -816,6 +828,10 @@
       <translation>改用文字描述 JSON Schema</translation>
     </message>
     <message>
+      <source>Described by</source>
+      <translation>用于描述的模型</translation>
+    </message>
+    <message>
       <source>Description</source>
       <translation>描述</translation>
     </message>
@@ -1014,6 +1030,10 @@
       <translation>失败的请求</translation>
     </message>
     <message>
+      <source>Fallbacks</source>
+      <translation>备用模型</translation>
+    </message>
+    <message>
       <source>Family</source>
       <translation>系列</translation>
     </message>
@@ -1140,6 +1160,14 @@
     <message>
       <source>Hide in VS Code</source>
       <translation>在 VS Code 中隐藏</translation>
+    </message>
+    <message>
+      <source>If it fails</source>
+      <translation>失败时改用</translation>
+    </message>
+    <message>
+      <source>Images for models without vision</source>
+      <translation>为不支持视觉的模型描述图片</translation>
     </message>
     <message>
       <source>Import</source>
@@ -1538,12 +1566,20 @@
       <translation>更多</translation>
     </message>
     <message>
+      <source>Move down</source>
+      <translation>下移</translation>
+    </message>
+    <message>
       <source>Move key {number} up</source>
       <translation>上移密钥 {number}</translation>
     </message>
     <message>
       <source>Move to trash</source>
       <translation>移到回收站</translation>
+    </message>
+    <message>
+      <source>Move up</source>
+      <translation>上移</translation>
     </message>
     <message>
       <source>Move {path} to the trash?</source>
@@ -1902,6 +1938,10 @@
       <translation>请选择由 OneDrive、iCloud、坚果云等同步的文件夹。密钥只保存在各自的电脑上。</translation>
     </message>
     <message>
+      <source>Pick a model with vision. The images then go to its provider.</source>
+      <translation>请选择一个支持视觉的模型。图片将发送给它的提供商。</translation>
+    </message>
+    <message>
       <source>Pin a file</source>
       <translation>固定文件</translation>
     </message>
@@ -2016,6 +2056,10 @@
     <message>
       <source>Remove and quit</source>
       <translation>删除并退出</translation>
+    </message>
+    <message>
+      <source>Remove fallback</source>
+      <translation>移除备用模型</translation>
     </message>
     <message>
       <source>Remove from list</source>
@@ -2446,12 +2490,28 @@
       <translation>开启</translation>
     </message>
     <message>
+      <source>Switch provider off</source>
+      <translation>停用提供商</translation>
+    </message>
+    <message>
+      <source>Switch provider on</source>
+      <translation>启用提供商</translation>
+    </message>
+    <message>
       <source>Switch thinking off with {value}</source>
       <translation>用 {value} 关闭思考</translation>
     </message>
     <message>
       <source>Switched off for MCP.</source>
       <translation>已对 MCP 关闭。</translation>
+    </message>
+    <message>
+      <source>Switched off, and not listed: {names}</source>
+      <translation>已停用，未列出：{names}</translation>
+    </message>
+    <message>
+      <source>Switched on</source>
+      <translation>启用</translation>
     </message>
     <message>
       <source>Sync through a folder…</source>
@@ -2644,6 +2704,10 @@
     <message>
       <source>The host name was not found. Check the address and your network.</source>
       <translation>找不到该主机名。请检查地址和网络。</translation>
+    </message>
+    <message>
+      <source>The images go to {provider}.</source>
+      <translation>图片会发送给 {provider}。</translation>
     </message>
     <message>
       <source>The import was undone.</source>
@@ -2894,6 +2958,10 @@
       <translation>请求中的 {field} 缺失或格式不对。</translation>
     </message>
     <message>
+      <source>The same model elsewhere</source>
+      <translation>其他提供商的同款模型</translation>
+    </message>
+    <message>
       <source>The saved key does not follow to the new address.</source>
       <translation>已保存的密钥不会用于新地址。</translation>
     </message>
@@ -3016,6 +3084,10 @@
       <translation>没有名为 {name} 的工具。{reason}</translation>
     </message>
     <message>
+      <source>These answer in its place, in order, and get the prompt.</source>
+      <translation>这些模型会按顺序代为回答，并收到提示词。</translation>
+    </message>
+    <message>
       <source>These pass without a question, in every chat. Untick one to be asked again.</source>
       <translation>以下操作在所有聊天中都无需确认。取消勾选后会重新询问。</translation>
     </message>
@@ -3086,6 +3158,10 @@
     <message>
       <source>This line has a {name} where YAML needs a plain space or colon.</source>
       <translation>此行在 YAML 需要普通空格或半角冒号的位置使用了 {name}。</translation>
+    </message>
+    <message>
+      <source>This model is missing, is switched off or has no vision. Pick another.</source>
+      <translation>此模型不存在、已停用或不支持视觉。请另选一个。</translation>
     </message>
     <message>
       <source>This model or server takes no tools. Turn them on there, or untick Tools in Addi.</source>
@@ -3972,6 +4048,10 @@
       <translation>已切换</translation>
     </message>
     <message>
+      <source>switched off</source>
+      <translation>已停用</translation>
+    </message>
+    <message>
       <source>take back the last import</source>
       <translation>撤销上一次导入</translation>
     </message>
@@ -4184,6 +4264,14 @@ If this provider has no model list, add models by hand.</source>
       <translation>{field}：恢复为{value}（{source}）</translation>
     </message>
     <message>
+      <source>{field}: {name} was left out, since it could mean several models.</source>
+      <translation>{field}：{name} 可能指多个模型，已略去。</translation>
+    </message>
+    <message>
+      <source>{field}: {name} was left out, since it names no other model.</source>
+      <translation>{field}：没有其他模型名为 {name}，已略去。</translation>
+    </message>
+    <message>
       <source>{file} may hold up to 1 MB.</source>
       <translation>{file} 不能超过 1 MB。</translation>
     </message>
@@ -4230,6 +4318,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{model}, as its maker {provider} serves it</source>
       <translation>参照原厂 {provider} 的 {model}</translation>
+    </message>
+    <message>
+      <source>{name} (no such model)</source>
+      <translation>{name}（没有此模型）</translation>
     </message>
     <message>
       <source>{name} asks before it runs.</source>
@@ -4534,6 +4626,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{provider} is marked “needs key”: this computer has no {secret} saved for {origin}. Enter it in Addi; one saved for another address is never sent here.</source>
       <translation>{provider} 缺少密钥：本机没有为地址 {origin} 保存“{secret}”。请在 Addi 中输入；为其他地址保存的密钥绝不会发往此处。</translation>
+    </message>
+    <message>
+      <source>{provider} is switched off in Addi, so nothing was sent. Switch it on there, or pick another model.</source>
+      <translation>{provider} 已在 Addi 中停用，因此未发送任何内容。请在 Addi 中启用它，或选择其他模型。</translation>
     </message>
     <message>
       <source>{provider}: {remedy}</source>

@@ -51,7 +51,7 @@ class Turn:
         """A failure after the prompt has joined the chat is both raised and kept in the chat."""
         add = self._log.add
         await asyncio.to_thread(self._prepare)
-        if images and not self._facts.vision:
+        if images and not self._pipeline.home.takes_images(self._facts):
             raise AddiError(
                 "no_vision", Phrase("{model} is not marked as taking images.", model=self._facts.name.value)
             )
@@ -145,7 +145,7 @@ class Turn:
         return stepped
 
     async def _request(self) -> Reply:
-        history = messages_of(self._chat, self._facts.vision)
+        history = messages_of(self._chat, self._pipeline.home.takes_images(self._facts))
         body = self._base | {"messages": self._base["messages"] + history}
         request = Request(self._provider, self._model, body)
         reply, began, first, whole = Reply(), time.monotonic(), 0.0, False

@@ -33,14 +33,16 @@ def models(service: Service, options: argparse.Namespace) -> None:
     service.keyring_calls.stop_waiting()  # A list is not worth waiting for a password.
     home.vault.look_up(home.config.value.providers)
     entries = home.describe_models()
-    for entry, (provider, model) in zip(entries, home.config.value.all_models(), strict=True):
+    for entry, (provider, model) in zip(entries, home.config.value.offered_models(), strict=True):
         entry["needsKey"] = bool(home.vault.missing(provider, model))
+    if off := [provider.name for provider in home.config.value.providers if not provider.enabled]:
+        warn(tr("Switched off, and not listed: {names}", names=", ".join(off)))
     if options.json:
         print_json(entries)
-    elif not entries:
+    elif not (entries or off):
         warn(tr("There are no models yet. Add them in the app, or with addi import."))
     else:
-        width = max(len(entry["id"]) for entry in entries)
+        width = max(len(entry["id"]) for entry in entries) if entries else 0
         for entry in entries:
             line = "{id:{0}}  {maxInputTokens:>9,} / {maxOutputTokens:<7,}  {provider}".format(width, **entry)
             line += f"  ({tr('needs key')})" if entry["needsKey"] else ""

@@ -1,6 +1,6 @@
 """Every change to providers and models. The methods block: the window calls them from a worker thread."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from addi_desktop.catalog.types import Match
 from addi_desktop.config.endpoints import origin, refuse_own_address
 from addi_desktop.config.facts import Facts
 from addi_desktop.config.limits import UNKNOWN, Limits
+from addi_desktop.config.links import Link, link_to
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.secrets.grants import Grants, GrantUpdate
 from addi_desktop.config.secrets.vault import Vault
@@ -33,6 +34,8 @@ class Removed:
     provider_id: str
     position: int
     item: Provider | Model
+    #: Where its models were named: by whom (see `Config.linking`), at which position, and which of them.
+    mentions: Sequence[tuple[Link, int, Link]] = ()
 
 
 class Save:
@@ -104,7 +107,9 @@ class Home:
         return self.facts(provider, model).limits
 
     def find(self, public_id: str) -> tuple[Provider, Model]:
+        """A model that may be sent a request."""
         if found := self.config.value.find(public_id):
+            refuse_if_off(found[0])
             return found
         self.config.check()
         phrase = Phrase("Addi has no model with the id {id}. Add it, or pick one that Addi lists.", id=public_id[:200])
@@ -112,7 +117,29 @@ class Home:
 
     def describe_models(self) -> list[dict[str, Any]]:
         """The models as clients and scripts see them."""
-        return [self._describe(provider, model) for provider, model in self.config.value.all_models()]
+        return [self._describe(provider, model) for provider, model in self.config.value.offered_models()]
+
+    def describer(self) -> tuple[Provider, Model] | None:
+        """The `visionModel`, if it can describe images now."""
+        config = self.config.value
+        found = config.find(config.settings.vision_model)
+        return found if found and found[0].enabled and self.facts(*found).vision else None
+
+    def takes_images(self, facts: Facts) -> bool:
+        """Whether a client may send them to this model, be it only to have them described."""
+        return facts.vision or self.describer() is not None
+
+    def same_elsewhere(self, provider: Provider, upstream_id: str) -> list[tuple[Provider, Model]]:
+        """The models of other providers that have this id, or the same entry or name in the catalogue."""
+
+        def marks(owner: Provider, name: str) -> set[str]:
+            match = self.catalog.value.find(owner.api_endpoint, name)
+            names = (name, match.model.id, match.model.name) if match else (name,)
+            return {text.rpartition("/")[2].casefold() for text in names if text}
+
+        wanted = marks(provider, upstream_id)
+        others = ((owner, model) for owner, model in self.config.value.offered_models() if owner.id != provider.id)
+        return [(owner, model) for owner, model in others if wanted & marks(owner, model.id)]
 
     def set_settings(self, **values: object) -> None:
         with self.config.edit() as config:
@@ -193,6 +220,11 @@ class Home:
             others = (every.keys() - chosen).intersection(state.hidden_before)
             state.hidden_before = sorted(others if visible else others | hidden)
 
+    def set_enabled(self, provider_ids: Collection[str], enabled: bool) -> None:
+        with self.config.edit() as config:
+            for provider_id in provider_ids:
+                _provider(config, provider_id).enabled = enabled
+
     def duplicate(self, ref: Ref) -> Ref:
         provider, access = self.vault.reveal(_provider(self.config.value, ref[0]))
         if model := provider.model(ref[1] or ""):
@@ -209,6 +241,7 @@ class Home:
         """`restore` undoes this. The secrets stay until `purge`."""
         wanted, removed = set(refs), list[Removed]()
         with self.config.edit() as config:
+            mentions = _mentions(config)
             for index, provider in enumerate(config.providers):
                 if (provider.id, None) in wanted:
                     removed.append(Removed(provider.id, index, provider))
@@ -218,7 +251,7 @@ class Home:
                 provider.models = [model for model in provider.models if (provider.id, model.sid) not in wanted]
             config.providers = [provider for provider in config.providers if (provider.id, None) not in wanted]
             self.mark_deleted([entry.provider_id for entry in removed if isinstance(entry.item, Provider)])
-        return removed
+        return [replace(entry, mentions=[m for link in _links(entry) for m in mentions[link]]) for entry in removed]
 
     def restore(self, removed: Sequence[Removed]) -> None:
         with self.config.edit() as config:
@@ -232,6 +265,12 @@ class Home:
                     _provider(config, entry.provider_id).models.insert(entry.position, item)
                 elif not config.provider(item.id):
                     config.providers.insert(entry.position, item)
+            owners = config.linking()
+            for own, position, link in sorted(mention for entry in removed for mention in entry.mentions):
+                if (owner := owners.get(own)) and (own or not owner.named):  # A `visionModel` chosen since stays.
+                    named = [(name, owner.links.get(name, "")) for name in owner.named]
+                    named.insert(position, (link, link))  # Saving gives it its name.
+                    owner.point_at(dict(named))
 
     def mark_deleted(self, provider_ids: Collection[str]) -> None:
         if provider_ids:
@@ -311,6 +350,29 @@ def address_changed(provider: Provider) -> AddiError:
         url=provider.api_endpoint,
     )
     return AddiError("address_changed", phrase)
+
+
+def refuse_if_off(provider: Provider) -> None:
+    if not provider.enabled:
+        phrase = Phrase(
+            "{provider} is switched off in Addi, so nothing was sent. Switch it on there, or pick another model.",
+            provider=provider.name,
+        )
+        raise AddiError("provider_off", phrase)
+
+
+def _mentions(config: Config) -> defaultdict[Link, list[tuple[Link, int, Link]]]:
+    found = defaultdict(list)
+    for own, owner in config.linking().items():
+        for position, name in enumerate(owner.named):
+            if link := owner.links.get(name):
+                found[link].append((own, position, link))
+    return found
+
+
+def _links(entry: Removed) -> list[Link]:
+    models = entry.item.models if isinstance(entry.item, Provider) else [entry.item]
+    return [link_to(entry.provider_id, model.sid) for model in models]
 
 
 def place(providers: list[Provider], old: Provider | None, new: Provider) -> None:

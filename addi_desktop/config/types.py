@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -18,6 +18,7 @@ from pydantic import (
 
 from addi_desktop.catalog.types import WireName as WireName
 from addi_desktop.config.endpoints import clean_endpoint, visible
+from addi_desktop.config.links import Directory, Link, link_to, typed_name, typed_names
 from addi_desktop.config.parsing import MAX_TOKENS, clean_headers
 from addi_desktop.config.store import Document, Stored
 from addi_desktop.errors import InvalidInput
@@ -56,6 +57,7 @@ def one_line(text: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(required)]
+Switch = Annotated[bool, BeforeValidator(lambda value: visible(value) if isinstance(value, str) else value)]
 Tokens = Annotated[int, Field(ge=1, le=MAX_TOKENS)]
 Amount = Annotated[float, Field(ge=0, le=1_000_000)]
 #: A secret value is stored as `****`, and the vault holds the real one.
@@ -119,7 +121,26 @@ class Price(Stored):
         return self.currency == "USD" and self.cache_write is None
 
 
-class Model(Stored):
+class Linking(Stored):
+    """What names models."""
+
+    #: Which model each name stands for. Addi maintains this: see `links`.
+    links: dict[str, Link] = Field(default_factory=dict, exclude_if=lambda links: not links)
+
+    @property
+    def named(self) -> list[str]:
+        raise NotImplementedError
+
+    def point_at(self, links: Mapping[str, Link]) -> None:
+        """Names these models, in order. A name with an empty link is looked up when it is saved."""
+        self.links = {name: link for name, link in links.items() if link}
+        self._set_named(list(links))
+
+    def _set_named(self, names: list[str]) -> None:
+        raise NotImplementedError
+
+
+class Model(Linking):
     """`id` goes to the provider, `public_id` is what clients ask for, and `sid` identifies it within its provider.
 
     This is what is stored. What counts is in `Home.facts`: a blank, or a value whose origin is "assumed", is open.
@@ -144,12 +165,21 @@ class Model(Stored):
     extra_header: Headers = Field(default_factory=dict)
     extra_body: dict[str, Any] = Field(default_factory=dict)
     #: The public ids of the models that answer in its place when it fails, in order.
-    fallbacks: list[str] = Field(default_factory=list, exclude_if=lambda names: not names)
+    fallbacks: Annotated[list[str], BeforeValidator(typed_names)] = Field(
+        default_factory=list, exclude_if=lambda names: not names
+    )
     price: Price | None = None
 
     @property
     def title(self) -> str:
         return self.name or self.id
+
+    @property
+    def named(self) -> list[str]:
+        return self.fallbacks
+
+    def _set_named(self, names: list[str]) -> None:
+        self.fallbacks = names
 
     @computed_field(exclude_if=lambda rates: rates is None)  # type: ignore[prop-decorator]
     @property
@@ -209,7 +239,7 @@ class Provider(Stored):
     api_endpoint: Annotated[str, AfterValidator(lambda text: text and clean_endpoint(text))]
     has_api_key: bool = False
     #: Off hides its models everywhere, and keeps its keys.
-    enabled: bool = Field(default=True, exclude_if=lambda enabled: enabled)
+    enabled: Switch = Field(default=True, exclude_if=lambda enabled: enabled)
     default_model: str = ""
     extra_header: Headers = Field(default_factory=dict)
     extra_body: dict[str, Any] = Field(default_factory=dict)
@@ -227,7 +257,7 @@ class Provider(Stored):
         return next((model for model in self.models if model.sid == sid), None)
 
 
-class Settings(Stored):
+class Settings(Linking):
     default_input_tokens: Tokens = 128_000
     default_output_tokens: Tokens = 8192
     default_model_family: Annotated[str, AfterValidator(lambda text: one_line(text) or "Addi")] = "Addi"
@@ -238,9 +268,16 @@ class Settings(Stored):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     stats_days: int = Field(default=90, ge=1, le=3650)
     #: The public id of the model that describes images for those without vision. Empty, none does.
-    vision_model: str = ""
+    vision_model: Annotated[str, BeforeValidator(typed_name)] = ""
     sort_by: Literal["none", "name", "input", "output"] = "none"
     sort_target: Literal["both", "providers", "models"] = "both"
+
+    @property
+    def named(self) -> list[str]:
+        return [self.vision_model] if self.vision_model else []
+
+    def _set_named(self, names: list[str]) -> None:
+        self.vision_model = names[0] if names else ""
 
 
 class Config(Document):
@@ -255,6 +292,30 @@ class Config(Document):
 
     def all_models(self) -> Iterator[tuple[Provider, Model]]:
         return ((provider, model) for provider in self.providers for model in provider.models)
+
+    def offered_models(self) -> Iterator[tuple[Provider, Model]]:
+        """Those whose provider is switched on."""
+        return ((provider, model) for provider, model in self.all_models() if provider.enabled)
+
+    def directory(self) -> Directory:
+        return Directory({model.public_id: link_to(provider.id, model.sid) for provider, model in self.all_models()})
+
+    def linking(self) -> dict[Link, Linking]:
+        """All that can name a model: the models by their own links, and the settings under an empty one."""
+        return {"": self.settings} | {link_to(provider.id, model.sid): model for provider, model in self.all_models()}
+
+    def link_afresh(self) -> None:
+        """For after providers' ids or models' sids were replaced, while the names still hold."""
+        for owner in self.linking().values():
+            if owner.links:
+                owner.links = {}
+        self._follow_links()
+
+    def _follow_links(self) -> None:
+        if naming := {own: owner for own, owner in self.linking().items() if owner.named or owner.links}:
+            directory = self.directory()
+            for own, owner in naming.items():
+                owner.point_at(directory.follow(owner.named, owner.links, own))
 
     @cached_property
     def _by_public_id(self) -> dict[str, tuple[Provider, Model]]:
@@ -288,6 +349,7 @@ class Config(Document):
                 taken.add(model.public_id)
                 seen.add(model.public_id)
                 sids.add(model.sid)
+        self._follow_links()
         return self
 
 

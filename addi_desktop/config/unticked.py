@@ -19,7 +19,7 @@ class Unticked(NamedTuple):
 def unticked(home: Home) -> list[Unticked]:
     return [
         Unticked(model.public_id, provider.name, name)
-        for provider, model in home.config.value.all_models()
+        for provider, model in home.config.value.offered_models()
         for name in (VISION, THINKING)
         if _is_unanswered(model, name)
         and (match := home.public(provider, model))

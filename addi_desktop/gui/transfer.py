@@ -12,6 +12,7 @@ from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.transfer import merge, read
 from addi_desktop.config.transfer.extension import Incoming
 from addi_desktop.config.transfer.merge import ProviderChange
+from addi_desktop.config.transfer.names import FileNames
 from addi_desktop.config.transfer.undo import undo
 from addi_desktop.config.transfer.write import export
 from addi_desktop.config.types import Model
@@ -80,7 +81,7 @@ def _differences(change: ProviderChange) -> Iterator[tuple[str, str]]:
         yield tr("The file's key replaces the saved one ({fields}).", fields=_some(change.replaced)), "warning"
     elif change.incoming.key and access.key in ("", HIDDEN):
         yield tr("The file has its key."), ""
-    ids = {"sid", "public_id", "extra_header"}
+    ids = {"sid", "public_id", "links", "extra_header"}
     saved = {model.id: model for model in (old.models if old else ())}
 
     def differs(model: Model) -> bool:
@@ -132,11 +133,12 @@ class Exchange:
         if (contents := await self._open(data)) is None:
             return False
         settings = merge.setting_changes(self._home.config.value.settings, contents.settings)
-        dialog = ImportPreview(self._parent, await self._preview(contents.providers), settings)
+        file = FileNames(contents.providers)
+        dialog = ImportPreview(self._parent, await self._preview(contents.providers, file), settings)
         if not await shown(dialog):
             return False
         if (chosen := dialog.chosen) or settings:
-            apply = partial(merge.merge, self._home, chosen, settings=contents.settings)
+            apply = partial(merge.merge, self._home, chosen, settings=contents.settings, file=file)
             notes = await self._context.with_keys(self._parent, apply)
             count = sum(len(entry.provider.models) for entry in chosen)
             text = tr("Imported. Providers: {providers}. Models: {models}.", providers=len(chosen), models=count)
@@ -156,8 +158,10 @@ class Exchange:
             if (password := await ask_secret(self._parent, tr("Import"), text, tr("Password"))) is None:
                 return None
 
-    async def _preview(self, incoming: list[Incoming]) -> list[ProviderChange]:
-        return await self._context.with_keys(self._parent, lambda: [merge.preview(self._home, i) for i in incoming])
+    async def _preview(self, incoming: list[Incoming], file: FileNames) -> list[ProviderChange]:
+        return await self._context.with_keys(
+            self._parent, lambda: [merge.preview(self._home, i, file) for i in incoming]
+        )
 
     async def _undo(self) -> None:
         await self._context.with_keys(self._parent, partial(undo, self._home))

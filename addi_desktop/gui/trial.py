@@ -33,7 +33,9 @@ class ConnectionTrial(QWidget):
         return self._task is not None
 
     def refresh(self) -> None:
-        ids = [model.public_id for _, model in self._context.home.config.value.all_models() if model.is_user_selectable]
+        ids = [
+            model.public_id for _, model in self._context.home.config.value.offered_models() if model.is_user_selectable
+        ]
         if ids != self._ids:
             self._ids, chosen = ids, self._model.currentText()
             self._model.clear()

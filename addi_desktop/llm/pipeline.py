@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, aclosing
 from functools import partial
 
 from addi_desktop.config.endpoints import refuse_own_address
-from addi_desktop.config.home import Home
+from addi_desktop.config.home import Home, refuse_if_off
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
@@ -67,6 +67,7 @@ class Pipeline:
 
     async def target(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Target:
         """`access` stands in for the saved one, for values that are still in a form."""
+        refuse_if_off(provider)
         refuse_own_address(provider.api_endpoint, self.home.state.value.port)
         credentials = await self.home.vault.fetch(provider, model, access)
         return Target(provider, credentials, self.home.config.value.settings.stall_seconds)

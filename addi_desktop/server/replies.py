@@ -16,6 +16,7 @@ _STATUSES = {
     "forbidden": 403,
     "model_not_found": 404,
     "not_found": 404,
+    "provider_off": 404,
     "too_large": 413,
     "internal": 500,
     "guard_failed": 502,

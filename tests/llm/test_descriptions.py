@@ -31,11 +31,14 @@ def test_an_image_is_described_once_and_only_the_image_goes_there(upstream, ask,
     assert all(b"What is wrong" in seen.raw and PNG.encode() not in seen.raw for seen in upstream.requests)
 
 
-@pytest.mark.parametrize("broken", ["fails", "deleted"])
+@pytest.mark.parametrize("broken", ["fails", "deleted", "off"])
 def test_if_describing_fails_the_turn_goes_on_with_a_note_and_the_next_tries_again(proxy, upstream, ask, eyes, broken):
     eyes.script(*[error(402, "No balance")] * (broken == "fails"), says("A red error."))
-    proxy.home.set_settings(vision_model="eyes" if broken == "fails" else "gone")
+    proxy.home.set_settings(vision_model="gone" if broken == "deleted" else "eyes")
+    proxy.home.set_enabled(ids := [proxy.home.find("eyes")[0].id], broken != "off")
     assert ask(messages=[SHOWN]).text == "Hello"
+    assert len(eyes.requests) == (broken == "fails")
+    proxy.home.set_enabled(ids, True)
     proxy.home.set_settings(vision_model="eyes")
     ask(messages=[SHOWN])
     first, second = upstream.requests

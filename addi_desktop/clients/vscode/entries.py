@@ -166,22 +166,22 @@ def _models(home: Home) -> Iterator[Json]:
     names = set[str]()
     for provider in home.config.value.providers:
         for model in sorted(provider.models, key=lambda model: model.id != provider.default_model):
-            if model.is_user_selectable:
+            if provider.enabled and model.is_user_selectable:
                 facts = home.facts(provider, model)
                 name, source = facts.name
                 is_second = model.public_id != model.id or (source == "catalogue" and name in names)
                 names.add(name)
-                yield _model(home.state.value, facts, f"{name} ({provider.name})" if is_second else name)
+                yield _model(home, facts, f"{name} ({provider.name})" if is_second else name)
 
 
-def _model(state: State, facts: Facts, name: str) -> Json:
-    limits = facts.limits
+def _model(home: Home, facts: Facts, name: str) -> Json:
+    state, limits = home.state.value, facts.limits
     return {
         "id": facts.model.public_id,
         "name": name,
         "url": f"{state.url}/v1/chat/completions",
         "toolCalling": facts.tools,
-        "vision": facts.vision,
+        "vision": home.takes_images(facts),
         "thinking": facts.thinking,
         "maxInputTokens": limits.input,
         "maxOutputTokens": limits.output,

@@ -71,6 +71,7 @@ def content_of(config: Config, with_defaults: bool = False) -> Any:
     for index, provider in enumerate(config.providers):
         if "id" not in provider.model_fields_set:  # Added by hand. Every computer must give it the same one.
             provider.id = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{provider.name} {provider.api_endpoint} {index}"))
+            config.link_afresh()
     content = json.loads(config.model_dump_json(exclude={"revisions", SECTION}, exclude_unset=not with_defaults))
     for model in (model for provider in content.get("providers", ()) for model in provider.get("models", ())):
         if price := model.pop("rates", None) or model.get("price"):  # One field, which is stored under either name.

@@ -142,6 +142,7 @@ class ConfigStore(Store[Config]):
             # Importing one file on two computers gives the same models different sids. Secret headers go by sid.
             if (sid := sids.get((provider.id, model.public_id, model.id))) and not model.extra_header:
                 model.sid = model.sid if provider.model(sid) else sid
+        ours.link_afresh()
         return _change(None, Config(), ours)
 
     def _stat(self) -> object:

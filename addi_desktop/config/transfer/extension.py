@@ -60,13 +60,14 @@ _OPTIONS = {
 _OBSOLETE = {
     *("reasoningContentAdapt", "reasoningContentInject", "extractReasoningContent", "order", "tooltip", "detail"),
     *("speedHistory", "averageSpeed"),
+    "links",  # From a copy of config.json. In a file, the names alone count.
 }
 _REFERENCE = re.compile(r"(?i:bearer )?(\$\{.*\}|\$[A-Z_]+|%\w+%|(env:|os\.environ/)\w+)")
 _MASKED = re.compile(r"(?i:bearer )?[\w-]{0,12}\*{3,}[\w-]{0,8}")
-_PROVIDER_FIELDS = ("description", "website", "defaultModel", "hasApiKey")
+_PROVIDER_FIELDS = ("description", "website", "defaultModel", "hasApiKey", "enabled")
 _MODEL_FIELDS = (
     *("name", "publicId", "contextWindow", "origins", "reasoningEfforts", "streaming"),
-    *("rescueToolCalls", "isUserSelectable"),
+    *("rescueToolCalls", "isUserSelectable", "fallbacks"),
 )
 _FIELDS = Vocabulary(
     [
@@ -97,6 +98,8 @@ class Incoming:
     notes: list[Phrase] = field(default_factory=list)
     #: The whole list, if the file gives one. `key` is then its first.
     keys: tuple[ApiKey, ...] = ()
+    #: The id that the file gives it, if it is imported under another.
+    copy_of: str = ""
 
 
 def convert(records: list[Any]) -> list[Incoming]:

@@ -12,6 +12,7 @@ from addi_desktop.config.home import Home, place
 from addi_desktop.config.parsing import is_secret_header
 from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.transfer.extension import Incoming
+from addi_desktop.config.transfer.names import FileNames, Resolver
 from addi_desktop.config.transfer.undo import undoable
 from addi_desktop.config.types import Model, Provider, Settings, new_id
 from addi_desktop.i18n import Phrase, tr
@@ -50,10 +51,11 @@ def united(change: ProviderChange) -> Incoming:
     )
 
 
-def preview(home: Home, incoming: Incoming) -> ProviderChange:
+def preview(home: Home, incoming: Incoming, file: FileNames | None = None) -> ProviderChange:
     if not (old := home.config.value.provider(incoming.provider.id)):
         return ProviderChange(incoming)
     vault, new = home.vault, _inherit(incoming.provider, old, set())
+    Resolver(file or FileNames([incoming]), home.config.value, {new.id: new}, is_draft=False).link_fallbacks()
     if home.grants.can_reach(vault.grant(old)):
         before, after = vault.reveal(old), vault.reveal(new)[0]
     else:  # Importing a backup is the remedy for a keyring that has gone.
@@ -68,20 +70,26 @@ def as_copy(change: ProviderChange) -> Incoming:
     incoming, provider = change.incoming, change.incoming.provider
     content = provider.model_dump_json(exclude={"extra_header": True, "models": {"__all__": {"extra_header"}}})
     names = {"id": str(uuid.uuid5(uuid.NAMESPACE_OID, content)), "name": tr("{name} copy", name=provider.name)}
-    return replace(incoming, provider=provider.model_copy(update=names))
+    return replace(incoming, provider=provider.model_copy(update=names), copy_of=provider.id)
 
 
 def merge(
-    home: Home, incoming: Sequence[Incoming], replace_all: bool = False, settings: Mapping[str, object] = {}
+    home: Home,
+    incoming: Sequence[Incoming],
+    replace_all: bool = False,
+    settings: Mapping[str, object] = {},
+    file: FileNames | None = None,
 ) -> list[Phrase]:
-    """A provider takes the place of the one with its id. Returns what that did to keys, addresses and settings."""
-    vault, notes = home.vault, []
+    """A provider takes the place of the one with its id. Returns what that did to keys, addresses and settings.
+
+    `file` is needed if `incoming` is not the file's providers as they were read.
+    """
+    vault, notes, placed = home.vault, [], {}
     for entry in incoming:
         refuse_own_address(entry.provider.api_endpoint, home.state.value.port)
     with undoable(home) as save:
         config, ids = save.config, {entry.provider.id for entry in incoming}
-        notes += setting_changes(config.settings, settings)
-        config.settings = config.settings.model_copy(update=settings)
+        saved, config.settings = config.settings, config.settings.model_copy(update=settings)
         config.providers = [provider for provider in config.providers if provider.id in ids or not replace_all]
         taken = {model.public_id for _, model in config.all_models()}
         for entry in incoming:
@@ -103,13 +111,27 @@ def merge(
                     "{name}: the file's key replaced the saved one ({fields}).", name=new.name, fields=", ".join(names)
                 )
                 notes.append(phrase)
-            place(config.providers, old, save.seal(new, access))
-    return notes
+            placed[entry.copy_of or new.id] = sealed = save.seal(new, access)
+            place(config.providers, old, sealed)
+        resolver = Resolver(file or FileNames(incoming), config, placed)
+        resolver.link_fallbacks()
+        if "vision_model" in settings:
+            resolver.link_vision_model(str(settings["vision_model"]), saved)
+    return [
+        *setting_changes(saved, {name: getattr(config.settings, name) for name in settings}),
+        *notes,
+        *resolver.notes,
+    ]
 
 
 def setting_changes(saved: Settings, settings: Mapping[str, object]) -> list[Phrase]:
     return [
-        Phrase("The setting {name} changes from {old} to {new}.", name=to_camel(name), old=old, new=new)
+        Phrase(
+            "The setting {name} changes from {old} to {new}.",
+            name=to_camel(name),
+            old=old or Phrase("Off"),
+            new=new or Phrase("Off"),
+        )
         for name, new in settings.items()
         if new != (old := getattr(saved, name))
     ]
@@ -136,7 +158,7 @@ def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provi
         new.extra_header = _with_saved_headers(old.extra_header, new.extra_header)
         for model in sorted(old.models, key=lambda model: model.sid not in sids):
             known[model.id].append(model)
-    used = {""}
+    used, saved_sids = {""}, {model.sid for model in (old.models if old else ())}
     for model in new.models:
         if twins := known[model.id]:
             twin = next((other for other in twins if other.sid == model.sid), twins[0])
@@ -144,8 +166,9 @@ def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provi
             model.sid, model.public_id = twin.sid, twin.public_id
             model.family, model.version = model.family or twin.family, model.version or twin.version
             model.extra_header = _with_saved_headers(twin.extra_header, model.extra_header)
-        elif model.public_id in taken:
-            model.public_id = ""
+        else:
+            model.public_id = "" if model.public_id in taken else model.public_id
+            model.sid = "" if model.sid in saved_sids else model.sid  # Links to that sid mean the saved model.
         if model.sid in used or " " in model.sid:
             model.sid = new_id()
         used.add(model.sid)

@@ -7,7 +7,7 @@ from addi_desktop.config.types import Settings
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 
-IMPORTED = ("default_model_family", "default_model_version")
+IMPORTED = ("default_model_family", "default_model_version", "vision_model")
 _NAMES = Vocabulary(map(to_camel, IMPORTED))
 
 

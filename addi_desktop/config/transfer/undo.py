@@ -25,7 +25,9 @@ def undoable(home: Home) -> Iterator[Save]:
         changed = [p for p in after.providers if p.id in regranted or p != before.provider(p.id)]
         dropped = [p.id for p in before.providers if not after.provider(p.id)]
         settings = {
-            name: new for name in IMPORTED if (new := getattr(after.settings, name)) != getattr(before.settings, name)
+            name: new
+            for name in (*IMPORTED, "links")
+            if (new := getattr(after.settings, name)) != getattr(before.settings, name)
         }
         if not (changed or dropped or settings):
             return

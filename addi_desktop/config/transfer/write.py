@@ -68,7 +68,7 @@ def export(home: Home, path: Path, password: str | None = None) -> list[Phrase]:
 def _fields(owner: Provider | Model, secrets: bool) -> Raw:
     """The extension keeps the extras as strings that hold JSON."""
     raw = owner.model_dump(
-        exclude={"models", "extra_header", "extra_body", *(owner.model_extra or ())}, exclude_none=True
+        exclude={"models", "links", "extra_header", "extra_body", *(owner.model_extra or ())}, exclude_none=True
     )
     withheld = [n for n, v in owner.extra_header.items() if v == HIDDEN or (not secrets and is_secret_header(n, v))]
     headers = {name: value for name, value in owner.extra_header.items() if name not in withheld}
@@ -83,6 +83,8 @@ def _model(home: Home, provider: Provider, model: Model, secrets: bool) -> Raw:
     """The extension insists on a name and on both limits, so an unknown one goes out marked as assumed."""
     raw, limits = _fields(model, secrets), home.limits(provider, model)
     raw["name"] = model.title
+    if model.fallbacks:  # A name that fits no model here could fit one where the file is imported.
+        raw["fallbacks"] = [name for name in model.fallbacks if name in model.links]
     for name, limit in (("maxInputTokens", limits.input), ("maxOutputTokens", limits.output)):
         if name not in raw:
             raw[name], raw["origins"][name] = limit, {"source": "assumed"}

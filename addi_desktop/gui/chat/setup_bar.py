@@ -53,14 +53,14 @@ class SetupBar(QWidget):
     @property
     def model(self) -> Model | None:
         found = self._context.home.config.value.find(self.header.model)
-        return found[1] if found else None
+        return found[1] if found and found[0].enabled else None
 
     def refresh(self) -> None:
         header, home = self.header, self._context.home
         if (source := (home.config.value.providers, home.catalog.value)) != self._listed:
             self._listed = source
             self._models.clear()
-            for provider, model in home.config.value.all_models():
+            for provider, model in home.config.value.offered_models():
                 self._models.addItem(f"{home.facts(provider, model).name.value} · {provider.name}", model.public_id)
         if not (self.model or header.updated):  # A saved chat never goes to another provider unasked.
             header.model = self._models.itemData(0) or header.model

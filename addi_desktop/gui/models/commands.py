@@ -45,13 +45,14 @@ class Commands:
         self.set_key = command(tr("Change API key…"), self._set_key, "Ctrl+K", anywhere=True)
         self.duplicate = command(tr("Duplicate"), self._duplicate, "Ctrl+D")
         self.toggle = command("", self._toggle, "Space")
+        self.switch = command("", self._switch, "Ctrl+Shift+O")
         self.copy_id = action(tree, tr("Copy model id"), self._copy_ids, Key.Copy)
         self.delete = command(tr("Delete"), self._delete, Key.Delete, "Ctrl+Backspace")
         self.undo = command(tr("Undo delete"), self._undo, Key.Undo, anywhere=True)
         self.add_menu, self.context_menu, self.more_menu = QMenu(page), QMenu(page), QMenu(page)
         self.add_menu.addActions([self.add_provider, self.add_model, self.fetch_models])
         for group in (
-            [self.edit, self.set_key, self.toggle, self.copy_id, self.verify],
+            [self.edit, self.set_key, self.toggle, self.switch, self.copy_id, self.verify],
             self.add_menu.actions(),
             [self.duplicate, self.delete, self.undo],
         ):
@@ -79,8 +80,13 @@ class Commands:
 
     def refresh(self) -> None:
         count, models = len(self._tree.selected), self._models()
-        for single in (self.add_model, self.fetch_models, self.verify, self.edit, self.set_key, self.duplicate):
+        for single in (self.add_model, self.edit, self.set_key, self.duplicate):
             single.setEnabled(count == 1)
+        is_on = any(provider.enabled for provider in self._providers())
+        for sending in (self.fetch_models, self.verify):
+            sending.setEnabled(count == 1 and is_on)
+        self.switch.setEnabled(count > 0)
+        self.switch.setText(tr("Switch provider off") if is_on or not count else tr("Switch provider on"))
         self.delete.setEnabled(count > 0)
         self.export.setEnabled(bool(self._home.config.value.providers))
         self.undo.setEnabled(bool(self._removed))
@@ -98,6 +104,10 @@ class Commands:
 
     async def fetch_for_newest(self) -> None:
         await self.fetch(self._home.config.value.providers[-1].id)
+
+    def _providers(self) -> list[Provider]:
+        ids = {provider_id for provider_id, _ in self._tree.selected}
+        return [provider for provider in self._home.config.value.providers if provider.id in ids]
 
     def _models(self) -> list[Model]:
         refs = set(self._tree.selected)
@@ -129,6 +139,11 @@ class Commands:
 
     async def _toggle(self) -> None:
         await asyncio.to_thread(self._home.set_visible, self._tree.selected, not self._any_shown())
+
+    async def _switch(self) -> None:
+        providers = self._providers()
+        is_on = any(provider.enabled for provider in providers)
+        await asyncio.to_thread(self._home.set_enabled, [provider.id for provider in providers], not is_on)
 
     async def _set_key(self) -> None:
         provider = self.provider

@@ -8,6 +8,7 @@ from addi_desktop.config.types import Model, Provider, new_id, required
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.models.facts import FactRows
+from addi_desktop.gui.models.fallbacks import FallbackList
 from addi_desktop.gui.models.form import Form, body_text, headers_text, only_typed
 from addi_desktop.gui.models.guard import GuardEditor
 from addi_desktop.gui.models.lessons import LessonList
@@ -25,6 +26,8 @@ class ModelForm(Form):
         self.id = main.add(tr("Model id"), line_edit(tr("As the provider spells it")), required)
         self.facts = FactRows(self.home, lambda: self.provider, self.id, main)
         self.shown, self.streaming = main.ticks(tr("Options"), tr("Show in VS Code"), tr("Streaming"))
+        self.fallbacks = FallbackList(self.home, self.ref, lambda: (self.provider, visible(self.id.raw)))
+        main.add(tr("If it fails"), self.fallbacks, hint=tr("These answer in its place, in order, and get the prompt."))
         self.verify = VerifyPanel(
             context, lambda: (self.provider, self.draft()) if self.is_valid() else None, self.facts.fill
         )
@@ -60,6 +63,7 @@ class ModelForm(Form):
         self.id.raw, self.family.raw, self.version.raw = model.id, model.family, model.version
         self.id.set_hint(tr("Clients ask for it as {id}", id=model.public_id) if model.public_id != model.id else "")
         self.facts.fill(model)
+        self.fallbacks.fill(model)
         self.guard.fill(model)
         self.saved_headers = model.extra_header
         self.price.raw = price_text(model.price)
@@ -79,7 +83,7 @@ class ModelForm(Form):
             "extra_header": self.headers.value,
             "extra_body": self.body.value,
         }
-        return self.guard.applied(base.model_copy(update=values))
+        return self.guard.applied(self.fallbacks.applied(base.model_copy(update=values)))
 
     async def write(self) -> None:
         model = only_typed(self._base, self.draft(), self.stored())
@@ -88,4 +92,5 @@ class ModelForm(Form):
     def refresh(self) -> None:
         super().refresh()
         self.facts.refresh()
+        self.fallbacks.refresh()
         self.lessons.show_for(self.provider, self._base)

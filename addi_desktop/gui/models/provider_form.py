@@ -71,6 +71,7 @@ class ProviderForm(Form):
         )
         self.description = main.add(tr("Description"), line_edit(), visible)
         self.website = main.add(tr("Website"), line_edit(), visible)
+        (self.enabled,) = main.ticks(tr("Options"), tr("Switched on"))
         hint = tr("Reads the key from this environment variable instead.")
         self.variable = more.add(tr("Key variable"), line_edit("MY_API_KEY"), clean_variable, hint=hint)
         self.wire = more.add(tr("Protocol"), Choice(WIRES.items()))
@@ -110,7 +111,7 @@ class ProviderForm(Form):
         )
         self.models.clear()
         self.models.addItems(list(dict.fromkeys(model.id for model in provider.models)))
-        self.default_model.raw = provider.default_model
+        self.default_model.raw, self.enabled.raw = provider.default_model, provider.enabled
         self.keys.hints = self.home.vault.hints(saved) if saved else ()
         self.keys.raw = [KeyEntry(key.value, key.label, place) for place, key in enumerate(access.keys)]
         self.variable.raw, self.proxy.raw = access.key_variable, access.proxy
@@ -131,6 +132,7 @@ class ProviderForm(Form):
             "wire": self.wire.value or None,
             "default_model": self.default_model.value,
             "description": self.description.value,
+            "enabled": self.enabled.value,
             "website": self.website.value,
             "price_multiplier": self.multiplier.value,
             "extra_header": self.headers.value,

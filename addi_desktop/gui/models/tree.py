@@ -161,6 +161,10 @@ class ModelTree(QTreeWidget):
         detail = lacks or (tr("variable") if vault.grant(provider).key_variable else vault.hint(provider))
         largest = (max((row.input for row in models), default=0), max((row.output for row in models), default=0))
         tip = f"{provider.api_endpoint}\n{provider.description}".strip()
+        if not provider.enabled:
+            return ModelRow(
+                (provider.id, None), provider.name, tr("switched off"), tip, "hidden", *largest, tuple(models)
+            )
         return ModelRow(
             (provider.id, None), provider.name, detail, tip, "warning" if lacks else "", *largest, tuple(models)
         )
@@ -170,7 +174,7 @@ class ModelTree(QTreeWidget):
         limits = facts.limits
         detail = ("~" if limits.input_source == "assumed" else "") + format_tokens(limits.input)
         tip = f"{model.public_id}\n{' · '.join(abilities_of(facts))}".strip()
-        mark = "" if model.is_user_selectable else "hidden"
+        mark = "" if provider.enabled and model.is_user_selectable else "hidden"
         return ModelRow((provider.id, model.sid), facts.name.value, detail, tip, mark, limits.input, limits.output)
 
     def _with_balance(self, provider: Provider, row: ModelRow) -> ModelRow:

@@ -18,6 +18,7 @@ from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.settings.catalog import CatalogSection
 from addi_desktop.gui.settings.data import DataSection
+from addi_desktop.gui.settings.vision import VisionChoice
 from addi_desktop.gui.widgets import Choice, button, column, label, line_edit, row, scrolling
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.system import autostart
@@ -48,6 +49,8 @@ class SettingsPage(Page):
         self._add(limits, "default_output_tokens", tr("Output limit"), line_edit(), parse_tokens)
         self._add(new, "default_model_family", tr("Family"), line_edit(), one_line)
         self._add(new, "default_model_version", tr("Version"), line_edit(), one_line)
+        images, self._vision = Rows([]), VisionChoice(self.home)
+        self._add(images, "vision_model", tr("Described by"), self._vision)
         hint = tr("Connected editors are updated. Run Reload Window in them afterwards.")
         self._add(serving, "port", tr("Port"), line_edit(), whole_number(1024, 65535), hint)
         hint = tr("Seconds that a provider may stay silent before the request fails.")
@@ -70,6 +73,8 @@ class SettingsPage(Page):
             *(label(tr("Assumed for a model whose own limits are not known."), "muted"), limits),
             *(12, label(tr("New models"), "heading")),
             *(label(tr("Given to a model that is added without its own."), "muted"), new),
+            *(12, label(tr("Images for models without vision"), "heading")),
+            *(label(tr("Another model describes each image, and its words take the image's place."), "muted"), images),
             *(12, label(tr("Catalogue of public models"), "heading"), self.catalog),
             *(12, label(tr("Serving"), "heading"), serving),
             *(12, label(tr("Your data"), "heading"), self.data),
@@ -85,6 +90,8 @@ class SettingsPage(Page):
     def refresh(self) -> None:
         self.catalog.refresh()
         self.data.refresh()
+        self._vision.refresh()
+        self.fields["vision_model"].set_hint(self._vision.hint)
         values = dict(self.home.config.value.settings) | {
             "stats_days": self.home.config.stats_days,
             "port": self.service.host.port,

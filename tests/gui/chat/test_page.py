@@ -194,6 +194,20 @@ def test_a_pasted_image_is_sent_and_a_refused_prompt_comes_back(user, page, upst
     assert upstream.requests[0].body["messages"][-1]["content"][1]["image_url"]["url"].startswith("data:image/png")
 
 
+def test_with_a_vision_model_a_blind_one_takes_an_image(user, page, upstream):
+    page.home.set_settings(vision_model="m")
+    (image := QImage(30, 30, QImage.Format.Format_RGB32)).fill(0)
+    QApplication.clipboard().setImage(image)
+    user.press(page.composer, "Ctrl+V")
+    user.choose("Model", "blind · Acme")
+    say(user, "Look")
+    answered(user, page, "Hello")
+    assert [(seen.body["model"], b"data:image" in seen.raw) for seen in upstream.requests] == [
+        ("m", True),
+        ("blind", False),
+    ]
+
+
 def test_settings_are_checked_and_kept_per_model(user, page, upstream):
     user.click("Chat settings")
     user.type("System prompt", "Be terse.")

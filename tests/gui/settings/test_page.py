@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
+from addi_desktop.config.types import Capabilities, Model
 from addi_desktop.system import autostart
 from tests.support.catalog import entry, source
 from tests.support.client import add_provider
@@ -115,3 +116,19 @@ def test_remove_my_data_leaves_nothing_behind(qtbot, user, window, service, syst
     service.stop()
     assert system_keyring.entries() == {}
     assert [path for folder in (tmp_path, Path.home()) for path in folder.rglob("*") if path.is_file()] == []
+
+
+def test_the_vision_model_is_off_until_one_with_vision_is_picked(user, page):
+    home = page.home
+    provider = add_provider(home, URL, "blind", Model(id="eyes", capabilities=Capabilities(image_input=True)))
+    box = user.until(lambda: user.find("Described by"))
+    user.until(lambda: box.count() > 1)
+    assert [box.itemText(at) for at in range(box.count())] == ["Off", "eyes · Acme"]
+    assert (box.currentText(), home.config.value.settings.vision_model) == ("Off", "")
+    user.choose("Described by", "eyes · Acme")
+    user.sees("The images go to Acme.")
+    home.set_enabled([provider.id], False)
+    user.sees("Pick another.")
+    assert box.currentText() == home.config.value.settings.vision_model == "eyes"
+    home.delete([(provider.id, None)])
+    user.until(lambda: box.currentText() == "Off")
