@@ -72,8 +72,8 @@ class FallbackList(QWidget):
             self.list.addItems(texts)
             self.list.setCurrentRow(min(current, len(texts) - 1))
         self.list.ensurePolished()
-        height = self.list.sizeHintForRow(0) * min(len(texts), MOST_ROWS) + 2 * self.list.frameWidth()
-        self.list.setFixedHeight(max(height, 0))
+        heights = map(self.list.sizeHintForRow, range(min(len(texts), MOST_ROWS)))
+        self.list.setFixedHeight(sum(heights) + 2 * self.list.frameWidth())
         for widget in (self.list, *self._buttons):
             widget.setVisible(bool(texts))
         self._enable()
