@@ -197,7 +197,7 @@ def test_what_failed_rests_for_ever_longer_and_the_user_is_told_once(proxy, add,
         assert (ask("a").text, len(first.requests)) == ("b", sends)
     assert ["No balance" in alerts[0], "b answers in its place" in alerts[1], len(alerts)] == [True, True, 2]
     proxy.health.close()
-    assert [rest.cause for rest in Health(proxy.home).troubles(first.provider)] == ["billing"]
+    assert [rest.cause for rest in Health(proxy.home).troubles(proxy.home.find("a")[0])] == ["billing"]
     first.script(says("a"), error(402, "No balance"))
     later(241)
     assert (ask("a").text, proxy.health.troubles(first.provider)) == ("a", [])
