@@ -564,6 +564,10 @@
       <translation>修改 {scope}</translation>
     </message>
     <message>
+      <source>Changed</source>
+      <translation>有变化</translation>
+    </message>
+    <message>
       <source>Changed fields: {names}</source>
       <translation>有变化的字段：{names}</translation>
     </message>
@@ -2736,6 +2740,10 @@
     <message>
       <source>The least thinking budget is {value} tokens</source>
       <translation>思考预算最少为 {value} token</translation>
+    </message>
+    <message>
+      <source>The list now gives other limits or abilities. Add saves them.</source>
+      <translation>列表给出的上限或能力已有变化，点击“添加”即可保存。</translation>
     </message>
     <message>
       <source>The model called the test tool.</source>

@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic.alias_generators import to_snake
+
 from addi_desktop.catalog.types import PublicModel
 from addi_desktop.config.limits import UNKNOWN, Fact, Limits, limits_of, window_of
 from addi_desktop.config.types import (
@@ -28,6 +30,7 @@ from addi_desktop.config.types import (
 PROVIDERS_DEFAULT = "default"
 #: The Claude models that cannot go without thinking. All others can, which the catalogue says of only a few.
 CLAUDE_MUST_THINK = r"fable|mythos|opus-5[.-]5"
+_ABOVE_LISTED = ("typed", "measured")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,23 +113,41 @@ class Facts:
 
 
 def completed(saved: Model, listed: Model) -> Model:
-    """A saved model with what its provider lists, wherever it had left that open."""
-    model, gained = saved.model_copy(deep=True), set[str]()
-    if not model.max_input_tokens and not model.context_window:
-        model.context_window, model.max_input_tokens = listed.context_window, listed.max_input_tokens
-        gained |= {WINDOW, INPUT}
-    if listed.max_output_tokens and (not model.max_output_tokens or model.source_of(OUTPUT) == "assumed"):
-        model.max_output_tokens = listed.max_output_tokens
-        gained.add(OUTPUT)
-    if not model.reasoning_efforts:
-        model.reasoning_efforts = listed.reasoning_efforts
-        gained.add(EFFORTS)
+    """A saved model with what its provider lists now, except where a value was typed or measured.
+
+    What the list leaves out stays, since a local server states a window only while the model is loaded.
+    """
+    model = saved.model_copy(deep=True)
+
+    def gives_way(name: str) -> bool:
+        return not getattr(saved, to_snake(name)) or saved.source_of(name) not in _ABOVE_LISTED
+
+    def take(name: str) -> None:
+        setattr(model, to_snake(name), getattr(listed, to_snake(name)))
+        model.origins.pop(name, None)
+        if name in listed.origins:
+            model.origins[name] = listed.origins[name]
+
+    window = window_of(saved, {})
+    window_gives_way = window.source not in _ABOVE_LISTED if window else gives_way(INPUT)
+    if window_gives_way and listed.context_window not in (None, saved.context_window):
+        take(WINDOW)
+        # These were shares of the old window.
+        if gives_way(INPUT):
+            take(INPUT)
+        if saved.source_of(OUTPUT) == "assumed":
+            take(OUTPUT)
+    for name in (INPUT, OUTPUT, EFFORTS) if window_gives_way else (OUTPUT, EFFORTS):
+        value, old = getattr(listed, to_snake(name)), getattr(saved, to_snake(name))
+        if value and gives_way(name) and (value != old or saved.source_of(name) != "listed"):
+            take(name)
     for name in TICKS:
+        value, source = listed.tick(name), saved.source_of(name)
         # A box that is unticked with no origin may never have been chosen either.
-        is_missed = name not in model.origins and listed.tick(name) and not model.tick(name)
-        if listed.source_of(name) != "assumed" and (is_missed or model.source_of(name) == "assumed"):
-            model.set_tick(name, listed.tick(name), listed.origins.get(name))
-    model.origins |= {name: origin for name, origin in listed.origins.items() if name in gained}
+        is_missed = name not in saved.origins and value and not saved.tick(name)
+        is_stale = source not in _ABOVE_LISTED and (source, saved.tick(name)) != ("listed", value)
+        if listed.source_of(name) != "assumed" and (is_missed or is_stale):
+            model.set_tick(name, value, listed.origins.get(name))
     return model
 
 

@@ -5,7 +5,7 @@ import pytest
 from addi_desktop.catalog.lookup import Catalog
 from addi_desktop.catalog.store import SHIPPED
 from addi_desktop.config.facts import completed
-from addi_desktop.config.types import THINKING, TOOLS, VISION, Capabilities, Model, Origin
+from addi_desktop.config.types import EFFORTS, INPUT, OUTPUT, THINKING, TOOLS, VISION, WINDOW, Capabilities, Model, Origin
 from tests.support.catalog import SEER, entry, source
 from tests.support.client import add_provider
 
@@ -137,3 +137,41 @@ def test_a_list_fills_in_only_what_is_open():
     typed.set_tick(VISION, False)
     typed.set_tick(THINKING, True)
     assert completed(typed, listed) == typed
+
+
+def stating(source, window=None, most_input=None, output=None, efforts=(), vision=None):
+    """A model whose values all have this source."""
+    values = {WINDOW: window, INPUT: most_input, OUTPUT: output, EFFORTS: list(efforts)}
+    origins = {name: Origin(source=source) for name, value in values.items() if value}
+    model = Model.model_validate({"id": "m", **values, "origins": origins})
+    if vision is not None:
+        model.set_tick(VISION, vision, Origin(source=source))
+    return model
+
+
+@pytest.mark.parametrize("source", ["listed", "learned", "measured", "typed"])
+def test_a_new_list_replaces_all_but_what_was_typed_or_measured(source):
+    saved = stating(source, 4096, 3072, 1024, ["low"], vision=True)
+    listed = stating("listed", 65_536, None, 4096, ["low", "high"], vision=False)
+    assert completed(saved, listed) == (saved if source in ("measured", "typed") else listed)
+
+
+@pytest.mark.parametrize(("window", "limits"), [(65_536, (57_344, 8192)), (2048, (1536, 512))])
+def test_the_shares_of_an_old_window_go_with_it(home, window, limits):
+    saved = stating("listed", None, 3072)  # As 0.1.0 stored it: the window's origin is the input's.
+    saved.context_window, saved.max_output_tokens, saved.origins[OUTPUT] = 4096, 1024, Origin(source="assumed")
+    assert home.limits(add_provider(home, ACME), completed(saved, stating("listed", window)))[:2] == limits
+
+
+def test_a_typed_input_limit_stays_when_the_listed_window_changes():
+    saved = stating("listed", 4096)
+    saved.max_input_tokens = 3000
+    model = completed(saved, stating("listed", 65_536, 60_000))
+    assert (model.context_window, model.max_input_tokens, model.source_of(INPUT)) == (65_536, 3000, "typed")
+
+
+def test_a_list_that_says_the_same_or_less_changes_nothing():
+    saved = stating("listed", 4096, 3072, 1024, ["low"], vision=True)
+    same = stating("listed", 4096, None, 1024, ["low"], vision=True)
+    same.origins |= {name: Origin(source="listed", evidence="in other words") for name in (WINDOW, OUTPUT, VISION)}
+    assert completed(saved, same) == completed(saved, Model(id="m")) == saved

@@ -49,7 +49,7 @@ class _OfferedItem(QTreeWidgetItem):
         model = completed(saved, listed) if saved and listed else saved or listed
         self.model = None if model == saved else model
         self.is_rare = not saved and (offered.retired or not offered.chats)
-        note, tip, tone = _note(offered)
+        note, tip, tone = _note(offered, is_changed=bool(saved and self.model))
         facts = _facts(context, provider, model) if model else ["", "", "", ""]
         super().__init__([offered.id, note, *facts, offered.released[:10]])
         self.words = f"{offered.id} {model.name if model else ''} {note} {facts[2]}".casefold()
@@ -60,7 +60,7 @@ class _OfferedItem(QTreeWidgetItem):
         self.setForeground(1, colour(tone))
 
 
-def _note(offered: Offered) -> tuple[str, str, str]:
+def _note(offered: Offered, is_changed: bool) -> tuple[str, str, str]:
     """Its text, its tool tip and its colour."""
     if offered.mark == "gone":
         return tr("Gone"), tr("The provider no longer lists it."), "error"
@@ -70,6 +70,8 @@ def _note(offered: Offered) -> tuple[str, str, str]:
         return tr("Retired"), "", "warning"
     if not offered.chats:
         return tr("Not for chat"), "", "muted"
+    if is_changed:
+        return tr("Changed"), tr("The list now gives other limits or abilities. Add saves them."), "good"
     if offered.mark == "new":
         return tr("New"), tr("It was not in the list last time."), "good"
     return tr("Added") if offered.saved else "", "", "muted"

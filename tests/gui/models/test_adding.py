@@ -118,6 +118,17 @@ def test_other_kinds_are_neither_shown_nor_added_unless_asked_for(user, fetch, h
     user.until(lambda: saved(home) == ["m", "talker"])
 
 
+def test_fetching_again_follows_a_model_that_was_reloaded_with_a_larger_window(user, fetch, home, upstream):
+    add_provider(home, upstream.url)
+    for window in (4096, 65_536):
+        listing(upstream, {"id": "m", "max_model_len": window})
+        assert rows(fetch())[0][:2] == ["m", "Changed"]
+        user.click("Add")
+        user.until(lambda: user.front is user.window and not asyncio.all_tasks())
+        assert home.describe_models()[0]["contextWindow"] == window
+    assert rows(fetch())[0][:2] == ["m", "Added"]
+
+
 def test_the_catalogues_facts_are_shown_and_only_the_lists_are_saved(user, fetch, home, upstream):
     known = entry(200_000, 50_000, reasoning=True, cost={"input": 0.075, "output": 1200}, release_date="2026-01-02")
     home.catalog.replace(source(maker=("https://maker.test", {"known": known | {"canonical_model_id": "maker/known"}})))
