@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from addi_desktop.llm.events import Usage
     from addi_desktop.llm.request import Attempt, Request
 
+#: A relay's ways to reach a model at another price than its maker's.
+_ROUTE = re.compile(r"[:-](free|flex|spot|(ultra)?fast|highspeed)$", re.IGNORECASE)
+
 
 class Tier(NamedTuple):
     """What one token costs, of a prompt that has more than `above`."""
@@ -70,10 +73,10 @@ def tariff_of(home: Home, provider: Provider, model: Model) -> Tariff:
     if _is_plan(home, provider.api_endpoint):
         return Tariff("plan")
     match = home.public(provider, model)
-    # A plan's entry says nothing of the price outside the plan, nor a maker's of a relay's free route.
+    # A plan's entry says nothing of the price outside the plan, nor a maker's of a relay's own route.
     if not match or not match.model.prices or match.provider.is_plan:
         return Tariff("unknown")
-    if not match.by_address and model.id.lower().endswith(":free"):
+    if (route := _ROUTE.search(model.id)) and route[1].lower() not in match.model.id.lower():
         return Tariff("unknown")
     # The catalogue has 0 for cache writes where they cost nothing extra.
     tiers = [Tier.of((*row[:4], row[4] or None), multiplier) for row in match.model.prices]

@@ -53,6 +53,8 @@ _ADDRESSES = {
 #: They speak a known protocol, but admit only their own sign-in.
 _NEED_SIGN_IN = {"github-copilot"}
 _PLAN = re.compile(r"\bplan\b", re.IGNORECASE)
+#: Such a variant does not have its maker's window.
+_NAMES_A_WINDOW = re.compile(r"-\d+k$")
 _NOT_FOR_CHAT = re.compile(r"embed|rerank|moderation|whisper|transcri|(?<![a-z])(tts|asr|bge)(?![a-z])", re.IGNORECASE)
 
 
@@ -151,6 +153,10 @@ def _index(models: dict[str, dict[str, PublicModel]], canonical: dict[_Place, st
             namesakes = [place for place in made.get(name, ()) if plain(place[1]) == plain(name)]
             for spelling in (model_id, name):
                 others[plain(spelling)].update(namesakes or made.get(name) or [None])
+    for spelling, meant in others.items():
+        meant.update(own.get(undated(spelling), ()))  # A reseller's `x-latest` may not be the maker's `x`.
+        if _NAMES_A_WINDOW.search(spelling):
+            meant.add(None)
 
     def one_of(places: set[_Place | None]) -> _Place | None:
         """Aliases of one model are no ambiguity."""

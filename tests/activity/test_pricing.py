@@ -9,6 +9,7 @@ from addi_desktop.activity.records import Cost, Totals
 from addi_desktop.activity.summary import cost_text
 from addi_desktop.config.types import Model, Price, Provider
 from addi_desktop.llm.events import Usage
+from tests.support import catalog
 from tests.support.client import add_provider, eventually, request
 from tests.support.prices import MAKER, RELAY, install_prices
 from tests.support.upstream import CUT, Answer, as_json, chunk, data, ending, error
@@ -70,6 +71,21 @@ def test_a_plan_is_free_which_is_not_the_same_as_having_no_price(cost, address, 
     found = cost(address, model, Usage(M, M, estimated=True))
     assert found == Cost(priced_by=source)
     assert cost_text(Totals.of_cost(found)) == {"plan": "$0.00", "unknown": "?"}[source]
+
+
+@pytest.mark.parametrize(
+    ("model", "source"),
+    [("m-fast", "unknown"), ("M-Free", "unknown"), ("m-eu", "maker"), ("x/quick-fast", "maker")],
+)
+def test_a_relays_route_with_a_price_of_its_own_does_not_get_the_makers(home, cost, model, source):
+    def of(name):
+        return catalog.entry(9, cost={"input": 1, "output": 2}, canonical_model_id=f"maker/{name}")
+
+    routes = {f"m-{route}": of("m") for route in ("fast", "free", "eu")}
+    made = {name: of(name) for name in ("m", "quick-fast")}
+    home.catalog.replace(catalog.source(maker=(MAKER, made), seller=("https://seller.test", routes)))
+    assert cost(RELAY, model, Usage(M, 0)).priced_by == source
+    assert cost("https://seller.test", "m-fast", Usage(M, 0)).priced_by == "catalogue"
 
 
 def test_a_relay_with_coding_in_its_name_is_no_plan(cost):

@@ -29,6 +29,9 @@ SOURCE = source(
         {
             "Maker/Speedy": entry(10, canonical_model_id="maker/fast-2"),
             "x/auto": entry(11, canonical_model_id="maker/fast-2"),
+            "big-4.5-latest": entry(14, canonical_model_id="maker/fast-2"),
+            "fast-latest": entry(15, canonical_model_id="maker/fast-2"),
+            "fast-1k": entry(1000, canonical_model_id="maker/fast-2"),
             "y/auto": entry(12, canonical_model_id="maker/big-4.5"),
         },
     ),
@@ -64,7 +67,8 @@ def test_the_longest_address_wins_and_a_plan_loses_a_tie(address, model_id, expe
             (name, 1000)
             for name in ("Pro/Maker/BIG-4.5", "big-4-5-20260301", "[特价] big-4.5:free", "us.maker.big-4-5-v1:0")
         ),
-        *((name, 3000) for name in ("fast", "fast-2", "speedy")),
+        *((name, 3000) for name in ("fast", "fast-2", "speedy", "fast-latest")),
+        *((name, None) for name in ("big-4.5-latest", "fast-1k")),
         ("once", 4000),
         ("twice-0202", 6000),
         *(

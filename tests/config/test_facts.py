@@ -5,7 +5,18 @@ import pytest
 from addi_desktop.catalog.lookup import Catalog
 from addi_desktop.catalog.store import SHIPPED
 from addi_desktop.config.facts import completed
-from addi_desktop.config.types import EFFORTS, INPUT, OUTPUT, THINKING, TOOLS, VISION, WINDOW, Capabilities, Model, Origin
+from addi_desktop.config.types import (
+    EFFORTS,
+    INPUT,
+    OUTPUT,
+    THINKING,
+    TOOLS,
+    VISION,
+    WINDOW,
+    Capabilities,
+    Model,
+    Origin,
+)
 from tests.support.catalog import SEER, entry, source
 from tests.support.client import add_provider
 
