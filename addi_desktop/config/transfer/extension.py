@@ -363,7 +363,7 @@ def _headers(raw: Raw, owner: str, notes: list[Phrase]) -> dict[str, str]:
         if is_stand_in := _is_stand_in(name, value):
             notes.append(_left_out(owner, name[:40], Phrase("The file only has a stand-in for its value.")))
         try:
-            headers |= clean_headers({name: HIDDEN if is_stand_in else value})
+            headers |= clean_headers({name: HIDDEN if is_stand_in else "" if value is None else value})
         except InvalidInput as error:
             notes.append(_left_out(owner, name[:40], error.phrase))
     return headers

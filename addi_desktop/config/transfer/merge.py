@@ -178,6 +178,6 @@ def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provi
 def _with_saved_headers(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
     """A secret header whose value the file does not have stays as it is saved, however the file spells its name."""
     given = {name.lower(): value for name, value in new.items()}
-    kept = {n: v for n, v in old.items() if given.get(n.lower(), HIDDEN if is_secret_header(n, v) else "") == HIDDEN}
+    kept = {n: v for n, v in old.items() if (given.get(n.lower()) or (is_secret_header(n, v) and HIDDEN)) == HIDDEN}
     spelled = {name.lower() for name in kept}
     return {name: value for name, value in new.items() if name.lower() not in spelled} | kept

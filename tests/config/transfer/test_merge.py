@@ -25,6 +25,19 @@ def test_a_file_without_keys_leaves_them_alone_but_never_moves_them(load, home):
         home.vault.credentials(home.config.value.providers[0])
 
 
+@pytest.mark.parametrize("blank", ["", "  ", None])
+def test_a_file_whose_secrets_were_blanked_leaves_the_saved_ones_alone(load, home, blank):
+    def content(key, token, auth, team):
+        model = {"id": "m", "extraHeader": {"X-Auth": auth}}
+        return [record(model, apiKey=key, extraHeader={"X-Token": token, "X-Team": team})]
+
+    load(content(KEY, "header-secret", "model-secret", "a"))
+    assert load(content(blank, blank, blank, "")).code == 0
+    credentials = home.vault.credentials(*home.find("m"))
+    assert credentials.key == KEY
+    assert credentials.headers == {"X-Token": "header-secret", "X-Auth": "model-secret", "X-Team": ""}
+
+
 @pytest.mark.parametrize("fields", [{"keyVariable": "SECRET"}, {"apiKeyEnv": "SECRET"}, {"apiKey": "${env:SECRET}"}])
 def test_a_file_cannot_name_a_variable_as_its_key(load, home, monkeypatch, fields):
     monkeypatch.setenv("SECRET", "from-the-environment")
