@@ -31,7 +31,7 @@ _CONFLICTED = re.compile("conflict|冲突", re.IGNORECASE)
 
 
 class Replica:
-    """`copies` are the files beside the synced one, and `strays` those of them that share no history with it.
+    """`copies` are the files beside the synced one, and `strays` those of them that are not merged.
 
     `needed` gives the revisions that must stay in the config if they are there.
     """
@@ -66,8 +66,9 @@ class Replica:
                 self.put_away(self._spare.name, ours.data)
             if edit:
                 merging.edit(edit, file)
-            merged = merging.finish(file, copies.values(), self._needed())
-            self.strays = [copy for copy, found in copies.items() if not merging.is_related(found)]
+            conflicted = [found for copy, found in copies.items() if _CONFLICTED.search(copy.name)]
+            merged = merging.finish(file, copies.values(), conflicted, self._needed())
+            self.strays = [copy for copy, found in copies.items() if not merging.may_merge(found, conflicted)]
             try:
                 self._save(merged, spare, path if merging.is_behind else None, history)
             except AddiError as error:

@@ -36,11 +36,18 @@ class Round:
         self._revisions += edit.revisions
         self.is_behind = True
 
-    def is_related(self, file: SyncedFile) -> bool:
-        seen = self._version.seen
-        return bool(seen.keys() & {*file.seen, *map(digest, file.revisions)})
+    def may_merge(self, copy: SyncedFile, conflicted: Collection[SyncedFile]) -> bool:
+        """The user may have made the copy and cut it down, as for a colleague. That must delete nothing."""
+        is_related = bool(self._version.seen.keys() & {*copy.seen, *map(digest, copy.revisions)})
+        return is_related and (copy in conflicted or not self._history.is_edited_by_hand(copy))
 
-    def finish(self, file: SyncedFile | None, copies: Collection[SyncedFile], needed: set[str]) -> bytes:
+    def finish(
+        self,
+        file: SyncedFile | None,
+        copies: Collection[SyncedFile],
+        conflicted: Collection[SyncedFile],
+        needed: set[str],
+    ) -> bytes:
         """The merged config. The `needed` revisions stay in it if they are there, however many others arrive."""
         # A file edited by hand is always written again, since editing it back would otherwise look like a stale file.
         self.is_behind |= not file or self._history.is_edited_by_hand(file)
@@ -48,8 +55,9 @@ class Round:
             theirs: Versioned | None = self._ours.version  # It is where this round started.
         else:
             theirs = self._take(file) if file else None
-        for copy in filter(self.is_related, copies):
-            self._take(copy)
+        for copy in copies:
+            if self.may_merge(copy, conflicted):
+                self._take(copy)
         self._make_valid()
         merged, revisions = self._version, list(dict.fromkeys(self._revisions))
         self.is_behind |= not file or _lacks(file, theirs, merged)

@@ -117,7 +117,7 @@ class ConfigStore(Store[Config]):
         self.refresh()
 
     def strays(self) -> list[Path]:
-        """Versions that cannot be merged: copies that share no history with the file, and those that 0.1.0 kept."""
+        """Versions that cannot be merged: copies that are unrelated or the user's own, and those that 0.1.0 kept."""
         with suppress(OSError):
             return sorted([*self._replica.strays, *self._kept.glob("*.json")])
         return []

@@ -284,6 +284,19 @@ def test_a_copy_beside_the_file_is_merged_and_goes_only_if_it_is_surely_not_the_
     assert (a.config.settings.theme, a.conflicts) == ("light", {})
 
 
+@pytest.mark.parametrize(
+    ("name", "save", "is_merged"),
+    [
+        ("addi-desktop - Copy.json", edited_by_hand, False),
+        ("addi-desktop (conflicted copy).json", edited_by_hand, True),
+        ("addi-desktop-LAPTOP.json", saved_by_0_1_0, True),
+    ],
+)
+def test_trimming_a_copy_of_ones_own_deletes_nothing(a, name, save, is_merged):
+    a.receive(save(a.data, lambda raw: raw["providers"].clear()), name)
+    assert (names(a.home), a.home.config.strays()) == (([], []) if is_merged else (["Acme"], [a.folder / name]))
+
+
 def test_a_copy_that_shares_no_history_is_only_offered_for_review(a, tmp_path):
     add_provider((stranger := Computer(tmp_path / "stranger")).home, URL, name="Work")
     a.receive(stranger.data, "addi-desktop-work.json")
