@@ -221,6 +221,7 @@ class Service:
             async with aclosing(changes_in(watched, matters)) as changes:
                 async for _ in changes:
                     await asyncio.to_thread(self.home.refresh)
+                    await asyncio.to_thread(self.health.refresh)
                     await asyncio.to_thread(self.connections.recheck)
                     self._notify()
                     for listener in self.knock_listeners if self.instance.was_knocked("window") else ():

@@ -456,6 +456,14 @@
       <translation>模型自身的上限未知时，假定为以下数值。</translation>
     </message>
     <message>
+      <source>Attempt</source>
+      <translation>尝试</translation>
+    </message>
+    <message>
+      <source>Attempts</source>
+      <translation>各次尝试</translation>
+    </message>
+    <message>
       <source>Average seconds</source>
       <translation>平均耗时（秒）</translation>
     </message>
@@ -892,6 +900,10 @@
       <translation>创建副本</translation>
     </message>
     <message>
+      <source>Duration</source>
+      <translation>耗时</translation>
+    </message>
+    <message>
       <source>Edit</source>
       <translation>编辑</translation>
     </message>
@@ -902,6 +914,10 @@
     <message>
       <source>Endpoint</source>
       <translation>接口地址</translation>
+    </message>
+    <message>
+      <source>Ends the rest, so that the next request goes to this provider.</source>
+      <translation>结束暂停，让下一个请求发往此提供商。</translation>
     </message>
     <message>
       <source>Enter a JSON object, in braces.</source>
@@ -1302,6 +1318,10 @@
       <translation>上次获取时还没有该模型。</translation>
     </message>
     <message>
+      <source>It went to this fallback in place of {model}.</source>
+      <translation>此请求改由该备用模型代替 {model} 处理。</translation>
+    </message>
+    <message>
       <source>It writes directly to a disk.</source>
       <translation>它会直接写入磁盘。</translation>
     </message>
@@ -1348,6 +1368,10 @@
     <message>
       <source>Kept out of git: {path}</source>
       <translation>不纳入 git：{path}</translation>
+    </message>
+    <message>
+      <source>Key</source>
+      <translation>密钥</translation>
     </message>
     <message>
       <source>Key file</source>
@@ -2018,6 +2042,10 @@
       <translation>提供商和模型</translation>
     </message>
     <message>
+      <source>Providers: {count} failing</source>
+      <translation>提供商：{count} 个异常</translation>
+    </message>
+    <message>
       <source>Put a GitHub composite action in ~/.addi, or in a workspace's .addi/public or .addi/private, and Copilot can call it.</source>
       <translation>把 GitHub composite action 放进 ~/.addi，或工作区的 .addi/public、.addi/private，Copilot 就能调用它。</translation>
     </message>
@@ -2124,6 +2152,10 @@
     <message>
       <source>Requests</source>
       <translation>请求</translation>
+    </message>
+    <message>
+      <source>Requests passed on</source>
+      <translation>转给其他模型的请求数</translation>
     </message>
     <message>
       <source>Requests priced by estimated tokens</source>
@@ -3348,6 +3380,10 @@
       <translation>请稍后重试，或用浏览器下载后从文件更新。</translation>
     </message>
     <message>
+      <source>Try now</source>
+      <translation>立即重试</translation>
+    </message>
+    <message>
       <source>Turn thinking off beside tools (the Responses protocol allows both)</source>
       <translation>使用工具时关闭思考（Responses 协议可同时使用两者）</translation>
     </message>
@@ -3776,6 +3812,10 @@
       <translation>密钥被拒</translation>
     </message>
     <message>
+      <source>key {name}</source>
+      <translation>密钥 {name}</translation>
+    </message>
+    <message>
       <source>learned</source>
       <translation>从报错得知</translation>
     </message>
@@ -3892,6 +3932,14 @@
       <translation>开启</translation>
     </message>
     <message>
+      <source>one key fails</source>
+      <translation>一个密钥异常</translation>
+    </message>
+    <message>
+      <source>one model fails</source>
+      <translation>一个模型异常</translation>
+    </message>
+    <message>
       <source>only the last N days; 1 is today</source>
       <translation>只统计最近 N 天；1 表示今天</translation>
     </message>
@@ -3902,6 +3950,10 @@
     <message>
       <source>overloaded</source>
       <translation>服务过载</translation>
+    </message>
+    <message>
+      <source>partly failing</source>
+      <translation>部分异常</translation>
     </message>
     <message>
       <source>print JSON</source>
@@ -4192,6 +4244,10 @@
       <translation>不带工具</translation>
     </message>
     <message>
+      <source>working, or not yet used</source>
+      <translation>正常或尚未使用</translation>
+    </message>
+    <message>
       <source>write it as NAME=VALUE</source>
       <translation>请写成 NAME=VALUE</translation>
     </message>
@@ -4204,6 +4260,14 @@
 If this provider has no model list, add models by hand.</source>
       <translation>{cause}
 如果此提供商没有模型列表，请手动添加模型。</translation>
+    </message>
+    <message>
+      <source>{cause}, resting until {time}</source>
+      <translation>{cause}，暂停至 {time}</translation>
+    </message>
+    <message>
+      <source>{cause}, the next request tries again</source>
+      <translation>{cause}，下一个请求会重试</translation>
     </message>
     <message>
       <source>{count} cached</source>

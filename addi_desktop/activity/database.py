@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from addi_desktop.activity.records import Record, Totals
+from addi_desktop.activity.records import Record, Totals, Try
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
 
@@ -33,6 +33,12 @@ _ADD = f"""
     SET provider = excluded.provider, last_used = max(last_used, excluded.last_used),
         {", ".join(f"{name} = {name} + excluded.{name}" for name in Totals._fields)}
 """
+_SEARCHED = "client || ' ' || provider || ' ' || model || ' ' || code || ' ' || status || ' ' || actions"
+_NAMES = ", ".join(f"'$[{Try._fields.index(name)}]'" for name in ("provider", "model", "key_name", "code"))
+_SEARCHED_ATTEMPTS = f"""CASE WHEN asked = '' AND key_name = '' AND attempts = '' THEN '' ELSE
+    ' ' || asked || ' ' || key_name || ' '
+    || ifnull((SELECT group_concat(json_extract(value, {_NAMES})) FROM json_each(nullif(attempts, ''))), '')
+END"""
 FILTERS = {
     "all": "1",
     "requests": "NOT is_tool",
@@ -85,20 +91,20 @@ class Database:
                     db.execute(f"PRAGMA user_version = {VERSION}")
 
     def add(self, records: Sequence[Record]) -> None:
-        requests = (record for record in records if not record.is_tool)
+        shares = (share for record in records if not record.is_tool for share in record.shares())
         with self._open() as db:
             db.executemany(_INSERT, records)
             db.executemany(
-                _ADD, ((day_of(r.time), r.provider_id, r.model, r.provider, r.time, *Totals.of(r)) for r in requests)
+                _ADD, ((day_of(r.time), r.provider_id, r.model, r.provider, r.time, *totals) for r, totals in shares)
             )
 
     def records(self, kind: str = "all", search: str = "", limit: int = 200) -> list[Record]:
-        """The newest first. Each word of `search` must be in the client, provider, model, codes or actions."""
+        """The newest first. Each word of `search` must be in the client, providers, models, codes or actions."""
         words = search.lower().split()[:10]
-        text = "lower(client || ' ' || provider || ' ' || model || ' ' || code || ' ' || status || ' ' || actions)"
-        where = " AND ".join([FILTERS[kind], *[f"instr({text}, ?)"] * len(words)])
         values = (*words, limit)
         with self._open() as db:
+            text = f"lower({_SEARCHED} || {_SEARCHED_ATTEMPTS})" if _version(db) > 1 else f"lower({_SEARCHED})"
+            where = " AND ".join([FILTERS[kind], *[f"instr({text}, ?)"] * len(words)])
             rows = db.execute(f"SELECT * FROM records WHERE {where} ORDER BY id DESC LIMIT ?", values)
             return [Record(*row) for row in rows]
 

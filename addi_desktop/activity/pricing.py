@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from addi_desktop.activity.records import Cost, PriceSource
@@ -11,7 +10,7 @@ from addi_desktop.config.types import Currency, Model, Provider
 
 if TYPE_CHECKING:
     from addi_desktop.llm.events import Usage
-    from addi_desktop.llm.request import Attempt, Request
+    from addi_desktop.llm.request import Attempt
 
 #: A relay's ways to reach a model at another price than its maker's.
 _ROUTE = re.compile(r"[:-](free|flex|spot|(ultra)?fast|highspeed)$", re.IGNORECASE)
@@ -50,10 +49,6 @@ class Tariff(NamedTuple):
         usd, cny = (amount, 0.0) if self.currency == "USD" else (0.0, amount)
         is_rough = usage.estimated or (requests > 1 and len(self.tiers) > 1)
         return Cost(usd, cny, self.source, amount > 0 and is_rough)
-
-
-def cost_of_request(home: Home, request: "Request") -> Cost:
-    return reduce(Cost.plus, (cost_of(home, attempt) for attempt in request.attempts), Cost())
 
 
 def cost_of(home: Home, attempt: "Attempt") -> Cost:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from addi_desktop.activity.journal import Journal
-from addi_desktop.activity.pricing import cost_of_request
-from addi_desktop.activity.records import Outcome, Record, pack, unpack
+from addi_desktop.activity.pricing import cost_of
+from addi_desktop.activity.records import Outcome, Record, Try, pack, unpack
 from addi_desktop.config.home import Home
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError, unexpected
@@ -17,13 +17,14 @@ from addi_desktop.masking import scrub
 
 if TYPE_CHECKING:
     from addi_desktop.activity.capture import Capture
-    from addi_desktop.llm.request import Request
+    from addi_desktop.llm.request import Attempt, Request
     from addi_desktop.tools.types import FinishedCall
 
 log = logging.getLogger(__name__)
 
 #: How many of the latest records keep, in memory, their providers' own words, and how many their bodies.
 KEPT_NOTES, KEPT_CAPTURES = 500, 20
+_OUTCOMES: dict[str, Outcome] = {"answered": "ok", "failed": "error"}
 
 
 class Recorder:
@@ -49,16 +50,21 @@ class Recorder:
             self.under_way -= 1
             answered = request.attempts and request.attempts[-1].outcome == "answered"
             outcome: Outcome = "error" if failure else "ok" if answered else "cancelled"
-            record = Record(began, request.client, request.model.id, outcome, seconds=time.perf_counter() - clock)
+            provider, seconds = request.provider, time.perf_counter() - clock
+            record = Record(began, request.client, request.model.id, outcome, False, provider.id, provider.name)
             try:
-                self._finish(record._replace(first_token=first[0] if first else None), request, failure)
+                self._finish(
+                    record._replace(seconds=seconds, first_token=first[0] if first else None), request, failure
+                )
             except Exception:
                 log.exception("A request could not be recorded")
 
     def refused(self, client: str, asked: str, found: tuple[Provider, Model] | None, error: AddiError) -> None:
         """For a request that failed before it could be sent."""
         record = Record(time.time(), client, found[1].id if found else scrub(asked[:100]), "error", code=error.code)
-        self._add(record, found[0] if found else None, [error.phrase])
+        if found:
+            record = record._replace(provider_id=found[0].id, provider=found[0].name)
+        self._add(record, [error.phrase])
 
     def tool_called(self, call: "FinishedCall") -> None:
         outcome: Outcome = "cancelled" if call.cancelled else "error" if call.result.is_error else "ok"
@@ -83,8 +89,8 @@ class Recorder:
         self._journal.clear()
 
     def _finish(self, record: Record, request: "Request", failure: Exception | None) -> None:
-        usage, actions = request.usage, request.actions
-        notes = [action.detail for action in actions]
+        actions = request.actions
+        notes, kinds = [action.detail for action in actions], [action.kind for action in actions]
         if failure:
             known = failure if isinstance(failure, AddiError) else unexpected(failure)
             notes.append(known.phrase)
@@ -93,20 +99,30 @@ class Recorder:
             from addi_desktop.activity.capture import capture
 
             _keep(self._captures, record.time, capture(request), KEPT_CAPTURES)
-        record = record._replace(
-            input=usage.input,
-            output=usage.output,
-            cached=usage.cached,
-            cache_write=usage.cache_write,
-            estimated=usage.estimated,
-            actions=" ".join(dict.fromkeys(action.kind for action in actions)),
-            **cost_of_request(self._home, request)._asdict(),
-        )
-        self._add(record, request.provider, notes)
+        if tries := [self._try(attempt) for attempt in request.attempts]:
+            record = record.with_attempts(tries)
+        if (record.provider_id, record.model) != (request.provider.id, request.model.id):
+            record = record._replace(asked=request.model.public_id)
+            kinds.append("switched")  # While a model rests, no attempt goes to it.
+        self._add(record._replace(actions=" ".join(dict.fromkeys(kinds))), notes)
 
-    def _add(self, record: Record, provider: Provider | None, notes: list[Phrase]) -> None:
-        if provider:
-            record = record._replace(provider_id=provider.id, provider=provider.name)
+    def _try(self, attempt: "Attempt") -> Try:
+        provider, outcome = attempt.target.provider, _OUTCOMES.get(attempt.outcome, "cancelled")
+        key_name, seconds = attempt.key_name and scrub(attempt.key_name), round(attempt.seconds, 3)
+        kept = Try(provider.id, provider.name, attempt.model.id, key_name, outcome, attempt.cause, seconds)
+        if not attempt.is_billable:
+            return kept
+        used = attempt.usage
+        return kept._replace(
+            input=used.input,
+            output=used.output,
+            cached=used.cached,
+            cache_write=used.cache_write,
+            estimated=used.estimated,
+            **cost_of(self._home, attempt)._asdict(),
+        )
+
+    def _add(self, record: Record, notes: list[Phrase]) -> None:
         if notes:
             _keep(self._notes, record.time, notes, KEPT_NOTES)
         self._journal.add(record._replace(notes=scrub(pack(notes)) if notes else ""))

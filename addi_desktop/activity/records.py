@@ -1,6 +1,8 @@
 """What is kept of one request or tool call, and the sums over many."""
 
 import json
+from collections.abc import Sequence
+from functools import reduce
 from typing import Any, Literal, NamedTuple
 
 from addi_desktop.config.types import Currency
@@ -31,11 +33,39 @@ class Cost(NamedTuple):
         return Cost(self.usd + other.usd, self.cny + other.cny, sources, self.cost_estimated or other.cost_estimated)
 
 
+class Try(NamedTuple):
+    """What is kept of one attempt. Its place in a row is stored, so a new field goes last."""
+
+    provider_id: str
+    provider: str
+    model: str
+    key_name: str
+    outcome: Outcome
+    code: str
+    seconds: float
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    cache_write: int = 0
+    estimated: bool = False
+    usd: float = 0
+    cny: float = 0
+    priced_by: str = ""
+    cost_estimated: bool = False
+
+    @property
+    def cost(self) -> Cost:
+        return Cost(self.usd, self.cny, self.priced_by, self.cost_estimated)
+
+
 class Record(NamedTuple):
     """A request to `model`, or with `is_tool` a call of the tool of that name. Times are in seconds.
 
     `actions` are the kinds of what Addi did, and `notes` is that and any error as `pack` writes them.
-    `estimated` means that the provider did not report the tokens. The fields after `id` are those of `Cost`.
+    `estimated` means that the provider did not report the tokens. Four fields after `id` are those of `Cost`.
+
+    The provider, model and key are those of the last attempt, and `asked` is the model that it stood in for, if any.
+    Tokens and cost are those of all attempts. `attempts` has their rows as JSON, if there were several.
     """
 
     time: float
@@ -61,10 +91,53 @@ class Record(NamedTuple):
     cny: float = 0
     priced_by: str = ""
     cost_estimated: bool = False
+    asked: str = ""
+    key_name: str = ""
+    attempts: str = ""
 
     @property
     def cost(self) -> Cost:
         return Cost(self.usd, self.cny, self.priced_by, self.cost_estimated)
+
+    @property
+    def tries(self) -> list[Try]:
+        """Empty unless there were several."""
+        return [Try(*row) for row in json.loads(self.attempts)] if self.attempts else []
+
+    def with_attempts(self, tries: Sequence[Try]) -> "Record":
+        rows = json.dumps(tries, ensure_ascii=False, separators=(",", ":")) if tries[1:] else ""
+        return self._after(tries)._replace(attempts=rows)
+
+    def _after(self, tries: Sequence[Try]) -> "Record":
+        """This request, if these were its attempts."""
+        last = tries[-1]
+        return self._replace(
+            provider_id=last.provider_id,
+            provider=last.provider,
+            model=last.model,
+            key_name=last.key_name,
+            input=sum(one.input for one in tries),
+            output=sum(one.output for one in tries),
+            cached=sum(one.cached for one in tries),
+            cache_write=sum(one.cache_write for one in tries),
+            estimated=any(one.estimated for one in tries),
+            **reduce(Cost.plus, (one.cost for one in tries))._asdict(),
+        )
+
+    def shares(self) -> list[tuple["Record", "Totals"]]:
+        """What it adds to the totals of each model that was tried. The request itself counts at the last one."""
+        by_model: dict[tuple[str, str], list[Try]] = {}
+        for one in self.tries:
+            by_model.setdefault((one.provider_id, one.model), []).append(one)
+        if len(by_model) < 2:
+            return [(self, Totals.of(self))]
+        last = self._after(by_model.pop((self.provider_id, self.model)))
+        lost = sum(one.seconds for tries in by_model.values() for one in tries)
+        failed = (self._after(tries)._replace(outcome="error") for tries in by_model.values())
+        return [
+            *((share, Totals.of(share)._replace(requests=0, passed_on=1)) for share in failed),
+            (last, Totals.of(last._replace(seconds=max(0, self.seconds - lost)))),
+        ]
 
     @property
     def speed(self) -> float | None:
@@ -77,6 +150,7 @@ class Totals(NamedTuple):
     """Sums over requests. The token counts are those reported; estimates for the `unreported` requests are apart.
 
     `priced`, `unpriced` and `estimated_costs` count requests. One that used no tokens is in none of them.
+    `passed_on` are requests that failed here and went on to another model. They are among `errors`, but not `requests`.
     """
 
     requests: int = 0
@@ -95,6 +169,7 @@ class Totals(NamedTuple):
     priced: int = 0
     unpriced: int = 0
     estimated_costs: int = 0
+    passed_on: int = 0
 
     @classmethod
     def of_cost(cls, cost: Cost, requests: int = 1) -> "Totals":
@@ -138,7 +213,7 @@ class Totals(NamedTuple):
 
     @property
     def error_rate(self) -> float | None:
-        return self.errors / self.requests if self.requests else None
+        return self.errors / asked if (asked := self.requests + self.passed_on) else None
 
     @property
     def hit_rate(self) -> float | None:

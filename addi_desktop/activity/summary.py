@@ -52,8 +52,9 @@ def cost_text(totals: Totals) -> str:
 
 
 def sum_text(totals: Totals) -> str:
-    values = {"cost": cost_text(totals) or "–", "requests": f"{totals.requests:,}", "unpriced": f"{totals.unpriced:,}"}
-    if totals.unpriced:
+    unpriced = min(totals.unpriced, totals.requests)  # A request can lack a price at several models.
+    values = {"cost": cost_text(totals) or "–", "requests": f"{totals.requests:,}", "unpriced": f"{unpriced:,}"}
+    if unpriced:
         return tr("Requests: {requests}, of which {unpriced} had no price. Cost in all: {cost}", **values)
     return tr("Requests: {requests}. Cost in all: {cost}", **values)
 
@@ -68,7 +69,7 @@ def to_csv(lines: Iterable[Line]) -> bytes:
             *(tr("Input tokens"), tr("Output tokens"), tr("Cached tokens"), tr("Cache hit rate")),
             *(tr("Requests without reported usage"), tr("Estimated input tokens"), tr("Estimated output tokens")),
             *(tr("Average seconds"), tr("Last used"), tr("Estimated cost (USD)"), tr("Estimated cost (CNY)")),
-            *(tr("Requests without a price"), tr("Requests priced by estimated tokens")),
+            *(tr("Requests without a price"), tr("Requests priced by estimated tokens"), tr("Requests passed on")),
         ]
     )
     for line in (model for provider in lines for model in provider.models):
@@ -78,7 +79,7 @@ def to_csv(lines: Iterable[Line]) -> bytes:
         numbers = (f"{cell:.4f}" if isinstance(cell, float) else cell for cell in cells)
         amounts = (f"{t.amounts[code]:.6f}" if code in t.amounts else "" for code in ("USD", "CNY"))
         names = (_as_text(line.provider), _as_text(line.model))
-        writer.writerow([*names, *numbers, *amounts, t.unpriced, t.estimated_costs])
+        writer.writerow([*names, *numbers, *amounts, t.unpriced, t.estimated_costs, t.passed_on])
     return text.getvalue().encode("utf-8-sig")
 
 

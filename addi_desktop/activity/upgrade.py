@@ -17,7 +17,8 @@ from addi_desktop.llm.events import Usage
 Pair = tuple[str, str]
 
 _OF_RECORDS = {"usd": "0", "cny": "0", "priced_by": "''", "cost_estimated": "0"}
-_OF_DAYS = ("usd", "cny", "priced", "unpriced", "estimated_costs")
+_OF_RECORDS |= {"asked": "''", "key_name": "''", "attempts": "''"}
+_OF_DAYS = ("usd", "cny", "priced", "unpriced", "estimated_costs", "passed_on")
 _AMOUNT = """(
     max(0, records.input - records.cached - records.cache_write) * tiers.input + records.cached * tiers.cached
     + records.cache_write * tiers.cache_write + records.output * tiers.output

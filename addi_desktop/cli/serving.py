@@ -7,11 +7,14 @@ import sys
 from concurrent.futures import Future
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from addi_desktop.cli.console import Commands, command, print_json, say, wait_for, warn
 from addi_desktop.config.home import Home
+from addi_desktop.config.types import Provider
 from addi_desktop.gui import system_libraries
 from addi_desktop.i18n import tr
+from addi_desktop.llm.routing.condition import Condition, condition_of, trouble_text
 from addi_desktop.service import Service
 from addi_desktop.system import logs
 from addi_desktop.system.process_tree import ending_signals
@@ -98,13 +101,36 @@ def status(service: Service, options: argparse.Namespace) -> None:
         warn(problem)
     for conflict in _conflicts(service.home):
         warn(conflict)
+    home = service.home
+    conditions = [(p, condition_of(home, service.health, p, bool(running))) for p in home.config.value.providers]
     if options.json:
-        where = {"url": state.url, "port": state.port, "config": str(service.home.config.path)}
-        print_json({"running": bool(running), "pid": running and running.pid, **where, "editors": state.editors})
-    elif running:
+        where = {"url": state.url, "port": state.port, "config": str(home.config.path), "editors": state.editors}
+        providers = [_health_fields(*pair) for pair in conditions]
+        print_json({"running": bool(running), "pid": running and running.pid, **where, "providers": providers})
+        return
+    if running:
         say(tr("Addi is running at {url} (process {pid}).", url=state.url, pid=running.pid))
     else:
         say(tr("Addi is not running. It will serve at {url}.", url=state.url))
+    for provider, condition in conditions:
+        lines = [trouble_text(rest) for rest in condition.troubles]
+        text = lines.pop() if len(lines) == 1 and condition.state != "partial" else condition.text
+        say("\n  ".join([tr("{name}: {state}", name=" ".join(provider.name.split()), state=text), *lines]))
+
+
+def _health_fields(provider: Provider, condition: Condition) -> dict[str, Any]:
+    troubles = [
+        {
+            "cause": rest.cause,
+            "words": rest.words,
+            "model": rest.model or None,
+            "key": rest.key_name or None,
+            "since": round(rest.since),
+            "restingUntil": None if rest.is_over else round(rest.until),
+        }
+        for rest in condition.troubles
+    ]
+    return {"id": provider.id, "name": provider.name, "state": condition.state, "troubles": troubles}
 
 
 def token(service: Service, _options: argparse.Namespace) -> None:

@@ -45,6 +45,7 @@ def _fields(totals: Totals) -> dict[str, Any]:
     return {
         "requests": totals.requests,
         "errors": totals.errors,
+        "passedOnRequests": totals.passed_on,
         "inputTokens": totals.all_input,
         "outputTokens": totals.all_output,
         "cachedTokens": totals.cached,

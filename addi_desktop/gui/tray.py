@@ -1,5 +1,7 @@
 """The tray icon. A dot on it tells that Addi is paused (amber) or needs attention (red)."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
@@ -10,9 +12,12 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.status import editor_text, pause_text, serving_text
 from addi_desktop.gui.theme import icon
 from addi_desktop.gui.window import Window
-from addi_desktop.i18n import tr
+from addi_desktop.i18n import language, tr
+from addi_desktop.llm.routing.condition import condition_of, trouble_text
+from addi_desktop.llm.routing.health import NEEDS_USER
 
 _DOTS = {"paused": "#f5a800", "problem": "#e5372f"}
+_INDENT = "\N{EM SPACE}"
 
 
 class Tray(QSystemTrayIcon):
@@ -26,6 +31,9 @@ class Tray(QSystemTrayIcon):
         self._serving, self._editor, self._today = lines = [self.menu.addAction("") for _ in range(3)]
         for line in lines:
             line.setEnabled(False)
+        self.providers = self.menu.addMenu("")
+        self._source: object = None
+        self._failing, self._needs_user = 0, False
         self.menu.addSeparator()
         self._open = self.menu.addAction("", window.bring_up)
         self._log = self.menu.addAction("", self._show_log)
@@ -53,15 +61,39 @@ class Tray(QSystemTrayIcon):
         today = service.journal.today
         tokens = format_tokens(today.all_input + today.all_output)
         self._today.setText(tr("Requests today: {count}, tokens: {tokens}", count=today.requests, tokens=tokens))
-        self.setToolTip(f"Addi · {serving_text(service)}\n{self._today.text()}")
+        self._list_providers()
+        failing = f"\n{self.providers.title()}" if self._failing else ""
+        self.setToolTip(f"Addi · {serving_text(service)}\n{self._today.text()}{failing}")
         was_blocked, self._is_blocked = self._is_blocked, service.keyring_calls.is_blocked
         if self._is_blocked and not was_blocked and not self._window.isActiveWindow():
             self._alert(str(NO_ANSWER))
         troubled = home.config.problem or service.connections.problems or home.vault.key_file.is_locked
-        state = "paused" if service.host.paused else "problem" if troubled or self._is_blocked else "serving"
+        troubled = troubled or self._is_blocked or self._needs_user
+        state = "paused" if service.host.paused else "problem" if troubled else "serving"
         if state != self.state:
             self.state = state
             self.setIcon(_with_dot(_DOTS[state]) if state in _DOTS else icon("addi"))
+
+    def _list_providers(self) -> None:
+        home, health = self._service.home, self._service.health
+        source = (home.config.value, home.state.value, home.grants.answers, health.snapshot, language())
+        if source == self._source:
+            return
+        self._source, self._failing, self._needs_user = source, 0, False
+        self.providers.clear()
+        for provider in home.config.value.providers:
+            condition = condition_of(home, health, provider)
+            line = tr("{name}: {state}", name=provider.name, state=condition.text)
+            self.providers.addAction(_as_item(line), lambda: self._window.open("models"))
+            if rests := condition.troubles:
+                self._failing += 1
+                self._needs_user |= any(rest.cause in NEEDS_USER for rest in rests)
+                for rest in rests[:4]:
+                    self.providers.addAction(_INDENT + _as_item(trouble_text(rest, 50))).setEnabled(False)
+                self.providers.addAction(_INDENT + tr("Try now"), partial(health.wake, provider))
+        count = self._failing
+        self.providers.setTitle(tr("Providers: {count} failing", count=count) if count else tr("Providers"))
+        self.providers.menuAction().setVisible(bool(home.config.value.providers))
 
     def _alert(self, message: str) -> None:
         """Some desktops read a notification as markup, and the provider wrote part of this one."""
@@ -76,6 +108,11 @@ class Tray(QSystemTrayIcon):
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason == QSystemTrayIcon.ActivationReason.Trigger:
             self._window.bring_up()
+
+
+def _as_item(text: str) -> str:
+    """In a menu, & would mark a shortcut and a tab would start a column."""
+    return " ".join(text.split()).replace("&", "&&")
 
 
 def _with_dot(colour: str) -> QIcon:

@@ -50,6 +50,8 @@ class Attempt:
     wrote: bool = False
     #: The model that the provider says answered.
     answered_by: str = ""
+    #: What the provider had reported when the exchange ended. A reply that broke off has no usage of its own.
+    usage_so_far: Usage | None = None
     #: As the filters left it.
     reply: Reply = field(default_factory=Reply)
     actions: list[Action] = field(default_factory=list)
@@ -71,12 +73,14 @@ class Attempt:
     def usage(self) -> Usage:
         """What the provider reported, with an estimate for what it did not."""
         reply = self.reply
-        usage = reply.usage or Usage(estimated=True)
+        partial = self.usage_so_far if self.outcome in ("failed", "cancelled") and not reply.usage else None
+        usage = reply.usage or partial or Usage(estimated=True)
         if not usage.input:
             usage = replace(usage, input=estimate_prompt(self.body), estimated=True)
         arguments = [call.arguments for call in reply.calls]
-        if not usage.output and (written := estimate_tokens([reply.text, reply.reasoning, arguments])):
-            usage = replace(usage, output=written, estimated=True)
+        if partial or not usage.output:
+            written = estimate_tokens([reply.text, reply.reasoning, arguments])
+            usage = replace(usage, output=written, estimated=True) if written > usage.output else usage
         return usage
 
     def did(self, kind: ActionKind, detail: Phrase) -> None:
@@ -107,11 +111,6 @@ class Request:
         """Whose reasoning the client has got so far. That of two models is neither's, and goes back to neither."""
         authors = {attempt.author for attempt in self.attempts if attempt.reply.pieces}
         return authors.pop() if len(authors) == 1 else "addi-mixed"
-
-    @property
-    def usage(self) -> Usage:
-        """Of every attempt that the provider may bill."""
-        return sum((attempt.usage for attempt in self.attempts if attempt.is_billable), Usage())
 
     @property
     def actions(self) -> list[Action]:

@@ -63,7 +63,7 @@ def test_totals_by_provider_and_model(journal):
     assert [cost_text(line.totals) for line in (first, second, provider)] == ["$0.25 + ¥3.00", "?", "$0.25 + ¥3.00 + ?"]
     assert (provider.totals.error_rate, provider.totals.unpriced, second.totals.unreported) == (0.25, 1, 1)
     _, *rows = csv.reader(io.StringIO(to_csv(lines).decode("utf-8-sig")))
-    assert [row[15:] for row in rows] == [["0.250000", "3.000000", "0", "0"], ["", "", "1", "0"]]
+    assert [row[15:19] for row in rows] == [["0.250000", "3.000000", "0", "0"], ["", "", "1", "0"]]
 
 
 def test_csv_keeps_names_as_text_and_chinese_intact(journal):

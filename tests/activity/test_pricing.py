@@ -1,10 +1,11 @@
 from dataclasses import replace
+from functools import reduce
 from types import SimpleNamespace
 
 import pytest
 from pytest import approx
 
-from addi_desktop.activity.pricing import cost_of_request, tariff_of
+from addi_desktop.activity.pricing import cost_of, tariff_of
 from addi_desktop.activity.records import Cost, Totals
 from addi_desktop.activity.summary import cost_text
 from addi_desktop.config.types import Model, Price, Provider
@@ -103,7 +104,7 @@ def test_each_attempt_is_priced_where_it_went(home, cost):
         attempt(RELAY, Model(id="m", price=YUAN), replace(usage, estimated=True)),
         attempt(RELAY, Model(id="m"), usage),
     ]
-    found = cost_of_request(home, SimpleNamespace(attempts=attempts))
+    found = reduce(Cost.plus, (cost_of(home, attempt) for attempt in attempts))
     assert cost_text(Totals.of_cost(found)) == "~$3.00 + ¥2.00 + ?"
 
 

@@ -7,16 +7,15 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTreeWidgetItem
 
 from addi_desktop.activity.records import Record, Totals
 from addi_desktop.activity.summary import cost_text
-from addi_desktop.config.parsing import format_tokens
+from addi_desktop.gui.activity.attempts import AttemptTable, show_outcome, token_cells
 from addi_desktop.gui.activity.tab import Tab
 from addi_desktop.gui.activity.tables import Table, clock, duration
 from addi_desktop.gui.context import GuiContext
-from addi_desktop.gui.theme import code_font, colour
+from addi_desktop.gui.theme import code_font
 from addi_desktop.gui.widgets import Choice, button, column, copy_text, frame, label, row, search_box
 from addi_desktop.i18n import Phrase, tr
 
 PAGE = 200
-_OUTCOMES = {"ok": Phrase("Succeeded"), "error": Phrase("Failed"), "cancelled": Phrase("Cancelled")}
 _ACTIONS = {
     "repaired": Phrase("repaired"),
     "retried": Phrase("retried"),
@@ -66,6 +65,7 @@ class Requests(Tab):
         self.table = Table(tr("Requests"), titles, wide=2, numbers=range(4, 9))
         self.table.setRootIsDecorated(False)
         self._notes, self._curl = label(), button(tr("Copy as curl"), self._copy_curl)
+        self.attempts = AttemptTable()
         self.panes = [QPlainTextEdit(readOnly=True) for _ in range(3)]
         columns = []
         for pane, title in zip(self.panes, (tr("The client sent"), tr("The provider got"), tr("Reply")), strict=True):
@@ -74,9 +74,10 @@ class Requests(Tab):
             columns.append(column(label(title, "heading"), pane, spacing=4))
         self._bodies, top = frame(row(*columns)), row(self._notes, self._curl)
         top.setStretch(0, 1)
-        layout = column(row(self._search, self._kind, 4, capture), self.table, top, self._bodies, margin=12)
+        filters = row(self._search, self._kind, 4, capture)
+        layout = column(filters, self.table, self.attempts, top, self._bodies, margin=12)
         layout.setStretch(1, 1)
-        layout.setStretch(3, 1)
+        layout.setStretch(4, 1)
         self.setLayout(layout)
         capture.toggled.connect(self._set_capturing)
         self._search.textChanged.connect(self._start_over)
@@ -110,20 +111,20 @@ class Requests(Tab):
             self._show_details()
 
     def _line(self, record: Record) -> QTreeWidgetItem:
-        about = "~" if record.estimated else ""
+        about, model = "~" if record.estimated else "", " → ".join(filter(None, (record.asked, record.model)))
         item = self.table.line(
             [
                 clock(record.time),
                 str(_CLIENTS.get(record.client, record.client)),
-                tr("Tool: {name}", name=record.model) if record.is_tool else record.model,
-                f"{_OUTCOMES[record.outcome]} {record.status or ''}".strip(),
+                tr("Tool: {name}", name=record.model) if record.is_tool else model,
+                "",
                 duration(record.seconds if record.is_tool else record.first_token),
                 f"{about}{record.speed:.0f}" if record.speed else "",
-                *(about + format_tokens(n) if n else "" for n in (record.input, record.output, record.cached)),
+                *token_cells(record),
                 " · ".join(str(_ACTIONS[kind]) for kind in record.actions.split()),
             ]
         )
-        item.setForeground(3, colour({"ok": "good", "error": "error", "cancelled": "muted"}[record.outcome]))
+        show_outcome(item, 3, record.outcome, f" {record.status}" if record.status else "")
         return item
 
     def _show_details(self) -> None:
@@ -131,7 +132,10 @@ class Requests(Tab):
         captured = self._recorder.captured(record) if record else None
         if record:
             cost = cost_text(Totals.of_cost(record.cost)) if record.priced_by != "unknown" else ""
-            lines = [" · ".join(filter(None, (record.provider, record.model, duration(record.seconds), cost)))]
+            key = record.key_name and tr("key {name}", name=record.key_name)
+            lines = [" · ".join(filter(None, (record.provider, record.model, key, duration(record.seconds), cost)))]
+            if record.asked:
+                lines.append(tr("It went to this fallback in place of {model}.", model=record.asked))
             lines += self._recorder.notes(record)[-8:]
             lines += [str(_PRICE_SOURCES[source]) for source in record.priced_by.split()]
             lines += [tr("~ marks an estimate: the provider did not report its usage.")] * record.estimated
@@ -142,6 +146,7 @@ class Requests(Tab):
         else:
             lines = [tr("Nothing yet. Send a message in VS Code or on the Chat page, and it appears here.")]
         self._notes.setText("\n".join(lines))
+        self.attempts.show_tries(record.tries if record else [])
         self._bodies.setVisible(bool(captured))
         self._curl.setVisible(bool(captured and captured.command))
         for pane, text in zip(self.panes, captured or ("", "", ""), strict=False):

@@ -10,6 +10,7 @@ from addi_desktop.gui.models.commands import Commands
 from addi_desktop.gui.models.form_pane import FormPane
 from addi_desktop.gui.models.guide import Guide
 from addi_desktop.gui.models.tree import ModelTree
+from addi_desktop.gui.models.troubles import Troubles
 from addi_desktop.gui.widgets import action, column, frame, icon_button, label, list_and_detail, row, search_box
 from addi_desktop.i18n import tr
 
@@ -18,7 +19,10 @@ class ModelsPage(Page):
     def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self._asked: set[object] = set()
-        self.tree, self.search = ModelTree(self.home, self.service.balances), search_box(tr("Search"))
+        self.tree, self.search = (
+            ModelTree(self.home, self.service.balances, self.service.health),
+            search_box(tr("Search")),
+        )
         self.pane, banners = FormPane(context, self.tree), column(spacing=0)
         self.commands = commands = Commands(self, self.tree, self.pane, banners)
         self.guide = Guide(
@@ -39,7 +43,9 @@ class ModelsPage(Page):
             icon_button("more", tr("More"), commands.more_menu),
         )
         top = row(self.search, add, more, margin=8, spacing=2)
-        self.setLayout(list_and_detail(banners, top, self.tree, self.pane, [290, 600]))
+        self._troubles = Troubles(context)
+        detail = frame(column(self._troubles, self.pane, spacing=0))
+        self.setLayout(list_and_detail(banners, top, self.tree, detail, [290, 600]))
         self.search.textChanged.connect(self._search)
         self.tree.itemSelectionChanged.connect(self._selection_changed)
         self.pane.saved.connect(self._saved)
@@ -59,6 +65,7 @@ class ModelsPage(Page):
 
     def _follow_selection(self) -> None:
         self.commands.refresh()
+        self._troubles.show_for(self.pane.form.ref if self.pane.form else None)
         if not self.pane.form:
             count = len(self.tree.selected)
             self._count.setText(tr("{count} selected", count=count))

@@ -15,6 +15,9 @@ from addi_desktop.gui.theme import colour, icon
 from addi_desktop.gui.widgets import tooltip
 from addi_desktop.i18n import tr
 from addi_desktop.llm.balance.balances import Balances
+from addi_desktop.llm.errors import cause_text
+from addi_desktop.llm.routing.condition import condition_of, trouble_text
+from addi_desktop.llm.routing.health import Health, Rest
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -28,6 +31,8 @@ class ModelRow(NamedTuple):
     input: int
     output: int
     children: tuple["ModelRow", ...] = ()
+    #: Its health in full. The search leaves this out.
+    state: str = ""
 
 
 class _ModelItem(QTreeWidgetItem):
@@ -40,14 +45,16 @@ class _ModelItem(QTreeWidgetItem):
         self.row = row
         self.setText(0, row.title)
         self.setText(1, row.detail)
-        self.setToolTip(0, tooltip(row.tip))
+        self.setToolTip(0, tooltip(f"{row.state}\n{row.tip}".strip()))
+        self.setToolTip(1, tooltip(row.state))
+        self.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, row.state)
         self.setForeground(1, colour("warning" if row.icon == "warning" else "muted"))
         self.setData(0, Qt.ItemDataRole.DecorationRole, icon(row.icon) if row.icon else None)
         self.setData(0, Qt.ItemDataRole.ForegroundRole, QBrush(colour("muted")) if row.icon == "hidden" else None)
 
 
 class ModelTree(QTreeWidget):
-    def __init__(self, home: Home, balances: Balances) -> None:
+    def __init__(self, home: Home, balances: Balances, health: Health) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
@@ -58,7 +65,7 @@ class ModelTree(QTreeWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self._home, self._words = home, list[str]()
+        self._home, self._health, self._words = home, health, list[str]()
         self._source: object = None
         self._balances = balances
         self._rows: list[ModelRow] = []
@@ -107,6 +114,7 @@ class ModelTree(QTreeWidget):
             state.pending,
             self._home.grants.answers,
             self._balances.readings,
+            self._health.snapshot,
         )
         if source != self._source:
             self._source = source
@@ -153,29 +161,28 @@ class ModelTree(QTreeWidget):
         return all(word in text for word in self._words)
 
     def _provider_row(self, provider: Provider) -> ModelRow:
-        vault = self._home.vault
-        models = self._sorted([self._model_row(provider, model) for model in provider.models], "models")
-        lacks = (
-            tr("needs address") if not provider.api_endpoint else tr("needs key") if vault.lacks_key(provider) else ""
-        )
-        detail = lacks or (tr("variable") if vault.grant(provider).key_variable else vault.hint(provider))
+        vault, condition = self._home.vault, condition_of(self._home, self._health, provider)
+        rows = [self._model_row(provider, model, condition.troubles) for model in provider.models]
+        models = self._sorted(rows, "models")
+        key = tr("variable") if vault.grant(provider).key_variable else vault.hint(provider)
+        detail = key if condition.state == "ok" else condition.brief
+        mark = {"ok": "", "off": "hidden"}.get(condition.state, "warning")
+        state = "\n".join(map(trouble_text, condition.troubles[:8])) or condition.text
         largest = (max((row.input for row in models), default=0), max((row.output for row in models), default=0))
         tip = f"{provider.api_endpoint}\n{provider.description}".strip()
-        if not provider.enabled:
-            return ModelRow(
-                (provider.id, None), provider.name, tr("switched off"), tip, "hidden", *largest, tuple(models)
-            )
-        return ModelRow(
-            (provider.id, None), provider.name, detail, tip, "warning" if lacks else "", *largest, tuple(models)
-        )
+        return ModelRow((provider.id, None), provider.name, detail, tip, mark, *largest, tuple(models), state)
 
-    def _model_row(self, provider: Provider, model: Model) -> ModelRow:
+    def _model_row(self, provider: Provider, model: Model, troubles: tuple[Rest, ...]) -> ModelRow:
         facts = self._home.facts(provider, model)
         limits = facts.limits
         detail = ("~" if limits.input_source == "assumed" else "") + format_tokens(limits.input)
         tip = f"{model.public_id}\n{' · '.join(abilities_of(facts))}".strip()
         mark = "" if provider.enabled and model.is_user_selectable else "hidden"
-        return ModelRow((provider.id, model.sid), facts.name.value, detail, tip, mark, limits.input, limits.output)
+        row = ModelRow((provider.id, model.sid), facts.name.value, detail, tip, mark, limits.input, limits.output)
+        if own := [rest for rest in troubles if rest.model == model.id]:
+            state = "\n".join(map(trouble_text, own))
+            return row._replace(detail=cause_text(own[-1].cause), icon="warning", state=state)
+        return row
 
     def _with_balance(self, provider: Provider, row: ModelRow) -> ModelRow:
         """It takes the place of the masked key, but not of a warning."""

@@ -54,6 +54,7 @@ async def exchange(transport: Transport, attempt: Attempt, response_seconds: flo
                 raise
         finally:
             attempt.answered_by, attempt.wrote = decoder.model, decoder.spoke or bool(decoder.calls)
+            attempt.usage_so_far = decoder.usage
         timer.reschedule(None)
         for event in decoder.close():
             yield event

@@ -99,7 +99,7 @@ class Failover:
     def failed(self, route: Route, error: AddiError, too_late: bool) -> None:
         """Raises unless another way may be tried. It is `too_late` once the client has some of an answer."""
         if isinstance(error, ProviderError) and not self._policy.is_trial:
-            self._health.failed(route.provider, route.model, route.key, len(route.keys), error)
+            self._health.failed(route.provider, route.model, route.key, len(route.keys), error, route.key_name)
         if too_late:
             raise error
         wait = error.wait if isinstance(error, ProviderError) else None

@@ -18,7 +18,7 @@ from addi_desktop.config.store import Document, Store, Stored
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.llm.errors import ProviderError
+from addi_desktop.llm.errors import Fault, ProviderError
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,9 @@ ILLNESSES = {
     *("local_server", "unknown_host", "connection", "proxy", "tls", "stalled", "cut", "unreadable"),
 }
 
+#: A provider's id, a model's and a key's place.
+Scope = tuple[str, str, int | None]
+
 
 class Rest(Stored):
     """It covers one model by its upstream id, or all. And one key by its place among the provider's `keys`, or all."""
@@ -42,6 +45,8 @@ class Rest(Stored):
     model: str = ""
     key: int | None = None
     keys: int = 1
+    #: Empty if the provider has only one.
+    key_name: str = ""
     #: The error's code, and the provider's words.
     cause: str
     words: str = ""
@@ -50,6 +55,10 @@ class Rest(Stored):
     failures: int = 1
     #: A digest of the provider and its secrets as they were. Any edit ends the rest.
     edition: str
+
+    @property
+    def scope(self) -> Scope:
+        return self.provider_id, self.model, self.key
 
     def covers(self, model: Model, key: int | None) -> bool:
         return self.model in ("", model.id) and self.key in (None, key)
@@ -65,7 +74,7 @@ class Rests(Document):
 
 
 class Health:
-    """It may be used from any thread. The file is a copy for other processes, and is written in the background.
+    """It may be used from any thread. Processes share the file: each writes only its own changes, in the background.
 
     `alert_listeners` get what the user should be told once: a failure that needs them, or a switch to a fallback.
     """
@@ -77,10 +86,17 @@ class Health:
         self._home, self._changed = home, changed
         self._file = Store(Rests, home.paths.state / "health.json", home.paths.state)
         self._rests = self._file.value.rests
+        #: What has yet to reach the file. None ends a rest.
+        self._changes: dict[Scope, Rest | None] = {}
         self._editions: dict[str, tuple[Provider, object, str]] = {}
         #: For each model that was switched from, the fallbacks that the user was told of.
         self._switches: dict[str, set[str]] = {}
         self._lock, self._writer, self._unsaved = threading.RLock(), ThreadPoolExecutor(1, "health"), False
+
+    @property
+    def snapshot(self) -> list[tuple[Rest, bool]]:
+        """Each rest, and whether it is over. While this stays equal, there is nothing new to show."""
+        return [(rest, rest.is_over) for rest in self._rests]
 
     def troubles(self, provider: Provider) -> list[Rest]:
         """Each stays, also when its rest is over, until a request succeeds or the provider is edited."""
@@ -95,9 +111,11 @@ class Health:
 
     def trying(self, provider: Provider, model: Model, key: int) -> None:
         """While one request tries what has rested, the others stay away."""
-        for rest in self.troubles(provider):
-            if rest.covers(model, key) and rest.is_over:
-                rest.until = time.time() + FIRST_REST_SECONDS
+        with self._lock:
+            rests = self.troubles(provider)
+            if due := [rest for rest in rests if rest.covers(model, key) and rest.is_over]:
+                longer = {"until": time.time() + FIRST_REST_SECONDS}
+                self._put(provider, [rest.model_copy(update=longer) if rest in due else rest for rest in rests])
 
     def succeeded(self, provider: Provider, model: Model, key: int) -> None:
         self._switches.pop(model.public_id, None)
@@ -105,12 +123,15 @@ class Health:
             with self._lock:
                 self._put(provider, [rest for rest in self.troubles(provider) if not rest.covers(model, key)])
 
-    def failed(self, provider: Provider, model: Model, key: int, keys: int, error: ProviderError) -> None:
+    def failed(
+        self, provider: Provider, model: Model, key: int, keys: int, error: ProviderError, key_name: str = ""
+    ) -> None:
         if error.code not in ILLNESSES:
             return
         now = time.time()
         rest = Rest(provider_id=provider.id, cause=error.code, since=now, until=now, edition=self._edition(provider))
         rest.words, rest.keys, rest.key = error.words[:300], keys, key if error.code in OF_THE_KEY else None
+        rest.key_name = "" if rest.key is None else key_name
         rest.model = model.id if _concerns_model(error, model) else ""
         with self._lock:
             others = self.troubles(provider)
@@ -120,9 +141,9 @@ class Health:
                 others.remove(earlier)
                 rest.failures = earlier.failures + 1
             rest.until += min(max(_length(rest.failures), error.wait or 0), LONGEST_REST_SECONDS)
-            is_news = all((r.cause, r.key) != (rest.cause, rest.key) for r in self.troubles(provider))
+            is_news = _is_news(rest, self.troubles(provider))
             self._put(provider, [*others, rest])
-        if is_news and error.code in NEEDS_USER:
+        if is_news:
             self._alert(error.phrase)
         for listener in tuple(self.billing_listeners) if is_news and error.code == "billing" else ():
             listener(provider)
@@ -143,28 +164,47 @@ class Health:
         with self._lock:
             self._put(provider, [])
 
+    def refresh(self) -> None:
+        """Follows what other processes have found. It blocks."""
+        self._file.refresh()
+        with self._lock:
+            known, self._rests = self._rests, _with(self._changes, self._file.value.rests)
+            news = [rest for rest in self._rests if _is_news(rest, known)]
+        for rest in news:
+            if provider := self._home.config.value.provider(rest.provider_id):
+                self._alert(ProviderError(provider, Fault(rest.cause, rest.words)).phrase)
+
     def close(self) -> None:
         """Waits for what is being written."""
         self._writer.shutdown()
         self._writer = ThreadPoolExecutor(1, "health")
 
     def _put(self, provider: Provider, own: list[Rest]) -> None:
-        known = {other.id for other in self._home.config.value.providers} - {provider.id}
-        self._rests = [*(rest for rest in self._rests if rest.provider_id in known), *own]
+        before = {rest.scope: rest for rest in self._rests if rest.provider_id == provider.id}
+        after = {rest.scope: rest for rest in own}
+        changes = {scope: after.get(scope) for scope in before | after if before.get(scope) != after.get(scope)}
+        self._changes, self._rests = self._changes | changes, _with(changes, self._rests)
         if not self._unsaved:
             self._unsaved = True
             self._writer.submit(self._save)
 
     def _save(self) -> None:
-        self._unsaved = False
+        with self._lock:
+            self._unsaved, changes = False, self._changes
         self._changed()
         try:
+            self._file.refresh()
             if self._file.problem:
                 self._file.path.unlink()  # Nothing in it is worth keeping.
             with self._file.edit() as stored:
-                stored.rests = self._rests
+                # A provider that this process does not know is gone, or newer than its config.
+                known = {provider.id for provider in self._home.config.value.providers}
+                stored.rests = [r for r in _with(changes, stored.rests) if r.provider_id in known or not r.is_over]
         except (AddiError, OSError) as error:
             log.warning("The providers' health could not be saved: %s", error)
+            return
+        with self._lock:
+            self._changes = dict(change for change in self._changes.items() if change not in changes.items())
 
     def _edition(self, provider: Provider) -> str:
         grant, known = self._home.vault.grant(provider), self._editions.get(provider.id)
@@ -176,6 +216,16 @@ class Health:
     def _alert(self, phrase: Phrase) -> None:
         for listener in self.alert_listeners:
             listener(str(phrase))
+
+
+def _with(changes: dict[Scope, Rest | None], rests: list[Rest]) -> list[Rest]:
+    return [rest for rest in ({rest.scope: rest for rest in rests} | changes).values() if rest]
+
+
+def _is_news(rest: Rest, known: list[Rest]) -> bool:
+    """Whether it needs the user, who has not been told."""
+    told = ((other.edition, other.cause, other.key) for other in known)
+    return rest.cause in NEEDS_USER and (rest.edition, rest.cause, rest.key) not in told
 
 
 def _length(failures: int) -> float:

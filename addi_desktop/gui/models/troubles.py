@@ -1,0 +1,45 @@
+"""Above a provider's or a model's form: what is failing there, and a way to end its rest."""
+
+import time
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
+
+from addi_desktop.config.home import Ref
+from addi_desktop.gui.context import GuiContext
+from addi_desktop.gui.widgets import Banner, button, clear, column
+from addi_desktop.i18n import tr
+from addi_desktop.llm.errors import KINDS
+from addi_desktop.llm.routing.condition import condition_of, trouble_text
+
+MOST_LINES = 4
+
+
+class Troubles(QWidget):
+    def __init__(self, context: GuiContext) -> None:
+        super().__init__()
+        self._home, self._health, self._layout = context.home, context.service.health, column(spacing=0)
+        self._shown: object = None
+        self.setLayout(self._layout)
+        # The end of a rest is the one change of which the service has no news.
+        self._rest_ends = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._rest_ends.timeout.connect(context.changed)
+
+    def show_for(self, ref: Ref | None) -> None:
+        if ends := [rest.until for rest, is_over in self._health.snapshot if not is_over]:
+            self._rest_ends.start(max(0, int((min(ends) - time.time()) * 1000)) + 50)
+        provider = self._home.config.value.provider(ref[0]) if ref else None
+        rests = list(condition_of(self._home, self._health, provider).troubles) if provider else []
+        if provider and ref and ref[1]:
+            ids = {"", *(model.id for model in provider.models if model.sid == ref[1])}
+            rests = [rest for rest in rests if rest.model in ids]
+        lines = [trouble_text(rest) for rest in rests[:MOST_LINES]] + ["…"] * (len(rests) > MOST_LINES)
+        lines += dict.fromkeys(str(KINDS[rest.cause][1]) for rest in rests[:MOST_LINES] if rest.cause in KINDS)
+        if (provider, lines) != self._shown:
+            self._shown = provider, lines
+            clear(self._layout)
+            self.setVisible(bool(lines))
+            if provider and lines:
+                wake = button(tr("Try now"), lambda: self._health.wake(provider))
+                wake.setToolTip(tr("Ends the rest, so that the next request goes to this provider."))
+                self._layout.addWidget(Banner("\n".join(lines), "warning", wake))
