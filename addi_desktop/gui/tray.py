@@ -1,5 +1,6 @@
 """The tray icon. A dot on it tells that Addi is paused (amber) or needs attention (red)."""
 
+import time
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -17,6 +18,8 @@ from addi_desktop.llm.routing.condition import condition_of, trouble_text
 from addi_desktop.llm.routing.health import NEEDS_USER
 
 _DOTS = {"paused": "#f5a800", "problem": "#e5372f"}
+#: A notification takes the place of the one before it, so it repeats those of so many seconds.
+_SHOWN_SECONDS, _MOST_SHOWN = 10, 3
 _INDENT = "\N{EM SPACE}"
 
 
@@ -26,7 +29,7 @@ class Tray(QSystemTrayIcon):
     def __init__(self, context: GuiContext, window: Window) -> None:
         super().__init__(window)
         self._service, self._window, self.state = context.service, window, ""
-        self._is_blocked = False
+        self._is_blocked, self._shown = False, list[tuple[float, str]]()
         host, self.menu = context.service.host, QMenu()
         self._serving, self._editor, self._today = lines = [self.menu.addAction("") for _ in range(3)]
         for line in lines:
@@ -89,7 +92,8 @@ class Tray(QSystemTrayIcon):
                 self._failing += 1
                 self._needs_user |= any(rest.cause in NEEDS_USER for rest in rests)
                 for rest in rests[:4]:
-                    self.providers.addAction(_INDENT + _as_item(trouble_text(rest, 50))).setEnabled(False)
+                    if more := trouble_text(rest, 50).removeprefix(condition.text).removeprefix(" — "):
+                        self.providers.addAction(_INDENT + _as_item(more)).setEnabled(False)
                 self.providers.addAction(_INDENT + tr("Try now"), partial(health.wake, provider))
         count = self._failing
         self.providers.setTitle(tr("Providers: {count} failing", count=count) if count else tr("Providers"))
@@ -97,7 +101,10 @@ class Tray(QSystemTrayIcon):
 
     def _alert(self, message: str) -> None:
         """Some desktops read a notification as markup, and the provider wrote part of this one."""
-        self.showMessage("Addi", message.translate(str.maketrans("<>&", "‹›＆")), QSystemTrayIcon.MessageIcon.Warning)
+        now = time.monotonic()
+        self._shown = [*(old for old in self._shown if now - old[0] < _SHOWN_SECONDS), (now, message)][-_MOST_SHOWN:]
+        text = "\n".join(text for _, text in self._shown).translate(str.maketrans("<>&", "‹›＆"))
+        self.showMessage("Addi", text, QSystemTrayIcon.MessageIcon.Warning)
 
     def _show_log(self) -> None:
         from addi_desktop.gui.activity.page import ActivityPage

@@ -65,7 +65,8 @@ def test_the_tray_lists_providers_and_tells_once(user, window, service, provider
     user.until(lambda: "today: 3" in tray.toolTip() and "Providers: 1 failing" in tray.toolTip())
     spare, own, cause, wake = tray.providers.actions()
     assert (spare.text(), tray.state, len(messages)) == ("Spare: working, or not yet used", "problem", 2)
-    assert own.text().startswith("R&&D: no balance, resting until") and "“Pay && go”" in cause.text()
+    assert own.text().startswith("R&&D: no balance, resting until") and cause.text().strip() == "“Pay && go”"
+    assert "Top up" in messages[1] and "b answers in its place" in messages[1]
     wake.trigger()
     user.until(lambda: tray.state == "serving" and len(tray.providers.actions()) == 2)
     assert not service.health.troubles(provider)
