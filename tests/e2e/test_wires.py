@@ -47,6 +47,26 @@ def test_each_provider_completes_a_tool_turn_from_vs_code(service, vscode):
             assert [bool(turn.calls) for turn in mock.turns[before:]] == [True, False]
 
 
+@pytest.mark.parametrize("kinds", [(strict.Claude, strict.Responses), (strict.DeepSeek, strict.Gemini)])
+def test_vs_code_finishes_a_turn_whose_provider_dies_between_two_tool_rounds(service, vscode, upstream, kinds):
+    (note := vscode.workspace / "note.txt").write_text("marmalade")
+    first, spare = (kind([("read_file", {"filePath": str(note), "startLine": 1, "endLine": 1})]) for kind in kinds)
+    think = spare.think
+    spare.think = lambda offered, results, *rest: think(offered, results if spare.turns else [], *rest)
+    spare.install(service.home, upstream)
+    with Upstream() as dying:
+        first.install(service.home, dying)
+        dying.answer = lambda seen: Answer([CUT]) if any(turn.calls for turn in first.turns) else first(seen)
+        provider, model = service.home.find(first.model)
+        service.home.save_models(provider.id, [model.model_copy(update={"fallbacks": [spare.model]})])
+        service.connections.connect(vscode.user_dir)
+        reply = vscode.ask(first.model, "What does the note say?")
+    assert reply.error is None and all(word in reply.text for word in ("The tools said", "marmalade"))
+    assert [bool(turn.calls) for turn in (first.turns[-1], *spare.turns[:2])] == [True, True, False]
+    crossed = [first.turns[-1].signature, first.turns[-1].reasoning]
+    assert not any(text.encode() in seen.raw for text in crossed for seen in upstream.requests)
+
+
 def test_vs_code_shows_why_a_request_failed(service, vscode, upstream):
     add_provider(service.home, upstream.url)
     service.connections.connect(vscode.user_dir)

@@ -1,7 +1,8 @@
 """Mixed requests against a provider that fails in every way. Run `python -m tests.stress.load [COUNT]`.
 
-Each must end in the right answer or a clear error and hold no other request's words. Afterwards Addi must have the
-tasks, sockets and memory that it had before, and have logged no error. It exits with 1 otherwise.
+Each must end in the right answer or a clear error and hold no other request's words, and no key may reach another
+provider. Afterwards Addi must have the tasks, sockets and memory that it had before, and have logged no error.
+It exits with 1 otherwise.
 """
 
 import asyncio
@@ -14,7 +15,7 @@ from collections import Counter
 from contextlib import asynccontextmanager, closing, suppress
 
 from tests.stress.load_client import Client, Job, jobs
-from tests.support.client import KEY, ROOT
+from tests.support.client import ROOT
 from tests.support.sockets import free_port
 from tests.support.streams import STREAMS
 
@@ -25,8 +26,8 @@ SPARE = {"tasks": 0, "sockets": 0, "objects": 10_000, "megabytes": 20}
 
 @asynccontextmanager
 async def _started(module, *arguments):
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "PROVIDER_KEY": KEY}
-    environment["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    environment["PYTHON_KEYRING_BACKEND"] = "tests.support.keyrings.FileKeyring"
     pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE, "limit": 1 << 26}
     command = [sys.executable, "-m", f"tests.stress.{module}", *map(str, arguments)]
     process = await asyncio.create_subprocess_exec(*command, env=environment, **pipes)
@@ -72,7 +73,7 @@ async def run(count, stall_seconds=2):
     outcomes, problems, port = Counter(), [], free_port()
     with tempfile.TemporaryDirectory() as home:
         async with (
-            _started("load_provider", port),
+            _started("load_provider", port) as provider,
             _started("load_server", home, f"http://127.0.0.1:{port}", stall_seconds) as addi,
         ):
             address = json.loads(await addi.stdout.readline())
@@ -81,6 +82,8 @@ async def run(count, stall_seconds=2):
             before = await _holdings(addi, lambda held: held["sockets"] == 1)
             await _work(address, jobs(range(2, count + 2)), outcomes, problems, CLIENTS)
             after = await _holdings(addi, lambda held: not _grown(before, held))
+            provider.kill()
+            problems += (await provider.stdout.read()).decode().splitlines()
     held = {name: (before[name], after[name]) for name in SPARE}
     return outcomes, held, problems + _grown(before, after) + after["errors"]
 

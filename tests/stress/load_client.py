@@ -87,6 +87,8 @@ def _judge(job, reply):
     choices = [choice for payload in payloads for choice in payload.get("choices", ())]
     text = "".join(choice.get("delta", choice.get("message")).get("content", "") for choice in choices)
     error = payloads[-1].get("error")
+    if error and job.from_editor:
+        text = text.partition("\n\n[Addi: this reply broke off.")[0]
     if job.kind in SOUND:
         assert not error, error
         assert (text, choices[-1]["finish_reason"]) == (right, "stop"), f"a wrong answer: {text[:100]}"

@@ -1,8 +1,12 @@
-"""A provider that fails in the way that each request names. Every word that it sends has the request's number."""
+"""A provider that fails in the way that each request names. Every word that it sends has the request's number.
+
+The first step of the path says which provider it is. It prints any key that is not that provider's.
+"""
 
 import asyncio
 import itertools
 import random
+import re
 import socket
 import struct
 
@@ -13,6 +17,10 @@ from tests.support.sockets import END, STREAM_HEAD, framed
 from tests.support.streams import stream_for
 
 _refused = set()
+
+
+def keys_of(provider):
+    return [f"sk-{provider}-{number}-0123456789" for number in range(3)]
 
 
 def words(number, kind):
@@ -40,15 +48,26 @@ async def _repeat(writer, data, pause):
 async def answer(request, reader, writer):
     _, order, _ = request.body.split(b"@@")
     kind, number = order.decode().split()[0], int(order.split()[1])
-    stream, chance = stream_for(request.path), random.Random(number)
+    stream, chance = stream_for(request.path.partition("/v1")[2]), random.Random(number)
     deltas = [stream.delta % word for word in words(number, kind)]
     whole = stream.opening + b"".join(deltas) + stream.ending
     begun = STREAM_HEAD + framed(stream.opening + b"".join(deltas[: chance.randrange(len(deltas))]) + b"\n")
+    provider = request.path.split("/")[1]
+    [key] = re.findall(r"sk-[\w-]+", repr(request.headers) + request.path)
+    if key not in keys_of(provider):
+        print(f"{provider} got the key {key}", flush=True)
     match kind:
+        case "last_key_works" if key != keys_of(provider)[-1]:
+            _refuse(writer, chance.choice((401, 402, 429)), number)
+        case "fallback_works" if not provider.endswith("-spare"):
+            if status := chance.choice((0, 401, 402, 429, 500, 503)):
+                _refuse(writer, status, number)
+            else:
+                _reset(writer)
         case "busy_once" if number not in _refused:
             _refused.add(number)
             _refuse(writer, 503, number)
-        case "plain" | "long" | "busy_once":
+        case "plain" | "long" | "busy_once" | "last_key_works" | "fallback_works":
             writer.write(STREAM_HEAD + framed(whole) + END)
         case "in_pieces":
             data = STREAM_HEAD + b"".join(map(framed, filter(None, [stream.opening, *deltas, stream.ending]))) + END
@@ -106,6 +125,7 @@ async def answer(request, reader, writer):
 
 #: Each kind, and how often it comes. Those that are `SOUND` must end in the right answer, and the others in an error.
 SOUND = {"plain": 300, "in_pieces": 200, "busy_once": 30, "second_reply": 30, "long": 5}
+SOUND |= {"last_key_works": 60, "fallback_works": 100}
 BROKEN = {
     **dict.fromkeys(("refusal", "reset_at_once", "reset", "cut", "garbage", "not_http", "bad_framing", "bad_gzip"), 40),
     "stall": 30,

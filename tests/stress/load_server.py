@@ -4,17 +4,22 @@ import asyncio
 import gc
 import json
 import logging
+import os
 import sys
 from pathlib import Path
 
 import psutil
 
+from addi_desktop.config.transfer import read
+from addi_desktop.config.transfer.merge import merge
 from addi_desktop.llm.http import pool
-from addi_desktop.llm.routing import retry
+from addi_desktop.llm.routing import health, retry
 from addi_desktop.service import Service
 from addi_desktop.system import garbage
 from addi_desktop.system.paths import Paths
-from tests.benchmarks.proxy.programs import fill
+from tests.benchmarks.proxy.programs import GUARD
+from tests.stress.load_provider import keys_of
+from tests.support.streams import STREAMS
 
 
 class Errors(logging.Handler):
@@ -38,11 +43,23 @@ async def holdings():
     }
 
 
+def providers(origin):
+    """For each wire a guarded model with several keys, and its fallback on the next wire."""
+    wires, guard = [*STREAMS], {"scrubSettings": GUARD.model_dump()}
+    for wire, other in zip(wires, [*wires[1:], wires[0]], strict=True):
+        for name, speaks, fallbacks in ((wire, wire, [f"{wire}-spare"]), (f"{wire}-spare", other, [])):
+            model = {"id": name, "capabilities": guard, "fallbacks": fallbacks}
+            address = f"{origin}/{name}/v1"
+            yield {"name": name, "wire": speaks, "apiEndpoint": address, "apiKeys": keys_of(name), "models": [model]}
+
+
 def main(home, origin, stall_seconds):
     retry.BACKOFF_SECONDS, pool.IDLE_SECONDS, garbage.QUIET_SECONDS = (0.02, 0.05), 0.3, 0.4
     logging.root.addHandler(errors := Errors())
+    os.environ["TEST_KEYRING"] = f"{home}/keyring.json"
+    health.FIRST_REST_SECONDS, health.LONGEST_REST_SECONDS = 0.02, 0.2
     service = Service(Paths.under(Path(home)))
-    fill(service.home, origin, 0)
+    merge(service.home, read.parse(json.dumps([*providers(origin)]).encode(), None), replace=False)
     service.home.set_settings(stall_seconds=int(stall_seconds))
     service.start(port=0)
     print(json.dumps([service.host.port, service.home.state.value.token]), flush=True)

@@ -26,6 +26,7 @@ class Message:
 
     def __init__(self, parser):
         self.parser = parser(self)
+        self.headers = {}
         self.path, self.pieces, self.times, self.is_complete = "", [], [], False
 
     @property
@@ -48,6 +49,9 @@ class Message:
 
     def on_url(self, url):
         self.path += url.decode()
+
+    def on_header(self, name, value):
+        self.headers[name.lower()] = value
 
     def on_body(self, piece):
         self.pieces.append(piece)
