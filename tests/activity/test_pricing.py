@@ -173,11 +173,11 @@ def upstream_cost(amount):
         ({"cost": 0.05, "is_byok": True, **upstream_cost(1)}, 1.05),
         ({"cost_in_usd_ticks": 1_641_500}, 0.00016415),
         ({"cost": 0.05, "is_byok": True, **upstream_cost(None)}, None),
-        ({"cost": 0.5}, None),
+        ({"cost": 0.5}, 0.5),
         *(({"cost": odd, "is_byok": False, "cost_details": odd}, None) for odd in (-1, "free", True, [], 1e300)),
     ],
 )
-def test_a_reported_cost_wins_without_the_multiplier_if_its_unit_is_certain(service, upstream, ask, fields, dollars):
+def test_a_reported_cost_wins_without_the_multiplier(service, upstream, ask, fields, dollars):
     add_provider(service.home, upstream.url, Model(id="m", price=YUAN), price_multiplier=3)
     usage = {"prompt_tokens": M, "completion_tokens": M, **fields}
     record = ask("m", Answer([chunk(content="Hi"), chunk("stop"), data({"choices": [], "usage": usage})]))

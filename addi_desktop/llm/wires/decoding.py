@@ -166,14 +166,12 @@ def openai_usage(usage: Json) -> Usage | None:
 
 
 def reported_cost(usage: Json) -> float | None:
-    """In US dollars, as xAI or OpenRouter report it. Without OpenRouter's other fields, `cost` has no known unit."""
+    """In US dollars, as xAI or OpenRouter report it. Gateways in front of OpenRouter may pass on `cost` alone."""
     if (ticks := _amount(usage.get("cost_in_usd_ticks"))) is not None:
         return ticks / 1e10
     cost, details = _amount(usage.get("cost")), usage.get("cost_details")
     details = details if isinstance(details, dict) else {}
-    if cost is None or not ("is_byok" in usage or "upstream_inference_cost" in details):
-        return None
-    if not usage.get("is_byok"):
+    if cost is None or not usage.get("is_byok"):
         return cost
     # With the user's own key, `cost` is only OpenRouter's fee, and the model's provider bills the rest.
     upstream = _amount(details.get("upstream_inference_cost"))
