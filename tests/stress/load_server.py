@@ -59,7 +59,7 @@ def main(home, origin, stall_seconds):
     os.environ["TEST_KEYRING"] = f"{home}/keyring.json"
     health.FIRST_REST_SECONDS, health.LONGEST_REST_SECONDS = 0.02, 0.2
     service = Service(Paths.under(Path(home)))
-    merge(service.home, read.parse(json.dumps([*providers(origin)]).encode(), None), replace=False)
+    merge(service.home, read.parse(json.dumps([*providers(origin)]).encode()).providers)
     service.home.set_settings(stall_seconds=int(stall_seconds))
     service.start(port=0)
     print(json.dumps([service.host.port, service.home.state.value.token]), flush=True)
