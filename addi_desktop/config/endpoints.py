@@ -57,7 +57,6 @@ def clean_proxy(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-@lru_cache(256)
 def origin(url: str) -> str:
     """Scheme, host and port: what a secret is bound to."""
     parts = urlsplit(url)
