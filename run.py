@@ -4,6 +4,7 @@ python run.py              start Addi
 python run.py serve ...    any other `addi` command
 python run.py test ...     run the tests, with any pytest options
 python run.py e2e ...      install real VS Code and a real model, and run the tests that use them (Linux)
+python run.py windows ...  set up Wine and Windows Python, and run the tests there (Linux)
 python run.py check        lint, type-check for each platform, check the layering
 python run.py translate    update and compile the Chinese catalogue
 """
@@ -43,6 +44,11 @@ def install(requirement: str) -> None:
 
 def main(arguments: list[str]) -> None:
     command = arguments[0] if arguments else ""
+    if command == "windows":
+        wine = os.environ.get("ADDI_WINE_DIR") or str(ROOT / ".wine")
+        call("bash", "tests/wine/install.sh", wine)
+        call("bash", "tests/wine/python.sh", wine, "-m", "pytest", *arguments[1:])
+        return
     install(".[dev]" if command in ("test", "e2e", "check", "translate") else ".")
     if command in ("", "test"):
         call(PYTHON, "-m", "addi_desktop.gui.system_libraries")

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# python.sh DIR ARGS...: runs DIR's Windows Python on this checkout, as in `python.sh DIR -m addi_desktop status`.
+# Linux's / is Z:\. WINE_LOCALE=zh_CN gives Chinese Windows (cp936); the default is English (cp1252).
+# To end whatever is left running: WINEPREFIX=DIR/prefix wineserver -k
+set -euo pipefail
+[ -n "${DISPLAY:-}" ] || exec xvfb-run -a -s '-screen 0 1280x900x24' bash "$0" "$@"
+dir=$(realpath "$1")
+shift
+export WINEPREFIX=$dir/prefix WINEDEBUG=${WINEDEBUG:--all}
+export WINEDLLOVERRIDES='winedbg.exe,mscoree,mshtml=' # A crash ends the program, with no dialog to wait for.
+# What `conda activate` would put on PATH: python.exe for tools, and the DLLs of ssl and sqlite3.
+export WINEPATH="Z:$dir/python;Z:$dir/python/Library/bin"
+export PYTHONPATH=Z:$(realpath "$(dirname "$0")/../..")
+python=(env LOCPATH="$dir/locales" LC_ALL="${WINE_LOCALE:-en_US}.UTF-8" wine "$dir/python/python.exe" "$@")
+# Under Wine 8, Python fails to start if a standard stream is a Linux file, so those go through pipes.
+if [ -f /dev/stdin ]; then exec < <(cat); fi
+if [ -f /dev/stderr ]; then exec 2> >(cat >&2); fi
+if [ -f /dev/stdout ]; then "${python[@]}" | cat; else exec "${python[@]}"; fi
