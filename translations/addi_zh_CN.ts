@@ -2426,6 +2426,18 @@
       <translation>跳过</translation>
     </message>
     <message>
+      <source>Skipped, since it takes no tools.</source>
+      <translation>已跳过：它不支持工具。</translation>
+    </message>
+    <message>
+      <source>Skipped, since its provider is switched off.</source>
+      <translation>已跳过：其提供商已停用。</translation>
+    </message>
+    <message>
+      <source>Skipped, since the prompt is over its input limit of {count} tokens.</source>
+      <translation>已跳过：提示词超出了它 {count} 个 token 的输入上限。</translation>
+    </message>
+    <message>
       <source>Sort by</source>
       <translation>排序方式</translation>
     </message>

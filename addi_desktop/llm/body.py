@@ -14,6 +14,8 @@ from addi_desktop.llm.events import Json
 RECALLED = "addi_recalled"
 EMPTY = "(empty)"
 IMAGE_TOKENS = 1000
+#: A page of a PDF takes some 2,000 tokens, and in base64 some 100,000 characters.
+_FILE_CHARACTERS_PER_TOKEN = 50
 
 
 def parts_of(message: Json) -> list[Json]:
@@ -110,10 +112,12 @@ def merged(base: Json, extra: Json) -> Json:
 
 
 def estimate_tokens(value: Any) -> int:
-    """A rough count: four bytes of text to a token, and a flat figure for an image."""
+    """A rough count: four bytes of text to a token, far more of a file, and a flat figure for an image."""
     if isinstance(value, str):
         return (len(value if value.isascii() else value.encode()) + 3) // 4
     if isinstance(value, dict):
+        if "file_data" in value:
+            return len(str(value["file_data"])) // _FILE_CHARACTERS_PER_TOKEN
         return IMAGE_TOKENS if "image_url" in value else sum(map(estimate_tokens, value.values())) + len(value) // 2
     return sum(map(estimate_tokens, value)) if isinstance(value, list) else 0
 

@@ -47,7 +47,9 @@ _PHRASES = [
         (
             "content_filter",
             r"content[ _](filter|policy|management)|data_?inspection_?failed|\[(1301|1026|1027|sensitive|refusal"
-            r"|(IMAGE_)?(SAFETY|RECITATION|PROHIBITED_CONTENT)|BLOCKLIST|SPII|MODEL_ARMOR)\]",
+            r"|(IMAGE_)?(SAFETY|RECITATION|PROHIBITED_CONTENT)|BLOCKLIST|SPII|MODEL_ARMOR)\]"
+            r"|\b(input|content|prompt) (was|has been) flagged|content violates|content exists risk"
+            r"|sensitive[ _]?(words|content)[ _]?detected|\[cyber_policy\]",
         ),
         (
             "no_vision",
@@ -68,6 +70,8 @@ _PHRASES = [
         ),
     )
 ]
+#: A validation error quotes the request, and a developer's prompt may well speak of rate limits or balances.
+_QUOTED_INPUT = re.compile(r"""(['"]input['"]: |input_value=).*""", re.DOTALL)
 #: These statuses leave few causes, whatever else the words mention.
 _ONLY = {
     401: {"auth", "client_refused", "billing", "region", "unknown_model"},
@@ -150,8 +154,8 @@ def from_payload(payload: Any, status: int = 0, wait: float | None = None) -> Fa
     if "n_ctx" in found and found["n_ctx"] not in words:
         words += f" (n_ctx: {found['n_ctx']})"
     text = f"{''.join(f'[{code}]' for code in codes)} {words[:4000]}"
-    possible = _ONLY.get(status, KINDS)
-    kind = next((kind for kind, pattern in _PHRASES if kind in possible and pattern.search(text)), "")
+    possible, own = _ONLY.get(status, KINDS), _QUOTED_INPUT.sub("", text)
+    kind = next((kind for kind, pattern in _PHRASES if kind in possible and pattern.search(own)), "")
     if read_rate(text):
         kind = "over_rate_limit"
     elif status not in _ONLY and kind not in ("billing", "rate_limit", "bad_tool_call") and (limit := read_limit(text)):

@@ -79,6 +79,10 @@ def test_an_ill_provider_gives_way_at_once_and_each_gets_its_own_key(add, ask, f
     [
         error(400, "Bad request"),
         error(400, "No", code="content_filter"),
+        error(403, 'm requires moderation on OpenAI. Your input was flagged for "harassment".'),
+        error(403, "Content violates usage guidelines. Failed check: SAFETY_CHECK_TYPE_BIO"),
+        error(500, "Refused", code="sensitive_words_detected"),
+        error(400, "[{'type': 'missing', 'msg': 'Field required', 'input': {'content': 'Fix the rate limit'}}]"),
         error(400, "prompt is too long: 9000 tokens > 8000 maximum"),
         Answer([chunk(content="Half"), CUT]),
     ],
@@ -106,6 +110,56 @@ def test_a_fallback_that_cannot_serve_the_request_is_skipped(add, ask):
     add("b"), first.script(DOWN)
     assert ask("a", [USER | {"content": "word " * 200}], tools=[TOOL]).text == "b"
     assert [server.requests for server in skipped] == [[], [], []]
+
+
+def test_the_error_says_why_each_fallback_was_skipped(add, ask):
+    add("a", "small", "off").script(error(402, "No balance"), error(400, "Bad request"))
+    add("small", max_input_tokens=100), add("off", provider={"enabled": False})
+    long = [USER | {"content": "word " * 200}]
+    failure = ask("a", long).error
+    assert failure["code"] == "billing" and "off → Skipped, since its provider is switched off" in failure["message"]
+    assert "small → Skipped, since the prompt is over its input limit of 100 tokens" in failure["message"]
+    assert "Skipped" not in ask("a", long).error["message"]
+
+
+@pytest.mark.parametrize(("is_local", "text"), [(False, "b"), (True, "")])
+def test_a_limit_that_is_only_assumed_rules_out_no_remote_fallback(proxy, add, ask, monkeypatch, is_local, text):
+    monkeypatch.setattr(failover, "is_local", lambda host: is_local)
+    proxy.home.set_settings(default_input_tokens=1000)
+    add("a", "b").script(DOWN), add("b")
+    assert ask("a", [USER | {"content": "word " * 2000}]).text == text
+
+
+def test_a_file_counts_by_its_likely_pages_and_not_as_text(add, ask):
+    add("a", "b").script(DOWN), add("b", max_input_tokens=100_000)
+    file = {"type": "file", "file": {"filename": "a.pdf", "file_data": "data:application/pdf;base64," + "A" * 600_000}}
+    assert ask("a", [USER | {"content": [file]}]).text == "b"
+
+
+def test_a_fallback_that_cannot_carry_the_request_or_answers_nothing_gives_way(add, ask):
+    add("a", "deaf", "mute", "b").script(DOWN), add("b")
+    deaf = add("deaf", provider={"wire": "messages"})
+    add("mute").script(says())
+    sound = {"type": "input_audio", "input_audio": {"data": "AAAA", "format": "wav"}}
+    assert (ask("a", [USER | {"content": [sound]}]).text, deaf.requests) == ("b", [])
+
+
+@pytest.mark.parametrize("refusal", [error(400, "Bad request"), error(400, "No", code="content_filter")])
+@pytest.mark.parametrize("rests", [True, False])
+def test_a_fallbacks_refusal_leaves_the_model_that_was_asked_for_and_no_other(add, ask, refusal, rests):
+    first, second, third = add("a", "b", "c"), add("b"), add("c")
+    first.script(DOWN, DOWN, says("a"))
+    assert not rests or ask("a").text == "b"
+    second.script(refusal)
+    assert (ask("a").text, third.requests) == ("a", [])
+
+
+def test_a_slow_model_is_waited_for_once_its_fallbacks_have_failed(add, ask, monkeypatch):
+    monkeypatch.setattr(failover, "RESPONSE_SECONDS", 0.05)
+    monkeypatch.setattr(failover, "is_local", lambda host: False)
+    add("a", "b").script(Answer([threading.Event()]), Answer([0.1, *says("late").parts]))
+    add("b").script(DOWN)
+    assert ask("a").text == "late"
 
 
 def test_a_missing_key_gives_way_too(proxy, add, ask, system_keyring):
@@ -304,3 +358,9 @@ def test_a_provider_that_echoes_the_other_keys_leaks_none(keyed, proxy, ask, cap
 def test_when_every_key_fails_the_error_names_each(keyed, ask):
     keyed.bad = dict.fromkeys(("one", "two", "three"), error(402, "Empty"))
     assert all(f"a ({name})" in ask("a").error["message"] for name in ("Work", "#2", "#3"))
+
+
+def test_keys_with_the_same_label_each_have_their_cause(proxy, keyed, ask):
+    proxy.home.save_provider(keyed.provider, Access().with_keys([ApiKey("one", "Work"), ApiKey("two", "Work")]))
+    keyed.bad = {"one": error(402, "Empty"), "two": error(401, "Revoked")}
+    assert all(words in ask("a").error["message"] for words in ("Empty", "Revoked"))
