@@ -5,10 +5,15 @@ import hashlib
 import logging
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
+from functools import partial
 
+from addi_desktop.config.home import Home
+from addi_desktop.config.types import VISION, Model, Provider
 from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase
 from addi_desktop.llm.body import content_of, image_url, text_part
 from addi_desktop.llm.events import Json
+from addi_desktop.llm.routing.health import ILLNESSES
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +27,14 @@ _DESCRIBED = "[An image, which you cannot see. Another model describes it so:]\n
 _NOT_DESCRIBED = "[An image was here. You cannot see it, and it could not be described. Say so if it matters.]"
 
 
+def seer_of(home: Home, public_id: str) -> tuple[Provider, Model]:
+    """One that is known to be blind is refused: behind a relay that drops images, it would make a description up."""
+    facts = home.facts(*(found := home.find(public_id)))
+    if not facts.vision and facts.tick(VISION).source != "assumed":
+        raise AddiError("no_vision", Phrase("{model} is not marked as taking images.", model=public_id))
+    return found
+
+
 class Descriptions:
     """Belongs to one event loop. An image is described once, also if several requests bring it at the same time."""
 
@@ -30,13 +43,24 @@ class Descriptions:
 
     async def in_place_of_images(self, messages: list[Json], ask: Callable[[list[Json]], Awaitable[str]]) -> list[Json]:
         """`ask` sends a message's content to the model with vision, and returns its answer."""
-        images = {
-            image_url(part): part for message in messages for part in _listed(message) if part["type"] == "image_url"
-        }
+        newest_first = (part for message in reversed(messages) for part in _listed(message))
+        images = {image_url(part): part for part in newest_first if part["type"] == "image_url"}
         if not images:
             return messages
-        slots = asyncio.Semaphore(AT_ONCE)
-        written = await asyncio.gather(*(self._description(url, part, ask, slots) for url, part in images.items()))
+        slots, is_ill = asyncio.Semaphore(AT_ONCE), False
+
+        async def describe(image: Json) -> str:
+            """Once the provider has failed, the turn does not wait for it to fail for each further image."""
+            nonlocal is_ill
+            async with slots:
+                try:
+                    return "" if is_ill else (await ask([text_part(PROMPT), image])).strip()
+                except AddiError as error:
+                    log.warning("An image could not be described: %s", error)
+                    is_ill |= error.code in ILLNESSES
+                    return ""
+
+        written = await asyncio.gather(*(self._once(url, partial(describe, part)) for url, part in images.items()))
         texts = {
             url: text_part(_DESCRIBED.format(text) if text else _NOT_DESCRIBED)
             for url, text in zip(images, written, strict=True)
@@ -47,9 +71,7 @@ class Descriptions:
             result.append(message if parts == _listed(message) else message | {"content": content_of(parts)})
         return result
 
-    async def _description(
-        self, url: str, image: Json, ask: Callable[[list[Json]], Awaitable[str]], slots: asyncio.Semaphore
-    ) -> str:
+    async def _once(self, url: str, describe: Callable[[], Awaitable[str]]) -> str:
         """Empty if it failed, which is not kept: the next turn tries again."""
         key = hashlib.blake2b(url.encode(), digest_size=16).digest()
         while pending := self._kept.get(key):
@@ -59,11 +81,7 @@ class Descriptions:
                 return pending.result()
         self._kept[key] = pending = asyncio.get_running_loop().create_future()
         try:
-            async with slots:
-                pending.set_result((await ask([text_part(PROMPT), image])).strip())
-        except AddiError as error:
-            log.warning("An image could not be described: %s", error)
-            pending.set_result("")
+            pending.set_result(await describe())
         finally:
             if pending.cancel() or not pending.result():
                 self._kept.pop(key, None)

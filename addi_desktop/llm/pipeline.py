@@ -9,7 +9,7 @@ from addi_desktop.config.home import Home, refuse_if_off
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
-from addi_desktop.llm.descriptions import Descriptions
+from addi_desktop.llm.descriptions import Descriptions, seer_of
 from addi_desktop.llm.events import Events, Json, Opaque, PartEnd, Reply, Thinking
 from addi_desktop.llm.filters.guard.screen import guard_of
 from addi_desktop.llm.http.outgoing import Target
@@ -32,8 +32,7 @@ from addi_desktop.llm.wires import SERVED
 Observer = Callable[[Request], AbstractContextManager[Callable[[], None]]]
 
 _USUAL = Policy()
-#: The turn is waiting, and can go on without the description.
-_DESCRIBING = Policy(patience=Patience(seconds=3, named_seconds=10), alone=True)
+_DESCRIBING = Policy(patience=Patience(seconds=3, named_seconds=10), alone=True, is_optional=True)
 
 
 class Pipeline:
@@ -97,7 +96,8 @@ class Pipeline:
 
     async def _describe(self, public_id: str, client: str, content: list[Json]) -> str:
         body, reply = {"messages": [{"role": "user", "content": content}], "stream": True}, Reply()
-        async with aclosing(self.run(Request(*self.home.find(public_id), body, client=client), _DESCRIBING)) as events:
+        request = Request(*seer_of(self.home, public_id), body, client=client)
+        async with aclosing(self.run(request, _DESCRIBING)) as events:
             async for event in events:
                 reply.add(event)
         return reply.text

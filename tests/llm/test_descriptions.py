@@ -1,8 +1,11 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from addi_desktop.config.types import Capabilities, Model
+from addi_desktop.config.types import VISION, Capabilities, Model, Origin
+from addi_desktop.llm import descriptions
+from addi_desktop.llm.routing import failover
 from tests.support.client import add_provider
 from tests.support.strict.editor import IMAGE, PNG, ROUND, USER
 from tests.support.upstream import Answer, Upstream, error, says
@@ -43,6 +46,33 @@ def test_if_describing_fails_the_turn_goes_on_with_a_note_and_the_next_tries_aga
     ask(messages=[SHOWN])
     first, second = upstream.requests
     assert b"could not be described" in first.raw and b"A red error." in second.raw
+
+
+def test_a_failing_describer_is_not_asked_for_every_image_and_the_newest_goes_first(ask, eyes, monkeypatch):
+    monkeypatch.setattr(descriptions, "AT_ONCE", 1)
+    eyes.script(error(400, "Too wide"), error(402, "No balance"))
+    images = [{"type": "image_url", "image_url": {"url": f"data:image/png;base64,AAA{n}"}} for n in range(9)]
+    assert ask(messages=[USER | {"content": [image]} for image in images]).text == "Hello"
+    assert {seen.body["messages"][0]["content"][1]["image_url"]["url"][-1] for seen in eyes.requests} == {"8", "7"}
+
+
+def test_a_silent_describer_holds_up_one_turn_briefly_and_the_next_not_at_all(ask, eyes, monkeypatch):
+    monkeypatch.setattr(failover, "RESPONSE_SECONDS", 0.2)
+    monkeypatch.setattr(failover, "is_local", lambda host: False)
+    eyes.script(Answer([threading.Event()]))
+    assert [ask(messages=[SHOWN]).text for _ in range(2)] == ["Hello"] * 2
+    assert len(eyes.requests) == 1 and eyes.requests[0].hung_up.wait(10)
+
+
+@pytest.mark.parametrize("is_known", [True, False])
+def test_a_describer_that_is_known_to_be_blind_gets_no_image(proxy, upstream, ask, eyes, is_known):
+    blind = Model(id="blind")
+    if is_known:
+        blind.set_tick(VISION, False, Origin(source="measured"))
+    add_provider(proxy.home, eyes.url, blind)
+    proxy.home.set_settings(vision_model="blind")
+    ask(messages=[SHOWN])
+    assert (not eyes.requests, b"could not be described" in upstream.requests[0].raw) == (is_known, is_known)
 
 
 def test_nothing_is_described_unless_it_is_set_and_needed(proxy, upstream, ask, eyes):

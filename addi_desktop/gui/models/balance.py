@@ -35,7 +35,7 @@ class BalanceView(QWidget):
         has_keys = not self._context.home.vault.unconfirmed([provider])
         if is_in_view and has_keys and (edition := self._balances.edition(provider)) != self._looked_at:
             self._looked_at = edition
-            self._context.spawn(self._context, self._context.call(self._balances.look(provider)))
+            self._context.spawn(self._context, self._look(provider))
         self._show(provider)
 
     def _show(self, provider: Provider) -> None:
@@ -48,8 +48,11 @@ class BalanceView(QWidget):
             self._time.setText(tr("As of {time}", time=time.strftime("%m-%d %H:%M:%S", time.localtime(reading.time))))
         self.shown.emit(bool(reading))
 
+    async def _look(self, provider: Provider, again: bool = False) -> None:
+        await self._context.call(self._balances.look(provider, again))
+
     async def _ask_again(self) -> None:
         if provider := self._context.home.config.value.provider(self._id):
             self._refresh.setText(tr("Asking…"))
-            await self._context.call(self._balances.look(provider, again=True))
+            await self._look(provider, again=True)
             self._refresh.setText(tr("Refresh"))

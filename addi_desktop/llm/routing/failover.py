@@ -14,7 +14,7 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.body import estimate_tokens
-from addi_desktop.llm.errors import AllFailed, ProviderError
+from addi_desktop.llm.errors import AllFailed, Fault, ProviderError
 from addi_desktop.llm.request import Request
 from addi_desktop.llm.routing.health import ILLNESSES, OF_THE_KEY, Health
 from addi_desktop.llm.routing.retry import Patience
@@ -84,14 +84,15 @@ class Failover:
         if not (self._keys and (base := self._base)):
             return await self._last_try()
         route = base.with_key(_take(self._keys, lambda key: self._health.is_resting(base.provider, base.model, key)))
+        if self._policy.is_optional and self._health.is_silent(route.provider, route.model):
+            raise ProviderError(route.provider, Fault("stalled"))
         self._note_switch(route)
         if not self._policy.is_trial:
             self._health.trying(route.provider, route.model, route.key)
+        if (self._models or self._policy.is_optional) and not is_local(host_of(route.provider.api_endpoint)):
+            route = replace(route, response_seconds=RESPONSE_SECONDS)
         if self._has_fallbacks:
-            is_remote = not is_local(host_of(route.provider.api_endpoint))
-            return replace(
-                route, patience=_HURRIED, response_seconds=RESPONSE_SECONDS if is_remote and self._models else None
-            )
+            return replace(route, patience=_HURRIED)
         self._may_return |= len(base.keys) > 1
         return replace(route, patience=replace(route.patience, waits_for_rate_limit=False)) if base.keys[1:] else route
 

@@ -109,6 +109,11 @@ class Health:
         keys = range(max((rest.keys for rest in rests), default=1)) if key is None else [key]
         return all(any(rest.covers(model, number) for rest in rests) for number in keys)
 
+    def is_silent(self, provider: Provider, model: Model) -> bool:
+        """Whether it rests for having given no response, which makes a try costly."""
+        rests = self.troubles(provider)
+        return any(rest.cause == "stalled" and rest.covers(model, None) and not rest.is_over for rest in rests)
+
     def trying(self, provider: Provider, model: Model, key: int) -> None:
         """While one request tries what has rested, the others stay away."""
         with self._lock:

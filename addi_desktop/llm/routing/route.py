@@ -32,6 +32,8 @@ class Policy:
     notebook: Notebook | None = None
     #: It goes to its own model and no other: to no fallback, and no model that describes images.
     alone: bool = False
+    #: A turn is waiting that can go on without it, so a silent provider is not waited for.
+    is_optional: bool = False
     #: It only tries the model, so its failures say nothing of the provider's health.
     is_trial: bool = False
     #: Trials that share this set try last the keys that have failed one of them.
