@@ -2374,6 +2374,10 @@
       <translation>设置</translation>
     </message>
     <message>
+      <source>Settings are left out, among them that {model} describes images.</source>
+      <translation>设置不会导出，包括由 {model} 描述图片这一项。</translation>
+    </message>
+    <message>
       <source>Shared</source>
       <translation>共享</translation>
     </message>

@@ -102,7 +102,7 @@ def status(service: Service, options: argparse.Namespace) -> None:
     for conflict in _conflicts(service.home):
         warn(conflict)
     home = service.home
-    conditions = [(p, condition_of(home, service.health, p, bool(running))) for p in home.config.value.providers]
+    conditions = [(p, condition_of(home, service.health, p, running)) for p in home.config.value.providers]
     if options.json:
         where = {"url": state.url, "port": state.port, "config": str(home.config.path), "editors": state.editors}
         providers = [_health_fields(*pair) for pair in conditions]

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,11 @@ START_SECONDS = 30
 class Running(NamedTuple):
     pid: int = 0
     window: bool = False
+    #: The names of its environment variables that have a value.
+    variables: Sequence[str] = ()
+
+    def has_variable(self, name: str) -> bool:
+        return (name.upper() if os.name == "nt" else name) in self.variables
 
 
 class Instance:
@@ -40,8 +46,9 @@ class Instance:
                 phrase = Phrase("Addi is already running (process {pid}). Stop it first.", pid=pid)
                 raise AddiError("already_running", phrase) from None
             self._starting.acquire()
+        variables = [name for name, value in os.environ.items() if value.strip()]
         with suppress(AddiError):  # A full disk must not keep Addi from serving.
-            write_atomic(self._description, json.dumps([os.getpid(), window]).encode())
+            write_atomic(self._description, json.dumps([os.getpid(), window, variables]).encode())
 
     def started(self) -> None:
         """The port is open, or will not be."""

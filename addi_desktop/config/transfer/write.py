@@ -50,6 +50,8 @@ def export(home: Home, path: Path, password: str | None = None) -> list[Phrase]:
             )
         records.append(record)
         written.append(Incoming(provider, access.key, keys=access.keys))
+    if seer := home.config.value.settings.vision_model:
+        notes.append(Phrase("Settings are left out, among them that {model} describes images.", model=seer))
     refuse_to_lose_keys(path, password, written)
     data = json.dumps(records, indent=2, ensure_ascii=False).encode() + b"\n"
     data = crypto.encrypt(data, password) if password else data

@@ -33,7 +33,8 @@ class AttemptTable(Table):
         self.setColumnHidden(3, not any(one.key_name for one in tries))
         self.setVisible(bool(tries))
         rows = min(len(tries), MOST_ROWS) * self.sizeHintForRow(0)
-        self.setFixedHeight(self.header().sizeHint().height() + rows + 2 * self.frameWidth() + 2)
+        bars = self.header().sizeHint().height() + self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(bars + rows + 2 * self.frameWidth() + 2)
         self.fit()
 
 

@@ -90,6 +90,7 @@ class KeyList(QWidget):
                 line.place, line.input.hint = entry.place, dict(enumerate(self.hints)).get(entry.place or 0, "")
                 line.input.raw = entry.text
                 line.label.setText(entry.label)
+                line.label.setCursorPosition(0)  # A long one shows its start.
                 line.show_as(number, len(entries) == 1)
         self._add.setEnabled(len(entries) < MAX_KEYS)
         self.show_states(self._states)

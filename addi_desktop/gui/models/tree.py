@@ -179,7 +179,8 @@ class ModelTree(QTreeWidget):
         tip = f"{model.public_id}\n{' · '.join(abilities_of(facts))}".strip()
         mark = "" if provider.enabled and model.is_user_selectable else "hidden"
         row = ModelRow((provider.id, model.sid), facts.name.value, detail, tip, mark, limits.input, limits.output)
-        if own := [rest for rest in troubles if rest.model == model.id]:
+        own = [rest for rest in troubles if rest.model == model.id]
+        if own and all(any(rest.covers(model, key) for rest in troubles) for key in range(own[0].keys)):
             state = "\n".join(map(trouble_text, own))
             return row._replace(detail=cause_text(own[-1].cause), icon="warning", state=state)
         return row

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from addi_desktop.config.home import Ref
 from addi_desktop.gui.context import GuiContext
-from addi_desktop.gui.widgets import Banner, button, clear, column
+from addi_desktop.gui.widgets import Banner, button, clear, column, tooltip
 from addi_desktop.i18n import tr
 from addi_desktop.llm.errors import KINDS
 from addi_desktop.llm.routing.condition import condition_of, trouble_text
+from addi_desktop.llm.routing.health import Rest
 
 MOST_LINES = 4
 
@@ -33,8 +34,7 @@ class Troubles(QWidget):
         if provider and ref and ref[1]:
             ids = {"", *(model.id for model in provider.models if model.sid == ref[1])}
             rests = [rest for rest in rests if rest.model in ids]
-        lines = [trouble_text(rest) for rest in rests[:MOST_LINES]] + ["…"] * (len(rests) > MOST_LINES)
-        lines += dict.fromkeys(str(KINDS[rest.cause][1]) for rest in rests[:MOST_LINES] if rest.cause in KINDS)
+        lines = [line for rest in rests for line in _in_full(rest)]
         if (provider, lines) != self._shown:
             self._shown = provider, lines
             clear(self._layout)
@@ -42,4 +42,15 @@ class Troubles(QWidget):
             if provider and lines:
                 wake = button(tr("Try now"), lambda: self._health.wake(provider))
                 wake.setToolTip(tr("Ends the rest, so that the next request goes to this provider."))
-                self._layout.addWidget(Banner("\n".join(lines), "warning", wake))
+                banner = Banner("\n".join(_in_brief(rests) if rests[1:] else lines), "warning", wake)
+                banner.message.setToolTip(tooltip("\n".join(lines)) if rests[1:] else "")
+                self._layout.addWidget(banner)
+
+
+def _in_full(rest: Rest) -> list[str]:
+    return [trouble_text(rest), *([str(KINDS[rest.cause][1])] if rest.cause in KINDS else [])]
+
+
+def _in_brief(rests: list[Rest]) -> list[str]:
+    """Several in full would leave a small window no room for the form."""
+    return [f"• {trouble_text(rest, 0)}" for rest in rests[:MOST_LINES]] + ["…"] * (len(rests) > MOST_LINES)

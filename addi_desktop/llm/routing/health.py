@@ -123,10 +123,14 @@ class Health:
                 self._put(provider, [rest.model_copy(update=longer) if rest in due else rest for rest in rests])
 
     def succeeded(self, provider: Provider, model: Model, key: int) -> None:
+        def is_past(rest: Rest) -> bool:
+            """A spare key may never be used again, and its rate limit passes by itself."""
+            return rest.covers(model, key) or (rest.cause == "rate_limit" and rest.model == model.id and rest.is_over)
+
         self._switches.pop(model.public_id, None)
-        if any(rest.covers(model, key) for rest in self.troubles(provider)):
+        if any(map(is_past, self.troubles(provider))):
             with self._lock:
-                self._put(provider, [rest for rest in self.troubles(provider) if not rest.covers(model, key)])
+                self._put(provider, [rest for rest in self.troubles(provider) if not is_past(rest)])
 
     def failed(
         self, provider: Provider, model: Model, key: int, keys: int, error: ProviderError, key_name: str = ""

@@ -68,7 +68,8 @@ def test_skipping_and_keeping_both_as_the_window_does(home):
 
 def test_an_export_comes_back_whole_where_its_ids_are_taken(home, load, addi, tmp_path):
     home.set_enabled(["saved"], False)
-    addi("export", out := tmp_path / "out.json")
+    told = addi("export", out := tmp_path / "out.json")
+    assert "left out, among them that x describes images" in told.out + told.err
     assert "links" not in out.read_text()
     load([record({"id": "x"})], "--replace")
     load(out.read_text())

@@ -2,6 +2,7 @@
 
 import pytest
 
+from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.types import Model
 from addi_desktop.gui.tray import Tray
 from addi_desktop.llm.routing import health
@@ -81,4 +82,24 @@ def test_activity_shows_each_attempt(user, window, fail):
     assert [[table.topLevelItem(n).text(column) for column in (1, 2, 4, 6, 9)] for n in (0, 1)] == [
         ["R&D", "a", "Failed · no balance", "", ""],
         ["Spare", "b", "Succeeded", "11", "?"],
+    ]
+
+
+def test_each_keys_failure_shows_under_its_label(user, window, service, client, upstream, provider):
+    keys = [ApiKey("one", "Work"), ApiKey("two", "<b>Own</b>"), ApiKey("three")]
+    service.home.save_provider(provider, Access().with_keys(keys))
+    upstream.script(error(402, "Empty " * 50), error(429, "Slow down"), says("a"))
+    client.post("/v1/chat/completions", json=request(model="a"))
+    page = window.open("models")
+    page.spawn(page.pane.edit((provider.id, None)))
+    user.sees("• a · key <b>Own</b>: rate limited")
+    assert "• key Work: no balance" in user.text() and "Empty" not in user.text()
+    assert (details(page)["R&D"], details(page)["a"]) == ("partly failing", details(page)["c"])
+    requests = window.open("activity").requests
+    requests.table.setCurrentItem(user.until(lambda: requests.table.topLevelItem(0)))
+    table = user.until(lambda: user.find("Attempts"))
+    assert [(table.topLevelItem(n).text(3), table.topLevelItem(n).text(4)) for n in range(3)] == [
+        ("Work", "Failed · no balance"),
+        ("<b>Own</b>", "Failed · rate limited"),
+        ("#3", "Succeeded"),
     ]

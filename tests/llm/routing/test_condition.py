@@ -59,16 +59,33 @@ def test_a_provider_rests_only_once_every_key_does(service, addi):
 
 def test_a_rest_that_is_over_is_not_called_working(service, addi, monkeypatch):
     monkeypatch.setattr(health, "FIRST_REST_SECONDS", 0)
-    fail(service.health, add_provider(service.home, "http://127.0.0.1:1"), "overloaded")
+    fail(service.health, provider := add_provider(service.home, "http://127.0.0.1:1"), "billing", 0, 2, "#1")
+    fail(service.health, provider, "overloaded", 1, 2, "#2")
     assert "Acme: overloaded, the next request tries again" in addi("status").out
     assert statuses(addi)["Acme"]["state"] == "failed"
 
 
-def test_status_does_not_judge_a_running_addi_by_its_own_variables(service, addi):
-    service.home.save_provider(Provider(name="Acme", api_endpoint="http://127.0.0.1:1"), Access("", "UNSET_HERE"))
-    assert statuses(addi)["Acme"]["state"] == "ok"
+def test_status_goes_by_the_variables_of_the_running_addi(monkeypatch, addi, request):
+    monkeypatch.setenv("SET_THERE", "a-key-in-a-variable")
+    service = request.getfixturevalue("service")
+    monkeypatch.delenv("SET_THERE")
+    monkeypatch.setenv("SET_HERE", "another")
+    for name in ("SET_THERE", "SET_HERE"):
+        service.home.save_provider(Provider(name=name, api_endpoint="http://127.0.0.1:1"), Access("", name))
+    assert [provider["state"] for provider in statuses(addi).values()] == ["ok", "needs_key"]
+    assert "a-key-in" not in (service.paths.state / "instance.json").read_text()
     service.stop()
-    assert statuses(addi)["Acme"]["state"] == "needs_key"
+    assert [provider["state"] for provider in statuses(addi).values()] == ["needs_key", "ok"]
+
+
+def test_a_spare_keys_rate_limit_is_that_keys_and_passes_while_an_empty_balance_stays(service, addi, monkeypatch):
+    monkeypatch.setattr(health, "FIRST_REST_SECONDS", 0)
+    provider = add_provider(service.home, "http://127.0.0.1:1")
+    fail(service.health, provider, "rate_limit", 1, 3, "#2")
+    assert "Acme: one key fails" in addi("status").out
+    fail(service.health, provider, "billing", 2, 3, "#3")
+    service.health.succeeded(provider, provider.models[0], 0)
+    assert [rest.cause for rest in service.health.troubles(provider)] == ["billing"]
 
 
 def test_processes_keep_and_hear_of_each_others_findings(service):
