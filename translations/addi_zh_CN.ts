@@ -308,6 +308,10 @@
       <translation>不能用参数指定 shell。请把该输入的类型设为 choice。</translation>
     </message>
     <message>
+      <source>An earlier save is still under way, and may be waiting for you to unlock the system keyring. Try again once it is done.</source>
+      <translation>上一次保存尚未完成，可能正在等你解锁系统密钥环。请在它完成后重试。</translation>
+    </message>
+    <message>
       <source>An expression builds over {limit} characters.</source>
       <translation>表达式生成的文本超过了 {limit} 个字符。</translation>
     </message>
@@ -332,6 +336,10 @@
       <translation>表达式没有闭合：{text}</translation>
     </message>
     <message>
+      <source>An import has added {name} again. Undo that import first.</source>
+      <translation>一次导入已重新添加了 {name}。请先撤销那次导入。</translation>
+    </message>
+    <message>
       <source>An input of type choice, and no other, has a list of options.</source>
       <translation>choice 类型的输入必须有 options 列表，其他类型则不能有。</translation>
     </message>
@@ -342,10 +350,6 @@
     <message>
       <source>An output limit of {low:,} was accepted, and one of {high:,} refused.</source>
       <translation>输出上限 {low:,} 被接受，{high:,} 被拒绝。</translation>
-    </message>
-    <message>
-      <source>Another Addi process is still saving. Try again in a moment.</source>
-      <translation>另一个 Addi 进程正在保存，请稍后重试。</translation>
     </message>
     <message>
       <source>Another model describes each image, and its words take the image's place.</source>
@@ -3124,8 +3128,8 @@
       <translation>没有名为 {name} 的函数。</translation>
     </message>
     <message>
-      <source>There is no import to undo, or its providers have been changed since.</source>
-      <translation>没有可撤销的导入，或其中的提供商在导入后已被修改。</translation>
+      <source>There is no import to undo.</source>
+      <translation>没有可撤销的导入。</translation>
     </message>
     <message>
       <source>There is no input {name}. The inputs are: {known}</source>
@@ -4416,6 +4420,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>{name} 运行前会先询问。</translation>
     </message>
     <message>
+      <source>{name} before import</source>
+      <translation>{name} 导入前</translation>
+    </message>
+    <message>
       <source>{name} belongs to {path}, which is not trusted.</source>
       <translation>{name} 属于不受信任的 {path}。</translation>
     </message>
@@ -4434,6 +4442,14 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{name} has a null character or half of a surrogate pair.</source>
       <translation>{name} 含有空字符或不完整的代理对。</translation>
+    </message>
+    <message>
+      <source>{name} has been changed since the import, so it stays.</source>
+      <translation>{name} 在导入后有过修改，因此予以保留。</translation>
+    </message>
+    <message>
+      <source>{name} has been changed since the import, so it stays. Its earlier version is back as {copy}.</source>
+      <translation>{name} 在导入后有过修改，因此予以保留。它原先的版本已恢复为 {copy}。</translation>
     </message>
     <message>
       <source>{name} holds something like a[$(command)], which bash could run at {place}.</source>
@@ -4600,8 +4616,8 @@ If this provider has no model list, add models by hand.</source>
       <translation>{path} 带有自己的工具。信任它之后才会提供这些工具。</translation>
     </message>
     <message>
-      <source>{path} is an encrypted backup or holds keys, and this export lacks keys that may be in it. It was left as it is: choose another file.</source>
-      <translation>{path} 是加密备份或含有密钥，覆盖它可能丢失本次导出所没有的密钥。该文件未作改动，请另选一个文件。</translation>
+      <source>{path} holds keys that this export lacks, or is an encrypted backup that it cannot open to check. It was left as it is: choose another file.</source>
+      <translation>{path} 含有本次导出没有的密钥，或是无法打开核对的加密备份。该文件保持原样，请另选一个文件。</translation>
     </message>
     <message>
       <source>{path} is damaged ({cause}) and is left as it is. Correct it, or replace it with {spare}.</source>

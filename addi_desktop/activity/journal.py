@@ -100,7 +100,7 @@ class Journal:
         # A config that cannot be read may ask for more than the default that stands in for it.
         if self._pruned == (today, days) or config.problem or self._home.state.problem:
             return
-        if config.is_synced and days != self._home.state.value.stats_days:
+        if days != self._home.state.value.stats_days:
             self._home.set_state(stats_days=days)
         self.database.prune(days)
         self._pruned = today, days

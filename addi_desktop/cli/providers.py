@@ -60,8 +60,7 @@ def import_file(service: Service, options: argparse.Namespace) -> None:
     incoming, settings = ([], {}) if options.undo else read.parse(read.read_file(options.file), _password(options))
     unlock_key_file(service)
     if options.undo:
-        undo(home)
-        notes = []
+        notes = undo(home)
         say(tr("The import was undone."))
     else:
         notes = merge(home, incoming, options.replace, settings)

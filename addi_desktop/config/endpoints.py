@@ -3,11 +3,13 @@
 import ipaddress
 import re
 import unicodedata
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
+from addi_desktop.masking import HIDDEN
 
 DIRECT = "direct"
 MAX_LENGTH = 2000
@@ -17,6 +19,12 @@ _ROUTE = re.compile(
     re.IGNORECASE,
 )
 _KEY_PARAMETER = re.compile(r"((api|subscription)[-_]?)?key|(access[-_]?)?token|secret|password", re.IGNORECASE)
+#: A parameter that is named like a credential, or a step of the path that looks like a key.
+_SECRET_PART = re.compile(
+    r"[?&](?P<name>code|sig|[\w.-]*(?:auth|key|token|secret|passw|credential|signature)[\w.-]*)=(?P<value>[^&]{8,}|\*{4})"
+    r"|(?<!/)/(?P<step>sk-[\w-]{16,}|\*{4})(?![^/?])",
+    re.IGNORECASE,
+)
 
 
 def visible(text: str) -> str:
@@ -43,6 +51,28 @@ def clean_endpoint(text: str) -> str:
     while route := _ROUTE.search(path):
         path = path[: route.start()]
     return url._replace(netloc=url.netloc.lower(), path=path, fragment="").geturl()
+
+
+def address_secrets(url: str) -> dict[str, str]:
+    """By their names in a keychain entry, and spelled as in the address."""
+    return {name: url[start:end] for name, start, end in _secret_parts(url)}
+
+
+def with_address_secrets(url: str, values: Mapping[str, str]) -> str:
+    for name, start, end in reversed(list(_secret_parts(url))):
+        url = url[:start] + values.get(name, url[start:end]) + url[end:]
+    return url
+
+
+def masked_address(url: str) -> str:
+    return with_address_secrets(url, dict.fromkeys(address_secrets(url), HIDDEN))
+
+
+def _secret_parts(url: str) -> Iterator[tuple[str, int, int]]:
+    titles = list[str]()
+    for part in _SECRET_PART.finditer(url):
+        titles.append(title := (part["name"] or "sk-…").lower())
+        yield f"address {titles.count(title)} {title}", *part.span("value" if part["name"] else "step")
 
 
 def clean_proxy(text: str) -> str:

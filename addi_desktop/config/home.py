@@ -13,6 +13,7 @@ from addi_desktop.config.endpoints import origin, refuse_own_address
 from addi_desktop.config.facts import Facts
 from addi_desktop.config.limits import UNKNOWN, Limits
 from addi_desktop.config.links import Link, link_to
+from addi_desktop.config.moving import follow_move
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.secrets.grants import Grants, GrantUpdate
 from addi_desktop.config.secrets.vault import Vault
@@ -66,6 +67,7 @@ class Home:
         if not self.state.path.exists():
             with self.state.edit():  # Fixes the token and the installation's id.
                 pass
+        follow_move(self.state)
         self.config = ConfigStore(paths, self.state)
         self.grants = Grants(paths, self.state, self.config, is_new)
         self.vault = Vault(self.grants)
@@ -84,8 +86,11 @@ class Home:
     def served_by(self, provider: Provider, model: Model) -> Provider:
         """The provider with the protocol and path under which it serves this model, where the catalogue names others.
 
-        A protocol that the user chose stands, and the origin never changes, since the key is bound to it.
+        A protocol that the user chose stands, as does the one that an extra body was written for. The origin never
+        changes, since the key is bound to it.
         """
+        if provider.extra_body or model.extra_body:
+            return provider
         match = self.public(provider, model)
         if not (match and match.model.wire) or (provider.wire and not provider.wire == match.provider.wire != "chat"):
             return provider
@@ -144,7 +149,7 @@ class Home:
     def set_settings(self, **values: object) -> None:
         with self.config.edit() as config:
             config.settings = config.settings.model_copy(update=values)
-        if "stats_days" in values and self.config.is_synced:
+        if "stats_days" in values:
             self.set_state(stats_days=values["stats_days"])
 
     def set_state(self, **values: object) -> None:
@@ -250,11 +255,14 @@ class Home:
                 removed += [Removed(provider.id, i, m) for i, m in numbered if (provider.id, m.sid) in wanted]
                 provider.models = [model for model in provider.models if (provider.id, model.sid) not in wanted]
             config.providers = [provider for provider in config.providers if (provider.id, None) not in wanted]
-            self.mark_deleted([entry.provider_id for entry in removed if isinstance(entry.item, Provider)])
+            if ids := [entry.provider_id for entry in removed if isinstance(entry.item, Provider)]:
+                with self.state.edit() as state:
+                    state.deleted, state.given_up = state.deleted + ids, sorted({*state.given_up, *ids})
         return [replace(entry, mentions=[m for link in _links(entry) for m in mentions[link]]) for entry in removed]
 
     def restore(self, removed: Sequence[Removed]) -> None:
         with self.config.edit() as config:
+            self.state.refresh()
             taken = {model.public_id for _, model in config.all_models()}
             for entry in removed:
                 item = entry.item.model_copy(deep=True)
@@ -265,6 +273,9 @@ class Home:
                     _provider(config, entry.provider_id).models.insert(entry.position, item)
                 elif not config.provider(item.id):
                     config.providers.insert(entry.position, item)
+                elif (last := self.state.value.last_import) and item.id in last.ids:
+                    phrase = Phrase("An import has added {name} again. Undo that import first.", name=item.name)
+                    raise AddiError("imported_again", phrase)
             owners = config.linking()
             for own, position, link in sorted(mention for entry in removed for mention in entry.mentions):
                 if (owner := owners.get(own)) and (own or not owner.named):  # A `visionModel` chosen since stays.

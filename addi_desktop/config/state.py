@@ -61,13 +61,17 @@ class Pending(Stored):
 class LastImport(Stored):
     """What undoing it needs, beside the earlier config in `file`."""
 
-    #: The providers that it added, changed or removed, and a digest of how it left them.
+    #: The providers that it added, changed or removed.
     ids: list[str]
-    digest: str
+    #: How it left each that it did not remove. 0.1.0 made one `digest` of them all.
+    digests: dict[str, str] = Field(default_factory=dict)
+    digest: str = ""
     #: Those whose grants it changed. The earlier ones are kept under the id `spare`.
     kept: list[str]
     #: Those that it removed. Their grants stay where they were.
     dropped: list[str] = Field(default_factory=list)
+    #: Those that had grants here without being in the config, as after another computer deleted them.
+    unlisted: list[str] = Field(default_factory=list)
     #: The settings that it changed, as it left them.
     settings: dict[str, Any] = Field(default_factory=dict)
     #: Keeps its file and its spare ids apart from those of the import before, which holds until this one counts.
@@ -101,11 +105,9 @@ class Scaffold(Stored):
 
 
 class ModelList(Stored):
-    """The models that Addi has put in one of VS Code's files. They tell an older file from one edited by hand."""
+    """The models that Addi last offered in one of VS Code's files, and those of them that it leaves out."""
 
     ids: list[str] = Field(default_factory=list)
-    #: A digest of each list of ids that Addi has written or replaced there.
-    earlier: list[str] = Field(default_factory=list)
     removed_by_user: list[str] = Field(default_factory=list)
 
 
@@ -152,13 +154,17 @@ class State(Document):
     token: str = Field(default_factory=new_token, min_length=16)
     port: int = Field(default=DEFAULT_PORT, ge=1, le=65535)
     synced_folder: str = ""
-    #: While the config is synced: the longest that statistics were to be kept since the user last set that here.
+    #: How long statistics were last to be kept. While the config is synced: the longest since the user set that here.
     stats_days: int | None = None
+    #: The config was missing while an editor was connected, and has had no provider since.
+    config_lost: bool = False
     start_hidden: bool = False
     #: Read these two through `Grants`, which knows the ones in force.
     grants: dict[str, Grant] = Field(default_factory=dict)
     pending: dict[str, Pending] = Field(default_factory=dict)
     deleted: list[str] = Field(default_factory=list)
+    #: Every provider that the user has deleted here. An export may replace a backup that has their keys.
+    given_up: list[str] = Field(default_factory=list)
     #: Models that were hidden already when they were hidden along with others, by provider id and sid.
     hidden_before: list[tuple[str, str]] = Field(default_factory=list)
     last_import: LastImport | None = None

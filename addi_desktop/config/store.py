@@ -93,10 +93,10 @@ class Store(Generic[D]):
         self.last_good = private / f"{name or path.stem}.last-good.json"
         self.listeners: list[Callable[[], None]] = []
         self.problem: AddiError | None = None
-        self.value = kind()
         #: What `value` was read from.
         self._data = b""
         self._kind, self._restores = kind, restores
+        self.value = self._blank()
         self._lock_file = private / f"{name or path.stem}.lock"
         self._mutex = threading.RLock()
         self._stamp: object = self._stat()
@@ -142,6 +142,10 @@ class Store(Generic[D]):
         self.refresh()
         return aside
 
+    def _blank(self) -> D:
+        """What stands in when there is nothing to read."""
+        return self._kind()
+
     def _read(self) -> bytes | None:
         data = read_optional(self.path)
         if data is None and self._restores and (data := read_optional(self.last_good)):
@@ -164,7 +168,7 @@ class Store(Generic[D]):
     def _load(self) -> None:
         try:
             data = self._read()
-            self.value, self._data = (self._kind(), b"") if data is None else (self._parse(data), data)
+            self.value, self._data = (self._blank(), b"") if data is None else (self._parse(data), data)
         except AddiError as error:
             self.problem = error
             with suppress(AddiError):

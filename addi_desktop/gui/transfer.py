@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QWidget
 
+from addi_desktop.config.endpoints import masked_address
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.transfer import merge, read
 from addi_desktop.config.transfer.extension import Incoming
@@ -57,7 +58,7 @@ class ImportPreview(Dialog):
         choice.setAccessibleName(new.name)
         choice.setEnabled(len(options) > 1)
         self._choices.append((change, choice))
-        top = row(column(Elided(new.name, "heading"), label(new.api_endpoint), spacing=2), choice)
+        top = row(column(Elided(new.name, "heading"), label(masked_address(new.api_endpoint)), spacing=2), choice)
         top.setStretch(0, 1)
         lines = [label(text, role) for text, role in ([] if change.is_same else _differences(change))]
         lines += [label(note, "muted") for note in change.incoming.notes[:MOST_NOTES]]
@@ -74,7 +75,7 @@ def _differences(change: ProviderChange) -> Iterator[tuple[str, str]]:
         if fields:
             yield tr("Changed fields: {names}", names=_some(fields)), ""
         if old.api_endpoint != new.api_endpoint:
-            yield tr("Its address was {url}.", url=old.api_endpoint), "warning"
+            yield tr("Its address was {url}.", url=masked_address(old.api_endpoint)), "warning"
     if change.leaves_key_behind:
         yield tr("The saved key does not follow to the new address."), "warning"
     if change.replaced:
@@ -164,8 +165,10 @@ class Exchange:
         )
 
     async def _undo(self) -> None:
-        await self._context.with_keys(self._parent, partial(undo, self._home))
+        notes = await self._context.with_keys(self._parent, partial(undo, self._home))
         clear(self._banners)
+        if notes:
+            self._announce("\n".join(map(str, (tr("The import was undone."), *notes[:MOST_NAMES]))))
 
     def _announce(self, text: str, *buttons: QPushButton) -> None:
         clear(self._banners)

@@ -11,6 +11,7 @@ from pathlib import Path
 from addi_desktop import ASSETS
 from addi_desktop.errors import file_errors
 from addi_desktop.system.files import write_atomic
+from addi_desktop.system.paths import chosen_home
 
 NAME = "addi-desktop"
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
@@ -18,8 +19,7 @@ _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 
 def own_command() -> list[str]:
     """A login does not have this process's environment, so a chosen home folder goes along as an option."""
-    home = os.environ.get("ADDI_HOME", "").strip()
-    options = ["--home", str(Path(home).expanduser().resolve())] if home else []
+    options = ["--home", str(home)] if (home := chosen_home()) else []
     if getattr(sys, "frozen", False):
         windowed = Path(sys.executable).with_name(f"{NAME}.exe")
         return [str(windowed) if windowed.exists() else sys.executable, *options]
@@ -45,30 +45,50 @@ def entry_file(platform: str) -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / f"autostart/{NAME}.desktop"
 
 
+def is_enabled() -> bool:
+    return starts(chosen_home())
+
+
+def starts(home: Path | None) -> bool:
+    """There is one entry for all homes. None is the default home."""
+    if not (stored := _read()):
+        return False
+    _, option, rest = stored.partition(b"--home")
+    wanted = entry(sys.platform, ["--home", str(home)]).partition(b"--home")[2].splitlines()
+    return rest.splitlines()[: len(wanted)] == wanted if home else not option
+
+
+def set_enabled(enabled: bool) -> None:
+    if enabled or is_enabled():
+        _write(entry(sys.platform, own_command()) if enabled else None)
+
+
 if sys.platform == "win32":
     import winreg
 
-    def is_enabled() -> bool:
+    def _read() -> bytes:
         with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
-            return bool(winreg.QueryValueEx(key, NAME))
-        return False
+            return str(winreg.QueryValueEx(key, NAME)[0]).encode()
+        return b""
 
-    def set_enabled(enabled: bool) -> None:
+    def _write(data: bytes | None) -> None:
         with file_errors(Path(_RUN_KEY)), winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
-            if enabled:
-                winreg.SetValueEx(key, NAME, 0, winreg.REG_SZ, entry(sys.platform, own_command()).decode())
-            elif is_enabled():
+            if data:
+                winreg.SetValueEx(key, NAME, 0, winreg.REG_SZ, data.decode())
+            else:
                 winreg.DeleteValue(key, NAME)
 
 else:
 
-    def is_enabled() -> bool:
-        return entry_file(sys.platform).exists()
+    def _read() -> bytes:
+        with suppress(OSError):
+            return entry_file(sys.platform).read_bytes()
+        return b""
 
-    def set_enabled(enabled: bool) -> None:
+    def _write(data: bytes | None) -> None:
         path = entry_file(sys.platform)
-        if enabled:
-            write_atomic(path, entry(sys.platform, own_command()))
+        if data:
+            write_atomic(path, data)
         else:
-            with file_errors(path), suppress(FileNotFoundError):
-                path.unlink()
+            with file_errors(path):
+                path.unlink(missing_ok=True)

@@ -70,7 +70,11 @@ def locked(lock_file: Path) -> Iterator[None]:
         try:
             lock.acquire()
         except Timeout:
-            raise AddiError("busy", Phrase("Another Addi process is still saving. Try again in a moment.")) from None
+            phrase = Phrase(
+                "An earlier save is still under way, and may be waiting for you to unlock the system keyring. "
+                "Try again once it is done."
+            )
+            raise AddiError("busy", phrase) from None
     try:
         yield
     finally:

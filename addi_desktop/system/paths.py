@@ -7,6 +7,11 @@ from pathlib import Path
 import platformdirs
 
 
+def chosen_home() -> Path | None:
+    home = os.environ.get("ADDI_HOME", "").strip()
+    return Path(home).expanduser().resolve() if home else None
+
+
 @dataclass(frozen=True)
 class Paths:
     """`config` holds only what may be synced; `state` is this machine's own, and owner-only."""
@@ -16,8 +21,8 @@ class Paths:
 
     @classmethod
     def find(cls) -> "Paths":
-        if home := os.environ.get("ADDI_HOME", "").strip():
-            return cls.under(Path(home).expanduser().resolve())
+        if home := chosen_home():
+            return cls.under(home)
         folders = platformdirs.PlatformDirs("addi-desktop", appauthor=False)
         return cls(folders.user_config_path, folders.user_state_path / "state")
 

@@ -10,6 +10,7 @@ from addi_desktop import i18n
 from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.records import Record, Totals
 from addi_desktop.activity.summary import cost_text, summarise, to_csv
+from addi_desktop.config.home import Home
 from addi_desktop.config.types import Config, Provider
 from tests.support.sync import Computer, exchange, saved_by_0_1_0
 
@@ -171,3 +172,23 @@ def test_a_newer_database_is_left_as_it_is(journal):
     journal.add(record())
     journal.close()
     assert journal.problem.code == "file_newer"
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_the_time_outlives_the_config_and_its_spare_copy(home, journal, by_hand):
+    if by_hand:
+        home.config.path.write_text('{"settings": {"statsDays": 3650}}')
+        home.refresh()
+        journal.flush()
+    else:
+        home.set_settings(stats_days=3650)
+    journal.database.add([record(age=days * DAY) for days in (400, 0)])
+    home.config.path.unlink()
+    home.config.last_good.unlink()
+    for _ in range(2):
+        Journal(home := Home(home.paths)).flush()
+        assert len(journal.database.records()) == 2
+        home.set_settings(theme="dark")
+    home.config.path.write_text('{"settings": {"statsDays": 7}}')
+    Journal(Home(home.paths)).flush()
+    assert len(journal.database.records()) == 1

@@ -81,16 +81,20 @@ def test_behind_a_relay_only_a_clear_match_counts(model_id, expected):
     assert window(RELAY, model_id) == expected
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1:3000", "localhost:9", "[::1]", "192.168.1.9:8000", "gpu", "gpu.local"])
+@pytest.mark.parametrize("host", ["127.0.0.1:3000", "localhost:9", "[::1]", "192.168.1.9:4000", "gpu", "gpu.local"])
 def test_a_model_that_may_run_locally_has_its_abilities_but_no_window_or_price(host):
     model = Catalog(condense(SOURCE, "")).find(f"http://{host}/v1", "open-1").model
     assert (model.thinking, model.window, model.output, model.prices) == (True, 0, 0, ())
     assert window(f"http://{host}/v1", "big-4.5") == 1000
 
 
-@pytest.mark.parametrize("host", ["localhost:11434", "gpu.example.com:1234"])
+@pytest.mark.parametrize("host", ["localhost:11434", "gpu.example.com:1234", "192.168.1.9:8000", "gpu:8080"])
 def test_a_runtime_gets_no_window_even_under_a_hosted_models_name(host):
     assert window(f"http://{host}/v1", "big-4.5") == 0
+
+
+def test_a_public_relay_on_a_common_port_is_no_runtime():
+    assert window("http://relay.example.com:8080/v1", "big-4.5") == 1000
 
 
 def test_what_is_kept_of_an_entry():

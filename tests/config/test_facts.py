@@ -17,7 +17,7 @@ from addi_desktop.config.types import (
     Model,
     Origin,
 )
-from tests.support.catalog import SEER, entry, source
+from tests.support.catalog import SEER, entry, know, source
 from tests.support.client import add_provider
 
 ACME, RELAY = "https://api.acme.example/v1", "https://relay.example.com/v1"
@@ -186,3 +186,13 @@ def test_a_list_that_says_the_same_or_less_changes_nothing():
     same = stating("listed", 4096, None, 1024, ["low"], vision=True)
     same.origins |= {name: Origin(source="listed", evidence="in other words") for name in (WINDOW, OUTPUT, VISION)}
     assert completed(saved, same) == completed(saved, Model(id="m")) == saved
+
+
+@pytest.mark.parametrize(
+    ("of_provider", "of_model", "wire"), [({}, {}, "messages"), ({"seed": 1}, {}, None), ({}, {"seed": 1}, None)]
+)
+def test_an_extra_body_keeps_a_model_on_its_providers_protocol(home, of_provider, of_model, wire):
+    know(home, fields=entry(9000, provider={"npm": "@ai-sdk/anthropic"}))
+    model = Model(id="m", extra_body=of_model)
+    provider = add_provider(home, "https://api.maker.example/v1", model, extra_body=of_provider)
+    assert home.served_by(provider, model).wire == wire

@@ -119,3 +119,14 @@ def test_by_default_an_import_keeps_the_models_that_the_file_lacks(user, window,
     (provider,) = home.config.value.providers
     assert [model.id for model in provider.models] == ["m", "theirs", "mine"]
     assert home.vault.credentials(provider, provider.models[2]).headers == {"X-Token": "model-secret"}
+
+
+def test_undo_says_what_became_of_a_provider_that_was_changed_since(user, window, home):
+    add_provider(home, URL, id="p1")
+    paste(window, [record(apiKey="other-key")])
+    user.sees("The file's key replaces")
+    user.click("Import")
+    user.sees("Imported.")
+    home.set_enabled(["p1"], False)
+    user.click("Undo")
+    user.sees("Its earlier version is back as Acme before import.")

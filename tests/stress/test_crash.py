@@ -16,7 +16,7 @@ def crash(*arguments):
 
 
 def test_a_kill_leaves_everything_old_or_everything_new():
-    assert "inside a change: 22 " in crash("kills", "--each", "2")
+    assert "inside a change: 24 " in crash("kills", "--each", "2")
 
 
 def test_so_does_a_kill_while_the_config_is_synced():

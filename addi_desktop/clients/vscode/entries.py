@@ -14,7 +14,8 @@ from addi_desktop.config.state import INSTALLATION_HEADER, TOKEN_HEADER, ModelLi
 from addi_desktop.config.sync.merge import digest
 
 Json = dict[str, Any]
-MOST_LISTS = 100
+#: On each model: a digest of the ids that Addi offered when it wrote the list.
+LIST_HEADER = "X-Addi-List"
 #: Addi's own fields that a model has only sometimes.
 _PICKER = ("supportsReasoningEffort", "reasoningEffortFormat", "defaultReasoningEffort")
 
@@ -73,11 +74,13 @@ class ModelGroup(EditorEntry):
 
     def fields(self, home: Home, old: Json) -> Json:
         """Models and fields that the user has added stay, and models that the user has removed stay away."""
-        config, own = home.config, _own_models(old)
-        if not config.value.providers and (config.problem or not config.path.exists()):
-            return {"models": old.get("models", [])}  # With the config lost, this is all that is left of it.
+        if home.config.is_lost:
+            return {"models": old.get("models", [])}  # This is all that is left of it.
         removed = home.state.value.model_lists.get(str(self.path), ModelList()).removed_by_user
-        models = {model["id"]: model for model in _models(home) if model["id"] not in removed}
+        own, offered = _own_models(old), {model["id"]: model for model in _models(home)}
+        models, mark = {name: model for name, model in offered.items() if name not in removed}, digest(list(offered))
+        for model in models.values():
+            model["requestHeaders"][LIST_HEADER] = mark
         for name in models.keys() & own.keys():
             kept = {field: value for field, value in own[name].items() if field not in _PICKER}
             headers = kept["requestHeaders"] | models[name]["requestHeaders"]
@@ -87,18 +90,14 @@ class ModelGroup(EditorEntry):
         return {"models": [*models.values(), *added]}
 
     def note(self, home: Home, old: Json | None) -> None:
-        """A list that was here before is an older file. Any other that only lacks some models is the user's doing."""
+        """What is missing from the list that Addi last wrote, the user has removed. Any other is an older file."""
         known = home.state.value.model_lists.get(str(self.path), ModelList())
-        found, removed = list(_own_models(old or {})), set(known.removed_by_user)
-        if digest(found) not in known.earlier and set(found) <= set(known.ids):
+        found, removed, mark = _own_models(old or {}), set(known.removed_by_user), digest(known.ids)
+        if any(model["requestHeaders"].get(LIST_HEADER) == mark for model in found.values()):
             removed |= set(known.ids)
         offered = [model["id"] for model in _models(home)]
         removed = set() if old is None else (removed - set(found)) & set(offered)
-        ids, earlier = [name for name in offered if name not in removed], known.earlier
-        if ids != found or not earlier:
-            earlier = [*earlier, *([digest(found)] if old else []), digest(ids)]
-        earlier = list(dict.fromkeys(reversed(earlier)))[:MOST_LISTS][::-1]
-        if (noted := ModelList(ids=ids, earlier=earlier, removed_by_user=sorted(removed))) != known:
+        if (noted := ModelList(ids=offered, removed_by_user=sorted(removed))) != known:
             with home.state.edit() as state:
                 state.model_lists[str(self.path)] = noted
 

@@ -46,6 +46,8 @@ class Credentials:
     headers: dict[str, str]
     proxy: str
     keys: tuple[ApiKey, ...] = ()
+    #: The secret parts of the address, which are put in only as a request is sent.
+    address: dict[str, str] = field(default_factory=dict)
 
     def for_each_key(self) -> list["Credentials"]:
         return [replace(self, key=key.value) for key in self.keys] or [self]

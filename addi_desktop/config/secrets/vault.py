@@ -12,7 +12,7 @@ from functools import partial
 from urllib.parse import unquote, urlsplit
 
 from addi_desktop import masking
-from addi_desktop.config.endpoints import origin
+from addi_desktop.config.endpoints import address_secrets, origin, with_address_secrets
 from addi_desktop.config.parsing import clean_key, is_secret_header
 from addi_desktop.config.secrets.access import Access, ApiKey, Credentials, is_key, key_name
 from addi_desktop.config.secrets.grants import Grants, GrantUpdate
@@ -128,8 +128,11 @@ class Vault:
                 if is_secret_header(name, value):
                     masking.remember(headers[name])
         password = self._real(provider, "proxy", _password(access.proxy))
-        masking.remember(*(each.value for each in keys), password, unquote(password))
-        return Credentials(key, headers, _with_password(access.proxy, password), tuple(keys) if keys[1:] else ())
+        address = {name: self._real(provider, name, v) for name, v in address_secrets(provider.api_endpoint).items()}
+        quoted = (password, *address.values())
+        masking.remember(*(each.value for each in keys), *quoted, *map(unquote, quoted))
+        proxy = _with_password(access.proxy, password)
+        return Credentials(key, headers, proxy, tuple(keys) if keys[1:] else (), address)
 
     def reveal(self, provider: Provider) -> tuple[Provider, Access]:
         """A copy with every secret that this machine has in place of its `****`."""
@@ -146,6 +149,7 @@ class Vault:
         """What this machine has for `old` that `new` and its keys, if any, would put other values in place of."""
         grant = self.grant(old)
         given = {f"header {s} {n}".lower(): v for s, headers in _header_sets(new) for n, v in headers.items()}
+        given |= address_secrets(new.api_endpoint)
         staying = {name: [value] for name, value in given.items() if value not in ("", HIDDEN)}
         if keys:
             untouched = [key_name(place) for place, key in enumerate(keys) if key.value == HIDDEN]
@@ -205,7 +209,8 @@ class Vault:
 
 def _needs_saved(provider: Provider, model: Model | None, access: Access) -> bool:
     headers = (*provider.extra_header.values(), *(model.extra_header.values() if model else ()))
-    return HIDDEN in (*(key.value for key in access.keys), _password(access.proxy), *headers)
+    address = address_secrets(provider.api_endpoint).values()
+    return HIDDEN in (*(key.value for key in access.keys), _password(access.proxy), *headers, *address)
 
 
 def _by_name(keys: Sequence[ApiKey]) -> dict[str, str]:
@@ -237,7 +242,7 @@ def _with_password(proxy: str, password: str) -> str:
 
 def _secrets(provider: Provider, access: Access) -> dict[str, str]:
     """Every secret value that the provider has, by its name in the keychain entry."""
-    found = _by_name(access.keys) | {"proxy": _password(access.proxy)}
+    found = _by_name(access.keys) | {"proxy": _password(access.proxy)} | address_secrets(provider.api_endpoint)
     for sid, headers in _header_sets(provider):
         found |= {f"header {sid} {name}": value for name, value in headers.items() if is_secret_header(name, value)}
     return {name: value for name, value in found.items() if value}
@@ -256,6 +261,7 @@ def _header_sets(provider: Provider) -> Iterator[tuple[str, dict[str, str]]]:
 def _substitute(provider: Provider, access: Access, swap: Callable[[str, str], str]) -> tuple[Provider, Access]:
     values = {name: swap(name, value) for name, value in _secrets(provider, access).items()}
     copy = provider.model_copy(deep=True)
+    copy.api_endpoint = with_address_secrets(copy.api_endpoint, values)
     for sid, headers in _header_sets(copy):
         headers.update({name: values.get(f"header {sid} {name}", value) for name, value in headers.items()})
     keys = [ApiKey(values[key_name(place)], key.label) for place, key in enumerate(access.keys)]

@@ -47,10 +47,16 @@ class ConfigStore(Store[Config]):
             with suppress(AddiError), state.edit() as draft:
                 draft.stats_days = parse_document(Config, read_optional(spare) or b"", spare, spare).settings.stats_days
         super().__init__(Config, self._path_in(state.value.synced_folder), paths.state, "config", restores=True)
+        self._note_loss()
 
     @property
     def is_synced(self) -> bool:
         return self.path != self._local
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether it has no providers for another reason than that they were deleted."""
+        return not self.value.providers and (not self._data or self._state.value.config_lost)
 
     @property
     def stats_days(self) -> int:
@@ -60,6 +66,7 @@ class ConfigStore(Store[Config]):
     def refresh(self) -> None:
         self.path = self._path_in(self._state.value.synced_folder)
         super().refresh()
+        self._note_loss()
 
     def use_folder(self, folder: Path | None) -> None:
         """Moves the config to a synced folder, merging with any that is there, or with None back to this computer."""
@@ -128,6 +135,18 @@ class ConfigStore(Store[Config]):
             self._replica.put_away(stray.name, stray.read_bytes())
             stray.unlink()
         self.refresh()
+
+    def _note_loss(self) -> None:
+        """Or the next save, even of a setting, would look as if the user had deleted every provider."""
+        state = self._state.value
+        if (is_lost := bool(state.editors) and self.is_lost) != state.config_lost:
+            with suppress(AddiError), self._state.edit() as draft:
+                draft.config_lost = is_lost
+
+    def _blank(self) -> Config:
+        config = Config()
+        config.settings.stats_days = self._state.value.stats_days or config.settings.stats_days
+        return config
 
     def _path_in(self, folder: str) -> Path:
         return Path(folder, SYNCED_NAME) if folder else self._local

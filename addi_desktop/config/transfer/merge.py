@@ -7,7 +7,13 @@ from dataclasses import dataclass, field, replace
 
 from pydantic.alias_generators import to_camel
 
-from addi_desktop.config.endpoints import origin, refuse_own_address
+from addi_desktop.config.endpoints import (
+    address_secrets,
+    masked_address,
+    origin,
+    refuse_own_address,
+    with_address_secrets,
+)
 from addi_desktop.config.home import Home, place
 from addi_desktop.config.parsing import is_secret_header
 from addi_desktop.config.secrets.access import Access, ApiKey
@@ -53,7 +59,8 @@ def united(change: ProviderChange) -> Incoming:
 
 def preview(home: Home, incoming: Incoming, file: FileNames | None = None) -> ProviderChange:
     if not (old := home.config.value.provider(incoming.provider.id)):
-        return ProviderChange(incoming)
+        new = incoming.provider  # A deleted one may have left its secrets here.
+        return ProviderChange(incoming, replaced=home.vault.replaced(new, new, _new_keys(home, incoming, new)))
     vault, new = home.vault, _inherit(incoming.provider, old, set())
     Resolver(file or FileNames([incoming]), home.config.value, {new.id: new}, is_draft=False).link_fallbacks()
     if home.grants.can_reach(vault.grant(old)):
@@ -102,11 +109,11 @@ def merge(
                 phrase = Phrase(
                     "{name}: its address is now {url}, and was {old}.",
                     name=new.name,
-                    url=new.api_endpoint or "?",
-                    old=old.api_endpoint,
+                    url=masked_address(new.api_endpoint) or "?",
+                    old=masked_address(old.api_endpoint),
                 )
                 notes.append(phrase)
-            if old and (names := vault.replaced(old, new, keys)):
+            if names := vault.replaced(old or new, new, keys):
                 phrase = Phrase(
                     "{name}: the file's key replaced the saved one ({fields}).", name=new.name, fields=", ".join(names)
                 )
@@ -156,6 +163,9 @@ def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provi
     if old:
         new.has_api_key = new.has_api_key or old.has_api_key
         new.extra_header = _with_saved_headers(old.extra_header, new.extra_header)
+        if origin(old.api_endpoint) == origin(new.api_endpoint):  # 0.1.0 stored these in clear.
+            given = {name: value for name, value in address_secrets(new.api_endpoint).items() if value != HIDDEN}
+            new.api_endpoint = with_address_secrets(new.api_endpoint, address_secrets(old.api_endpoint) | given)
         for model in sorted(old.models, key=lambda model: model.sid not in sids):
             known[model.id].append(model)
     used, saved_sids = {""}, {model.sid for model in (old.models if old else ())}

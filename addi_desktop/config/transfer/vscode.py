@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from addi_desktop.config.endpoints import clean_endpoint, host_of
+from addi_desktop.config.endpoints import clean_endpoint, host_of, masked_address
 from addi_desktop.config.state import INSTALLATION_HEADER
 from addi_desktop.config.transfer.extension import NEEDED_HEADERS, Incoming, convert, request_options
 from addi_desktop.config.transfer.spelling import Raw, Vocabulary, one_line
@@ -50,7 +50,10 @@ def convert_groups(groups: list[Any]) -> list[Incoming]:
 def _add_group(group: Raw, records: dict[tuple[str, str, str], Raw], notes: list[Phrase]) -> None:
     def record(endpoint: str, kind: str) -> Raw:
         title = name if not any(key[0] == name for key in records) else f"{name} ({host_of(endpoint)})"
-        fresh = {"id": f"vscode:{name}:{kind}:{endpoint}", "name": title, "providerType": kind, "apiEndpoint": endpoint}
+        provider_id = f"vscode:{name}:{kind}:{masked_address(endpoint)}"
+        if provider_id in (other["id"] for key, other in records.items() if key != (name, endpoint, kind)):
+            provider_id += f":{len(records)}"  # They differ only in a secret.
+        fresh = {"id": provider_id, "name": title, "providerType": kind, "apiEndpoint": endpoint}
         return records.setdefault((name, endpoint, kind), fresh | {"apiKey": group.get("apiKey"), "models": []})
 
     group = _fields(group)

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from addi_desktop.config.endpoints import masked_address
 from addi_desktop.config.home import Home
 from addi_desktop.config.parsing import is_secret_header, secret_fields
 from addi_desktop.config.secrets import crypto
@@ -30,6 +31,7 @@ def export(home: Home, path: Path, password: str | None = None) -> list[Phrase]:
     for saved in home.config.value.providers:
         provider, access = home.vault.reveal(saved) if password else (saved, home.vault.access(saved))
         record = _fields(provider, bool(password))
+        record["apiEndpoint"] = provider.api_endpoint if password else masked_address(provider.api_endpoint)
         record["hasApiKey"] = bool(access.key or access.key_variable)
         record["models"] = [_model(home, provider, model, bool(password)) for model in provider.models]
         if access.key not in ("", HIDDEN):
@@ -52,7 +54,7 @@ def export(home: Home, path: Path, password: str | None = None) -> list[Phrase]:
         written.append(Incoming(provider, access.key, keys=access.keys))
     if seer := home.config.value.settings.vision_model:
         notes.append(Phrase("Settings are left out, among them that {model} describes images.", model=seer))
-    refuse_to_lose_keys(path, password, written)
+    refuse_to_lose_keys(home, path, password, written)
     data = json.dumps(records, indent=2, ensure_ascii=False).encode() + b"\n"
     data = crypto.encrypt(data, password) if password else data
     if len(data) > MAX_BYTES:

@@ -129,7 +129,7 @@ class Form(QWidget):
         self._saving, focus = True, self.focusWidget()
         self._area.setEnabled(False)  # A keyring can take its time, and what was typed meanwhile would be lost.
         try:
-            is_new = self.stored() is None
+            is_new = self._loaded is None
             await self.write()
         except AddiError as error:
             self.say(scrub(str(error)), "error")

@@ -7,7 +7,14 @@ from typing import get_args
 
 from PySide6.QtCore import Signal
 
-from addi_desktop.config.endpoints import clean_proxy, origin, refuse_own_address, visible
+from addi_desktop.config.endpoints import (
+    address_secrets,
+    clean_proxy,
+    origin,
+    refuse_own_address,
+    visible,
+    with_address_secrets,
+)
 from addi_desktop.config.home import address_changed
 from addi_desktop.config.money import number_text, parse_multiplier
 from addi_desktop.config.parsing import clean_variable
@@ -139,7 +146,7 @@ class ProviderForm(Form):
             "extra_body": self.body.value,
         }
         stored = self.home.config.value.provider(self.ref[0])
-        provider = only_typed(self._base, (stored or self._blank).model_copy(update=values), stored)
+        provider = only_typed(self._base, (stored or self._base).model_copy(update=values), stored)
         if origin(provider.api_endpoint) != origin(self.endpoint.value):  # The secrets here were meant for the old one.
             self.endpoint.raw = provider.api_endpoint
             raise address_changed(provider)
@@ -182,11 +189,12 @@ class ProviderForm(Form):
             if saved and origin(saved.api_endpoint) != origin(self.endpoint.value):
                 moved_from = origin(saved.api_endpoint)
         entries = [] if self.variable.raw.strip() else clean_entries(typed)
+        others = self.endpoint.raw + self.headers.raw + self.proxy.raw
         if (
             saved
             and moved_from
             and self.home.vault.grant(saved).names
-            and HIDDEN in "".join(entry.text for entry in entries) + self.headers.raw + self.proxy.raw
+            and HIDDEN in "".join(entry.text for entry in entries) + others
         ):
             phrase = Phrase(
                 "The saved secrets belong to {origin}. Enter them for the new address, or press Show to reuse them.",
@@ -212,6 +220,8 @@ class ProviderForm(Form):
             ):
                 if field.raw == before:
                     field.raw = after
+            if HIDDEN in self.endpoint.raw:
+                self.endpoint.raw = with_address_secrets(self.endpoint.raw, address_secrets(provider.api_endpoint))
             self.keys.put_in(access.keys)
             self.key.check()
             if not was_dirty:

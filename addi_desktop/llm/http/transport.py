@@ -13,7 +13,7 @@ from urllib.parse import urljoin, urlsplit
 import httpx
 import orjson
 
-from addi_desktop.config.endpoints import DIRECT, clean_proxy, host_of, is_loopback, origin
+from addi_desktop.config.endpoints import DIRECT, clean_proxy, host_of, is_loopback, origin, with_address_secrets
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import Fault, ProviderError
 from addi_desktop.llm.http.outgoing import Outgoing, Target, headers_for
@@ -89,9 +89,8 @@ class Transport:
         for _ in range(MAX_REDIRECTS + 1):
             if origin(url) != origin(target.provider.api_endpoint):
                 break
-            built = httpx.Request(
-                method, _parsed(url), headers=headers, content=content, extensions={"timeout": timeout}
-            )
+            real = _parsed(with_address_secrets(url, secrets) if (secrets := target.credentials.address) else url)
+            built = httpx.Request(method, real, headers=headers, content=content, extensions={"timeout": timeout})
             response = await pool.handle_async_request(built)
             if response.is_success:
                 return response

@@ -246,9 +246,10 @@ def test_what_the_user_added_to_the_group_survives(app, file):
     assert (ids(file), group(file)["models"][0]["editTools"]) == (["m", "later", "mine"], ["apply-patch"])
 
 
-def test_a_copy_of_this_home_is_not_fought_for_ever(app, file, tmp_path_factory):
+def test_a_copy_of_this_home_that_was_not_noticed_is_not_fought_for_ever(app, file, tmp_path_factory):
     app.connections.connect(file.parent)
     shutil.copytree(app.paths.config, copied := tmp_path_factory.mktemp("copy") / "addi")
+    (copied / "addi-state/place").unlink(missing_ok=True)  # 0.1.0 kept none.
     twin, written = Service(Paths.under(copied)), []
     twin.home.set_state(port=1234)
     for service in (app, twin) * (MOST_REPAIRS + 3):
@@ -274,4 +275,42 @@ def test_a_missing_config_never_empties_the_list(app, file, tmp_path_factory, is
 def test_deleting_every_provider_does_empty_the_list(app, file):
     app.connections.connect(file.parent)
     app.home.delete([(app.home.config.value.providers[0].id, None)])
+    assert ids(file) == []
+
+
+@pytest.mark.parametrize("had", [0, 1])
+def test_a_file_from_before_the_upgrade_removes_no_model(app, file, had):
+    add_provider(app.home, URL, "later")
+    app.connections.connect(file.parent)
+    state = app.home.state.value
+    headers = {"Authorization": f"Bearer {state.token}", "X-Addi-Installation": state.installation}
+
+    def as_0_1_0(models):
+        models[:] = [model | {"requestHeaders": headers} for model in models[:had]]
+
+    edit_models(file, as_0_1_0)
+    app.connections.recheck()
+    assert ids(file) == ["m", "later"]
+
+
+def test_the_newest_model_can_be_removed_there_too(app, file):
+    app.connections.connect(file.parent)
+    add_provider(app.home, URL, "later")
+    edit_models(file, list.pop)
+    app.connections.recheck()
+    assert ids(file) == ["m"]
+
+
+@pytest.mark.parametrize("is_running", [False, True])
+def test_a_save_after_the_config_was_lost_keeps_the_list_until_there_is_a_provider(app, file, is_running):
+    app.connections.connect(file.parent)
+    app.home.config.path.unlink()
+    app.home.config.last_good.unlink()
+    app.home.refresh() if is_running else (app := Service(app.paths))
+    app.home.set_settings(theme="dark")
+    (app := Service(app.paths)).connections.sync()
+    assert ids(file) == ["m"]
+    provider = add_provider(app.home, URL, "new")
+    assert ids(file) == ["new"]
+    app.home.delete([(provider.id, None)])
     assert ids(file) == []

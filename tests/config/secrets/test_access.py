@@ -141,8 +141,8 @@ def test_undo_does_not_lose_a_later_label(home):
     merge(home, incoming(apiKeys=[A, B]))
     provider = home.config.value.provider("p1")
     home.save_provider(provider, replace(home.vault.access(provider), label="Mine"))
-    with pytest.raises(AddiError, match="changed since"):
-        undo(home)
+    undo(home)
+    assert home.vault.access(provider).label == "Mine"
 
 
 @pytest.mark.parametrize("keys", [A, [[A]], [{"label": "x"}], [f"{A}{number}" for number in range(21)]])

@@ -140,10 +140,53 @@ def test_undo_brings_back_replaced_keys_and_models_but_never_loses_later_work(ad
     assert (home.config.value.providers, system_keyring.entries()) == ([old], entries)
     load(content)
     home.set_key("p2", "typed-later")
-    assert "changed since" in addi("import", "--undo").err
+    assert "P has been changed since the import, so it stays" in addi("import", "--undo").out
+    home.refresh()
+    assert (home.config.value.providers[0], key_of(home), key_of(home, "p2")) == (old, KEY, "typed-later")
     home.delete([("p1", None), ("p2", None)])
     home.purge()
     assert system_keyring.entries() == {}
+
+
+@pytest.mark.parametrize("fields", [{"apiKey": "sk-imported"}, {}])
+def test_an_edited_provider_stays_and_its_earlier_self_comes_back_beside_it(addi, load, home, saved, fields):
+    add_provider(home, URL, "dropped", id="p4", key="sk-dropped")
+    load([record(**fields)], "--replace")
+    home.set_visible([("p1", None)], False)
+    edited = everything(home)[0]
+    assert "Acme before import" in addi("import", "--undo").out
+    Home(home.paths).purge()
+    (earlier, access), *others, (_, dropped), last = everything(home)
+    assert (others, dropped.key, last) == (saved[1:], "sk-dropped", edited)
+    assert (access, earlier.extra_header) == (saved[0][1], saved[0][0].extra_header)
+    assert [(m.public_id, m.extra_header) for m in earlier.models][1] == ("mine", {"X-Auth": "model-secret"})
+
+
+def test_a_provider_deleted_since_stays_deleted_and_holds_back_no_other(addi, load, home, saved):
+    load([record(apiKey="sk-imported")], "--replace")
+    home.delete([("p1", None)])
+    assert addi("import", "--undo").code == 0
+    assert everything(home) == saved[1:]
+
+
+def test_an_import_over_a_deletion_says_so_and_both_can_be_undone(addi, load, home, saved):
+    removed, content = home.delete([("p1", None)]), [record(apiKey="sk-imported")]
+    assert preview(home, read.parse(json.dumps(content).encode()).providers[0]).replaced == ["API key"]
+    assert "replaced the saved one" in load(content).out
+    with pytest.raises(AddiError, match="Undo that import first"):
+        home.restore(removed)
+    assert addi("import", "--undo").code == 0
+    home.restore(removed)
+    assert everything(home) == saved
+
+
+@pytest.mark.parametrize("fields", [{"apiKey": "sk-imported"}, {"hasApiKey": True}])
+def test_undo_leaves_a_key_that_outlived_its_provider(addi, load, home, system_keyring, fields):
+    add_provider(home, URL, id="p1")
+    home.config.path.write_text("{}")  # As when another computer deletes it.
+    entries = system_keyring.entries()
+    assert (load([record(**fields)]).code, addi("import", "--undo").code) == (0, 0)
+    assert system_keyring.entries() == entries
 
 
 LATER_RELEASE = """
@@ -166,7 +209,7 @@ with home.config.edit() as config:
     config.settings.theme = "dark"
     config.providers[0].models[0].novel = int(sys.argv[1])
 assert '"novel": 7' in home.config.path.read_text()
-undo(home)
+print(len(undo(home)))
 """
 
 
@@ -175,6 +218,7 @@ def test_fields_that_a_later_release_adds_count_only_once_they_are_edited(load, 
         return subprocess.run([sys.executable, "-c", LATER_RELEASE, value], cwd=ROOT, capture_output=True, text=True)
 
     load([record(apiKey="sk-imported")])
-    assert "changed since" in undo_later("8").stderr
-    assert undo_later("7").stderr == ""
+    assert undo_later("7").stdout == "0\n"
     assert key_of(Home(home.paths)) == KEY
+    load([record(apiKey="sk-imported")])
+    assert undo_later("8").stdout == "1\n"

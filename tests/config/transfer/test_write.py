@@ -141,14 +141,33 @@ def test_a_backup_is_renewed_unless_this_home_has_lost_a_key_that_is_in_it(addi,
 
     file = tmp_path / "backup"
     _, lost, deleted = (add_provider(home, URL) for _ in range(3))
-    assert export() == export("another password") == export() == 0
+    assert [export(), export("another password"), export()] == [0, 1, 0]
     home.delete([(deleted.id, None)])
+    home.purge()
     add_provider(home, URL, key="****")  # It has never had its key here.
     assert export() == 0
     home.grants.keyring.put(home.vault.grant(lost).slot, None)
-    assert export() == export("another password") == 1
+    assert export() == 1
     monkeypatch.setenv("ADDI_HOME", str(tmp_path / "empty"))
     assert export() == 1
+
+
+@pytest.mark.parametrize("was_tried", [False, True])
+def test_an_export_with_keys_spares_a_backup_of_other_providers(addi, load, setup, tmp_path, was_tried):
+    (file := tmp_path / "backup").write_bytes(sealed := crypto.encrypt(WITH_KEY.encode(), PASSWORD))
+    if was_tried:
+        assert (load(WITH_KEY).code, addi("import", "--undo").code) == (0, 0)
+    result = addi("export", file, "--password-stdin", stdin=PASSWORD)
+    assert (result.code, "choose another file" in result.err, file.read_bytes()) == (1, True, sealed)
+
+
+def test_a_backup_is_renewed_after_another_computer_deleted_a_provider(addi, home, setup, tmp_path):
+    home.config.use_folder(tmp_path)
+    add_provider(home, URL, id="p1")
+    with home.config.edit() as config:
+        config.providers.pop()
+    (file := tmp_path / "backup").write_text(WITH_KEY)
+    assert addi("export", file, "--password-stdin", stdin=PASSWORD).code == 0
 
 
 def test_no_export_is_written_that_could_not_be_imported(addi, setup, tmp_path, monkeypatch):

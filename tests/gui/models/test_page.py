@@ -381,3 +381,28 @@ def test_what_the_keyring_has_lost_shows_in_the_tree_and_the_forms(user, window,
     user.type("API key", "sk-entered-again")
     user.click("Save")
     user.sees("Needs key. Missing on this computer: X-Auth.")
+
+
+def test_saving_a_provider_that_was_deleted_elsewhere_brings_it_back_whole(user, page, home, tmp_path):
+    home.config.use_folder(tmp_path)
+    provider = add_provider(home, URL, "m", "n")
+    form = open_form(user, page, "Acme")
+    user.type("Description", "Mine")
+    with home.config.edit() as config:
+        config.providers.clear()
+    user.until(lambda: titles(page) == [])
+    user.click("Save")
+    user.until(lambda: not form.is_dirty)
+    assert home.config.value.providers == [provider.model_copy(update={"description": "Mine"})]
+    assert home.vault.credentials(provider).key == KEY
+
+
+def test_a_secret_in_the_address_is_hidden_and_follows_to_a_new_host_only_once_shown(user, page, home):
+    add_provider(home, f"{URL}?code=secret-0123456789", key="")
+    form = open_form(user, page, "Acme")
+    assert form.endpoint.raw == f"{URL}?code=****"
+    user.type("Endpoint", "https://other.test/v1?code=****")
+    user.click("Save")
+    user.sees("The saved secrets belong to")
+    user.click("Show")
+    user.until(lambda: form.endpoint.raw == "https://other.test/v1?code=secret-0123456789")
