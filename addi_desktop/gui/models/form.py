@@ -114,7 +114,10 @@ class Form(QWidget):
         """Follows changes from elsewhere, unless that would overwrite something typed."""
         self._show_needs()
         if not (self.is_dirty or self._saving) and self.stored() not in (self._loaded, None):
+            was_just_saved = self.message.text() == tr("Saved")  # The masks of further keys come a moment later.
             self.load()
+            if was_just_saved:
+                self.say(tr("Saved"), "good")
 
     def is_valid(self) -> bool:
         if all_valid(self.fields):

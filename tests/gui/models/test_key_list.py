@@ -69,6 +69,8 @@ def test_saving_other_fields_keeps_keys_that_arrived_meanwhile(user, page, home)
     user.type("Description", "Typed")
     home.save_provider(provider, Access(B, more_keys=(ApiKey(C),)))
     assert saved(user, home, provider) == (ApiKey(B), ApiKey(C))
+    user.until(lambda: "cccc" in user.find("API key 2").placeholderText())
+    assert "Saved" in user.text()
 
 
 def test_each_key_shows_its_own_state(user, page, home, upstream, client):
