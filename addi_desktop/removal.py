@@ -6,6 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from addi_desktop.clients.terminal.connections import AgentConnections
 from addi_desktop.clients.vscode.connections import Connections
 from addi_desktop.config.home import Home
 from addi_desktop.errors import AddiError, file_errors
@@ -13,9 +14,13 @@ from addi_desktop.system import autostart
 from addi_desktop.system.paths import Paths
 
 
-def remove_traces(home: Home, connections: Connections) -> None:
+def remove_traces(home: Home, connections: Connections, agents: AgentConnections) -> None:
     """What lies outside Addi's folders. This goes first, while the state still says where it is."""
     home.state.check()
+    agents.store.refresh()
+    agents.store.check()
+    for agent in agents.connected:
+        agents.disconnect(agent)
     for folder in home.state.value.editors:
         try:
             connections.disconnect(Path(folder))

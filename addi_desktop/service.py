@@ -18,6 +18,7 @@ from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.recorder import Recorder
 from addi_desktop.catalog.lookup import Catalog
 from addi_desktop.catalog.store import MAX_SOURCE_BYTES, SOURCE_URL
+from addi_desktop.clients.terminal.connections import AgentConnections
 from addi_desktop.clients.vscode.connections import Connections
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.access import Access
@@ -73,6 +74,7 @@ class Service:
         self.home = Home(paths)
         self.keyring_calls = self.home.vault.keyring.calls
         self.connections = Connections(self.home)
+        self.agents = AgentConnections(self.home, self.connections)
         self.instance = Instance(paths)
         self.host = Host(self.home, self._notify)
         self.journal = Journal(self.home, self._recorded)
@@ -84,8 +86,9 @@ class Service:
         self._trimmer = garbage.Trimmer(lambda: self.recorder.under_way > 0)
         self._serving = self._removing = False
         for store in (self.home.config, self.home.state):
-            store.listeners += [self._apply_settings, self.connections.sync, self._notify]
-        self.home.catalog.listeners += [self.connections.sync, self._notify]
+            store.listeners += [self._apply_settings, self.connections.sync, self.agents.sync, self._notify]
+        self.home.catalog.listeners += [self.connections.sync, self.agents.sync, self._notify]
+        self.agents.store.listeners.append(self._notify)
         self.keyring_calls.listeners.append(self._notify)
         self._apply_settings()
 
@@ -115,6 +118,11 @@ class Service:
         from addi_desktop.server.app import create_app
 
         return create_app(self.pipeline, self.host.admit, self.recorder, lambda: self.registry)
+
+    @property
+    def client_problems(self) -> list[AddiError]:
+        """Why the last update did not reach an editor or an agent."""
+        return [*self.connections.problems.values(), *self.agents.problems.values()]
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         with self._starting:
@@ -150,7 +158,7 @@ class Service:
 
     def remove_data(self) -> None:
         """The files follow in `stop`."""
-        removal.remove_traces(self.home, self.connections)
+        removal.remove_traces(self.home, self.connections, self.agents)
         self._removing = True
 
     async def move_to(self, port: int) -> None:
@@ -197,6 +205,7 @@ class Service:
             self.instance.started()
         self.submit(self._run()).add_done_callback(_report)
         await asyncio.to_thread(self.connections.sync)
+        await asyncio.to_thread(self.agents.sync)
 
     async def _run(self) -> None:
         self.submit(asyncio.to_thread(self.home.grants.keyring.follow))
@@ -207,7 +216,7 @@ class Service:
     async def _follow(self) -> None:
         def folders() -> set[Path]:
             """For a folder that is not there yet, the nearest one above it."""
-            files = (self.home.config.path, *self.connections.files())
+            files = (self.home.config.path, *self._followed())
             nearest = {folder for file in files for folder in islice(filter(os.path.isdir, file.parents), 1)}
             return nearest | {self.paths.state} if self.paths.state.is_dir() else set()
 
@@ -215,7 +224,7 @@ class Service:
             """Anything in Addi's own folders, and elsewhere the files that it follows and the way to them."""
             path, config = Path(name), self.home.config.path
             is_own = path.parent in (self.paths.state.resolve(), config.parent.resolve())
-            return is_own or any(file.is_relative_to(path) for file in (config, *self.connections.files()))
+            return is_own or any(file.is_relative_to(path) for file in (config, *self._followed()))
 
         while watched := folders():
             async with aclosing(changes_in(watched, matters)) as changes:
@@ -223,6 +232,7 @@ class Service:
                     await asyncio.to_thread(self.home.refresh)
                     await asyncio.to_thread(self.health.refresh)
                     await asyncio.to_thread(self.connections.recheck)
+                    await asyncio.to_thread(self.agents.sync)
                     self._notify()
                     for listener in self.knock_listeners if self.instance.was_knocked("window") else ():
                         listener()
@@ -230,6 +240,9 @@ class Service:
                         await asyncio.to_thread(self.journal.flush)
                     if folders() != watched:
                         break
+
+    def _followed(self) -> set[Path]:
+        return self.connections.files() | self.agents.files()
 
     async def _close(self) -> None:
         await self.host.close()

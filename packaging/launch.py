@@ -3,6 +3,11 @@
 import os
 import sys
 
+from addi_desktop import quick_token
+
+if quick_token.answer(sys.argv[1:]):
+    sys.exit()
+
 from addi_desktop.cli import main
 from addi_desktop.tools.environment import unfrozen
 

@@ -29,7 +29,9 @@ def isolated(tmp_path_factory, monkeypatch):
     """Every test has its own home folder and keyring, speaks English, and uses no proxy."""
     home = tmp_path_factory.mktemp("user")
     for name in list(os.environ):
-        if name.upper().endswith("_PROXY") or name.startswith(("XDG_", "ADDI_", "OPENAI_", "LC_", "COPILOT_")):
+        if name.upper().endswith("_PROXY") or name.startswith(
+            ("XDG_", "ADDI_", "OPENAI_", "LC_", "COPILOT_", "CLAUDE_", "CODEX_", "OPENCODE_")
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA"):
         monkeypatch.setenv(name, str(home))

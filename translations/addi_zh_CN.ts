@@ -8,6 +8,10 @@
       <translation>（空）</translation>
     </message>
     <message>
+      <source>--model needs --client. In VS Code, pick the model in Chat.</source>
+      <translation>--model 需与 --client 一起使用。VS Code 的模型请在聊天中选择。</translation>
+    </message>
+    <message>
       <source>A call to {tool} was cut off by the output limit</source>
       <translation>对 {tool} 的调用被输出上限截断</translation>
     </message>
@@ -196,6 +200,10 @@
       <translation>Addi 遇到意外错误（{cause}），详情见日志。</translation>
     </message>
     <message>
+      <source>Addi has no model to offer yet. Add one on the Models page first.</source>
+      <translation>Addi 还没有可用的模型。请先在“模型”页面添加。</translation>
+    </message>
+    <message>
       <source>Addi has no model with the id {id}. Add it, or pick one that Addi lists.</source>
       <translation>Addi 中没有 ID 为 {id} 的模型。请添加该模型，或改选 Addi 列出的模型。</translation>
     </message>
@@ -218,6 +226,10 @@
     <message>
       <source>Addi is running at {url} (process {pid}).</source>
       <translation>Addi 正在 {url} 上运行（进程 {pid}）。</translation>
+    </message>
+    <message>
+      <source>Addi no longer offers {model}. Choose another model.</source>
+      <translation>Addi 已不再提供 {model}，请另选一个模型。</translation>
     </message>
     <message>
       <source>Addi returns one choice for each request, so n must be 1.</source>
@@ -358,6 +370,10 @@
     <message>
       <source>Another program keeps changing Addi's entry in {path}. Quit any other Addi, then press Connect.</source>
       <translation>有其他程序在反复修改 {path} 中的 Addi 条目。请退出其他 Addi，再点击“连接”。</translation>
+    </message>
+    <message>
+      <source>Another program keeps writing {path}. Try again in a moment.</source>
+      <translation>另一个程序正在不断写入 {path}，请稍后重试。</translation>
     </message>
     <message>
       <source>Another version of the config could not be merged. It is kept as {path}.</source>
@@ -700,8 +716,16 @@
       <translation>已连接的编辑器会随之更新，之后请在其中执行“重新加载窗口”。</translation>
     </message>
     <message>
+      <source>Connected {name}, with {model}. Restart it if it is running.</source>
+      <translation>已连接 {name}，模型为 {model}。如果它正在运行，请重新启动。</translation>
+    </message>
+    <message>
       <source>Connected {path}. In VS Code, run Reload Window.</source>
       <translation>已连接 {path}。请在 VS Code 中执行“重新加载窗口”。</translation>
+    </message>
+    <message>
+      <source>Connected, with {model}</source>
+      <translation>已连接，模型为 {model}</translation>
     </message>
     <message>
       <source>Connection</source>
@@ -862,6 +886,10 @@
     <message>
       <source>Disconnect</source>
       <translation>断开连接</translation>
+    </message>
+    <message>
+      <source>Disconnect did not finish. Try it again.</source>
+      <translation>断开连接未完成，请重试。</translation>
     </message>
     <message>
       <source>Disconnected {path}.</source>
@@ -1326,6 +1354,10 @@
       <translation>此请求改由该备用模型代替 {model} 处理。</translation>
     </message>
     <message>
+      <source>It works only while Addi runs. Start Addi with addi, or addi serve.</source>
+      <translation>它只在 Addi 运行时可用。请用 addi 或 addi serve 启动 Addi。</translation>
+    </message>
+    <message>
       <source>It writes directly to a disk.</source>
       <translation>它会直接写入磁盘。</translation>
     </message>
@@ -1780,6 +1812,10 @@
     <message>
       <source>Nothing matches.</source>
       <translation>没有匹配的内容。</translation>
+    </message>
+    <message>
+      <source>Nothing was changed: {field} holds a key that Connect has to keep for you, and this system has no usable keyring. Set up the key file (in Addi, or with ADDI_PASSPHRASE), or remove that key.</source>
+      <translation>未做任何更改：{field} 中有密钥，连接时需要代为保管，但此系统没有可用的密钥环。请设置密钥文件（在 Addi 中设置，或设置 ADDI_PASSPHRASE），或先移除该密钥。</translation>
     </message>
     <message>
       <source>Nothing was saved: the address has just been changed to {url}. Check it, then try again.</source>
@@ -2786,6 +2822,10 @@
       <translation>密钥中含有不该出现的字符。请从提供商处重新复制。</translation>
     </message>
     <message>
+      <source>The keyring no longer has the earlier value of {field}. Enter it in {path} again.</source>
+      <translation>密钥环中已没有 {field} 原来的值，请在 {path} 中重新填写。</translation>
+    </message>
+    <message>
       <source>The last good copy is back. The damaged file is kept as {path}.</source>
       <translation>已恢复到最近一次完好的副本。损坏的文件保留为 {path}。</translation>
     </message>
@@ -3688,8 +3728,8 @@
       <translation>端口须为不超过 65535 的数字</translation>
     </message>
     <message>
-      <source>add Addi to VS Code</source>
-      <translation>将 Addi 添加到 VS Code</translation>
+      <source>add Addi to VS Code, or to a terminal agent</source>
+      <translation>将 Addi 添加到 VS Code 或终端智能体</translation>
     </message>
     <message>
       <source>an input's value</source>
@@ -3774,6 +3814,10 @@
     <message>
       <source>invalid JSON at line {line}, column {column}</source>
       <translation>第 {line} 行第 {column} 列的 JSON 有误</translation>
+    </message>
+    <message>
+      <source>invalid TOML: {cause}</source>
+      <translation>TOML 无效：{cause}</translation>
     </message>
     <message>
       <source>it holds a number or character that JSON does not allow</source>
@@ -3980,12 +4024,20 @@
       <translation>以 JSON 格式输出</translation>
     </message>
     <message>
+      <source>print it as HTTP headers, in JSON</source>
+      <translation>以 JSON 格式的 HTTP 请求头输出</translation>
+    </message>
+    <message>
       <source>print requests, tokens and costs by model</source>
       <translation>按模型输出请求数、token 数和费用</translation>
     </message>
     <message>
       <source>print the local token</source>
       <translation>输出本地令牌</translation>
+    </message>
+    <message>
+      <source>print the token that this state folder has</source>
+      <translation>输出此状态文件夹中的令牌</translation>
     </message>
     <message>
       <source>print the version</source>
@@ -4032,8 +4084,8 @@
       <translation>不支持此地区</translation>
     </message>
     <message>
-      <source>remove Addi from VS Code</source>
-      <translation>从 VS Code 中移除 Addi</translation>
+      <source>remove Addi from VS Code, or from a terminal agent</source>
+      <translation>从 VS Code 或终端智能体中移除 Addi</translation>
     </message>
     <message>
       <source>remove the providers that are not in the file</source>
@@ -4152,6 +4204,10 @@
       <translation>测试模型，并测量其上限和能力</translation>
     </message>
     <message>
+      <source>the agent's model (default: its present one, or the first)</source>
+      <translation>智能体使用的模型（默认：当前模型，没有则用第一个）</translation>
+    </message>
+    <message>
       <source>the folder that holds settings.json (default: every installation found)</source>
       <translation>settings.json 所在的文件夹（默认：找到的所有安装）</translation>
     </message>
@@ -4178,6 +4234,10 @@
     <message>
       <source>there is nothing to repeat</source>
       <translation>没有可重复的内容</translation>
+    </message>
+    <message>
+      <source>this agent, and not VS Code</source>
+      <translation>针对此智能体，而非 VS Code</translation>
     </message>
     <message>
       <source>this bracket closes nothing</source>
@@ -4338,6 +4398,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{field} has a wrong type or value</source>
       <translation>{field} 的类型或取值不对</translation>
+    </message>
+    <message>
+      <source>{field} in {path} has been changed since Connect. Connect again to use Addi, or disconnect.</source>
+      <translation>{path} 中的 {field} 在连接后被改动过。要继续使用 Addi 请重新连接，否则请断开连接。</translation>
     </message>
     <message>
       <source>{field} is missing</source>
@@ -4612,6 +4676,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>{path} 中有另一份 Addi 写入的条目，可能来自“设置同步”。除非你选择替换（在 VS Code 页面中，或用 addi connect --replace），否则不会改动它。</translation>
     </message>
     <message>
+      <source>{path} has no token. Start Addi, and press Connect.</source>
+      <translation>{path} 中没有令牌。请启动 Addi 并点击“连接”。</translation>
+    </message>
+    <message>
       <source>{path} has tools of its own. They are served once you trust it.</source>
       <translation>{path} 带有自己的工具。信任它之后才会提供这些工具。</translation>
     </message>
@@ -4670,6 +4738,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{path} is over the limit of {size} MB for a file.</source>
       <translation>{path} 超过了单个文件 {size} MB 的上限。</translation>
+    </message>
+    <message>
+      <source>{path} is read-only and is left as it is.</source>
+      <translation>{path} 是只读文件，未做改动。</translation>
     </message>
     <message>
       <source>{path} is read-only, so it is left alone.</source>

@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from addi_desktop.cli.console import Commands, command, print_json, say, wait_for, warn
+from addi_desktop.clients.terminal.connections import AgentStatus
 from addi_desktop.config.home import Home
 from addi_desktop.config.types import Provider
+from addi_desktop.errors import AddiError
 from addi_desktop.gui import system_libraries
-from addi_desktop.i18n import tr
+from addi_desktop.i18n import Phrase, tr
 from addi_desktop.llm.routing.condition import Condition, condition_of, trouble_text
+from addi_desktop.quick_token import as_printed, print_from
 from addi_desktop.service import Service
 from addi_desktop.system import logs
 from addi_desktop.system.process_tree import ending_signals
@@ -27,7 +30,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--workspace", type=Path, action="append", default=[], metavar="DIR", help=text)
     parser = command(commands, "status", status, tr("show whether Addi runs, and where"))
     parser.add_argument("--json", action="store_true", help=tr("print JSON"))
-    command(commands, "token", token, tr("print the local token"))
+    parser = command(commands, "token", token, tr("print the local token"))
+    parser.add_argument("--headers", action="store_true", help=tr("print it as HTTP headers, in JSON"))
+    parser.add_argument("--state", type=Path, metavar="DIR", help=tr("print the token that this state folder has"))
 
 
 def port(text: str) -> int:
@@ -64,7 +69,7 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
     reported: set[str] = set()
 
     def report() -> None:
-        notices = (service.host.moved, home.config.problem, *_conflicts(home), *service.connections.problems.values())
+        notices = (service.host.moved, home.config.problem, *_conflicts(home), *service.client_problems)
         for notice in {str(notice) for notice in notices if notice} - reported:
             reported.add(notice)
             warn(notice)
@@ -103,19 +108,35 @@ def status(service: Service, options: argparse.Namespace) -> None:
         warn(conflict)
     home = service.home
     conditions = [(p, condition_of(home, service.health, p, running)) for p in home.config.value.providers]
+    agents = service.agents.statuses()
     if options.json:
         where = {"url": state.url, "port": state.port, "config": str(home.config.path), "editors": state.editors}
         providers = [_health_fields(*pair) for pair in conditions]
-        print_json({"running": bool(running), "pid": running and running.pid, **where, "providers": providers})
+        clients = [_client_fields(agent) for agent in agents]
+        process = {"running": bool(running), "pid": running and running.pid}
+        print_json({**process, **where, "providers": providers, "clients": clients})
         return
     if running:
         say(tr("Addi is running at {url} (process {pid}).", url=state.url, pid=running.pid))
     else:
         say(tr("Addi is not running. It will serve at {url}.", url=state.url))
+    for agent in agents:
+        say(tr("{name}: {state}", name=agent.agent.title, state=_client_text(agent)))
     for provider, condition in conditions:
         lines = [trouble_text(rest) for rest in condition.troubles]
         text = lines.pop() if len(lines) == 1 and condition.state != "partial" else condition.text
         say("\n  ".join([tr("{name}: {state}", name=" ".join(provider.name.split()), state=text), *lines]))
+
+
+def _client_text(status: AgentStatus) -> str:
+    if status.state == "connected":
+        return tr("Connected, with {model}", model=status.model) if status.model else tr("Connected")
+    return str(status.problem or tr("Not connected"))
+
+
+def _client_fields(status: AgentStatus) -> dict[str, Any]:
+    fields = {"name": status.agent.name, "state": status.state, "model": status.model or None}
+    return fields | {"file": str(status.file), "problem": status.problem and str(status.problem)}
 
 
 def _health_fields(provider: Provider, condition: Condition) -> dict[str, Any]:
@@ -133,6 +154,10 @@ def _health_fields(provider: Provider, condition: Condition) -> dict[str, Any]:
     return {"id": provider.id, "name": provider.name, "state": condition.state, "troubles": troubles}
 
 
-def token(service: Service, _options: argparse.Namespace) -> None:
-    service.home.state.check()
-    say(service.home.state.value.token)
+def token(service: Service, options: argparse.Namespace) -> None:
+    """`__main__` answers sooner, where it can."""
+    if not options.state:
+        service.home.state.check()
+        say(as_printed(service.home.state.value.token, options.headers))
+    elif not print_from(options.state, options.headers):
+        raise AddiError("no_token", Phrase("{path} has no token. Start Addi, and press Connect.", path=options.state))

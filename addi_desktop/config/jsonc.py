@@ -56,7 +56,7 @@ def newline_of(text: str) -> str:
 
 def append(text: str, container: JsonNode, value: object, key: str | None = None) -> str:
     last = container.children[-1] if container.children else None
-    indent = (last and _indent_at(text, last.start)) or _indent_at(text, container.start) + _unit(text)
+    indent = (last and indent_at(text, last.start)) or indent_at(text, container.start) + _unit(text)
     item = newline_of(text) + indent + (f"{json.dumps(key)}: " if key else "") + _render(text, value, indent)
     # After any comment that ends the container, since that comment is about what stands before it.
     at = len(text[: container.end - 1].rstrip())
@@ -81,7 +81,7 @@ def remove(text: str, container: JsonNode, child: JsonNode) -> str:
 
 
 def replace(text: str, node: JsonNode, value: object) -> str:
-    return text[: node.value_start] + _render(text, value, _indent_at(text, node.start)) + text[node.end :]
+    return text[: node.value_start] + _render(text, value, indent_at(text, node.start)) + text[node.end :]
 
 
 def _ends_in_comment(before: str, container: JsonNode, index: int) -> bool:
@@ -97,7 +97,7 @@ def _unit(text: str) -> str:
     return match[1] if (match := re.search(r'\n([ \t]+)["{]', text)) else "\t"
 
 
-def _indent_at(text: str, position: int) -> str:
+def indent_at(text: str, position: int) -> str:
     line = text[text.rfind("\n", 0, position) + 1 : position]
     return line[: len(line) - len(line.lstrip(" \t"))]
 

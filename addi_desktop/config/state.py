@@ -172,6 +172,10 @@ class State(Document):
     editors: list[str] = Field(default_factory=list)
     scaffolds: dict[str, Scaffold] = Field(default_factory=dict)
     model_lists: dict[str, ModelList] = Field(default_factory=dict)
+    #: The MCP file through which Copilot CLI is connected. VS Code may have its entry there too.
+    shared_server: str = ""
+    #: The keychain's entries for secrets that Connect took out of agents' files, and whether each is in the key file.
+    replaced_secrets: dict[str, bool] = Field(default_factory=dict)
     last_editor_call: float | None = None
     lessons: dict[str, Lessons] = Field(default_factory=dict)
 

@@ -82,9 +82,7 @@ class Notices(QWidget):
         elif not (self._context.has_keyring or key_file.passphrase):
             text = tr("No keyring was found. Keep keys in an encrypted key file, or in environment variables.")
             yield Notice(text, "warning", tr("Set up key file…"), open_key_file)
-        for problem in filter(
-            None, (service.host.moved, service.journal.problem, *service.connections.problems.values())
-        ):
+        for problem in filter(None, (service.host.moved, service.journal.problem, *service.client_problems)):
             yield Notice(str(problem), "warning")
         if self._offer.boxes:
             text = tr("The catalogue knows of vision or thinking in models where it is not ticked.")

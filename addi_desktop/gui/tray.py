@@ -70,7 +70,7 @@ class Tray(QSystemTrayIcon):
         was_blocked, self._is_blocked = self._is_blocked, service.keyring_calls.is_blocked
         if self._is_blocked and not was_blocked and not self._window.isActiveWindow():
             self._alert(str(NO_ANSWER))
-        troubled = home.config.problem or service.connections.problems or home.vault.key_file.is_locked
+        troubled = home.config.problem or service.client_problems or home.vault.key_file.is_locked
         troubled = troubled or self._is_blocked or self._needs_user
         state = "paused" if service.host.paused else "problem" if troubled else "serving"
         if state != self.state:

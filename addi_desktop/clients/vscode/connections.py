@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from addi_desktop.clients.vscode.entries import EditorEntry, Json, entries_of
+from addi_desktop.clients.vscode.entries import CopilotServer, EditorEntry, Json, entries_of
 from addi_desktop.clients.vscode.entry_file import EntryFile
 from addi_desktop.clients.vscode.installations import Editor, find_editors
 from addi_desktop.config.home import Home
@@ -52,7 +52,7 @@ class Connections:
 
     def files(self) -> set[Path]:
         """Those that are kept current, and the targets of any that are links."""
-        paths = [entry.path for folder in self.home.state.value.editors for entry in entries_of(Path(folder))]
+        paths = [entry.path for entries in self._entries().values() for entry in entries]
         return {*paths, *(Path(os.path.realpath(path)) for path in paths)}
 
     def statuses(self) -> list[Status]:
@@ -103,8 +103,8 @@ class Connections:
         folder = folder if str(folder) in self.home.state.value.editors else _user_folder(folder)
         with self._editing(folder) as scaffolds:
             others = set(self.home.state.value.editors) - {str(folder)}
-            files, errors = [], []
-            for entry in (entry for entry in entries_of(folder) if not (entry.shared and others)):
+            files, errors, shared = [], [], Path(self.home.state.value.shared_server)
+            for entry in (e for e in entries_of(folder) if not (e.shared and (others or e.path == shared))):
                 try:
                     files.append(self._open(entry))
                 except AddiError as error:
@@ -119,6 +119,22 @@ class Connections:
                 files[0].refuse_foreign()
         return bool(ours)
 
+    def share(self, path: Path | None, replace: bool = False) -> None:
+        """Gives Copilot CLI the MCP entry in this file, or in none. One that an editor uses stays."""
+        with self._editing(Path(self.home.state.value.shared_server)) as scaffolds:
+            old, editors = self.home.state.value.shared_server, self.home.state.value.editors
+            used = {path, *(entry.path for folder in editors for entry in entries_of(Path(folder)))}
+            if old and Path(old) not in used:
+                file = self._open(CopilotServer(Path(old)))
+                if file.found and not file.is_foreign:
+                    file.remove(scaffolds)
+            new = path and self._open(CopilotServer(path))
+            if new:
+                new.add(self.home, scaffolds, replace)
+            self.home.set_state(shared_server=str(path or ""), scaffolds=scaffolds)
+            if new:
+                new.save()
+
     def recheck(self) -> None:
         """Follows changes to the editors' files. VS Code, or Settings Sync, can write back what it read earlier."""
         if (stamps := set(map(stamp_of, self.files()))) != self._stamps:
@@ -132,7 +148,7 @@ class Connections:
             return
         # A damaged config has its last good copy stand in. Updating one editor can bring to light a newer change.
         while not state.problem:
-            if not state.value.editors:
+            if not (state.value.editors or state.value.shared_server):
                 return
             inputs = (config.value, state.value.port, state.value.token, state.value.lessons, self.home.catalog.value)
             if inputs == tried or (inputs == self._inputs and self._is_current):
@@ -140,18 +156,26 @@ class Connections:
             if inputs != self._inputs:
                 self._repairs.clear()
             self._inputs, self._is_current, tried = inputs, True, inputs
-            for folder in state.value.editors:
+            for folder in self._entries():
                 try:
                     self._update(Path(folder))
                 except AddiError as error:
                     log.warning("%s", error)
                     self.problems[folder], self._is_current = error, False
 
+    def _entries(self) -> dict[str, list[EditorEntry]]:
+        """By each editor's folder, and by the file that Copilot CLI is connected through."""
+        state = self.home.state.value
+        entries = {folder: entries_of(Path(folder)) for folder in state.editors}
+        if state.shared_server:
+            entries[state.shared_server] = [CopilotServer(Path(state.shared_server))]
+        return entries
+
     def _update(self, folder: Path) -> None:
         """A file that cannot be updated does not hold back the others."""
         errors = []
         with self._editing(folder):
-            for entry in entries_of(folder):
+            for entry in self._entries().get(str(folder), ()):
                 try:
                     file = self._open(entry)
                     file.refuse_foreign()

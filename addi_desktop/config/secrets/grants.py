@@ -181,7 +181,7 @@ class Grants:
         for slot, pending in state.pending.items():
             if not pending.in_key_file:
                 names |= {slot, pending.waiting} - {""}
-        return names
+        return names | {name for name, in_key_file in state.replaced_secrets.items() if not in_key_file}
 
     def _stored(self, grant: Grant) -> dict[str, str]:
         return self.secrets(grant) if grant.names and self.can_reach(grant) else {}

@@ -1,0 +1,1 @@
+"""The coding agents that run in a terminal: a module for each, and what connects any of them."""

@@ -1,0 +1,344 @@
+"""Connects terminal agents, keeps their files current, and disconnects them."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from addi_desktop.clients.editing.claims import ClaimedText, Setting
+from addi_desktop.clients.editing.file import FileRecord, UserFile, WrittenMeanwhile
+from addi_desktop.clients.editing.safe import Safe
+from addi_desktop.clients.editing.text import dotted
+from addi_desktop.clients.terminal.agent import Setup, TerminalAgent, path_in
+from addi_desktop.clients.terminal.claude import ClaudeCode
+from addi_desktop.clients.terminal.codex import Codex
+from addi_desktop.clients.terminal.copilot import CopilotCli
+from addi_desktop.clients.terminal.opencode import OpenCode
+from addi_desktop.clients.vscode.connections import Connections
+from addi_desktop.config.home import Home
+from addi_desktop.config.store import Document, Store, Stored
+from addi_desktop.errors import AddiError
+from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import locked, read_optional, stamp_of, write_atomic
+
+log = logging.getLogger(__name__)
+
+AGENTS = {agent.name: agent for agent in (ClaudeCode(), Codex(), OpenCode(), CopilotCli())}
+MOST_TRIES = 5
+
+
+class AgentRecord(Stored):
+    model: str = ""
+    #: By path, in the agent's order. The app may not have the variables that led to them.
+    files: dict[str, FileRecord] = Field(default_factory=dict)
+    #: Disconnect could not finish, and nothing is kept current any more.
+    is_leaving: bool = False
+
+
+class AgentRecords(Document):
+    agents: dict[str, AgentRecord] = Field(default_factory=dict)
+
+
+class AgentStatus(NamedTuple):
+    """`model` is empty unless the agent asks Addi for one."""
+
+    agent: TerminalAgent
+    file: Path
+    state: Literal["connected", "disconnected", "error"]
+    model: str = ""
+    problem: AddiError | None = None
+
+
+class _Draft:
+    """An agent's files in memory, and what Addi wants in them. A model chosen inside the agent stands."""
+
+    def __init__(self, home: Home, agent: TerminalAgent, record: AgentRecord, model: str = "") -> None:
+        self.agent, self.record, safe = agent, record, Safe(home)
+        self.files = [
+            UserFile(Path(path), known, safe, index in agent.private, index in agent.locked)
+            for index, (path, known) in enumerate(record.files.items())
+        ]
+        texts = [file.keys.text for file in self.files]
+        self.asked = agent.model_in(texts[0])
+        self._found = Setup(home, self.asked or record.model)
+        self.setup = Setup(home, model) if model else self._found
+        if not (model or self.setup.model) and self.asked:
+            self.setup = Setup(home, record.model)
+        for file, settings in zip(self.files, agent.settings(self._found, texts), strict=True):
+            file.keys.adopt(settings)
+        self.settings = agent.settings(self.setup, texts)
+
+    def change(self, edit: Callable[[ClaimedText, list[Setting]], None]) -> None:
+        for file, settings in zip(self.files, self.settings, strict=True):
+            with file.reading():
+                edit(file.keys, settings)
+
+    def follow(self) -> None:
+        """With its model gone, an agent is not given another: prompts go only where the user said."""
+        has_model = self.setup.model is not None
+
+        def edit(keys: ClaimedText, settings: list[Setting]) -> None:
+            keys.follow(settings)
+            if not keys.overridden():
+                keys.release_others(
+                    settings, lambda c: not (c.secret or c.is_vital) and (has_model or c.kind == "entry")
+                )
+
+        self.change(edit)
+
+    def recorded(self, is_saved: bool) -> AgentRecord:
+        files = {str(file.path): file.record(is_saved) for file in self.files}
+        model = self.setup.model.id if self.setup.model else self.record.model
+        return self.record.model_copy(update={"model": model, "files": files})
+
+    @property
+    def is_changed(self) -> bool:
+        return any(file.is_changed for file in self.files) or self.recorded(True) != self.record
+
+
+class AgentConnections:
+    """`problems` holds, by name, why the last update did not reach an agent. The methods block."""
+
+    def __init__(self, home: Home, editors: Connections) -> None:
+        self.home, self._editors = home, editors
+        self.store = Store(AgentRecords, home.paths.state / "agents.json", home.paths.state, restores=True)
+        self.problems: dict[str, AddiError] = {}
+        self._seen: object = None
+        self._busy = threading.local()
+
+    @property
+    def connected(self) -> dict[TerminalAgent, AgentRecord]:
+        return {agent: record for name, agent in AGENTS.items() if (record := self.store.value.agents.get(name))}
+
+    def files(self) -> set[Path]:
+        """Those in which a model may be switched, and the targets of any that are links."""
+        paths = [Path(next(iter(record.files))) for record in self.connected.values()]
+        return {*paths, *(Path(os.path.realpath(path)) for path in paths)}
+
+    def models(self) -> list[str]:
+        """The ids to choose from. The first is for an agent that is given none."""
+        offered = [(p, model) for p, model in self.home.config.value.offered_models() if model.is_user_selectable]
+        offered.sort(key=lambda pair: (not self.home.facts(*pair).tools, pair[1].id != pair[0].default_model))
+        return [model.public_id for _, model in offered]
+
+    def statuses(self) -> list[AgentStatus]:
+        """Of those that are found or connected."""
+        return [self.status(agent) for agent in AGENTS.values() if agent in self.connected or agent.is_found()]
+
+    def status(self, agent: TerminalAgent) -> AgentStatus:
+        if not (record := self.connected.get(agent)):
+            return AgentStatus(agent, agent.files()[0], "disconnected")
+        model, problem = record.model, self.problems.get(agent.name)
+        try:
+            draft = _Draft(self.home, agent, record)
+            model = draft.asked or (record.model if agent.has_aliases else "")
+            for file, settings in zip(draft.files, draft.settings, strict=True):
+                for path in file.keys.overridden(settings):
+                    model = ""
+                    phrase = Phrase(
+                        "{field} in {path} has been changed since Connect. Connect again to use Addi, or disconnect.",
+                        field=dotted(path),
+                        path=file.path,
+                    )
+                    raise AddiError("overridden", phrase)
+            if record.is_leaving:
+                raise AddiError("leaving", Phrase("Disconnect did not finish. Try it again."))
+            if model and not Setup(self.home, model).model:
+                phrase = Phrase("Addi no longer offers {model}. Choose another model.", model=model)
+                raise AddiError("model_not_found", phrase)
+        except AddiError as error:
+            problem = error
+        return AgentStatus(agent, Path(next(iter(record.files))), "error" if problem else "connected", model, problem)
+
+    def connect(self, agent: TerminalAgent, model: str = "", replace: bool = False) -> list[AddiError]:
+        """All or nothing, but for the MCP entry shared with VS Code. Returns what the user should hear of."""
+        self.home.refresh()
+        self.home.config.check()
+        self.home.state.check()
+        if model:
+            self.home.find(model)
+        with self._editing(agent):
+            old, paths, notes = self.connected.get(agent), [str(path) for path in agent.files()], []
+            if old and list(old.files) != paths and any(map(path_in, agent.variables)):
+                notes, model, old = self._leave(agent), model or old.model, None
+            record = AgentRecord(model=old.model if old else "")
+            record.files = old.files if old else {path: FileRecord() for path in paths}
+
+            def taken() -> _Draft:
+                draft = _Draft(self.home, agent, record, model)
+                if not draft.setup.model:
+                    draft = _Draft(self.home, agent, record, self._first_model())
+                draft.change(ClaimedText.take)
+                return draft
+
+            try:
+                self._apply(taken)
+            except AddiError:
+                if not old and agent in self.connected:
+                    with suppress(AddiError):
+                        self._leave(agent)
+                raise
+            finally:
+                self._tidy()
+        try:
+            if agent.shared_file:
+                self._editors.share(Path(next(iter(record.files))).with_name(agent.shared_file), replace)
+        except AddiError as error:
+            notes.append(error)
+        return notes
+
+    def switch(self, agent: TerminalAgent, model: str) -> None:
+        """Changes its model and what depends on that, and none of the user's other changes."""
+        self.home.find(model)
+
+        def switched() -> _Draft:
+            draft = _Draft(self.home, agent, self.connected[agent], model)
+            draft.change(ClaimedText.choose)
+            draft.follow()
+            return draft
+
+        with self._editing(agent):
+            if agent in self.connected:
+                self._apply(switched)
+
+    def disconnect(self, agent: TerminalAgent) -> list[AddiError]:
+        """Returns what the user should hear of."""
+        self.home.refresh()
+        with self._editing(agent):
+            try:
+                notes = self._leave(agent) if agent in self.connected else []
+            finally:
+                self._tidy()
+        return notes
+
+    def sync(self) -> None:
+        """Follows changes in Addi, and a model that was switched inside an agent."""
+        if getattr(self._busy, "editing", False):  # Connect changes the state, which calls this.
+            return
+        self.store.refresh()
+        home, state = self.home, self.home.state.value
+        if not self.connected or home.state.problem or self.store.problem:
+            return
+        inputs = (home.config.value, state.port, state.token, state.lessons, home.catalog.value, self.store.value)
+        stamps = {stamp_of(Path(path)) for record in self.connected.values() for path in record.files}
+        if (inputs, stamps) == self._seen:
+            return
+        self._seen = inputs, stamps
+        for agent in self.connected:
+            try:
+                self._update(agent)
+            except AddiError as error:
+                if str(error) != str(self.problems.get(agent.name)):
+                    log.warning("%s", error)
+                self.problems[agent.name] = error
+
+    def _update(self, agent: TerminalAgent) -> None:
+        def followed() -> _Draft | None:
+            if not (record := self.connected.get(agent)) or record.is_leaving:
+                return None
+            (draft := _Draft(self.home, agent, record)).follow()
+            self._write_token(draft)
+            return draft if draft.is_changed else None
+
+        if followed():  # The lock may be held by a Connect that waits for the keyring.
+            with self._editing(agent):
+                self._apply(followed)
+        self.problems.pop(agent.name, None)
+
+    def _apply(self, prepare: Callable[[], _Draft | None]) -> None:
+        """The record goes first, so that a crash loses no replaced value. The file that selects Addi goes last."""
+        for tries_left in reversed(range(MOST_TRIES)):
+            if not (draft := prepare()):
+                return
+            self._write_token(draft)
+            try:
+                self._record(draft.agent, draft.recorded(is_saved=False))
+                for file in reversed(draft.files):
+                    file.save()
+                self._record(draft.agent, draft.recorded(is_saved=True))
+                return
+            except WrittenMeanwhile:
+                if not tries_left:
+                    raise
+
+    def _leave(self, agent: TerminalAgent) -> list[AddiError]:
+        """A file that cannot be read or written does not hold back the others."""
+        record, errors, notes = self.connected[agent], list[AddiError](), []
+        with suppress(AddiError):
+            record = _Draft(self.home, agent, record).recorded(is_saved=True)
+        record = record.model_copy(update={"is_leaving": True}, deep=True)
+        try:
+            if agent.shared_file:
+                self._editors.share(None)
+        except AddiError as error:
+            errors.append(error)
+        for index, (path, known) in enumerate(record.files.items()):
+            try:
+                notes += self._give_back(Path(path), known, index in agent.locked)
+                record.files[path] = FileRecord()
+            except AddiError as error:
+                errors.append(error)
+        self._record(agent, record if errors else None)
+        if errors:
+            raise errors[0]
+        return notes
+
+    def _give_back(self, path: Path, known: FileRecord, has_lock: bool) -> list[AddiError]:
+        for tries_left in reversed(range(MOST_TRIES if known.claims else 0)):
+            file = UserFile(path, known, Safe(self.home), has_lock=has_lock)
+            with file.reading():
+                file.keys.release_others(())
+            try:
+                file.save()
+            except WrittenMeanwhile:
+                if tries_left:
+                    continue
+                raise
+            return [_lost(dotted(key), path) for key in file.keys.lost]
+        return []
+
+    def _first_model(self) -> str:
+        if models := self.models():
+            return models[0]
+        raise AddiError("no_model", Phrase("Addi has no model to offer yet. Add one on the Models page first."))
+
+    def _write_token(self, draft: _Draft) -> None:
+        file, token = draft.setup.token_file, draft.setup.token.encode()
+        if draft.agent.reads_token_file and read_optional(file) != token:
+            write_atomic(file, token, private=True)
+
+    def _record(self, agent: TerminalAgent, record: AgentRecord | None) -> None:
+        with self.store.edit() as records:
+            records.agents.pop(agent.name, None)
+            if record:
+                records.agents[agent.name] = record
+
+    def _tidy(self) -> None:
+        """Erases the secrets that no file is owed any more. If the keyring is locked, the next time does."""
+        files = (file for record in self.store.value.agents.values() for file in record.files.values())
+        with suppress(AddiError):
+            Safe(self.home).keep_only({claim.secret for file in files for claim in file.claims})
+
+    @contextmanager
+    def _editing(self, agent: TerminalAgent) -> Iterator[None]:
+        with locked(self.home.paths.state / "agents-edit.lock"):
+            self._busy.editing = True
+            try:
+                self.store.refresh()
+                self.store.check()
+                yield
+            finally:
+                self._busy.editing = False
+        self.problems.pop(agent.name, None)
+
+
+def _lost(field: str, path: Path) -> AddiError:
+    phrase = Phrase(
+        "The keyring no longer has the earlier value of {field}. Enter it in {path} again.", field=field, path=path
+    )
+    return AddiError("secret_lost", phrase)
