@@ -79,5 +79,6 @@ STREAMS = {
 
 
 def stream_for(path):
-    marks = {"/responses": "responses", "/messages": "messages", "/models/": "gemini"}
+    """Gemini's comes first, since it goes on with the model's name."""
+    marks = {"/models/": "gemini", "/responses": "responses", "/messages": "messages"}
     return STREAMS[next((wire for mark, wire in marks.items() if mark in path), "chat")]
