@@ -120,6 +120,10 @@ class Service:
         return create_app(self.pipeline, self.host.admit, self.recorder, lambda: self.registry)
 
     @property
+    def has_clients(self) -> bool:
+        return bool(self.home.state.value.editors or self.agents.connected)
+
+    @property
     def client_problems(self) -> list[AddiError]:
         """Why the last update did not reach an editor or an agent."""
         return [*self.connections.problems.values(), *self.agents.problems.values()]

@@ -21,7 +21,7 @@ sys.path.insert(0, str(ROOT))
 from tests.support.upstream import Upstream, says  # noqa: E402
 
 SHOTS = ROOT / "build/smoke"
-PAGES = ("models", "tools", "chat", "activity", "editor", "settings")
+PAGES = ("models", "tools", "chat", "activity", "clients", "settings")
 KEY = "sk-smoke-0123456789abcdef"
 GPL_ONLY = re.compile(r"(?i)readline|Qt6?(VirtualKeyboard|Charts|Graphs|Lottie|Quick|Qml|WaylandCompositor|HttpServer)")
 TOOL = """name: show_env

@@ -20,6 +20,10 @@
       <translation>对 {tool} 的调用被输出成了文本</translation>
     </message>
     <message>
+      <source>A change takes effect when the agent next starts. Its login is never touched.</source>
+      <translation>更改在智能体下次启动时生效，不会影响它的登录状态。</translation>
+    </message>
+    <message>
       <source>A command has from 1 to {most} characters.</source>
       <translation>命令长度须为 1 到 {most} 个字符。</translation>
     </message>
@@ -130,6 +134,10 @@
     <message>
       <source>Add a description: it is how a model knows when to use this tool.</source>
       <translation>请添加 description：模型靠它判断何时使用此工具。</translation>
+    </message>
+    <message>
+      <source>Add a model first</source>
+      <translation>请先添加模型</translation>
     </message>
     <message>
       <source>Add a model first, then try it here.</source>
@@ -248,12 +256,16 @@
       <translation>Addi 的条目已过期，请点击“连接”进行更新。</translation>
     </message>
     <message>
+      <source>Addi's models in VS Code</source>
+      <translation>VS Code 中的 Addi 模型</translation>
+    </message>
+    <message>
       <source>Advanced</source>
       <translation>高级</translation>
     </message>
     <message>
-      <source>After connecting</source>
-      <translation>连接之后</translation>
+      <source>After connecting VS Code</source>
+      <translation>连接 VS Code 之后</translation>
     </message>
     <message>
       <source>After {seconds} s: {cause}</source>
@@ -684,6 +696,10 @@
       <translation>客户端收到</translation>
     </message>
     <message>
+      <source>Clients</source>
+      <translation>客户端</translation>
+    </message>
+    <message>
       <source>Clients ask for it as {id}</source>
       <translation>客户端使用的 ID 为 {id}</translation>
     </message>
@@ -700,12 +716,12 @@
       <translation>连接</translation>
     </message>
     <message>
-      <source>Connect VS Code</source>
-      <translation>连接 VS Code</translation>
+      <source>Connect a client</source>
+      <translation>连接客户端</translation>
     </message>
     <message>
-      <source>Connect adds your models and tools to Copilot Chat and keeps them current. Nothing else changes.</source>
-      <translation>“连接”会把你的模型和工具添加到 Copilot Chat 并保持同步，不会改动其他内容。</translation>
+      <source>Connect gives a client your models and tools, and keeps them current. Disconnect undoes it.</source>
+      <translation>“连接”会把你的模型和工具提供给客户端并保持同步；“断开连接”即可还原。</translation>
     </message>
     <message>
       <source>Connected</source>
@@ -1458,6 +1474,10 @@
       <translation>最近 7 天</translation>
     </message>
     <message>
+      <source>Last request {when}</source>
+      <translation>上次请求：{when}</translation>
+    </message>
+    <message>
       <source>Last used</source>
       <translation>最近使用</translation>
     </message>
@@ -1614,6 +1634,10 @@
       <translation>模型 ID</translation>
     </message>
     <message>
+      <source>Model of {name}</source>
+      <translation>{name} 的模型</translation>
+    </message>
+    <message>
       <source>Model or tool</source>
       <translation>模型或工具</translation>
     </message>
@@ -1750,6 +1774,10 @@
       <translation>未发现问题。</translation>
     </message>
     <message>
+      <source>No request yet</source>
+      <translation>尚无请求</translation>
+    </message>
+    <message>
       <source>No value is saved under the name {name}. Enter it in full.</source>
       <translation>没有以 {name} 为名保存的值，请输入完整的值。</translation>
     </message>
@@ -1774,12 +1802,20 @@
       <translation>非对话模型</translation>
     </message>
     <message>
+      <source>Not found: {names}. Start one once, or run addi connect --client NAME.</source>
+      <translation>未找到：{names}。请先启动一次，或运行 addi connect --client 名称。</translation>
+    </message>
+    <message>
       <source>Not listed</source>
       <translation>未列出</translation>
     </message>
     <message>
       <source>Not on this computer yet</source>
       <translation>本机尚未保存</translation>
+    </message>
+    <message>
+      <source>Not one of Addi's</source>
+      <translation>非 Addi 的模型</translation>
     </message>
     <message>
       <source>Not served: the workspace is not trusted.</source>
@@ -2638,6 +2674,10 @@
       <translation>模板</translation>
     </message>
     <message>
+      <source>Terminal agents</source>
+      <translation>终端智能体</translation>
+    </message>
+    <message>
       <source>Test connection</source>
       <translation>测试连接</translation>
     </message>
@@ -2894,8 +2934,8 @@
       <translation>捕获工具名的分组序号，该工具将被强制调用</translation>
     </message>
     <message>
-      <source>The old token stops working at once. Connected editors are updated and need Reload Window; other clients need the new token from the VS Code page.</source>
-      <translation>旧令牌会立即失效。已连接的编辑器会自动更新，之后需要“重新加载窗口”；其他客户端需从 VS Code 页面获取新令牌。</translation>
+      <source>The old token stops working at once. Connected clients are updated and need Reload Window or a restart; others need the new token from the Clients page.</source>
+      <translation>旧令牌会立即失效。已连接的客户端会自动更新，之后需要“重新加载窗口”或重新启动；其他客户端需从“客户端”页面获取新令牌。</translation>
     </message>
     <message>
       <source>The output guard's flags may only be the letters d, g, i, m, s, u, v and y.</source>
@@ -3192,6 +3232,10 @@
       <translation>以下操作在所有聊天中都无需确认。取消勾选后会重新询问。</translation>
     </message>
     <message>
+      <source>These will stop working until you start Addi again: {names}.</source>
+      <translation>在你再次启动 Addi 之前，以下各项将无法使用：{names}。</translation>
+    </message>
+    <message>
       <source>Thinking</source>
       <translation>思考</translation>
     </message>
@@ -3212,8 +3256,8 @@
       <translation>此客户端没有告知文件夹，Addi 也不会去猜。要在受信任的文件夹中运行，请通过 addi_workspace 传入它的绝对路径，或在 URL 中指定：/mcp?workspace=路径</translation>
     </message>
     <message>
-      <source>This deletes your providers, keys, chats, statistics and logs from this computer, takes Addi out of VS Code, and quits. It cannot be undone. A synced config and your own tool files stay.</source>
-      <translation>这将从本机删除你的提供商、密钥、聊天记录、统计数据和日志，从 VS Code 中移除 Addi，然后退出，且无法撤销。同步的配置和你自己的工具文件会保留。</translation>
+      <source>This deletes your providers, keys, chats, statistics and logs from this computer, takes Addi out of VS Code and your agents, and quits. It cannot be undone. A synced config and your own tool files stay.</source>
+      <translation>这将从本机删除你的提供商、密钥、聊天记录、统计数据和日志，从 VS Code 和各智能体中移除 Addi，然后退出，且无法撤销。同步的配置和你自己的工具文件会保留。</translation>
     </message>
     <message>
       <source>This folder has over {limit} entries; the rest are not read.</source>
@@ -3560,8 +3604,8 @@
       <translation>已被另一份 Addi 使用</translation>
     </message>
     <message>
-      <source>VS Code</source>
-      <translation>VS Code</translation>
+      <source>VS Code, Claude Code, Codex, OpenCode or Copilot CLI gets your models.</source>
+      <translation>让 VS Code、Claude Code、Codex、OpenCode 或 Copilot CLI 用上你的模型。</translation>
     </message>
     <message>
       <source>VS Code: last request {when}</source>
@@ -3682,10 +3726,6 @@
     <message>
       <source>Your data</source>
       <translation>你的数据</translation>
-    </message>
-    <message>
-      <source>Your models appear in Copilot Chat's model list.</source>
-      <translation>你的模型会出现在 Copilot Chat 的模型列表中。</translation>
     </message>
     <message>
       <source>Your scripts as Copilot's tools</source>
@@ -4672,8 +4712,8 @@ If this provider has no model list, add models by hand.</source>
       <translation>{path} 已存在。</translation>
     </message>
     <message>
-      <source>{path} has an Addi entry from another installation; Settings Sync can bring one. It is left as it is unless you replace it (on the VS Code page, or with addi connect --replace).</source>
-      <translation>{path} 中有另一份 Addi 写入的条目，可能来自“设置同步”。除非你选择替换（在 VS Code 页面中，或用 addi connect --replace），否则不会改动它。</translation>
+      <source>{path} has an Addi entry from another installation; Settings Sync can bring one. It is left as it is unless you replace it (on the Clients page, or with addi connect --replace).</source>
+      <translation>{path} 中有另一份 Addi 写入的条目，可能来自“设置同步”。除非你选择替换（在“客户端”页面中，或用 addi connect --replace），否则不会改动它。</translation>
     </message>
     <message>
       <source>{path} has no token. Start Addi, and press Connect.</source>

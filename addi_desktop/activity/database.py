@@ -108,6 +108,12 @@ class Database:
             rows = db.execute(f"SELECT * FROM records WHERE {where} ORDER BY id DESC LIMIT ?", values)
             return [Record(*row) for row in rows]
 
+    def last_calls(self, since: float) -> dict[str, float]:
+        """When each client's latest request began."""
+        with self._open() as db:
+            query = "SELECT client, max(time) FROM records WHERE time > ? AND NOT is_tool GROUP BY client"
+            return dict(db.execute(query, (since,)))
+
     def days(self, since: str = "") -> list[Day]:
         with self._open() as db:
             rows = db.execute("SELECT * FROM days WHERE day >= ? ORDER BY day", (since,))

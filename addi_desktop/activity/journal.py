@@ -6,6 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 
 from addi_desktop.activity.database import Database, day_of
@@ -36,11 +37,20 @@ class Journal:
         self._thread: threading.Thread | None = None
         self._pruned: object = None
         self._today = "", Totals()
+        self._last_calls: dict[str, float] = {}
 
     @property
     def today(self) -> Totals:
         day, totals = self._today
         return totals if day == day_of(time.time()) else Totals()
+
+    def last_calls(self) -> dict[str, float]:
+        """By client. It blocks. After the first time it reads only the latest hours, in which long requests end."""
+        known = self._last_calls
+        since = min(max(known.values(), default=0), time.time()) - 2 * 3600
+        with suppress(AddiError):
+            self._last_calls = known | self.database.last_calls(since)
+        return self._last_calls
 
     def add(self, record: Record) -> None:
         self._waiting.append(record)
@@ -83,7 +93,7 @@ class Journal:
         with self._writing:
             self._waiting.clear()
             self._unwritten.clear()
-            self._pruned = None
+            self._pruned, self._last_calls = None, {}
             self.database.clear()
         self.flush()
 

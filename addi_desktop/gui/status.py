@@ -35,6 +35,12 @@ def editor_text(service: Service) -> str:
     return tr("VS Code: no request yet") if service.home.state.value.editors else tr("VS Code: not connected")
 
 
+def clients_text(service: Service) -> str:
+    if not (names := [agent.title for agent in service.agents.connected]):
+        return editor_text(service)
+    return ", ".join(["VS Code", *names] if service.home.state.value.editors else names)
+
+
 def pause_text(service: Service) -> str:
     return tr("Resume") if service.host.paused else tr("Pause")
 
@@ -58,7 +64,7 @@ class StatusBar(QFrame):
         host = self._service.host
         restyle(self.dot, "role", "warning" if host.paused else "good" if host.is_serving else "muted")
         self.serving.setText(serving_text(self._service))
-        self.editor.setText(editor_text(self._service))
+        self.editor.setText(clients_text(self._service))
         self.pause.setText(pause_text(self._service))
         self.quit.setText(tr("Quit"))
 

@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from addi_desktop.config.parsing import format_tokens
 from addi_desktop.config.secrets.waiting import NO_ANSWER
+from addi_desktop.gui.clients.menus import ModelMenus
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.status import editor_text, pause_text, serving_text
 from addi_desktop.gui.theme import icon
+from addi_desktop.gui.widgets import menu_text
 from addi_desktop.gui.window import Window
 from addi_desktop.i18n import language, tr
 from addi_desktop.llm.routing.condition import condition_of, trouble_text
@@ -37,7 +39,7 @@ class Tray(QSystemTrayIcon):
         self.providers = self.menu.addMenu("")
         self._source: object = None
         self._failing, self._needs_user = 0, False
-        self.menu.addSeparator()
+        self._models = ModelMenus(context, self.menu, self.menu.addSeparator())
         self._open = self.menu.addAction("", window.bring_up)
         self._log = self.menu.addAction("", self._show_log)
         self._pause = self.menu.addAction("", lambda: host.set_paused(not host.paused))
@@ -65,6 +67,7 @@ class Tray(QSystemTrayIcon):
         tokens = format_tokens(today.all_input + today.all_output)
         self._today.setText(tr("Requests today: {count}, tokens: {tokens}", count=today.requests, tokens=tokens))
         self._list_providers()
+        self._models.refresh()
         failing = f"\n{self.providers.title()}" if self._failing else ""
         self.setToolTip(f"Addi · {serving_text(service)}\n{self._today.text()}{failing}")
         was_blocked, self._is_blocked = self._is_blocked, service.keyring_calls.is_blocked
@@ -87,13 +90,13 @@ class Tray(QSystemTrayIcon):
         for provider in home.config.value.providers:
             condition = condition_of(home, health, provider)
             line = tr("{name}: {state}", name=provider.name, state=condition.text)
-            self.providers.addAction(_as_item(line), lambda: self._window.open("models"))
+            self.providers.addAction(menu_text(line), lambda: self._window.open("models"))
             if rests := condition.troubles:
                 self._failing += 1
                 self._needs_user |= any(rest.cause in NEEDS_USER for rest in rests)
                 for rest in rests[:4]:
                     if more := trouble_text(rest, 50).removeprefix(condition.text).removeprefix(" — "):
-                        self.providers.addAction(_INDENT + _as_item(more)).setEnabled(False)
+                        self.providers.addAction(_INDENT + menu_text(more)).setEnabled(False)
                 self.providers.addAction(_INDENT + tr("Try now"), partial(health.wake, provider))
         count = self._failing
         self.providers.setTitle(tr("Providers: {count} failing", count=count) if count else tr("Providers"))
@@ -115,11 +118,6 @@ class Tray(QSystemTrayIcon):
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason == QSystemTrayIcon.ActivationReason.Trigger:
             self._window.bring_up()
-
-
-def _as_item(text: str) -> str:
-    """In a menu, & would mark a shortcut and a tab would start a column."""
-    return " ".join(text.split()).replace("&", "&&")
 
 
 def _with_dot(colour: str) -> QIcon:

@@ -44,6 +44,11 @@ def tooltip(text: object) -> str:
     return f"<p style='white-space:pre-wrap'>{html.escape(str(text))}</p>" if text else ""
 
 
+def menu_text(text: str) -> str:
+    """In a menu, & would mark a shortcut and a tab would start a column."""
+    return " ".join(text.split()).replace("&", "&&")
+
+
 def copy_text(text: str) -> None:
     QGuiApplication.clipboard().setText(text)
 

@@ -1,5 +1,6 @@
 """The window: a sidebar of pages, notices above them, and the status bar."""
 
+import asyncio
 from functools import partial
 from importlib import import_module
 
@@ -22,7 +23,7 @@ PAGES = {
     "tools": (Phrase("Tools"), "tools.page", "ToolsPage"),
     "chat": (Phrase("Chat"), "chat.page", "ChatPage"),
     "activity": (Phrase("Activity"), "activity.page", "ActivityPage"),
-    "editor": (Phrase("VS Code"), "editors", "EditorsPage"),
+    "clients": (Phrase("Clients"), "clients.page", "ClientsPage"),
     "settings": (Phrase("Settings"), "settings.page", "SettingsPage"),
 }
 
@@ -99,7 +100,18 @@ class Window(QWidget):
                 self.open(name)
                 if not await ask(self, tr("This page has unsaved or unfinished work."), tr("Quit anyway"), risky=True):
                     return
+        if self.context.service.agents.connected and (names := await asyncio.to_thread(self._depending)):
+            self.bring_up()
+            text = tr("These will stop working until you start Addi again: {names}.", names=", ".join(names))
+            if not await ask(self, text, tr("Quit")):
+                return
         self.context.ended.emit()
+
+    def _depending(self) -> list[str]:
+        """VS Code keeps its other models, so it alone is no reason to ask."""
+        agents = self.context.service.agents
+        names = [agent.title for agent in agents.connected if agents.status(agent).model]
+        return [*names, tr("Addi's models in VS Code")] if names and self.context.home.state.value.editors else names
 
     def _follow_settings(self) -> None:
         look = (

@@ -85,7 +85,7 @@ def test_another_installations_entry_is_replaced_only_on_request(user, window, s
     service.connections.connect(tmp_path)
     file, ours = tmp_path / "chatLanguageModels.json", service.home.state.value.installation
     file.write_text(file.read_text().replace(ours, "theirs"))
-    window.open("editor")
+    window.open("clients")
     user.sees("Used by another Addi")
     user.click("Replace…")
     user.click("Replace")
@@ -96,7 +96,7 @@ def test_another_installations_entry_is_replaced_only_on_request(user, window, s
 
 
 def test_the_token_is_masked_but_copied_whole(user, window, service):
-    window.open("editor")
+    window.open("clients")
     token = service.home.state.value.token
     assert token not in user.find("API key").text()
     user.click("Copy API key")
@@ -121,7 +121,7 @@ def test_a_blocked_keyring_shows_in_the_window_and_the_tray_until_it_answers(use
     slow_keyring.block()
     saving = window.page.spawn(window.context.with_keys(window, lambda: service.home.set_key(provider.id, "sk-new")))
     user.until(lambda: tray.state == "problem")
-    window.open("editor")
+    window.open("clients")
     user.sees("Unlock it")
     slow_keyring.unblock()
     user.until(lambda: saving.done() and tray.state == "serving" and "Unlock it" not in user.text())

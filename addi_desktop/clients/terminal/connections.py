@@ -121,10 +121,16 @@ class AgentConnections:
         return {*paths, *(Path(os.path.realpath(path)) for path in paths)}
 
     def models(self) -> list[str]:
-        """The ids to choose from. The first is for an agent that is given none."""
-        offered = [(p, model) for p, model in self.home.config.value.offered_models() if model.is_user_selectable]
-        offered.sort(key=lambda pair: (not self.home.facts(*pair).tools, pair[1].id != pair[0].default_model))
-        return [model.public_id for _, model in offered]
+        """The ids to choose from."""
+        return [model.public_id for _, model in self.home.config.value.offered_models() if model.is_user_selectable]
+
+    def suggested(self) -> str:
+        """For an agent that is given no model: the first provider's default one, or the first that has tools."""
+        for provider in self.home.config.value.providers:
+            for model in sorted(provider.models, key=lambda model: model.id != provider.default_model):
+                if provider.enabled and model.is_user_selectable and self.home.facts(provider, model).tools:
+                    return model.public_id
+        return next(iter(self.models()), "")
 
     def statuses(self) -> list[AgentStatus]:
         """Of those that are found or connected."""
@@ -303,8 +309,8 @@ class AgentConnections:
         return []
 
     def _first_model(self) -> str:
-        if models := self.models():
-            return models[0]
+        if model := self.suggested():
+            return model
         raise AddiError("no_model", Phrase("Addi has no model to offer yet. Add one on the Models page first."))
 
     def _write_token(self, draft: _Draft) -> None:

@@ -54,7 +54,7 @@ class EntryFile:
         if self.is_foreign:
             phrase = Phrase(
                 "{path} has an Addi entry from another installation; Settings Sync can bring one. "
-                "It is left as it is unless you replace it (on the VS Code page, or with addi connect --replace).",
+                "It is left as it is unless you replace it (on the Clients page, or with addi connect --replace).",
                 path=self.entry.path,
             )
             raise AddiError("foreign_entry", phrase)

@@ -99,7 +99,7 @@ class Commands:
     async def fetch(self, provider_id: str) -> None:
         provider = self._home.config.value.provider(provider_id)
         added = provider and await fetch_models(self._page, self._page.context, provider)
-        if added and not (self._home.state.value.editors or self._pane.is_dirty):
+        if added and not (self._page.service.has_clients or self._pane.is_dirty):
             await self._pane.edit(None)  # The guide shows the step that is left.
 
     async def fetch_for_newest(self) -> None:

@@ -10,16 +10,16 @@ from addi_desktop.i18n import tr
 class Guide(QWidget):
     def __init__(self, context: GuiContext, add_provider: Handler, fetch: Handler, bring_in: Handler) -> None:
         super().__init__()
-        self._home, self._intro = context.home, label("", "muted")
+        self._service, self._intro = context.service, label("", "muted")
         steps = (
             (tr("Add a provider"), tr("Search for a service or a local server, and paste its key.")),
             (tr("Add models"), tr("Tick them in the provider's list. Their limits and abilities are filled in.")),
-            (tr("Connect VS Code"), tr("Your models appear in Copilot Chat's model list.")),
+            (tr("Connect a client"), tr("VS Code, Claude Code, Codex, OpenCode or Copilot CLI gets your models.")),
         )
         self.buttons = (
             button(tr("Add provider"), add_provider),
             button(tr("Fetch models…"), fetch),
-            button(tr("Connect…"), lambda: context.opened.emit("editor")),
+            button(tr("Connect…"), lambda: context.opened.emit("clients")),
         )
         self._marks = [label(wrap=False) for _ in steps]
         other = row(label(tr("Coming from the Addi extension or another computer?"), "muted", wrap=False))
@@ -45,8 +45,8 @@ class Guide(QWidget):
         self.setLayout(column(scrolling(body, 680)))
 
     def refresh(self) -> None:
-        config = self._home.config.value
-        done = [bool(config.providers), any(config.all_models()), bool(self._home.state.value.editors)]
+        config = self._service.home.config.value
+        done = [bool(config.providers), any(config.all_models()), self._service.has_clients]
         finished = tr("All set. Select a provider or a model on the left to change it.")
         self._intro.setText(finished if all(done) else tr("Three steps, about a minute."))
         for index, (mark, made) in enumerate(zip(self._marks, self.buttons, strict=True)):

@@ -38,8 +38,8 @@ class DataSection(Page):
     async def _remove(self) -> None:
         text = tr(
             "This deletes your providers, keys, chats, statistics and logs from this computer, takes Addi out of "
-            "VS Code, and quits. It cannot be undone. A synced config and your own tool files stay."
+            "VS Code and your agents, and quits. It cannot be undone. A synced config and your own tool files stay."
         )
         if await ask(self, text, tr("Remove and quit"), risky=True):
-            await asyncio.to_thread(self.service.remove_data)
+            await self.context.with_keys(self, self.service.remove_data)
             self.context.ended.emit()

@@ -147,8 +147,8 @@ class SettingsPage(Page):
 
     async def _renew_token(self) -> None:
         text = tr(
-            "The old token stops working at once. Connected editors are updated and need Reload Window; "
-            "other clients need the new token from the VS Code page."
+            "The old token stops working at once. Connected clients are updated and need Reload Window or a restart; "
+            "others need the new token from the Clients page."
         )
         if await ask(self, text, tr("Renew")):
             await asyncio.to_thread(self.home.set_state, token=new_token())

@@ -3,7 +3,7 @@ from tests.support.upstream import Answer, chunk, error
 
 
 def test_it_needs_a_model_and_asks_the_chosen_one(user, window, service, upstream, tmp_path):
-    window.open("editor")
+    window.open("clients")
     user.sees("first add a model")
     assert not user.find("Test connection")
     add_provider(service.home, upstream.url, "m", "n")
@@ -20,7 +20,7 @@ def test_it_needs_a_model_and_asks_the_chosen_one(user, window, service, upstrea
 def test_an_editor_with_another_token_is_pointed_out(user, window, service, upstream, tmp_path):
     add_provider(service.home, upstream.url)
     service.connections.connect(tmp_path)
-    window.open("editor")
+    window.open("clients")
     user.click("Test connection")
     user.sees("m answered through Addi")
     file = tmp_path / "chatLanguageModels.json"
@@ -33,7 +33,7 @@ def test_an_editor_with_another_token_is_pointed_out(user, window, service, upst
 def test_it_can_be_stopped_and_shows_a_failure(user, window, service, upstream):
     add_provider(service.home, upstream.url)
     upstream.script(Answer([chunk(content="O"), 30]), error(401, "Bad key"))
-    window.open("editor")
+    window.open("clients")
     user.click("Test connection")
     user.until(lambda: upstream.requests)
     user.click("Stop")

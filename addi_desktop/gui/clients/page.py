@@ -1,4 +1,4 @@
-"""The VS Code page."""
+"""The editors, the terminal agents, and the settings for any other client."""
 
 import asyncio
 from collections.abc import Callable
@@ -7,13 +7,14 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from addi_desktop.clients.vscode.connections import Status
+from addi_desktop.gui.clients.agents import AgentCards
+from addi_desktop.gui.clients.card import card
+from addi_desktop.gui.clients.trial import ConnectionTrial
 from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask, pick_folder
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.status import editor_text
-from addi_desktop.gui.trial import ConnectionTrial
 from addi_desktop.gui.widgets import (
-    Elided,
     button,
     clear,
     column,
@@ -36,19 +37,13 @@ _STEPS = (
     ),
     Phrase("Still no models? A Copilot Business or Enterprise policy can block custom models: ask your administrator."),
 )
-_STATES = {
-    "connected": (Phrase("Connected"), "good"),
-    "disconnected": (Phrase("Not connected"), "muted"),
-    "foreign": (Phrase("Used by another Addi"), "warning"),
-    "error": (Phrase("Needs attention"), "error"),
-}
 
 
-class EditorsPage(Page):
+class ClientsPage(Page):
     def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self._cards, self._last_call = column(), label("", "muted", wrap=False)
-        self._trial = ConnectionTrial(context)
+        self._trial, self._agents = ConnectionTrial(context), AgentCards(context)
         self._shown: object = None
         self._looking: asyncio.Task[None] | None = None
         self._url, self._token = QLineEdit(readOnly=True), QLineEdit(readOnly=True)
@@ -63,18 +58,22 @@ class EditorsPage(Page):
         for step in steps:
             step.setStretch(1, 1)
         body = column(
-            label(tr("VS Code"), "title"),
+            label(tr("Clients"), "title"),
             label(
-                tr("Connect adds your models and tools to Copilot Chat and keeps them current. Nothing else changes."),
+                tr("Connect gives a client your models and tools, and keeps them current. Disconnect undoes it."),
                 "muted",
             ),
             self._cards,
             row(button(tr("Choose a folder…"), lambda: self.spawn(self._choose())), 8, self._last_call, None),
             12,
+            label(tr("Terminal agents"), "heading"),
+            label(tr("A change takes effect when the agent next starts. Its login is never touched."), "muted"),
+            self._agents,
+            12,
             label(tr("Does it work?"), "heading"),
             self._trial,
             12,
-            label(tr("After connecting"), "heading"),
+            label(tr("After connecting VS Code"), "heading"),
             *steps,
             12,
             label(tr("Other OpenAI clients"), "heading"),
@@ -91,6 +90,7 @@ class EditorsPage(Page):
 
     def refresh(self) -> None:
         self._trial.refresh()
+        self._agents.refresh()
         self._url.setText(f"{self.service.host.url}/v1")
         self._token.setText(mask(self.home.state.value.token))
         self._last_call.setText(editor_text(self.service))
@@ -118,12 +118,7 @@ class EditorsPage(Page):
             buttons.append(button(tr("Connect"), lambda: self._do(connections.connect, folder), "primary"))
         if status.state != "disconnected" and str(folder) in self.home.state.value.editors:
             buttons.append(button(tr("Disconnect"), lambda: self._do(connections.disconnect, folder)))
-        for made in buttons:
-            made.setAccessibleDescription(name)
-        names = column(Elided(name, "heading"), Elided(folder, "muted"), spacing=2)
-        top = row(names, label(*_STATES[status.state], wrap=False), 4, *buttons)
-        top.setStretch(0, 1)
-        return frame(column(top, *([label(status.problem)] if status.problem else []), margin=12), "card")
+        return card(name, folder, status.state, status.problem, buttons)
 
     def _do(self, work: Callable[..., object], *arguments: object) -> None:
         self.spawn(asyncio.to_thread(work, *arguments)).add_done_callback(lambda _: self.context.poke())

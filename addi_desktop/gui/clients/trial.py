@@ -1,4 +1,4 @@
-"""“Test connection” on the VS Code page."""
+"""“Test connection” on the Clients page."""
 
 import asyncio
 from collections.abc import Sequence
@@ -77,7 +77,7 @@ class ConnectionTrial(QWidget):
             seconds=passed.seconds,
             count=passed.models,
         )
-        obstacles = _obstacles(await asyncio.to_thread(service.connections.statuses))
+        obstacles = _obstacles(await asyncio.to_thread(service.connections.statuses), bool(service.agents.connected))
         self._show("\n".join([text, *obstacles]), "warning" if obstacles else "good")
 
     def _ended(self, _task: object) -> None:
@@ -90,8 +90,8 @@ class ConnectionTrial(QWidget):
         self._result.show()
 
 
-def _obstacles(statuses: Sequence[Status]) -> list[str]:
+def _obstacles(statuses: Sequence[Status], has_agents: bool) -> list[str]:
     """An editor counts as connected only while its files have the address and the token that the test used."""
-    if all(status.state == "disconnected" for status in statuses):
+    if not has_agents and all(status.state == "disconnected" for status in statuses):
         return [tr("But no VS Code is connected yet. Press Connect.")]
     return [tr("But {editor} needs attention: see above.", editor=s.editor.name) for s in statuses if s.problem]
