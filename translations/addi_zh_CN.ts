@@ -3094,6 +3094,10 @@
       <translation>请求超过了 {size} MB。</translation>
     </message>
     <message>
+      <source>The request uses {name}, which Addi cannot translate for this model. Leave it out, or pick a model whose provider speaks the client's protocol.</source>
+      <translation>请求用到了 {name}，Addi 无法为这个模型转换它。请去掉它，或改用提供商与客户端协议相同的模型。</translation>
+    </message>
+    <message>
       <source>The request's {field} is missing or has the wrong form.</source>
       <translation>请求中的 {field} 缺失或格式不对。</translation>
     </message>
@@ -3470,6 +3474,10 @@
     <message>
       <source>Totals</source>
       <translation>汇总</translation>
+    </message>
+    <message>
+      <source>Translate the client's request, although the protocol is the same</source>
+      <translation>即使协议相同，也转换客户端的请求</translation>
     </message>
     <message>
       <source>Trust</source>

@@ -12,6 +12,10 @@ from addi_desktop.llm.events import Json
 #: The key under which an assistant message carries the parts that the model wrote, and a tool call its `native` data,
 #: as far as the wire. A message has it whenever one of its calls does.
 RECALLED = "addi_recalled"
+#: The key under which it carries them as a client of Messages or Responses sent them back, until they are recalled.
+CARRIED = "addi_carried"
+#: The key under which a body names something of the client's request that it does not have.
+UNCARRIED = "addi_uncarried"
 EMPTY = "(empty)"
 IMAGE_TOKENS = 1000
 #: A page of a PDF takes some 2,000 tokens, and in base64 some 100,000 characters.
@@ -55,6 +59,15 @@ def split_data_url(url: str) -> tuple[str, str] | None:
     """Media type and base64 data."""
     match = re.match(r"data:([^;,]+)[^,]*;base64,", url, re.IGNORECASE)
     return (match[1].lower().replace("image/jpg", "image/jpeg"), url[match.end() :]) if match else None
+
+
+def uncarried(name: str) -> InvalidInput:
+    phrase = Phrase(
+        "The request uses {name}, which Addi cannot translate for this model."
+        " Leave it out, or pick a model whose provider speaks the client's protocol.",
+        name=name[:100],
+    )
+    return InvalidInput(phrase)
 
 
 def unsupported_part(part: Json) -> InvalidInput:

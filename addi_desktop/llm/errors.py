@@ -87,6 +87,37 @@ _CAUSES = {
 _PLAN_BILLING = Phrase("Top up the account or check its plan. A coding plan's key needs that plan's address.")
 
 
+#: Of Addi's own errors. What is neither the client's nor the provider's fault, such as a locked keyring, is a 503.
+_STATUSES = {
+    "invalid_input": 400,
+    "invalid_token": 401,
+    "forbidden": 403,
+    "model_not_found": 404,
+    "not_found": 404,
+    "provider_off": 404,
+    "too_large": 413,
+    "internal": 500,
+    "guard_failed": 502,
+    "bad_tool_call": 502,
+}
+_PASSING = {
+    *("rate_limit", "overloaded", "server_error", "cut", "stalled", "bad_tool_call"),
+    *("connection", "unknown_host", "proxy"),
+}
+
+
+def status_of(error: AddiError) -> int:
+    """Agents take only a 400 for an overflow."""
+    if error.code == "context_overflow":
+        return 400
+    return error.status if isinstance(error, ProviderError) else _STATUSES.get(error.code, 503)
+
+
+def may_pass(error: AddiError) -> bool:
+    """Whether the same request may work later with nobody doing anything, so that a client does well to retry."""
+    return error.code in _PASSING
+
+
 def cause_text(code: str) -> str:
     """A kind of failure in a word or two."""
     return str(_CAUSES.get(code) or code.replace("_", " "))

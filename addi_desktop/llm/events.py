@@ -7,7 +7,7 @@ come after parts that stand behind it. Parts that a filter cuts out of one part 
 `native` is what the provider wants back with a part, in its wire's own terms. Only that wire reads it.
 """
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
@@ -41,6 +41,17 @@ class ToolCall:
     name: str
     arguments: str
     index: int = 0
+    native: Json | None = None
+
+
+@dataclass
+class PartialCall:
+    """A call as far as the provider has written it."""
+
+    index: int
+    id: str = ""
+    name: str = ""
+    fragments: list[str] = field(default_factory=list)
     native: Json | None = None
 
 
@@ -96,6 +107,16 @@ class Finish:
 
 Event = Part | PartEnd | Usage | Finish
 Events = AsyncGenerator[Event, None]
+
+
+@dataclass(slots=True)
+class Heard:
+    """One payload as the provider sent it, with the events that it gave and the calls that it began."""
+
+    payload: Json
+    events: Sequence[Event] = ()
+    calls: Sequence[PartialCall] = ()
+    is_document: bool = False
 
 
 @dataclass

@@ -6,9 +6,11 @@ from functools import partial
 
 from addi_desktop.config.endpoints import refuse_own_address
 from addi_desktop.config.home import Home, refuse_if_off
+from addi_desktop.config.presets import wire_of
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
+from addi_desktop.llm.body import CARRIED, UNCARRIED, uncarried, without
 from addi_desktop.llm.descriptions import Descriptions, seer_of
 from addi_desktop.llm.events import Events, Json, Opaque, PartEnd, Reply, Thinking
 from addi_desktop.llm.filters.guard.screen import guard_of
@@ -24,6 +26,7 @@ from addi_desktop.llm.routing.attempts import Attempts
 from addi_desktop.llm.routing.failover import Failover
 from addi_desktop.llm.routing.guarding import guarded
 from addi_desktop.llm.routing.health import Health
+from addi_desktop.llm.routing.passage import Passage, with_extras
 from addi_desktop.llm.routing.retry import Patience
 from addi_desktop.llm.routing.route import Policy, Route
 from addi_desktop.llm.wires import SERVED
@@ -31,7 +34,7 @@ from addi_desktop.llm.wires import SERVED
 #: Surrounds a request from start to end. It gives a function to call at the reply's first events.
 Observer = Callable[[Request], AbstractContextManager[Callable[[], None]]]
 
-_USUAL = Policy()
+USUAL = Policy()
 _DESCRIBING = Policy(patience=Patience(seconds=3, named_seconds=10), alone=True, is_optional=True)
 
 
@@ -43,7 +46,7 @@ class Pipeline:
         self.transport = Transport()
         self._memory, self._descriptions, self._observe = ReasoningMemory(), Descriptions(), observe
 
-    async def run(self, request: Request, policy: Policy = _USUAL) -> Events:
+    async def run(self, request: Request, policy: Policy = USUAL) -> Events:
         """The reply, all of it from one model. Closing it early hangs up on the provider."""
         with self._observe(request) as first_event:
             ways = Failover(request, policy, self.home, self._health, partial(self.route, request, policy))
@@ -62,7 +65,7 @@ class Pipeline:
                             yield event
                     return
                 except AddiError as error:
-                    ways.failed(route, error, too_late=answering)
+                    ways.failed(route, error, too_late=answering or request.committed)
 
     async def target(self, provider: Provider, model: Model | None = None, access: Access | None = None) -> Target:
         """`access` stands in for the saved one, for values that are still in a form."""
@@ -75,24 +78,38 @@ class Pipeline:
         """The request as it is for this model, which is the one asked for or a fallback."""
         facts, is_fallback = self.home.facts(provider, saved), saved is not request.model
         model, limits = facts.for_request(), facts.limits
-        body = SERVED[request.wire].read(request.body, (provider.extra_body, model.extra_body))
-        body["model"] = model.id
-        if model.max_output_tokens or (is_fallback and limits.output_source != "assumed"):
+        served, server = SERVED[request.wire], self.home.served_by(provider, model)
+        relaying = served.relaying if wire_of(server) == request.wire else None
+        extras = [extra for extra in (provider.extra_body, model.extra_body) if extra]
+        body: Json = served.read(request.body, extras) | {"model": model.id}
+        if (left_out := body.pop(UNCARRIED, "")) and not relaying:
+            raise uncarried(left_out)
+        as_read = body["messages"]
+        plain = without(served.read(request.body, ()), UNCARRIED) | {"model": model.id} if relaying and extras else body
+        if (is_fallback and limits.output_source != "assumed") or (model.max_output_tokens and not relaying):
             body = capped(body, model.max_output_tokens or limits.output)
-        target = await self.target(self.home.served_by(provider, model), model, policy.access)
+        target = await self.target(server, model, policy.access)
         seer = self.home.config.value.settings.vision_model
         if seer not in ("", model.public_id) and not (facts.vision or policy.alone):
             describe = partial(self._describe, seer, request.client)
-            body["messages"] = await self._descriptions.in_place_of_images(body["messages"], describe)
-        names, author = ToolNames(body), author_of(provider, model)
+            body = body | {"messages": await self._descriptions.in_place_of_images(as_read, describe)}
+        names, author, is_described = ToolNames(body), author_of(provider, model), body["messages"] is not as_read
         body = names.renamed(body)
-        body["messages"] = self._memory.recall(body["messages"], author, is_fallback)
+        body = body | {"messages": self._memory.recall(body["messages"], author, is_fallback, bool(relaying))}
+        passage = None
+        if relaying:
+            own = relaying.keeping_thoughts(request.body, lambda part: self._memory.is_own(part, author, is_fallback))
+            passage = Passage(
+                with_extras(own, extras) | {"model": model.id},
+                names.renamed(plain) | {"messages": body["messages"]},
+                relaying.habits(request.body),
+                is_described or any(self._memory.sealed(m[CARRIED], author) for m in as_read if CARRIED in m),
+            )
         match = self.home.public(provider, model)
         profile = profile_of(target.provider, model, match.model if match else None)
         notebook = policy.notebook or Notebook(self.home, provider, model)
-        return Route(
-            request, policy, provider, target, model, limits, profile, notebook, author, names, body, policy.patience
-        )
+        way = (request, policy, provider, target, model, limits, profile, notebook, author, names, body)
+        return Route(*way, policy.patience, passage, left_out)
 
     async def _describe(self, public_id: str, client: str, content: list[Json]) -> str:
         body, reply = {"messages": [{"role": "user", "content": content}], "stream": True}, Reply()

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections import OrderedDict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -12,13 +12,17 @@ import orjson
 from addi_desktop.config.state import lesson_key
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.body import RECALLED, parts_of, picked, without
+from addi_desktop.llm.body import CARRIED, RECALLED, parts_of, picked, without
 from addi_desktop.llm.events import Json, Part, Reply, Text, Thinking, ToolCall
+from addi_desktop.llm.quirks.history import natives_of
+from addi_desktop.llm.seals import FORM, Seal, seal_in, token_of
 
 MAX_BYTES = 32 * 1024 * 1024
 _ENTRY_OVERHEAD = 600
 _MOST_AUTHORS = 10_000
 _OWN_ID = "call_addi"
+#: The author of what a provider has refused.
+_NOBODY = "-"
 _ECHOED_TEXT = ("reasoning_content", "reasoning", "cot_summary", "reasoning_text")
 _ECHOED = frozenset((*_ECHOED_TEXT, "cot_id", "reasoning_opaque", "reasoning_details"))
 
@@ -43,6 +47,10 @@ def author_of(provider: Provider, model: Model) -> str:
     return f"addi-{hashlib.blake2s(lesson_key(provider, model).encode(), digest_size=6).hexdigest()}"
 
 
+def new_call_id() -> str:
+    return _OWN_ID + secrets.token_hex(12)
+
+
 class ReasoningMemory:
     """A call is found by its id together with a digest of what the user said before it.
 
@@ -59,14 +67,21 @@ class ReasoningMemory:
         self._authors: dict[int, str] = {}
         self.size = 0
 
-    def recall(self, messages: list[Json], author: str, is_fallback: bool = False) -> list[Json]:
-        """The messages with what this author wrote in them under `RECALLED`, and without any other's reasoning."""
+    def recall(
+        self, messages: list[Json], author: str, is_fallback: bool = False, same_wire: bool = False
+    ) -> list[Json]:
+        """The messages with what this author wrote in them under `RECALLED`, and without any other's reasoning.
+
+        A provider's own signature can be this author's only if it has the `same_wire` as the client.
+        """
         said, recalled = _Said(), []
         for message in messages:
             if message["role"] == "user":
                 said.add(message)
             elif message["role"] == "assistant":
-                if not _ECHOED.isdisjoint(message):
+                if CARRIED in message:
+                    message = self._with_carried(message, author, is_fallback, same_wire)
+                elif not _ECHOED.isdisjoint(message):
                     message = self._with_echo(message, author, is_fallback)
                 if self._kept and "tool_calls" in message:
                     message = self._with_kept(message, said.digest(), author)
@@ -76,7 +91,7 @@ class ReasoningMemory:
     def keep(self, reply: Reply, messages: list[Json], author: str) -> list[ToolCall]:
         """Returns the calls of the reply to these messages, each under an id that finds it again."""
         for end in reply.ends:
-            if form := picked(end.native, "field", "tag", "parts"):
+            if form := picked(end.native, *FORM):
                 self._forms[author] = form
         if not reply.calls:
             return []
@@ -92,7 +107,7 @@ class ReasoningMemory:
                 author, hash((call.name, call.arguments)), _digest(call.name, call.arguments), call.native, parts, size
             )
             if call.id in taken or self._kept.get(_key(said.digest(), call.id), kept) != kept:
-                call = replace(call, id=_OWN_ID + secrets.token_hex(12))
+                call = replace(call, id=new_call_id())
             taken.add(call.id)
             calls.append(call)
             self._put(_key(said.digest(), call.id), kept)
@@ -106,6 +121,9 @@ class ReasoningMemory:
             if message["role"] == "user":
                 said.add(message)
             elif message["role"] == "assistant" and next(number) in numbers:
+                for native in natives_of(message):
+                    if native.keys() - FORM:
+                        self.attribute(_mark_of(native), _NOBODY)
                 for call in message.get("tool_calls", ()):
                     if kept := self._kept.get(_key(said.digest(), call["id"])):
                         kept.parts, kept.native = (), None
@@ -116,13 +134,55 @@ class ReasoningMemory:
         if len(self._authors) > _MOST_AUTHORS:
             del self._authors[next(iter(self._authors))]
 
+    def attribute_parts(self, reply: Reply, author: str) -> None:
+        """For a reply whose thinking reaches the client with the provider's own signatures, which name nobody."""
+        for part in reply.parts if reply.ends or reply.reasoning else ():
+            if isinstance(part, Thinking):
+                self.attribute(token_of(part.native) or part.text, author)
+
+    def is_own(self, thought: Thinking, author: str, is_fallback: bool) -> bool:
+        """Whether thinking that a client sent back is this author's, as the provider wrote it."""
+        known = self._authors.get(hash(token_of(thought.native) or thought.text.strip()))
+        return not seal_in(thought.native) and (known == author if known else not is_fallback)
+
+    def sealed(self, parts: Iterable[Part], author: str) -> Seal | None:
+        """The seal among these that holds parts of this author's, unless the provider has refused them."""
+        for seal in (seal_in(part.native) for part in parts):
+            if seal and seal.parts and seal.author == author:
+                natives = (*(part.native for part in seal.parts if part.native), *seal.calls.values())
+                return None if any(self._authors.get(hash(_mark_of(n))) == _NOBODY for n in natives) else seal
+        return None
+
+    def _with_carried(self, message: Json, author: str, is_fallback: bool, same_wire: bool) -> Json:
+        signed: list[Part] = []
+        echo = ""
+        for part in message[CARRIED]:
+            if not isinstance(part, Thinking):
+                signed.append(part)
+            elif seal := seal_in(part.native):
+                echo += part.text if seal.author == author else ""
+            elif self.is_own(part, author, is_fallback):
+                signed += [part] if same_wire and part.native else []
+                echo += "" if token_of(part.native) else part.text
+        thoughts, rest = [part for part in signed if isinstance(part, Thinking)], without(message, CARRIED)
+        if seal := self.sealed(message[CARRIED], author):
+            calls = [
+                c | {RECALLED: seal.calls[c["id"]]} if c["id"] in seal.calls else c for c in rest.get("tool_calls", ())
+            ]
+            return rest | {RECALLED: (*thoughts, *seal.parts)} | ({"tool_calls": calls} if calls else {})
+        if thoughts:
+            return rest | {RECALLED: tuple(signed)}
+        return rest | {RECALLED: (self._echo(echo, author),)} if echo else rest
+
+    def _echo(self, text: str, author: str) -> Thinking:
+        return Thinking(text, native={"echo": self._forms.get(author, {})})
+
     def _with_echo(self, message: Json, author: str, is_fallback: bool) -> Json:
         """Reasoning that names no author is taken for that of the model which was asked."""
         echo = next((text for name in _ECHOED_TEXT if isinstance(text := message.get(name), str) and text), "")
         known = self._authors and self._authors.get(hash(echo.strip()))
         is_own = str(known or message.get("cot_id") or ("" if is_fallback else author)).startswith(author)
-        recalled = (Thinking(echo, native={"echo": self._forms.get(author, {})}),)
-        return without(message, *_ECHOED) | ({RECALLED: recalled} if echo and is_own else {})
+        return without(message, *_ECHOED) | ({RECALLED: (self._echo(echo, author),)} if echo and is_own else {})
 
     def _with_kept(self, message: Json, said: bytes, author: str) -> Json:
         calls = []
@@ -167,6 +227,10 @@ def _worth_keeping(parts: list[Part]) -> tuple[Part, ...]:
     if all(isinstance(part, ToolCall) or (isinstance(part, Text) and not part.native) for part in parts):
         return ()
     return tuple(ToolCall("", "", "", part.index) if isinstance(part, ToolCall) else part for part in parts)
+
+
+def _mark_of(native: Json) -> str:
+    return token_of(native) or jsonio.dumps(native)
 
 
 def _key(said: bytes, call_id: str) -> _Key:

@@ -1,12 +1,13 @@
 """What a client asked, and each attempt to get it answered."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from addi_desktop.config.types import Model, Provider, WireName
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.body import estimate_prompt, estimate_tokens
-from addi_desktop.llm.events import Json, Reply, Usage
+from addi_desktop.llm.events import Json, PartialCall, Reply, Usage
 from addi_desktop.llm.http.outgoing import Outgoing, Target
 from addi_desktop.llm.quirks.record import Quirks, QuirkValue
 
@@ -39,6 +40,8 @@ class Attempt:
     #: Names the model for its reasoning (`author_of`), and the key if the provider has several.
     author: str = ""
     key_name: str = ""
+    #: Gives the client's name for a tool that was offered under another.
+    restored: Callable[[str], str] = str
 
     outcome: Literal["under way", "answered", "failed", "cancelled"] = "under way"
     #: The code of the error, if it failed.
@@ -48,6 +51,10 @@ class Attempt:
     accepted: bool = False
     #: The model has begun to write, which is billed.
     wrote: bool = False
+    #: The calls as far as they have come.
+    writing: Sequence[PartialCall] = ()
+    #: The client has the start of a call, or a block of the provider's own, so no other attempt can take its place.
+    committed: bool = False
     #: The model that the provider says answered.
     answered_by: str = ""
     #: What the provider had reported when the exchange ended. A reply that broke off has no usage of its own.
@@ -100,11 +107,17 @@ class Request:
     wire: WireName = "chat"
     #: Who asked, if not Addi's own agent.
     client: str = ""
+    #: The client's, by their names in lower case.
+    headers: Mapping[str, str] = field(default_factory=dict)
     attempts: list[Attempt] = field(default_factory=list)
 
     @property
     def accepted(self) -> bool:
         return any(attempt.accepted for attempt in self.attempts)
+
+    @property
+    def committed(self) -> bool:
+        return any(attempt.committed for attempt in self.attempts)
 
     @property
     def author(self) -> str:

@@ -10,10 +10,11 @@ from addi_desktop.config.home import Home
 from addi_desktop.config.state import TOKEN_HEADER
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.server.replies import error_response
+from addi_desktop.server.replies import error_response, wire_at
 
 #: Any port, because a forwarded one may have another number. The name is what stops DNS rebinding.
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+_TOKEN_HEADERS = ("x-api-key", TOKEN_HEADER)
 
 
 class AccessCheck:
@@ -26,11 +27,12 @@ class AccessCheck:
         host, origin = headers.get("host", ""), headers.get("origin")
         own = (f"http://{name}:{scope['server'][1]}" for name in ("127.0.0.1", "localhost"))
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
-        offered = (bearer if scheme.lower() == "bearer" else "", headers.get(TOKEN_HEADER, ""))
-        app = self._app
+        offered = (bearer if scheme.lower() == "bearer" else "", *(headers.get(name, "") for name in _TOKEN_HEADERS))
+        error = None
         if not _LOCAL_HOST.fullmatch(host) or (origin is not None and origin.lower() not in own):
-            app = error_response(AddiError("forbidden", Phrase("Addi answers only programs on this computer.")))
+            error = AddiError("forbidden", Phrase("Addi answers only programs on this computer."))
         elif not any(hmac.compare_digest(t.strip().encode(), self._home.state.value.token.encode()) for t in offered):
             phrase = Phrase("This is not Addi's token. Press Connect in Addi again, or use what addi token prints.")
-            app = error_response(AddiError("invalid_token", phrase))
+            error = AddiError("invalid_token", phrase)
+        app = error_response(error, wire=wire_at(scope["path"])) if error else self._app
         await app(scope, receive, send)

@@ -13,36 +13,31 @@ from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
 from addi_desktop.activity.recorder import Recorder
-from addi_desktop.config.state import INSTALLATION_HEADER
-from addi_desktop.config.store import describe
 from addi_desktop.config.types import WireName
-from addi_desktop.errors import AddiError, InvalidInput, unexpected
-from addi_desktop.i18n import Phrase, tr
-from addi_desktop.llm import jsonio
+from addi_desktop.errors import AddiError, unexpected
+from addi_desktop.i18n import tr
+from addi_desktop.llm.delivery.relay import Relay
 from addi_desktop.llm.errors import ProviderError
-from addi_desktop.llm.events import Json, Reply, Text
+from addi_desktop.llm.events import Json, Text
 from addi_desktop.llm.filters.markdown import paragraph_after
-from addi_desktop.llm.pipeline import Pipeline
+from addi_desktop.llm.pipeline import USUAL, Pipeline
 from addi_desktop.llm.request import Request
 from addi_desktop.llm.routing.retry import BUDGET_SECONDS
+from addi_desktop.llm.routing.route import Policy
 from addi_desktop.llm.wires import SERVED
 from addi_desktop.llm.wires.base import Encoder
+from addi_desktop.llm.wires.chat.encode import ChatEncoder
 from addi_desktop.masking import scrub
 from addi_desktop.server import replies
+from addi_desktop.server.bodies import read_body, unreadable
+from addi_desktop.server.callers import EDITOR, caller_of
 from addi_desktop.server.stream import Outbox
 
 log = logging.getLogger(__name__)
 
-EDITOR = "VS Code"
-MAX_BODY = 64 * 1024 * 1024
 KEEP_ALIVE_SECONDS = 4.0
-
-
-def client_of(headers: Headers) -> str:
-    agent = headers.get("user-agent", "")
-    if INSTALLATION_HEADER in headers or agent.startswith("GitHubCopilot"):
-        return EDITOR
-    return agent.partition("/")[0][:40] or "?"
+#: How often a stream is looked at for what is due.
+TICK_SECONDS = 0.5
 
 
 def _in_text(error: AddiError, shown: str) -> str:
@@ -74,8 +69,8 @@ class _Exchange:
     def __init__(self, route: InferenceRoute, scope: Scope, receive: Receive, send: Send) -> None:
         self._route, self._scope, self._receive, self._send = route, scope, receive, send
         self._headers = Headers(scope=scope)
-        self._client = client_of(self._headers)
-        self._editor = self._client == EDITOR
+        self._caller = caller_of(self._headers)
+        self._editor = self._caller is EDITOR
         self._streams = self._wrote = False
         self._outbox = Outbox(send)
         self._wire = SERVED[route.wire]
@@ -84,7 +79,7 @@ class _Exchange:
 
     async def run(self) -> None:
         try:
-            if (body := await self._read()) is not None:
+            if (body := await read_body(self._headers, self._receive)) is not None:
                 self._streams = body.get("stream") is True
                 await self._supervise(asyncio.create_task(self._answer(body)))
         except AddiError as error:
@@ -92,43 +87,25 @@ class _Exchange:
             if isinstance(error, ProviderError):
                 _release(error)
         except (orjson.JSONEncodeError, RecursionError):
-            await self._fail(
-                InvalidInput(Phrase("The request cannot be read: {cause}.", cause=describe(RecursionError())))
-            )
+            await self._fail(unreadable(RecursionError()))
         except Exception as error:
             log.exception("A request failed unexpectedly")
             await self._fail(unexpected(error))
 
-    async def _read(self) -> Json | None:
-        """None if the client has hung up."""
-        data, declared = bytearray(), int(self._headers.get("content-length", 0))
-        while max(declared, len(data)) <= MAX_BODY:
-            message = await self._receive()
-            if message["type"] == "http.disconnect":
-                return None
-            data += message.get("body", b"")
-            if not message.get("more_body") and len(data) <= MAX_BODY:
-                try:
-                    body = jsonio.loads(data)
-                except (ValueError, RecursionError) as error:
-                    raise InvalidInput(Phrase("The request cannot be read: {cause}.", cause=describe(error))) from None
-                if not isinstance(body, dict) or not isinstance(body.get("model"), str):
-                    raise InvalidInput(Phrase("The request's {field} is missing or has the wrong form.", field="model"))
-                return body
-        raise AddiError("too_large", Phrase("The request is larger than {size} MB.", size=MAX_BODY >> 20))
-
     async def _supervise(self, answer: asyncio.Task[None]) -> None:
         """Cancels the answer when the client hangs up, and keeps a silent stream alive."""
         hung_up, began = asyncio.ensure_future(self._receive()), time.monotonic()
+        tick, silent_since = min(TICK_SECONDS, KEEP_ALIVE_SECONDS), began
         try:
-            while not (answer.done() or hung_up.done()):
-                await asyncio.wait((answer, hung_up), timeout=KEEP_ALIVE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-                accepted = self._request and self._request.accepted
-                status_settled = self._editor or accepted or time.monotonic() - began > BUDGET_SECONDS
-                is_silent = not (self._wrote or answer.done() or hung_up.done())
-                if self._streams and self._encoder and status_settled and is_silent:
-                    await self._outbox.write(self._encoder.keep_alive())
-                self._wrote = False
+            while not (await asyncio.wait((answer, hung_up), timeout=tick, return_when=asyncio.FIRST_COMPLETED))[0]:
+                if not (self._streams and self._encoder and self._request) or answer.done():
+                    continue
+                await self._write(self._encoder.progress())
+                now = time.monotonic()
+                status_settled = self._caller.errors_in_stream or self._request.accepted or now - began > BUDGET_SECONDS
+                if status_settled and not self._wrote and now - silent_since >= KEEP_ALIVE_SECONDS:
+                    await self._write(self._encoder.keep_alive())
+                silent_since, self._wrote = now if self._wrote else silent_since, False
         finally:
             hung_up.cancel()
             if answer.cancel():
@@ -143,32 +120,42 @@ class _Exchange:
             provider, model = pipeline.home.find(body["model"])
         except AddiError as error:
             found = pipeline.home.config.value.find(body["model"])
-            self._route.recorder.refused(self._client, body["model"], found, error)
+            self._route.recorder.refused(self._caller.name, body["model"], found, error)
             raise
-        self._request = request = Request(provider, model, body, self._route.wire, self._client)
-        self._encoder = encoder = self._wire.encoder(body, lambda: request.author)
-        reply = Reply()
-        async with aclosing(pipeline.run(request)) as events:
+        headers = dict(self._headers.items())
+        self._request = request = Request(provider, model, body, self._route.wire, self._caller.name, headers)
+        self._encoder = encoder = self._encoder_for(body, lambda: request.author)
+        policy = USUAL
+        if isinstance(encoder, Relay):
+            encoder.follow(request.attempts)
+            policy = Policy(hear=lambda heard: self._write(encoder.hear(heard)))
+        async with aclosing(pipeline.run(request, policy)) as events:
             async for event in events:
-                if not self._streams:
-                    reply.add(event)
-                elif data := encoder.chunk(event):
+                if (data := encoder.chunk(event)) and self._streams:
                     self._wrote = True
                     await self._outbox.write(data)
         if self._streams:
             await self._outbox.close()
         else:
-            await replies.json_response(encoder.whole(reply))(self._scope, self._receive, self._send)
+            await replies.json_response(encoder.whole())(self._scope, self._receive, self._send)
+
+    def _encoder_for(self, body: Json, author: Callable[[], str]) -> Encoder:
+        relaying = self._wire.relaying
+        return Relay(relaying.encoder(body, author)) if relaying else ChatEncoder(body, author)
+
+    async def _write(self, data: bytes) -> None:
+        if data and self._streams:
+            self._wrote = True
+            await self._outbox.write(data)
 
     async def _fail(self, error: AddiError) -> None:
-        """VS Code hides or mislabels the message of most statuses, but shows an error in the stream as it is."""
         log.info("Request failed: %s", error)
-        if self._outbox.started or (self._editor and self._streams):
-            encoder = self._encoder or self._wire.encoder({}, str)
+        if self._outbox.started or (self._caller.errors_in_stream and self._streams):
+            encoder = self._encoder or self._encoder_for({"stream": True}, str)
             shown = "".join(attempt.reply.text for attempt in self._request.attempts) if self._request else ""
             # Once text has been shown, VS Code's default engine drops an error's message.
             told = encoder.chunk(Text(_in_text(error, shown))) if self._editor and shown.strip() else b""
             await self._outbox.close(told + encoder.failure(error))
         else:
-            status = 400 if self._editor and error.code != "too_large" else None
-            await replies.error_response(error, status, self._wire)(self._scope, self._receive, self._send)
+            response = replies.error_response(error, self._caller.status_for(error), self._wire)
+            await response(self._scope, self._receive, self._send)

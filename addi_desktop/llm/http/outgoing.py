@@ -29,9 +29,14 @@ class Outgoing:
     url: str
     headers: dict[str, str]
     body: Json | None = None
+    #: The body is the client's own, so the reply can go back to it as it comes.
+    is_verbatim: bool = False
 
 
 def headers_for(target: Target, outgoing: Outgoing) -> dict[str, str]:
-    """The user's extra headers override the wire's."""
+    """The user's extra headers override the wire's, except that lists of features add up."""
     headers = {"user-agent": f"Addi-Desktop/{__version__}", "content-type": "application/json", **outgoing.headers}
-    return headers | {name.lower(): value for name, value in target.credentials.headers.items()}
+    extra = {name.lower(): value for name, value in target.credentials.headers.items()}
+    for name in {"anthropic-beta", "openai-beta"}.intersection(headers, extra):
+        extra[name] = ",".join(dict.fromkeys(word.strip() for word in f"{headers[name]},{extra[name]}".split(",")))
+    return headers | extra

@@ -46,6 +46,10 @@ def mends_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) -> I
         yield from (Quirks.rounds_as_text("repeated"), Quirks.rounds_as_text("older"), Quirks.rounds_as_text("all"))
 
 
+def is_about_history(error: ProviderError) -> bool:
+    return any(pattern.search(error.words[:4000]) for pattern in (_IMAGES, _SIGNATURES, _LOOP))
+
+
 def last_resorts(error: ProviderError, body: Json) -> Iterator[QuirkValue]:
     """For words that only mention tools, when nothing milder has helped."""
     if _ROUNDS.search(error.words[:4000]) and not (error.code == "no_tools" and "tools" in body):

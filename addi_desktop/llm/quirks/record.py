@@ -108,6 +108,9 @@ class Quirks:
         options.capped,
     )
 
+    #: Many servers of Messages and Responses know only the oldest part of the protocol, which is all that Addi writes.
+    rewrite = _switch(Phrase("Translate the client's request, although the protocol is the same"))
+
     # Options.
     stream = Quirk[bool | None](None, _streaming, lambda body, always: body | {"stream": always})
     fixed_sampling = _switch(None, lambda body: without(body, "temperature", "top_p"))

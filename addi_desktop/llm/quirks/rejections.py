@@ -127,7 +127,7 @@ _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "ma
 _ESSENTIAL = {
     *("model", "messages", "input", "contents", "system", "systemInstruction", "tools", "toolConfig", "stream"),
     *("response_format", "format", "text", "generationConfig", "type", "responseMimeType", "responseJsonSchema"),
-    "budget_tokens",
+    *("budget_tokens", "instructions", "previous_response_id", "conversation", "prompt", "container", "mcp_servers"),
 }
 #: These say where a prompt may go, or who may keep or filter it.
 _ABOUT_PRIVACY = re.compile(r"provider|rout|^models$|zdr|data_?collection|retention|geo|region|safety|guardrail", re.I)

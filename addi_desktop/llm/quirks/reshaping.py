@@ -23,6 +23,8 @@ from addi_desktop.llm.events import Json
 
 Messages = list[Json]
 
+_MEDIA = ("image_url", "file")
+
 
 def pair_tool_results(messages: Messages, valid_id: re.Pattern[str]) -> Messages:
     """Puts each result straight after its call, under an id that is unique and that the provider takes.
@@ -85,7 +87,7 @@ def results_as_user(messages: Messages) -> Messages:
 
 
 def lift_tool_images(messages: Messages) -> Messages:
-    """Moves images from tool results to a user message after them, where Chat servers take images."""
+    """Moves images and files from tool results to a user message after them, where Chat servers take them."""
     if not any(isinstance(message["content"], list) for message in messages if message["role"] == "tool"):
         return messages
     result: Messages = []
@@ -95,9 +97,9 @@ def lift_tool_images(messages: Messages) -> Messages:
             result.append({"role": "user", "content": [text_part("Images from the tool results above:"), *images]})
             images = []
         elif message["role"] == "tool" and isinstance(message.get("content"), list):
-            texts = [part for part in message["content"] if part["type"] != "image_url"]
+            texts = [part for part in message["content"] if part["type"] not in _MEDIA]
             if len(texts) < len(message["content"]):
-                images += [part for part in message["content"] if part["type"] == "image_url"]
+                images += [part for part in message["content"] if part["type"] in _MEDIA]
                 message = message | {"content": content_of(texts) or "(image below)"}
         result.append(message)
     return result[:-1]

@@ -38,7 +38,7 @@ class Attempts:
         """
         while True:
             attempt, began = self._next(body), time.monotonic()
-            events, finish = exchange(self._transport, attempt, self._route.response_seconds), Finish("stop")
+            events, finish = exchange(self._transport, attempt, self._route), Finish("stop")
             for apply in self._route.policy.filters:
                 events = apply(attempt, events)
             reply, blank, answering = attempt.reply, list[Event](), False
@@ -64,7 +64,7 @@ class Attempts:
                 ending = [*blank, *self._ending(attempt, finish)]
             except AddiError as error:
                 attempt.outcome, attempt.cause = "failed", error.code
-                if answering or reply.opaque or not isinstance(error, ProviderError):
+                if answering or reply.opaque or attempt.committed or not isinstance(error, ProviderError):
                     raise
                 if (wait := await self._recover(attempt, error, time.monotonic() - began)) is None:
                     raise
@@ -85,7 +85,7 @@ class Attempts:
     def _next(self, body: Json) -> Attempt:
         route, quirks, earlier = self._route, self._repairs.quirks, self._route.request.attempts
         attempt = Attempt(route.target, route.model, quirks, body, route.outgoing(body, quirks))
-        attempt.author, attempt.key_name = route.author, route.key_name
+        attempt.author, attempt.key_name, attempt.restored = route.author, route.key_name, route.names.restored
         if earlier:
             attempt.first_index = max([earlier[-1].first_index, *(part.index + 1 for part in earlier[-1].reply.parts)])
         earlier.append(attempt)
@@ -109,13 +109,18 @@ class Attempts:
 
     def _ending(self, attempt: Attempt, finish: Finish) -> list[Event]:
         route, reply, usage = self._route, attempt.reply, settle(attempt)
-        if route.patience.asks_again and not isinstance(finish, Matched) and lacks_answer(attempt, finish):
+        # A client that gets the provider's own reply would have got an empty one without Addi too.
+        minds_silence = self._retries.may_ask_again if attempt.outgoing.is_verbatim else route.patience.asks_again
+        if minds_silence and not isinstance(finish, Matched) and lacks_answer(attempt, finish):
             raise ProviderError(route.target.provider, Fault("empty_reply"))
         for call in reply.calls:
-            if (offered := route.names.offered(call.name)) != call.name:
+            offered = route.names.offered(call.name)
+            if call.name not in (offered, route.names.restored(offered)):
                 attempt.did("repaired", Phrase("A misspelt call was taken for one to {tool}", tool=offered))
                 call.name = offered
         self._memory.forget(route.body["messages"], attempt.quirks.without_thinking)
+        if attempt.outgoing.is_verbatim:
+            self._memory.attribute_parts(reply, route.author)
         calls = self._memory.keep(reply, route.body["messages"], route.author)
         reply.calls = [replace(call, name=route.names.restored(call.name)) for call in calls]
         return [*reply.calls, usage, finish if isinstance(finish, Matched) else Finish(reply.finish)]

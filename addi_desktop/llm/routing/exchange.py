@@ -8,25 +8,28 @@ from contextlib import aclosing, asynccontextmanager, suppress
 import httpx
 
 from addi_desktop.llm.errors import Fault, ProviderError
-from addi_desktop.llm.events import Events
+from addi_desktop.llm.events import Events, Heard
 from addi_desktop.llm.http.outgoing import Target
 from addi_desktop.llm.http.transport import Transport, chunks_of
 from addi_desktop.llm.request import Attempt
+from addi_desktop.llm.routing.route import Route
 from addi_desktop.llm.wires import wire_for
 
 #: After its last event a reply gets this long to end, so that the connection can be used again.
 DRAIN_SECONDS = 0.2
 
 
-async def exchange(transport: Transport, attempt: Attempt, response_seconds: float | None = None) -> Events:
+async def exchange(transport: Transport, attempt: Attempt, route: Route) -> Events:
     """The reply as the provider wrote it. Closing this hangs up.
 
-    `response_seconds` limits the wait for a stream's first payload. A whole reply rightly takes as long as its writing.
+    The route's `response_seconds` limit the wait for a stream's first payload. A whole reply rightly takes as long
+    as its writing.
     """
     target = attempt.target
     decoder, patience = wire_for(target.provider).decoder(attempt.first_index), target.patience_seconds
+    decoder.relays, attempt.writing, hear = attempt.outgoing.is_verbatim, decoder.calls, route.policy.hear
     async with (
-        _response_within(response_seconds if attempt.is_streamed else None, target) as timer,
+        _response_within(route.response_seconds if attempt.is_streamed else None, target) as timer,
         transport.open(target, attempt.outgoing) as response,
         aclosing(chunks_of(response)) as chunks,
     ):
@@ -35,9 +38,12 @@ async def exchange(transport: Transport, attempt: Attempt, response_seconds: flo
         try:
             async for chunk in chunks:
                 for event in decoder.feed(chunk):
-                    if not seen:
+                    if not seen and decoder.payloads:
                         timer.reschedule(None)
-                    yield event
+                    if isinstance(event, Heard):
+                        await hear(event)
+                    else:
+                        yield event
                 if decoder.done:
                     with suppress(TimeoutError, httpx.HTTPError):
                         async with asyncio.timeout(DRAIN_SECONDS):
@@ -57,7 +63,10 @@ async def exchange(transport: Transport, attempt: Attempt, response_seconds: flo
             attempt.usage_so_far = decoder.usage
         timer.reschedule(None)
         for event in decoder.close():
-            yield event
+            if isinstance(event, Heard):
+                await hear(event)
+            else:
+                yield event
 
 
 @asynccontextmanager

@@ -13,12 +13,13 @@ from addi_desktop.config.home import Home
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
-from addi_desktop.llm.body import estimate_tokens
+from addi_desktop.llm.body import estimate_prompt
 from addi_desktop.llm.errors import AllFailed, Fault, ProviderError
 from addi_desktop.llm.request import Request
 from addi_desktop.llm.routing.health import ILLNESSES, OF_THE_KEY, Health
 from addi_desktop.llm.routing.retry import Patience
 from addi_desktop.llm.routing.route import Policy, Route
+from addi_desktop.llm.wires import SERVED
 
 T = TypeVar("T")
 
@@ -163,9 +164,10 @@ class Failover:
 def _fallbacks_for(request: Request, home: Home) -> tuple[list[tuple[Provider, Model]], list[tuple[str, Phrase]]]:
     """Those that can take the request, and the others' names, each with the reason."""
     names = [name for name in dict.fromkeys(request.model.fallbacks) if name != request.model.public_id]
-    tokens, usable, skipped = estimate_tokens(request.body) if names else 0, [], []
+    body = SERVED[request.wire].read(request.body, ()) if names else {"messages": []}
+    tokens, usable, skipped = estimate_prompt(body), [], []
     for provider, model in filter(None, map(home.config.value.find, names)):
-        if why := _unfit(provider, home.facts(provider, model), tokens, bool(request.body.get("tools"))):
+        if why := _unfit(provider, home.facts(provider, model), tokens, "tools" in body):
             skipped.append((model.public_id, why))
         else:
             usable.append((provider, model))

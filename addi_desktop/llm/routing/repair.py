@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.http.outgoing import Outgoing
 from addi_desktop.llm.quirks.causes import sounds_passing, sounds_refused
-from addi_desktop.llm.quirks.history_rejections import last_resorts, mends_for
+from addi_desktop.llm.quirks.history_rejections import is_about_history, last_resorts, mends_for
 from addi_desktop.llm.quirks.lessons import Evidence, condition_of, has_lapsed, is_due, quirk_of
 from addi_desktop.llm.quirks.record import LOSSLESS, Quirks, QuirkValue, replaces
 from addi_desktop.llm.quirks.rejections import Repair, named_limit, repairs_for
@@ -35,7 +35,7 @@ class Repairs:
         self._suspected = [quirk_of(lesson) for lesson in lessons if lesson.suspected]
         known = [quirk_of(lesson) for lesson in lessons if not lesson.suspected]
         due = [quirk_of(lesson) for lesson in lessons if not lesson.suspected and is_due(lesson)]
-        profile = route.profile.plus(self._room_for_trial(due))
+        profile = route.first_quirks.plus(self._room_for_trial(due))
         self._on_trial = self._mattering(due, profile.plus(quirk for quirk in known if quirk not in due))
         self.quirks = profile.plus(quirk for quirk in known if quirk not in self._on_trial)
         #: The repairs so far that are worth remembering, with the words that led to each.
@@ -102,6 +102,8 @@ class Repairs:
             yield [Repair(quirk, not asked_for or quirk.name in asked_for) for quirk in self._on_trial]
         yield from ([repair] for repair in repairs)
         yield from ([Repair(quirk, lasting=False)] for quirk in mends_for(error, attempt.body, sent, self.quirks))
+        if attempt.outgoing.is_verbatim and error.code in ("rejected", "server_error", "no_tools"):
+            yield [Repair(Quirks.rewrite(True), lasting=not is_about_history(error))]
         if error.code == "rejected" and error.status < 500 and not (repairs or self._normalised):
             self._normalised = True
             yield [Repair(quirk) for quirk in self._mattering(LOSSLESS, self.quirks)]

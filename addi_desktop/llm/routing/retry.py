@@ -38,6 +38,10 @@ class Retries:
         self._seconds, self._named_seconds, self._asks = patience.seconds, patience.named_seconds, patience.asks_again
         self._left = patience.retries
 
+    @property
+    def may_ask_again(self) -> bool:
+        return self._asks > 0
+
     def wait_after(self, error: ProviderError, took: float, wrote: bool, doubted: bool) -> float | None:
         """None if it is not to be sent again.
 

@@ -12,7 +12,7 @@ WIRES: dict[WireName, Wire] = {
     "gemini": gemini.WIRE,
 }
 #: Those that clients may speak to Addi.
-SERVED: dict[WireName, ServedWire] = {"chat": chat.SERVED}
+SERVED: dict[WireName, ServedWire] = {"chat": chat.SERVED, "messages": messages.SERVED, "responses": responses.SERVED}
 
 
 def wire_for(provider: Provider) -> Wire:

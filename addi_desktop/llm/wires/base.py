@@ -7,10 +7,11 @@ from typing import Protocol
 
 from addi_desktop.config.types import Model
 from addi_desktop.errors import AddiError
-from addi_desktop.llm.events import Event, Json, Reply
+from addi_desktop.llm.events import Event, Json, Thinking
 from addi_desktop.llm.http.outgoing import Outgoing, Target
 from addi_desktop.llm.quirks.record import Quirks
 from addi_desktop.llm.wires.decoding import Decoder
+from addi_desktop.llm.wires.encoding import BlockEncoder
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,32 @@ class Encoder(Protocol):
     def chunk(self, event: Event) -> bytes:
         """What to stream now, which may be nothing."""
 
+    def progress(self) -> bytes:
+        """What to stream because time has passed."""
+
     def keep_alive(self) -> bytes: ...
 
     def failure(self, error: AddiError) -> bytes:
         """Ends the stream with an error."""
 
-    def whole(self, reply: Reply) -> Json: ...
+    def whole(self) -> Json:
+        """The reply, for a client that asked for no stream."""
+
+
+@dataclass(frozen=True)
+class Relaying:
+    """What it takes to pass a request on to a provider of the client's own protocol, and the reply back."""
+
+    #: Takes the client's body, and a function that names the model which is reasoning (`Request.author`).
+    encoder: Callable[[Json, Callable[[], str]], BlockEncoder]
+    #: The names of the client's headers that choose features. None of them tells of the user's machine.
+    headers: re.Pattern[str]
+    #: Gives a body its URL and key.
+    address: Callable[[Target, Json], Outgoing]
+    #: The body with only the thinking that the function accepts.
+    keeping_thoughts: Callable[[Json, Callable[[Thinking], bool]], Json]
+    #: The quirks under which Addi would have written the body as the client did.
+    habits: Callable[[Json], Quirks] = lambda _body: Quirks()
 
 
 @dataclass(frozen=True)
@@ -48,6 +69,6 @@ class ServedWire:
     path: str
     #: Checks a client's body, and translates it to a Chat body with the user's extra fields merged in.
     read: Callable[[Json, Sequence[Json]], Json]
-    #: Takes the client's body, and a function that names the model which is reasoning (`Request.author`).
-    encoder: Callable[[Json, Callable[[], str]], Encoder]
     error_body: Callable[[AddiError], Json]
+    #: Chat has none: its requests and replies are always put in one form, which VS Code needs.
+    relaying: Relaying | None = None

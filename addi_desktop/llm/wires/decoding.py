@@ -1,26 +1,28 @@
 """What the wires share to decode a reply."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
 
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import Fault
-from addi_desktop.llm.events import Event, Finish, FinishReason, Json, Opaque, Part, Prose, ToolCall, Usage
+from addi_desktop.llm.events import (
+    Event,
+    Finish,
+    FinishReason,
+    Heard,
+    Json,
+    Opaque,
+    Part,
+    PartialCall,
+    Prose,
+    ToolCall,
+    Usage,
+)
 from addi_desktop.llm.quirks.causes import check_payload
 from addi_desktop.llm.wires.framing import DONE, Framer
-
-
-@dataclass
-class PartialCall:
-    index: int
-    id: str = ""
-    name: str = ""
-    fragments: list[str] = field(default_factory=list)
-    native: Json | None = None
 
 
 class Decoder(ABC):
@@ -42,6 +44,8 @@ class Decoder(ABC):
         self.payloads = 0
         #: An event has come out.
         self.spoke = False
+        #: The client gets the payloads: each comes out before its events, and no finish reason is an error.
+        self.relays = False
         self.first_index = first_index
         self._index = first_index - 1
         self._open: type[Part] | None = None
@@ -56,10 +60,10 @@ class Decoder(ABC):
         """Ends the parts that are still open."""
         return iter(())
 
-    def feed(self, chunk: bytes) -> Iterator[Event]:
+    def feed(self, chunk: bytes) -> Iterator[Event | Heard]:
         return self._events(self._framer.feed(chunk))
 
-    def close(self) -> Iterator[Event]:
+    def close(self) -> Iterator[Event | Heard]:
         if not self.done:
             yield from self._events(self._framer.close())
         if self.failure:
@@ -94,7 +98,7 @@ class Decoder(ABC):
     def piece(self, kind: type[Prose], value: Any) -> Prose:
         return kind(text(value), self.place(kind))
 
-    def _events(self, payloads: list[Any]) -> Iterator[Event]:
+    def _events(self, payloads: list[Any]) -> Iterator[Event | Heard]:
         for payload in payloads:
             if self.done:
                 return
@@ -107,10 +111,16 @@ class Decoder(ABC):
                     if isinstance(item.get("data"), dict):
                         check_payload(item := item["data"])
                     if item.get("type") in ("ping", "keepalive"):
+                        if self.relays:
+                            yield Heard(item)
                         continue
                     self.payloads += 1
                     self._last = item
-                    for event in self.read(item):
+                    events: Iterable[Event] = self.read(item)
+                    if self.relays:
+                        begun, events = len(self.calls), list(events)
+                        yield Heard(item, events, self.calls[begun:], bool(self._framer.is_document))
+                    for event in events:
                         self.spoke = True
                         yield event
                 except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):

@@ -3,8 +3,8 @@
 from addi_desktop.llm.wires.base import ServedWire, Wire
 from addi_desktop.llm.wires.chat import request
 from addi_desktop.llm.wires.chat.decode import ChatDecoder
-from addi_desktop.llm.wires.chat.encode import ChatEncoder, error_body
+from addi_desktop.llm.wires.chat.encode import error_body
 from addi_desktop.llm.wires.chat.read import read
 
 WIRE = Wire(request.VALID_ID, request.write, ChatDecoder, request.list_models)
-SERVED = ServedWire("/v1/chat/completions", read, ChatEncoder, error_body)
+SERVED = ServedWire("/v1/chat/completions", read, error_body)

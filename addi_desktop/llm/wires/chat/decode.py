@@ -8,9 +8,9 @@ from typing import Any
 import orjson
 
 from addi_desktop.llm.body import picked, text_of
-from addi_desktop.llm.events import Event, Json, Opaque, PartEnd, Prose, Text, Thinking, ToolCall
+from addi_desktop.llm.events import Event, Json, Opaque, PartEnd, PartialCall, Prose, Text, Thinking, ToolCall
 from addi_desktop.llm.quirks.causes import from_finish, from_payload
-from addi_desktop.llm.wires.decoding import Decoder, PartialCall, arguments_text, openai_usage, text
+from addi_desktop.llm.wires.decoding import Decoder, arguments_text, openai_usage, text
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_text")
 #: Generated media, and tools that the provider ran.

@@ -7,17 +7,16 @@ from collections.abc import Callable
 import orjson
 
 from addi_desktop.errors import AddiError
-from addi_desktop.llm.errors import ProviderError
 from addi_desktop.llm.events import Event, Finish, Json, Reply, Text, Thinking, ToolCall, Usage
-from addi_desktop.masking import scrub
+from addi_desktop.llm.wires import custom_tools
+from addi_desktop.llm.wires.encoding import message_of
 
 DONE = b"data: [DONE]\n\n"
 
 
 def error_body(error: AddiError) -> Json:
-    message = str(error) if isinstance(error, ProviderError) else scrub(str(error))
     code = "context_length_exceeded" if error.code == "context_overflow" else error.code
-    return {"error": {"message": message, "type": "addi_error", "code": code}}
+    return {"error": {"message": message_of(error), "type": "addi_error", "code": code}}
 
 
 class ChatEncoder:
@@ -37,8 +36,13 @@ class ChatEncoder:
         self._usage: Usage | None = None
         self._calls = 0
         self._role: Json | None = {"role": "assistant"}
+        self._reply = None if body.get("stream") is True else Reply()
+        self._tools = body.get("tools")
 
     def chunk(self, event: Event) -> bytes:
+        if self._reply:
+            self._reply.add(event)
+            return b""
         if isinstance(event, Text):
             if not self._role:
                 return self._text % orjson.dumps(event.text)
@@ -57,6 +61,9 @@ class ChatEncoder:
         )
         return self._delta({}, event.reason) + usage + DONE
 
+    def progress(self) -> bytes:
+        return b""
+
     def keep_alive(self) -> bytes:
         return b": keep-alive\n\n"
 
@@ -66,12 +73,15 @@ class ChatEncoder:
             (b"" if self._role else self._delta({}, "error")) + b"data: %b\n\n" % orjson.dumps(error_body(error)) + DONE
         )
 
-    def whole(self, reply: Reply) -> Json:
+    def whole(self) -> Json:
+        """Only a whole reply has a form for the call of a custom tool. In a stream it stays a function's."""
+        reply = self._reply or Reply()
         message: Json = {"role": "assistant", "content": reply.text or (None if reply.calls else "")}
         if reasoning := reply.reasoning:
             message |= {"reasoning_content": reasoning, "cot_id": self._cot_id()}
         if reply.calls:
-            message["tool_calls"] = [_call(call) for call in reply.calls]
+            custom = {tool["custom"]["name"] for tool in self._tools or () if tool.get("type") == "custom"}
+            message["tool_calls"] = [_custom_call(call) if call.name in custom else _call(call) for call in reply.calls]
         choice = {"index": 0, "message": message, "finish_reason": reply.finish}
         return self._head | {"object": "chat.completion", "choices": [choice], "usage": _usage(reply.usage or Usage())}
 
@@ -84,6 +94,11 @@ class ChatEncoder:
 
 def _call(call: ToolCall) -> Json:
     return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+
+
+def _custom_call(call: ToolCall) -> Json:
+    text = custom_tools.input_of(orjson.loads(call.arguments))
+    return {"id": call.id, "type": "custom", "custom": {"name": call.name, "input": text}}
 
 
 def _usage(usage: Usage) -> Json:

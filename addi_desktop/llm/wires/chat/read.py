@@ -10,8 +10,10 @@ from addi_desktop.config.facts import PROVIDERS_DEFAULT
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm import jsonio
-from addi_desktop.llm.body import RECALLED, merged, without
+from addi_desktop.llm.body import CARRIED, RECALLED, UNCARRIED, merged, without
 from addi_desktop.llm.events import Json
+from addi_desktop.llm.wires import custom_tools
+from addi_desktop.llm.wires.reading import malformed
 
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
 _PRIVATE = "copilot_cache_control"
@@ -31,6 +33,13 @@ class _Malformed(Exception):
 
 
 def read(body: Json, extras: Sequence[Json]) -> Json:
+    body = with_options(without(body, UNCARRIED), extras)
+    body["messages"] = _each(_message, body["messages"], "messages")
+    return body
+
+
+def with_options(body: Json, extras: Sequence[Json]) -> Json:
+    """Checks all but the messages, once the extra fields are merged in."""
     body = _one_limit(_present(body)).copy()
     if body.get("reasoning_effort") == PROVIDERS_DEFAULT:
         del body["reasoning_effort"]
@@ -48,7 +57,8 @@ def read(body: Json, extras: Sequence[Json]) -> Json:
     _need(isinstance(wanted, dict) and isinstance(wanted.get("schema", {}), dict), "response_format")
     if body.get("n", 1) != 1:
         raise InvalidInput(Phrase("Addi returns one choice for each request, so n must be 1."))
-    body["messages"] = _each(_message, body["messages"], "messages")
+    if isinstance(choice, dict) and isinstance(custom := choice.get("custom"), dict):
+        body["tool_choice"] = {"type": "function", "function": {"name": custom.get("name")}}
     if body.get("tools"):
         body["tools"] = _each(_tool, body["tools"], "tools")
     else:
@@ -77,8 +87,8 @@ def _message(message: Any) -> Json:
     if not (isinstance(message, dict) and isinstance(role := message.get("role"), str) and role in _ROLES):
         raise _Malformed(".role")
     clean: Json = message
-    if role == "developer" or _PRIVATE in clean or RECALLED in clean:
-        clean = without(clean, _PRIVATE, RECALLED) | {"role": _ROLES[role]}
+    if role == "developer" or _PRIVATE in clean or RECALLED in clean or CARRIED in clean:
+        clean = without(clean, _PRIVATE, RECALLED, CARRIED) | {"role": _ROLES[role]}
     content = clean.get("content")
     if not (isinstance(content, str) or content is None):
         if not (isinstance(content, list) and all(map(_is_part, content))):
@@ -108,9 +118,12 @@ def _is_part(part: Any) -> bool:
 
 def _call(call: Any) -> Json:
     try:
-        call_id, function = call["id"], call["function"]
-        name, arguments = function["name"], function.get("arguments") or "{}"
-    except (KeyError, TypeError):
+        if "custom" in call:
+            name, arguments = call["custom"]["name"], custom_tools.as_arguments(call["custom"]["input"])
+        else:
+            name, arguments = call["function"]["name"], call["function"].get("arguments") or "{}"
+        call_id = call["id"]
+    except (AttributeError, KeyError, TypeError):
         raise _Malformed(".tool_calls") from None
     if not (isinstance(call_id, str) and isinstance(name, str)):
         raise _Malformed(".tool_calls")
@@ -119,6 +132,11 @@ def _call(call: Any) -> Json:
 
 
 def _tool(tool: Any) -> Json:
+    if isinstance(tool, dict) and tool.get("type") == "custom":
+        try:
+            tool = {"function": custom_tools.as_function(tool["custom"]["name"], tool["custom"])}
+        except (AttributeError, KeyError, TypeError):
+            raise _Malformed from None
     if isinstance(tool, dict) and "function" not in tool and tool.get("type") != "function":
         return tool  # One of the provider's own, such as web search.
     if not (_is_function(tool) and isinstance(schema := tool["function"].get("parameters") or {}, dict)):
@@ -138,4 +156,4 @@ def _is_function(value: Any) -> bool:
 
 def _need(condition: object, field: str) -> None:
     if not condition:
-        raise InvalidInput(Phrase("The request's {field} is missing or has the wrong form.", field=field))
+        raise malformed(field)

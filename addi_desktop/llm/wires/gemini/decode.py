@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from addi_desktop.llm.body import picked
 from addi_desktop.llm.errors import Fault
-from addi_desktop.llm.events import Event, Json, Opaque, PartEnd, Text, Thinking, ToolCall, Usage
+from addi_desktop.llm.events import Event, Json, Opaque, PartEnd, PartialCall, Text, Thinking, ToolCall, Usage
 from addi_desktop.llm.quirks.causes import from_finish
-from addi_desktop.llm.wires.decoding import Decoder, PartialCall, arguments_text, count, text
+from addi_desktop.llm.wires.decoding import Decoder, arguments_text, count, text
 
 
 class GeminiDecoder(Decoder):

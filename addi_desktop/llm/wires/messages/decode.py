@@ -6,12 +6,16 @@ from typing import Any
 
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.body import picked
-from addi_desktop.llm.events import Event, Json, Opaque, PartEnd, Text, Thinking, Usage
+from addi_desktop.llm.events import Event, FinishReason, Json, Opaque, PartEnd, PartialCall, Text, Thinking, Usage
 from addi_desktop.llm.quirks.causes import from_finish
-from addi_desktop.llm.wires.decoding import Decoder, PartialCall, arguments_text, count, reported_cost, text
+from addi_desktop.llm.wires.decoding import Decoder, arguments_text, count, reported_cost, text
 
 #: Gateways let Chat's reasons through.
-_FINISHES = {"end_turn", "stop_sequence", "tool_use", "pause_turn", "max_tokens", "stop", "tool_calls", "length"}
+_FINISHES: dict[str, FinishReason] = {
+    **dict.fromkeys(("end_turn", "stop_sequence", "tool_use", "stop", "tool_calls"), "stop"),
+    **dict.fromkeys(("max_tokens", "length"), "length"),
+    "pause_turn": "pause",
+}
 
 
 @dataclass
@@ -108,8 +112,6 @@ class MessagesDecoder(Decoder):
                 prompt, count(counts, "output_tokens"), read, written, thinking, cost=reported_cost(usage)
             )
         if reason := message.get("stop_reason"):
-            if reason not in _FINISHES:
+            if reason not in _FINISHES and not self.relays:
                 raise from_finish(reason, text((message.get("stop_details") or {}).get("explanation")))
-            self.finish = (
-                "length" if reason in ("max_tokens", "length") else "pause" if reason == "pause_turn" else "stop"
-            )
+            self.finish = _FINISHES.get(reason, "pause")

@@ -50,8 +50,11 @@ def write(target: Target, model: Model, body: Json, quirks: Quirks) -> Outgoing:
     # Thinking fixes the sampling, and a top_p of 1 says nothing but is refused beside a temperature.
     if not thinking or body.get("reasoning_effort") == "none":
         sent |= picked(body, "temperature", "top_k", *(() if body.get("top_p") == 1 else ("top_p",)))
-    sent = merged(merged(sent, thinking), writing.unknown_fields(body))
-    return Outgoing(_url(target, "/messages"), _headers(target), sent)
+    return address(target, merged(merged(sent, thinking), writing.unknown_fields(body)))
+
+
+def address(target: Target, sent: Json, route: str = "/messages") -> Outgoing:
+    return Outgoing(_url(target, route), _headers(target), sent)
 
 
 def list_models(target: Target, previous_page: Json | None) -> Outgoing | None:

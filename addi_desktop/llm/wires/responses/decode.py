@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from addi_desktop.llm.body import picked
-from addi_desktop.llm.events import Event, Json, Opaque, Part, PartEnd, Prose, Text, Thinking, ToolCall
+from addi_desktop.llm.events import Event, Json, Opaque, Part, PartEnd, PartialCall, Prose, Text, Thinking, ToolCall
 from addi_desktop.llm.quirks.causes import from_finish, from_payload
-from addi_desktop.llm.wires.decoding import Decoder, PartialCall, arguments_text, openai_usage, text
+from addi_desktop.llm.wires.decoding import Decoder, arguments_text, openai_usage, text
+from addi_desktop.llm.wires.responses.tools import flat_name
 
 
 class ResponsesDecoder(Decoder):
@@ -47,8 +48,9 @@ class ResponsesDecoder(Decoder):
         reason = (response.get("incomplete_details") or {}).get("reason") or response.get("status")
         if response.get("error"):
             raise from_payload(response["error"])
-        if reason not in ("completed", "done", "max_output_tokens", "max_tokens", None):
-            raise from_finish(reason)
+        is_known = reason in ("completed", "done", "max_output_tokens", "max_tokens", None)
+        if not (is_known or (self.relays and reason != "failed")):
+            raise from_finish(str(reason))
         streamed = iter(self.calls.copy())
         for number, item in enumerate(response.get("output") or ()):
             if item["type"] == "function_call":
@@ -57,7 +59,7 @@ class ResponsesDecoder(Decoder):
                 yield from self._item(item, number, None)
         self.model = str(response.get("model") or "")
         self.usage = openai_usage(response.get("usage") or {})
-        self.finish, self.done = "length" if str(reason).startswith("max_") else "stop", True
+        self.finish, self.done = "length" if str(reason).startswith("max_") else "stop" if is_known else "pause", True
 
     def _index_of(self, kind: type[Part], number: int | None) -> int:
         self._numbered &= number is not None
@@ -95,7 +97,8 @@ class ResponsesDecoder(Decoder):
         return next((self._known.get(key) for key in _call_keys(payload)), None)
 
     def _call(self, item: Json, number: int | None) -> PartialCall:
-        self.calls.append(PartialCall(self._index_of(ToolCall, number), text(item.get("call_id")), text(item["name"])))
+        name = flat_name(item.get("namespace"), text(item["name"]))
+        self.calls.append(PartialCall(self._index_of(ToolCall, number), text(item.get("call_id")), name))
         return self.calls[-1]
 
 

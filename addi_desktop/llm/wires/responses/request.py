@@ -40,10 +40,13 @@ def write(target: Target, model: Model, body: Json, quirks: Quirks) -> Outgoing:
         text["format"] = {"type": wanted.get("type"), **wanted.get("json_schema", {})}
     if text:
         sent["text"] = text
+    return address(target, merged(sent, writing.unknown_fields(body)))
+
+
+def address(target: Target, sent: Json) -> Outgoing:
     endpoint = target.provider.api_endpoint
     if deployment := re.search(r"/openai/deployments/([^/?]+)", endpoint):  # Azure has no such route per deployment.
-        endpoint, sent["model"] = f"{endpoint[: deployment.start()]}/openai/v1", deployment[1]
-    sent = merged(sent, writing.unknown_fields(body))
+        endpoint, sent = f"{endpoint[: deployment.start()]}/openai/v1", sent | {"model": deployment[1]}
     return Outgoing(writing.url_of(endpoint, "/responses"), writing.openai_key_header(target), sent)
 
 

@@ -1,0 +1,36 @@
+"""Reads the body of a request that names a model."""
+
+from starlette.datastructures import Headers
+from starlette.types import Receive
+
+from addi_desktop.config.store import describe
+from addi_desktop.errors import AddiError, InvalidInput
+from addi_desktop.i18n import Phrase
+from addi_desktop.llm import jsonio
+from addi_desktop.llm.events import Json
+from addi_desktop.llm.wires.reading import malformed
+
+MAX_BODY = 64 * 1024 * 1024
+
+
+async def read_body(headers: Headers, receive: Receive) -> Json | None:
+    """None if the client has hung up."""
+    data, declared = bytearray(), int(headers.get("content-length", 0))
+    while max(declared, len(data)) <= MAX_BODY:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            return None
+        data += message.get("body", b"")
+        if not message.get("more_body") and len(data) <= MAX_BODY:
+            try:
+                body = jsonio.loads(data)
+            except (ValueError, RecursionError) as error:
+                raise unreadable(error) from None
+            if not isinstance(body, dict) or not isinstance(body.get("model"), str):
+                raise malformed("model")
+            return body
+    raise AddiError("too_large", Phrase("The request is larger than {size} MB.", size=MAX_BODY >> 20))
+
+
+def unreadable(error: ValueError | RecursionError) -> InvalidInput:
+    return InvalidInput(Phrase("The request cannot be read: {cause}.", cause=describe(error)))
