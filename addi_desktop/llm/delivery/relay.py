@@ -100,7 +100,7 @@ class Relay:
         return out if self._resumed else out + self._long_calls.encode(self._encoder)
 
     def keep_alive(self) -> bytes:
-        return self._catch_up() + self._release(leading=True) or self._encoder.keep_alive()
+        return self._catch_up() + self._release(leading=True) or self._encoder.keep_alive(self._relays)
 
     def failure(self, error: AddiError) -> bytes:
         return self._leave() + self._encoder.failure(error)
@@ -164,8 +164,8 @@ class Relay:
     def _is_unchanged(self) -> bool:
         """A call that was cut off stays as the provider wrote it, since the finish reason says so."""
         calls = self._attempt.writing if self._attempt else ()
-        written = {(call.name, "".join(call.fragments) or "{}") for call in calls if call.id}
-        made = {(event.name, event.arguments) for event in self._events if isinstance(event, ToolCall)}
+        written = {(call.index, call.name, "".join(call.fragments) or "{}") for call in calls if call.id}
+        made = {(call.index, call.name, call.arguments) for call in self._events if isinstance(call, ToolCall)}
         return made <= written and all(tally.agreed == tally.heard for tally in self._tallies.values())
 
     def _give_up(self) -> bytes:

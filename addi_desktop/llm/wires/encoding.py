@@ -147,7 +147,8 @@ class BlockEncoder(ABC):
         """A provider's whole reply as a stream."""
 
     @abstractmethod
-    def keep_alive(self) -> bytes: ...
+    def keep_alive(self, will_relay: bool) -> bytes:
+        """`will_relay` if the provider's own payloads are expected."""
 
     @abstractmethod
     def failure(self, error: AddiError) -> bytes: ...

@@ -12,7 +12,7 @@ from addi_desktop.llm.events import Json, Part, Text, Thinking, ToolCall
 _DISPENSABLE = ("web_search", "web_fetch", "tool_search", "image_generation")
 
 
-class Conversation:
+class ChatDraft:
     """Gathers Chat messages and tools. What Chat has no words for is noted in `uncarried`, and raises nothing yet."""
 
     def __init__(self) -> None:

@@ -158,7 +158,7 @@ class Claude(Strict):
             [
                 {"type": "message_start", "message": message | {"content": [], "usage": inputs | {"output_tokens": 1}}},
                 {"type": "ping"},
-                *(event | {"index": index} for index, block in enumerate(content) for event in _events(block)),
+                *(event | {"index": index} for index, block in enumerate(content) for event in events_of(block)),
                 {"type": "message_delta", "delta": end, "usage": outputs},
                 {"type": "message_stop"},
             ]
@@ -182,7 +182,7 @@ class AdaptiveClaude(Claude):
         need(body["messages"][-1]["role"] == "user", "This model does not support assistant message prefill.")
 
 
-def _events(block):
+def events_of(block):
     blank = {"text": "", "thinking": "", "signature": "", "input": {}}
     yield {"type": "content_block_start", "content_block": {k: blank.get(k, value) for k, value in block.items()}}
     deltas = [{"type": f"{name}_delta", name: p} for name in ("text", "thinking") for p in pieces(block.get(name, ""))]

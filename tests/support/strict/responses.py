@@ -102,7 +102,11 @@ class Responses(Strict):
             return as_json(done)
         events = [
             ("created", {"response": response | {"status": "in_progress", "output": []}}),
-            *((kind, {"output_index": i, **fields}) for i, item in enumerate(output) for kind, fields in _events(item)),
+            *(
+                (kind, {"output_index": i, **fields})
+                for i, item in enumerate(output)
+                for kind, fields in events_of(item)
+            ),
             ("completed", {"response": done}),
         ]
         return named_events(
@@ -111,7 +115,7 @@ class Responses(Strict):
         )
 
 
-def _events(item):
+def events_of(item):
     blank = {"summary": [], "content": [], "arguments": "", "encrypted_content": None}
     yield "output_item.added", {"item": {name: blank.get(name, value) for name, value in item.items()}}
     for part in item.get("summary", ()):

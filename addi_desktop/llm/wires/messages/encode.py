@@ -138,7 +138,7 @@ class MessagesEncoder(BlockEncoder):
         blocks = b"".join(map(self.add, document.get("content") or ()))
         return blocks + self._ending(picked(document, *_ENDING), self._message["usage"])
 
-    def keep_alive(self) -> bytes:
+    def keep_alive(self, will_relay: bool) -> bytes:
         return named_event({"type": "ping"})
 
     def failure(self, error: AddiError) -> bytes:

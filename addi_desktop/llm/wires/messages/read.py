@@ -8,7 +8,7 @@ from addi_desktop.llm.body import picked, text_part
 from addi_desktop.llm.events import Json, Text, Thinking, ToolCall
 from addi_desktop.llm.quirks.record import Quirks
 from addi_desktop.llm.wires.chat.read import with_options
-from addi_desktop.llm.wires.reading import Conversation, given, listed, malformed, read_each, read_field, string
+from addi_desktop.llm.wires.reading import ChatDraft, given, listed, malformed, read_each, read_field, string
 from addi_desktop.llm.wires.writing import THINKING_BUDGETS
 
 #: Claude Code's. The first is meant for Anthropic's own servers, and the second must never be called.
@@ -49,7 +49,7 @@ def _thought(block: Json) -> Thinking:
     return Thinking(string(block.get("thinking") or ""), 0, block if given(block, ("signature", "data")) else None)
 
 
-class _Reader(Conversation):
+class _Reader(ChatDraft):
     def __init__(self, body: Json) -> None:
         super().__init__()
         self.options = picked(body, "stream", "max_tokens", "temperature", "top_p", "top_k", stop_sequences="stop")

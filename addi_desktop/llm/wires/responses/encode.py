@@ -13,7 +13,7 @@ from addi_desktop.llm.errors import may_pass
 from addi_desktop.llm.events import Finish, Json, Prose, Text, Thinking, ToolCall, Usage
 from addi_desktop.llm.wires import custom_tools
 from addi_desktop.llm.wires.encoding import BlockEncoder, Role, message_of, named_event
-from addi_desktop.llm.wires.responses.tools import SEARCH, Offered, offered_in
+from addi_desktop.llm.wires.responses.tools import SEARCH, GroupedTool, offered_in
 
 _KINDS: dict[str, type[Prose]] = {"message": Text, "reasoning": Thinking}
 _OPENING = ("created", "in_progress", "queued")
@@ -45,6 +45,8 @@ class ResponsesEncoder(BlockEncoder):
         }
         self._started = self._skips_opening = self._renumbers = False
         self._sequence = -1
+        #: The client may go on from the provider's id for the response.
+        self._is_stored = body.get("store") is not False
         #: The finished items, and how many the client has seen begin: by now, and before the attempt being relayed.
         self._items: list[Json] = []
         self._count = self._offset = 0
@@ -56,7 +58,7 @@ class ResponsesEncoder(BlockEncoder):
         self._pieces: list[str] = []
 
     @cached_property
-    def _tools(self) -> dict[str, Offered]:
+    def _tools(self) -> dict[str, GroupedTool]:
         return {offered.flat_name: offered for offered in offered_in(self.body) if offered.is_clients}
 
     def begin(self, kind: type[Text | Thinking]) -> bytes:
@@ -65,7 +67,7 @@ class ResponsesEncoder(BlockEncoder):
         return self._begin({"type": "reasoning", "summary": []})
 
     def begin_call(self, call: ToolCall) -> bytes:
-        tool, group = self._tools.get(call.name, Offered({"type": "function", "name": call.name}, {}))
+        tool, group = self._tools.get(call.name, GroupedTool({"type": "function", "name": call.name}, {}))
         item: Json = {
             "call_id": call.id,
             "status": "in_progress",
@@ -142,6 +144,7 @@ class ResponsesEncoder(BlockEncoder):
     def resume(self) -> bytes:
         out = self.close()
         self._offset, self._earlier, self._skips_opening = self._count, self._items.copy(), self._started
+        self._renumbers = self._started
         return out
 
     def relay(self, payload: Json) -> bytes:
@@ -164,8 +167,8 @@ class ResponsesEncoder(BlockEncoder):
             if self._skips_opening:
                 return b""
             self._started, self._response = True, self._response | (payload.get("response") or {})
-        elif kind in _ENDING and self._earlier:
-            response = payload["response"]
+        elif kind in _ENDING and self._skips_opening:
+            response = payload["response"] | ({} if self._is_stored else picked(self._response, "id"))
             payload = payload | {"response": response | {"output": [*self._earlier, *(response.get("output") or ())]}}
         if type(number := payload.get("sequence_number")) is int:
             self._sequence = self._sequence + 1 if self._renumbers else number
@@ -177,8 +180,10 @@ class ResponsesEncoder(BlockEncoder):
         items = b"".join(map(self.add, document.get("output") or ()))
         return items + self._ending("incomplete" if document.get("status") == "incomplete" else "completed")
 
-    def keep_alive(self) -> bytes:
-        """Codex does not count a comment."""
+    def keep_alive(self, will_relay: bool) -> bytes:
+        """Codex does not count a comment. An event names the response, though, which a stored one's provider must."""
+        if will_relay and self._is_stored and not self._started:
+            return b": keep-alive\n\n"
         return self._event("in_progress", response=self._response)
 
     def failure(self, error: AddiError) -> bytes:

@@ -8,7 +8,7 @@ from addi_desktop.llm.body import picked, text_part, without
 from addi_desktop.llm.events import Json, Text, Thinking, ToolCall
 from addi_desktop.llm.wires import custom_tools
 from addi_desktop.llm.wires.chat.read import with_options
-from addi_desktop.llm.wires.reading import Conversation, given, listed, malformed, read_each, read_field, string
+from addi_desktop.llm.wires.reading import ChatDraft, given, listed, malformed, read_each, read_field, string
 from addi_desktop.llm.wires.responses.tools import SEARCH, flat_name, offered_by
 
 #: These refer to what the provider has stored, or would store.
@@ -53,7 +53,7 @@ def _thought(item: Json) -> Thinking:
     return Thinking(text, 0, item if given(item, ("encrypted_content", "content")) else None)
 
 
-class _Reader(Conversation):
+class _Reader(ChatDraft):
     def __init__(self, body: Json) -> None:
         super().__init__()
         self.options = picked(body, "stream", "temperature", "top_p", max_output_tokens="max_tokens")

@@ -11,7 +11,7 @@ _OFFERING = ("additional_tools", "tool_search_output")
 SEARCH = "tool_search"
 
 
-class Offered(NamedTuple):
+class GroupedTool(NamedTuple):
     """`group` is the namespace that holds the tool, if one does."""
 
     tool: Json
@@ -32,7 +32,7 @@ def flat_name(namespace: Any, name: str) -> str:
     return name if namespace in (None, "", _DEFAULT) else f"{namespace.rstrip('_')}__{name}"
 
 
-def offered_in(body: Json) -> Iterator[Offered]:
+def offered_in(body: Json) -> Iterator[GroupedTool]:
     """Also those that come in the input, such as the ones that a search for tools has found."""
     items = body["input"] if isinstance(body.get("input"), list) else ()
     for holder in (body, *(item for item in items if item.get("type") in _OFFERING)):
@@ -40,5 +40,9 @@ def offered_in(body: Json) -> Iterator[Offered]:
             yield from offered_by(tool)
 
 
-def offered_by(tool: Json) -> list[Offered]:
-    return [Offered(inner, tool) for inner in tool["tools"]] if tool["type"] == "namespace" else [Offered(tool, {})]
+def offered_by(tool: Json) -> list[GroupedTool]:
+    return (
+        [GroupedTool(inner, tool) for inner in tool["tools"]]
+        if tool["type"] == "namespace"
+        else [GroupedTool(tool, {})]
+    )
