@@ -16,8 +16,8 @@ from pydantic import ValidationError
 
 from addi_desktop.config.store import damage, parse_document
 from addi_desktop.config.sync.file import SyncedFile
-from addi_desktop.config.sync.history import History
 from addi_desktop.config.sync.merge import digest
+from addi_desktop.config.sync.outside_edits import History
 from addi_desktop.config.sync.round import OwnEdit, Round
 from addi_desktop.config.types import Config
 from addi_desktop.errors import AddiError, file_errors

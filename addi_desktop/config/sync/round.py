@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from addi_desktop.config.sync.file import SyncedFile, encode
-from addi_desktop.config.sync.history import REVISIONS, History, defaults
 from addi_desktop.config.sync.merge import Edit, Versioned, digest, merge, text
+from addi_desktop.config.sync.outside_edits import REVISIONS, History, defaults
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from addi_desktop.config.state import State
 from addi_desktop.config.store import Store, parse_document
 from addi_desktop.config.sync.file import SECTION, content_of
-from addi_desktop.config.sync.history import REVISIONS
 from addi_desktop.config.sync.merge import Edit, Route, Versioned
+from addi_desktop.config.sync.outside_edits import REVISIONS
 from addi_desktop.config.sync.replica import Replica
 from addi_desktop.config.sync.round import OwnEdit
 from addi_desktop.config.types import Config
