@@ -12,6 +12,10 @@
       <translation>--model 需与 --client 一起使用。VS Code 的模型请在聊天中选择。</translation>
     </message>
     <message>
+      <source>1 request</source>
+      <translation>1 次请求</translation>
+    </message>
+    <message>
       <source>A call to {tool} was cut off by the output limit</source>
       <translation>对 {tool} 的调用被输出上限截断</translation>
     </message>
@@ -3432,6 +3436,18 @@
       <translation>今天</translation>
     </message>
     <message>
+      <source>Today: no requests</source>
+      <translation>今天：暂无请求</translation>
+    </message>
+    <message>
+      <source>Today: {requests}</source>
+      <translation>今天：{requests}</translation>
+    </message>
+    <message>
+      <source>Today: {requests}, {cost}</source>
+      <translation>今天：{requests}，{cost}</translation>
+    </message>
+    <message>
       <source>Tokens by day</source>
       <translation>每日 token 用量</translation>
     </message>
@@ -4416,6 +4432,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{count} of {total} ticked</source>
       <translation>已选 {count} 个，共 {total} 个</translation>
+    </message>
+    <message>
+      <source>{count} requests</source>
+      <translation>{count} 次请求</translation>
     </message>
     <message>
       <source>{count} selected</source>

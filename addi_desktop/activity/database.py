@@ -108,6 +108,13 @@ class Database:
             rows = db.execute(f"SELECT * FROM records WHERE {where} ORDER BY id DESC LIMIT ?", values)
             return [Record(*row) for row in rows]
 
+    def failures(self, since: float = 0, limit: int = 5) -> list[Record]:
+        """The latest failed requests, the newest first. Verify's are left out: it provokes failures."""
+        with self._open() as db:
+            where = "outcome = 'error' AND NOT is_tool AND client != 'verify' AND time >= ?"
+            rows = db.execute(f"SELECT * FROM records WHERE {where} ORDER BY time DESC LIMIT ?", (since, limit))
+            return [Record(*row) for row in rows]
+
     def last_calls(self, since: float) -> dict[str, float]:
         """When each client's latest request began."""
         with self._open() as db:

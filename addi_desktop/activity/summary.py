@@ -59,6 +59,16 @@ def sum_text(totals: Totals) -> str:
     return tr("Requests: {requests}. Cost in all: {cost}", **values)
 
 
+def today_text(totals: Totals) -> str:
+    """Of `Journal.today`, such as `Today: 214 requests, ¥3.10`."""
+    if not totals.requests:
+        return tr("Today: no requests")
+    count = tr("1 request") if totals.requests == 1 else tr("{count} requests", count=f"{totals.requests:,}")
+    if not totals.amounts:
+        return tr("Today: {requests}", requests=count)
+    return tr("Today: {requests}, {cost}", requests=count, cost=cost_text(totals))
+
+
 def to_csv(lines: Iterable[Line]) -> bytes:
     """One row for each model. The byte order mark makes spreadsheets read it as UTF-8."""
     text = io.StringIO()

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QTabWidget
 
+from addi_desktop.activity.records import Record
 from addi_desktop.gui.activity.log import Log
 from addi_desktop.gui.activity.requests import Requests
 from addi_desktop.gui.activity.totals import TotalsTab
@@ -22,6 +23,10 @@ class ActivityPage(Page):
 
     def refresh(self) -> None:
         (self.requests, self.totals, self.log)[self.tabs.currentIndex()].refresh()
+
+    def show_record(self, record: Record) -> None:
+        self.tabs.setCurrentWidget(self.requests)
+        self.requests.show_record(record)
 
     def show_log(self) -> None:
         self.tabs.setCurrentWidget(self.log)

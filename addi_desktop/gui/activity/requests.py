@@ -46,6 +46,7 @@ class Requests(Tab):
     def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.records: list[Record] = []
+        self._wanted: Record | None = None
         self._limit, self._recorder = PAGE, context.service.recorder
         kinds = {
             "all": tr("Everything"),
@@ -91,7 +92,13 @@ class Requests(Tab):
         return self.records[self.table.indexOfTopLevelItem(items[0])] if items else None
 
     def query(self) -> object:
-        return self.service.journal.revision, self._kind.currentData(), self._search.text(), self._limit
+        return self.service.journal.revision, self._kind.currentData(), self._search.text(), self._limit, self._wanted
+
+    def show_record(self, record: Record) -> None:
+        self._wanted = record
+        self._search.clear()
+        self._kind.setCurrentIndex(self._kind.findData("failures" if record.outcome == "error" else "all"))
+        self.refresh()
 
     async def load(self) -> None:
         find = self.service.journal.database.records
@@ -107,6 +114,9 @@ class Requests(Tab):
             self.table.doItemsLayout()
             bar.setValue(records.index(topmost) if topmost in records else 0)
         self.table.fit()
+        if self._wanted in records:
+            self.table.setCurrentIndex(self.table.model().index(records.index(self._wanted), 0))
+            self._wanted = None
         if self.selected != selected or not selected:
             self._show_details()
 
