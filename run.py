@@ -11,6 +11,7 @@ python run.py translate    update and compile the Chinese catalogue
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -47,7 +48,7 @@ def main(arguments: list[str]) -> None:
     if command == "windows":
         wine = os.environ.get("ADDI_WINE_DIR") or str(ROOT / ".wine")
         call("bash", "tests/wine/install.sh", wine)
-        call("bash", "tests/wine/python.sh", wine, "-m", "pytest", *arguments[1:])
+        call("bash", "tests/wine/python.sh", wine, "-m", "pytest", "--timeout", "300", *arguments[1:])
         return
     install(".[dev]" if command in ("test", "e2e", "check", "translate") else ".")
     if command in ("", "test"):
@@ -65,6 +66,7 @@ def main(arguments: list[str]) -> None:
     elif command == "translate":
         call(PYTHON, "translations/update.py")
     elif os.name == "nt":
+        signal.signal(signal.SIGINT, lambda *_: None)  # Addi gets Ctrl+C too, and needs a moment to clean up.
         sys.exit(subprocess.call([PYTHON, "-m", "addi_desktop", *arguments]))
     else:
         os.execv(PYTHON, [PYTHON, "-m", "addi_desktop", *arguments])

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from addi_desktop.clients.vscode.connections import Connections
 from addi_desktop.config.home import Home
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.system import autostart
+from addi_desktop.system.files import delete, delete_folder, read_file
 from addi_desktop.system.paths import Paths
 
 
@@ -35,11 +35,11 @@ def remove_files(paths: Paths) -> None:
     """Once nothing writes any more. The config folder may be one that the user chose, so only our files leave it."""
     logging.basicConfig(handlers=[logging.NullHandler()], force=True)
     with file_errors(paths.state):
-        shutil.rmtree(paths.state)
+        delete_folder(paths.state)
         for file in paths.config.glob("config.damaged-*.json"):
-            file.unlink()
+            delete(file)
         if not _is_foreign(config := paths.config / "config.json"):
-            config.unlink(missing_ok=True)
+            delete(config)
     for folder in (paths.state.parent, paths.config):
         with suppress(OSError):
             folder.rmdir()
@@ -48,6 +48,6 @@ def remove_files(paths: Paths) -> None:
 def _is_foreign(config: Path) -> bool:
     """The name is a common one, and whatever Addi has saved has a list of providers."""
     try:
-        return "providers" not in json.loads(config.read_bytes())
+        return "providers" not in json.loads(read_file(config))
     except (FileNotFoundError, ValueError, TypeError, RecursionError):
         return False

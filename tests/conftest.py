@@ -16,6 +16,7 @@ from addi_desktop.config.secrets import waiting
 from addi_desktop.llm.balance.balances import Balances
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
+from tests.support.holding import Holder
 from tests.support.keyrings import FileKeyring
 from tests.support.upstream import Upstream
 
@@ -43,10 +44,6 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(masking, "_masks", {})
     keyring.set_keyring(FileKeyring())
     i18n.set_language("en")
-    yield
-    for handler in logging.root.handlers:
-        if isinstance(handler, logging.FileHandler):
-            handler.close()
 
 
 @pytest.fixture(autouse=True)
@@ -78,6 +75,13 @@ def slow_keyring(system_keyring, monkeypatch):
 def no_keyring(monkeypatch):
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     keyring.core.init_backend()
+
+
+@pytest.fixture
+def holder(monkeypatch):
+    holder = Holder(monkeypatch)
+    yield holder
+    holder.let_go()
 
 
 @pytest.fixture

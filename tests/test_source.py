@@ -46,7 +46,8 @@ def test_no_public_class_name_occurs_twice():
 def test_all_that_is_imported_is_declared(folder, extras):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     requirements = project["dependencies"] + [r for extra in extras for r in project["optional-dependencies"][extra]]
-    declared, providers = set(map(distribution_of, requirements)), packages_distributions()
+    declared, providers = set(map(distribution_of, requirements)), {"win32ctypes": ["pywin32-ctypes"]}
+    providers |= packages_distributions()
     known = sys.stdlib_module_names | {"addi_desktop"} | ({"tests", "translations"} if extras else set())
     undeclared = {
         name: path
@@ -62,3 +63,25 @@ def test_all_that_is_imported_is_declared(folder, extras):
 def test_each_package_says_what_it_is_for():
     modules = modules_in("addi_desktop")
     assert [p for p, module in modules.items() if p.name == "__init__.py" and not ast.get_docstring(module)] == []
+
+
+def test_files_are_read_replaced_and_deleted_patiently():
+    """On Windows, any of these fails while another program has the file open. What ships with Addi is not held."""
+
+    def is_impatient(call):
+        name, text = getattr(call.func, "attr", getattr(call.func, "id", "")), ast.unparse(call)
+        if name == "open":
+            return bool(re.search(r"\((.*, )?'[ra][b+]*'", text)) and "opener" not in text
+        if name in ("read_bytes", "read_text"):
+            return isinstance(call.func, ast.Attribute) and not re.search("ASSETS|SHIPPED|STARTER|template|plist", text)
+        is_replace = name == "replace" and isinstance(call.func, ast.Attribute) and len(call.args) == 1
+        return name in ("unlink", "rename", "rmtree") or (is_replace and not call.keywords and "catalog" not in text)
+
+    found = [
+        f"{path}:{node.lineno}"
+        for path, module in modules_in("addi_desktop").items()
+        if path != Path("addi_desktop/system/files.py")
+        for node in ast.walk(module)
+        if isinstance(node, ast.Call) and is_impatient(node)
+    ]
+    assert found == []

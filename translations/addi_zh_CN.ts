@@ -1830,6 +1830,10 @@
       <translation>未提供：与 {winner} 重名。</translation>
     </message>
     <message>
+      <source>Not serving: opening the port again…</source>
+      <translation>未在服务：正在重新打开端口…</translation>
+    </message>
+    <message>
       <source>Not supported</source>
       <translation>不支持</translation>
     </message>
@@ -3124,10 +3128,6 @@
     <message>
       <source>The setting {name} changes from {old} to {new}.</source>
       <translation>设置项 {name} 由 {old} 改为 {new}。</translation>
-    </message>
-    <message>
-      <source>The system keyring holds at most {most} characters for one provider, and its secrets need {count}. Nothing was saved: use fewer keys.</source>
-      <translation>系统密钥环最多为每个提供商保存 {most} 个字符，而当前需要 {count} 个。未保存任何内容，请减少密钥数量。</translation>
     </message>
     <message>
       <source>The system keyring is locked or refused access ({cause}). Saved keys are intact: unlock the keyring and try again.</source>

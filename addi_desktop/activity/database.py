@@ -11,6 +11,7 @@ from typing import NamedTuple
 from addi_desktop.activity.records import Record, Totals, Try
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import delete
 
 VERSION = 2
 #: How long to wait for another process that is upgrading the file.
@@ -150,7 +151,7 @@ class Database:
         """Deletes the files, which also works when they are damaged."""
         with file_errors(self.path):
             for suffix in ("", "-wal", "-shm"):
-                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+                delete(Path(f"{self.path}{suffix}"))
 
     @contextmanager
     def _open(self, patience: float = 10) -> Iterator[sqlite3.Connection]:

@@ -13,7 +13,7 @@ from pydantic import AliasChoices, Field, PlainSerializer
 from addi_desktop.config.store import Document, Stored
 from addi_desktop.errors import file_errors
 from addi_desktop.llm.events import ToolCall, Usage
-from addi_desktop.system.files import read_optional, write_atomic
+from addi_desktop.system.files import delete, patiently, read_file, read_optional, write_atomic
 from addi_desktop.tools.builtin.changes import FileChange
 
 log = logging.getLogger(__name__)
@@ -89,7 +89,7 @@ class Chats:
         found = []
         for path in self._folder.glob("*.json"):
             try:
-                found.append(Header.model_validate_json(path.read_bytes()).model_copy(update={"id": path.stem}))
+                found.append(Header.model_validate_json(read_file(path)).model_copy(update={"id": path.stem}))
             except (OSError, ValueError):
                 log.warning("The chat %s cannot be read, and is left as it is", path)
         return sorted(found, key=lambda header: -header.updated)
@@ -111,7 +111,7 @@ class Chats:
             self._folder.mkdir(0o700, exist_ok=True)
             header.version, header.updated = VERSION, time.time()
             self.save(header)
-            with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            with patiently(lambda: open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600))) as file:
                 # 0.1.0 fails on a field of `usage` that it does not know. The statistics have the cost.
                 file.write(b"\n" + entry.model_dump_json(exclude_defaults=True, exclude={"usage": {"cost"}}).encode())
 
@@ -121,7 +121,7 @@ class Chats:
     def delete(self, header: Header) -> None:
         for path in (self._log(header), self._log(header).with_suffix(".json")):
             with file_errors(path):
-                path.unlink(missing_ok=True)
+                delete(path)
 
     def _log(self, header: Header) -> Path:
         return self._folder / f"{header.id}.jsonl"

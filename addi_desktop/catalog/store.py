@@ -16,7 +16,7 @@ from addi_desktop.catalog.condense import condense
 from addi_desktop.catalog.lookup import Catalog
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import read_optional, write_atomic
+from addi_desktop.system.files import open_file, read_optional, stamp_of, write_atomic
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ class CatalogStore:
         return changed
 
     def replace_from(self, file: Path) -> Catalog:
-        with file_errors(file), file.open("rb") as opened:
+        with file_errors(file), open_file(file) as opened:
             source = opened.read(MAX_SOURCE_BYTES + 1)
         return self.replace(source)
 
@@ -89,11 +89,7 @@ class CatalogStore:
         return updated if updated and updated.saved >= shipped.saved else shipped
 
     def _stat(self) -> object:
-        try:
-            stat = self._path.stat()
-        except OSError:
-            return None
-        return stat.st_mtime_ns, stat.st_size, stat.st_ino
+        return stamp_of(self._path)
 
 
 def _unpacked(source: bytes) -> bytes:

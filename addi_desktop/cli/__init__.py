@@ -1,7 +1,6 @@
 """The `addi` command. Each module adds its commands with `register`. Only plain `addi` loads Qt."""
 
 import argparse
-import io
 import logging
 import os
 import sys
@@ -16,6 +15,7 @@ from addi_desktop.i18n import tr
 from addi_desktop.service import Service
 from addi_desktop.system import logs
 from addi_desktop.system.paths import Paths
+from addi_desktop.system.text import configure_output
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +39,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    configure_output()
     i18n.set_language("system")
     if home := _home_parser().parse_known_args(arguments)[0].home:
         os.environ["ADDI_HOME"] = home

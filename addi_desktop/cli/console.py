@@ -4,7 +4,6 @@ import argparse
 import json
 import re
 import signal
-import socket
 import sys
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -13,7 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from addi_desktop.masking import scrub
 from addi_desktop.service import Service
-from addi_desktop.system.process_tree import ending_signals
+from addi_desktop.system.signals import ending_signals, wakeup_sockets
 
 T = TypeVar("T")
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -37,22 +36,16 @@ def finish(service: Service, work: Coroutine[Any, Any, T]) -> T:
 
 
 def wait_for(future: Future[T]) -> T:
-    """Waits on a socket: a wait on a lock misses a signal that reaches another thread, or Ctrl+C on Windows."""
+    """Unlike `future.result`, it lets signals through."""
 
     def wake(_future: object) -> None:
         with suppress(OSError):
             writer.send(b"\0")
 
-    reader, writer = socket.socketpair()
-    with reader, writer:
-        writer.setblocking(False)
-        previous = signal.set_wakeup_fd(writer.fileno())
-        try:
-            future.add_done_callback(wake)
-            while not future.done():
-                reader.recv(64)
-        finally:
-            signal.set_wakeup_fd(previous)
+    with wakeup_sockets() as (reader, writer):
+        future.add_done_callback(wake)
+        while not future.done():
+            reader.recv(64)
     return future.result()
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import getpass
-import signal
 import sys
 from concurrent.futures import Future
 from itertools import chain
@@ -20,7 +19,7 @@ from addi_desktop.llm.routing.condition import Condition, condition_of, trouble_
 from addi_desktop.quick_token import as_printed, print_from
 from addi_desktop.service import Service
 from addi_desktop.system import logs
-from addi_desktop.system.process_tree import ending_signals
+from addi_desktop.system.signals import on_ending
 
 
 def register(commands: Commands) -> None:
@@ -62,8 +61,7 @@ def serve(service: Service, options: argparse.Namespace) -> int | None:
     for folder in options.workspace:
         service.registry.workspaces.trust_for_this_run(folder)
     unlock_key_file(service)
-    for number in ending_signals():
-        signal.signal(number, lambda *_: None if stop.done() else stop.set_result(None))
+    on_ending(lambda: None if stop.done() else stop.set_result(None))
     logs.show_failures(warn)
     service.start(options.port)
     reported: set[str] = set()

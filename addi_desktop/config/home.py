@@ -23,7 +23,7 @@ from addi_desktop.config.sync.store import ConfigStore
 from addi_desktop.config.types import INPUT, OUTPUT, Config, Model, Provider, new_id
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase, tr
-from addi_desktop.system.files import sweep
+from addi_desktop.system.files import delete, sweep
 from addi_desktop.system.paths import Paths
 
 #: A provider's id, and a model's sid or None for the provider itself.
@@ -347,7 +347,7 @@ class Home:
             state.next_import = None
             for file in self.paths.state.glob(f"{BEFORE_IMPORT}*.json"):
                 if not (state.last_import and file.name == state.last_import.file):
-                    file.unlink()
+                    delete(file)
 
     def _leave_old_addresses(self, provider: Provider) -> None:
         """Once a provider has its secrets for a new address, those for earlier ones go."""

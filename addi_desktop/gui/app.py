@@ -14,7 +14,7 @@ from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
 from addi_desktop.system import logs
-from addi_desktop.system.process_tree import ending_signals
+from addi_desktop.system.signals import on_ending, wakeup_sockets
 
 #: At login the tray may come up after Addi. If there is none by then, the window goes to the task bar.
 TRAY_WAIT_MS = 5000
@@ -38,7 +38,8 @@ def run(service: Service) -> int:
     app.setQuitOnLastWindowClosed(False)
     app.setDesktopFileName("addi-desktop")
     app.setWindowIcon(icon("addi"))
-    with qasync.QEventLoop(app) as loop:
+    # On Windows, qasync's other loop polls every 10 ms.
+    with qasync.QSelectorEventLoop(app) as loop, wakeup_sockets() as (signalled, _):
         asyncio.set_event_loop(loop)
         loop.set_default_executor(ThreadPoolExecutor(MOST_THREADS))
         context, door = GuiContext(service), _Door()
@@ -54,10 +55,10 @@ def run(service: Service) -> int:
             window.show()
         context.spawn(window, _opened(service.begin(window=True)))
         Tray(context, window)
-        if sys.platform != "win32":
-            for number in ending_signals():
-                loop.add_signal_handler(number, app.exit)
+        on_ending(lambda: QTimer.singleShot(0, app.exit))
+        loop.add_reader(signalled.fileno(), signalled.recv, 64)
         loop.run_forever()
+        loop.remove_reader(signalled.fileno())
         window.hide()
         context.close()
     return 0

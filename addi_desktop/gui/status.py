@@ -25,7 +25,7 @@ def ago(moment: float) -> str:
 
 def serving_text(service: Service) -> str:
     if not service.host.is_serving:
-        return tr("Starting…")
+        return tr("Not serving: opening the port again…") if service.host.is_lost else tr("Starting…")
     return tr("Paused") if service.host.paused else tr("Serving on {url}", url=f"127.0.0.1:{service.host.port}")
 
 
@@ -62,7 +62,7 @@ class StatusBar(QFrame):
 
     def refresh(self) -> None:
         host = self._service.host
-        restyle(self.dot, "role", "warning" if host.paused else "good" if host.is_serving else "muted")
+        restyle(self.dot, "role", "warning" if host.paused or host.is_lost else "good" if host.is_serving else "muted")
         self.serving.setText(serving_text(self._service))
         self.editor.setText(clients_text(self._service))
         self.pause.setText(pause_text(self._service))

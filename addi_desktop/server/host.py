@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 #: The time of VS Code's last call is saved this often at most.
 SAVE_SECONDS = 60
+#: The pause before each try to open a port again that the system has closed.
+REOPEN_SECONDS = 1.0
 
 
 class Host:
@@ -34,6 +36,7 @@ class Host:
         self.last_editor_call = home.state.value.last_editor_call
         self._home, self._changed = home, changed
         self._listeners: list[Listener] = []
+        self._reopening: asyncio.Task[None] | None = None
 
     @property
     def url(self) -> str:
@@ -41,7 +44,12 @@ class Host:
 
     @property
     def is_serving(self) -> bool:
-        return bool(self._listeners)
+        return any(listener.is_open for listener in self._listeners)
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether it has served, and does not now."""
+        return bool(self._listeners) and not self.is_serving
 
     def bind(self, port: int, may_move: bool) -> socket.socket:
         """Takes a port and remembers it, which updates VS Code."""
@@ -66,11 +74,23 @@ class Host:
         earlier = [listener for listener in self._listeners if not listener.task.done()]
         for listener in earlier:
             listener.close()
-        self._listeners = [*earlier, Listener(app, server)]
+        self._listeners = [*earlier, Listener(app, server, lambda: self._lose(app))]
         log.info("Serving on %s", self.url)
         self._changed()
 
+    def _lose(self, app: "ASGIApp") -> None:
+        async def reopen() -> None:
+            while await asyncio.sleep(REOPEN_SECONDS, True) and not self.is_serving:
+                with suppress(AddiError):
+                    await self.serve(app, self.bind(self.port, may_move=True))
+
+        log.warning("The system closed the port. Addi opens it again as soon as it can")
+        self._reopening = asyncio.create_task(reopen())
+        self._changed()
+
     async def close(self) -> None:
+        if self._reopening:
+            self._reopening.cancel()
         for listener in self._listeners:
             listener.close(abort=True)
         await asyncio.gather(*(listener.task for listener in self._listeners))

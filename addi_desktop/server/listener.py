@@ -2,15 +2,35 @@
 
 import asyncio
 import socket
+from collections.abc import Callable
 
 import uvicorn
 from starlette.types import ASGIApp
 
 
-class Listener(uvicorn.Server):
-    """A uvicorn server that sleeps until `close`, where uvicorn's own wakes ten times a second."""
+class _Watched(socket.socket):
+    """An event loop that cannot accept any more tells nobody. It only lets go of the socket."""
 
-    def __init__(self, app: ASGIApp, server: socket.socket) -> None:
+    def __init__(self, server: socket.socket, released: Callable[[], None]) -> None:
+        super().__init__(server.family, server.type, server.proto, server.detach())
+        self._released = released
+
+    def detach(self) -> int:
+        self._released()
+        return super().detach()
+
+    def close(self) -> None:
+        self._released()
+        super().close()
+
+
+class Listener(uvicorn.Server):
+    """A uvicorn server that sleeps until `close`, where uvicorn's own wakes ten times a second.
+
+    If the system ends the socket before that, it closes and calls `lost`.
+    """
+
+    def __init__(self, app: ASGIApp, server: socket.socket, lost: Callable[[], None]) -> None:
         config = uvicorn.Config(
             app,
             lifespan="off",
@@ -23,8 +43,17 @@ class Listener(uvicorn.Server):
             timeout_keep_alive=75,
         )
         super().__init__(config)
-        self._closing = asyncio.Event()
-        self.task = asyncio.create_task(self.serve([server]), name="listener")
+        self._closing, self._lost = asyncio.Event(), lost
+        self.task = asyncio.create_task(self.serve([_Watched(server, self._released)]), name="listener")
+
+    @property
+    def is_open(self) -> bool:
+        return not (self._closing.is_set() or self.task.done())
+
+    def _released(self) -> None:
+        if self.is_open:
+            self.close()
+            self._lost()
 
     async def main_loop(self) -> None:
         await self._closing.wait()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from addi_desktop import ASSETS
 from addi_desktop.errors import file_errors
-from addi_desktop.system.files import write_atomic
+from addi_desktop.system.files import delete, read_file, write_atomic
 from addi_desktop.system.paths import chosen_home
 
 NAME = "addi-desktop"
@@ -82,7 +82,7 @@ else:
 
     def _read() -> bytes:
         with suppress(OSError):
-            return entry_file(sys.platform).read_bytes()
+            return read_file(entry_file(sys.platform))
         return b""
 
     def _write(data: bytes | None) -> None:
@@ -91,4 +91,4 @@ else:
             write_atomic(path, data)
         else:
             with file_errors(path):
-                path.unlink(missing_ok=True)
+                delete(path)

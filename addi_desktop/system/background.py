@@ -10,14 +10,19 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
+def new_event_loop() -> asyncio.AbstractEventLoop:
+    """On Windows, asyncio's own stop listening when a client resets early, or else hold only 512 sockets."""
+    if sys.platform == "win32":
+        import winloop as library
+    else:
+        import uvloop as library
+    loop: asyncio.AbstractEventLoop = library.new_event_loop()
+    return loop
+
+
 class Background:
     def __init__(self) -> None:
-        if sys.platform == "win32":
-            self.loop: asyncio.AbstractEventLoop = asyncio.ProactorEventLoop()
-        else:
-            import uvloop
-
-            self.loop = uvloop.new_event_loop()
+        self.loop = new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, name="service", daemon=True)
         self._thread.start()
 

@@ -1,19 +1,102 @@
-"""Writing files so that a crash or a second process cannot damage them."""
+"""Using files so that neither a crash nor another process can damage them, or get in the way."""
 
+import errno
 import os
 import re
+import secrets
+import shutil
 import stat
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedIOBase
 from pathlib import Path
+from random import uniform
+from time import monotonic, sleep
+from typing import TypeVar, cast
 
 from filelock import FileLock, Timeout
 
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
 
+T = TypeVar("T")
 LOCK_SECONDS = 30
+#: Windows refuses to replace, delete or even read a file while a virus scanner, a sync client or Addi has it open.
+PATIENCE_SECONDS = 3.0 if sys.platform == "win32" else 0.0
+#: The files that could not be opened when last tried, and how often each has been found free after that.
+_refused: set[Path] = set()
+_freed = Counter[Path]()
+
+
+def patiently(call: Callable[..., T], *arguments: object, seconds: float | None = None) -> T:
+    """Repeats a call on a file while it is refused. Nothing tells a file that is held from one that is forbidden."""
+    deadline, pause = monotonic() + (PATIENCE_SECONDS if seconds is None else min(seconds, PATIENCE_SECONDS)), 0.002
+    while True:
+        try:
+            return call(*arguments)
+        except PermissionError:
+            if monotonic() >= deadline:
+                raise
+        sleep(uniform(pause / 2, pause))
+        pause = min(2 * pause, 0.1)
+
+
+def open_file(path: Path, mode: str = "rb") -> BufferedIOBase:
+    """Only the first of several refusals in a row is waited out, so a forbidden file does not slow each request."""
+    seconds = 0 if path in _refused or (PATIENCE_SECONDS and path.is_dir()) else None
+    try:
+        file = patiently(path.open, mode, seconds=seconds)
+    except PermissionError:
+        _refused.add(path)
+        raise
+    if path in _refused:
+        _refused.discard(path)
+        _freed[path] += 1
+    return cast(BufferedIOBase, file)
+
+
+def read_file(path: Path) -> bytes:
+    with open_file(path) as file:
+        return file.read()
+
+
+def delete(path: Path) -> None:
+    """One that is gone already is no error."""
+    with suppress(FileNotFoundError):
+        patiently(path.unlink)
+
+
+def delete_folder(folder: Path) -> None:
+    def attempt() -> None:
+        try:
+            shutil.rmtree(folder)
+        except OSError as error:
+            if error.errno == errno.ENOTEMPTY:  # A deleted file stays listed until its last reader has closed it.
+                raise PermissionError(errno.EACCES, error.strerror, error.filename) from error
+            raise
+
+    patiently(attempt)
+
+
+def respelled(path: Path) -> Path | None:
+    """The file that this path opens although its name differs in case, as on Windows and macOS."""
+    names = os.listdir(path.parent) if os.path.lexists(path) else []  # noqa: PTH208 - Paths may compare without case.
+    found = (path.with_name(name) for name in names if name.casefold() == path.name.casefold())
+    return None if path.name in names else next(found, None)
+
+
+def respell(old: Path, new: Path) -> None:
+    """Changes a name's case alone. It goes by a third name, since some file systems would otherwise do nothing."""
+    between = old.with_name(f"{old.name}.{secrets.token_hex(4)}")
+    patiently(old.rename, between)
+    try:
+        patiently(between.rename, new)
+    except OSError:
+        patiently(between.rename, old)
+        raise
 
 
 def write_atomic(path: Path, data: bytes, private: bool = False) -> None:
@@ -31,9 +114,10 @@ def write_atomic(path: Path, data: bytes, private: bool = False) -> None:
                 os.fsync(handle)
             with suppress(FileNotFoundError):
                 temporary.chmod(stat.S_IMODE(target.stat().st_mode) & (0o700 if private else 0o7777))
-            temporary.replace(target)
+            patiently(temporary.replace, target)
         finally:
-            temporary.unlink(missing_ok=True)
+            with suppress(OSError):  # Then `sweep` does it.
+                delete(temporary)
 
 
 def sweep(folder: Path) -> None:
@@ -49,17 +133,20 @@ def sweep(folder: Path) -> None:
 
 def read_optional(path: Path) -> bytes | None:
     with file_errors(path), suppress(FileNotFoundError):
-        return path.read_bytes()
+        return read_file(path)
     return None
 
 
 def stamp_of(path: Path) -> object:
-    """Changes when the file does."""
+    """Changes when the file does, and when it can be opened again, of which the system gives no notice."""
+    if path in _refused:
+        with suppress(OSError):
+            open_file(path).close()
     try:
         stat = path.stat()
     except OSError:
         return path
-    return path, stat.st_mtime_ns, stat.st_size, stat.st_ino
+    return path, stat.st_mtime_ns, stat.st_size, stat.st_ino, _freed[path]
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import read_optional, write_atomic
+from addi_desktop.system.files import patiently, read_optional, write_atomic
 from addi_desktop.system.paths import Paths
 
 Topic = Literal["window", "stats"]
@@ -73,7 +73,7 @@ class Instance:
             (self._folder / f"knock-{about}").touch()
 
     def was_knocked(self, about: Topic) -> bool:
-        with suppress(FileNotFoundError):
-            (self._folder / f"knock-{about}").unlink()
+        with suppress(OSError):
+            patiently((self._folder / f"knock-{about}").unlink)
             return True
         return False

@@ -1,4 +1,7 @@
-"""Ends a process that Addi started, with all that it started in turn: a job on Windows, a session elsewhere."""
+"""Ends a process that Addi started, with all that it started in turn: a job on Windows, a session elsewhere.
+
+If Addi is killed, Windows ends the job. Elsewhere a shell that waits on a pipe from Addi ends the process group.
+"""
 
 import os
 import signal
@@ -10,17 +13,14 @@ from typing import Any
 SPAWN_OPTIONS: dict[str, Any]
 
 
-def ending_signals() -> list[signal.Signals]:
-    """Those that tell Addi to end, and never reach the trees. Under nohup, a closed terminal does not."""
-    numbers = (number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP"))
-    return [number for number in numbers if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN]
-
-
 if sys.platform == "win32":
     import ctypes
+    import struct
     from ctypes import wintypes
 
-    SPAWN_OPTIONS = {"creationflags": subprocess.CREATE_NO_WINDOW}
+    _CREATE_SUSPENDED, _EXTENDED_LIMITS, _KILL_ON_JOB_CLOSE = 0x4, 9, 0x2000
+    #: It starts suspended, so that nothing which it starts can escape the job.
+    SPAWN_OPTIONS = {"creationflags": subprocess.CREATE_NO_WINDOW | _CREATE_SUSPENDED}
     _kernel = ctypes.WinDLL("kernel32")
     _kernel.CreateJobObjectW.restype = wintypes.HANDLE
 
@@ -28,7 +28,11 @@ if sys.platform == "win32":
         def __init__(self, child: "subprocess.Popen[bytes]") -> None:
             self._child = child
             self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
-            _kernel.AssignProcessToJobObject(self._job, wintypes.HANDLE(int(vars(child)["_handle"])))
+            limits = struct.pack("16xI124x", _KILL_ON_JOB_CLOSE)  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, on 64 bits.
+            _kernel.SetInformationJobObject(self._job, _EXTENDED_LIMITS, limits, len(limits))
+            process = wintypes.HANDLE(int(vars(child)["_handle"]))
+            _kernel.AssignProcessToJobObject(self._job, process)
+            ctypes.WinDLL("ntdll").NtResumeProcess(process)
 
         def end(self) -> None:
             _kernel.TerminateJobObject(self._job, 1)
@@ -42,8 +46,18 @@ else:
     class Tree:
         def __init__(self, child: "subprocess.Popen[bytes]") -> None:
             self._child = child
+            self._guard: subprocess.Popen[bytes] | None = None
+            with suppress(OSError):
+                command = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{child.pid} 2>&-"]
+                self._guard = subprocess.Popen(command, stdin=subprocess.PIPE, cwd="/", env={}, **SPAWN_OPTIONS)
 
         def end(self) -> None:
+            self._kill()
+            if self._guard:
+                with self._guard:
+                    self._guard.kill()
+
+        def _kill(self) -> None:
             import psutil
 
             pid, descendants = self._child.pid, []

@@ -146,7 +146,7 @@ class Folder:
                 if entry.name.lower().endswith((".yml", ".yaml")) and (stamp := _stamp(entry)):
                     old = self._known.get(entry.path)
                     file = old[1] if old and old[0] == stamp else ToolFile.read(Path(entry.path), self.source)
-                    known[entry.path] = stamp, file
+                    known[entry.path] = stamp if file.digest else None, file  # Unread, it may be held for now.
                     if entry.is_symlink():
                         watched.add(str(Path(entry.path).resolve().parent))
             self._known, self.watched = known, watched
@@ -163,7 +163,7 @@ class Folder:
 def _stamp(path: Path | os.DirEntry[str]) -> object:
     """None for a folder, or for a file that is gone."""
     with suppress(OSError):
-        stat = path.stat()
+        stat = os.stat(path)  # noqa: PTH116 - On Windows, an entry's own has no inode and can be out of date.
         return None if S_ISDIR(stat.st_mode) else (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)
     return None
 

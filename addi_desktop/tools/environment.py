@@ -9,6 +9,7 @@ from pathlib import Path
 
 from addi_desktop.config.secrets.keychain import PASSPHRASE_VARIABLE
 from addi_desktop.masking import mask, scrub
+from addi_desktop.system.text import asking_for_utf_8
 
 _KEY_NAME = re.compile(
     r"(ADDI|(AZURE_)?OPENAI|ANTHROPIC|CLAUDE|GEMINI|GOOGLE(_GENERATIVE_AI)?|DEEPSEEK|ZHIPU(AI)?|ZAI|MINIMAX|MOONSHOT"
@@ -23,7 +24,7 @@ def clean_environment(key_variables: Iterable[str] = ()) -> dict[str, str]:
     environ = unfrozen(os.environ, vars(sys)["_MEIPASS"]) if "_MEIPASS" in vars(sys) else os.environ
     return {
         name: value
-        for name, value in environ.items()
+        for name, value in asking_for_utf_8(environ).items()
         if not (name.upper() in hidden or _KEY_NAME.fullmatch(name.upper()) or _is_secret(value))
     }
 

@@ -1,7 +1,6 @@
 """Child processes: their output in bounded memory, and an end to everything that they started."""
 
 import asyncio
-import codecs
 import io
 import os
 import subprocess
@@ -15,6 +14,7 @@ from typing import IO, Self
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.process_tree import SPAWN_OPTIONS, Tree
+from addi_desktop.system.text import OutputDecoder
 from addi_desktop.tools.environment import find_program
 
 #: Characters of output that a result holds.
@@ -124,7 +124,7 @@ class Process:
         return done
 
     def _read(self, pipe: IO[bytes], sink: Callable[[str], None]) -> None:
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        decoder = OutputDecoder()
         in_flight = threading.Semaphore(4)  # A flood of output waits in the pipe, not in memory.
 
         def deliver(text: str) -> None:

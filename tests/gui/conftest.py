@@ -66,7 +66,7 @@ class User:
 
 @pytest.fixture
 def window(qapp, qtbot, service):
-    loop, threads = qasync.QEventLoop(qapp, already_running=True), ThreadPoolExecutor(4)
+    loop, threads = qasync.QSelectorEventLoop(qapp, already_running=True), ThreadPoolExecutor(4)
     loop.set_default_executor(threads)
     context = GuiContext(service)
     window = Window(context)

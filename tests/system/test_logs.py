@@ -1,6 +1,8 @@
 import errno
 import logging
 import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -24,8 +26,40 @@ def test_the_log_is_masked_rotates_and_takes_any_text(tmp_path, monkeypatch):
     masking.remember(KEY)
     for _ in range(100):
         logging.getLogger("addi_desktop.test").error("中文 \ud800", exc_info=ValueError(KEY))
-    assert len(list(tmp_path.iterdir())) == 1 + logs.OLD_FILES
+    assert len(list(tmp_path.glob("addi.log*"))) == 1 + logs.OLD_FILES
     assert "中文 \\ud800\nValueError: sk-t***9f2e" in (tmp_path / "addi.log").read_text("utf-8")
+
+
+def writer(path):
+    """As another process has one: it shares nothing with the others but the file."""
+    logs.start_logging(path)
+    handler = logging.root.handlers.pop()
+    return lambda text: handler.handle(logging.makeLogRecord({"name": "other", "msg": text, "levelno": logging.ERROR}))
+
+
+def logged(folder):
+    return sorted(line.split()[-1] for file in folder.glob("addi.log*") for line in file.read_text().splitlines())
+
+
+def test_several_processes_log_and_rotate_without_loss(tmp_path, monkeypatch):
+    monkeypatch.setattr(logs, "MAX_BYTES", 2000)
+    writers, texts = [writer(tmp_path / "addi.log") for _ in range(3)], [f"{n:03}" for n in range(150)]
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(lambda text: writers[int(text) % 3](text), texts))
+    assert logged(tmp_path) == texts and (tmp_path / "addi.log.2").exists()
+
+
+def test_rotation_waits_for_an_old_file_that_is_held_and_loses_nothing(tmp_path, monkeypatch, holder):
+    monkeypatch.setattr(logs, "MAX_BYTES", 1)
+    write = writer(tmp_path / "addi.log")
+    for text in "abc":
+        write(text)
+    holder.for_long(tmp_path / "addi.log.1")
+    for text in "defg":
+        write(text)
+    holder.let_go()
+    write("h")
+    assert logged(tmp_path) == list("abcdefgh")
 
 
 @pytest.mark.parametrize("blocked", ["logs", "logs/addi.log"])
@@ -44,6 +78,7 @@ def test_a_log_that_cannot_be_written_is_not_pointed_to(tmp_path, capsys, blocke
     assert "Failed again" in logs.read(tmp_path / "logs/addi.log", logging.ERROR)[0]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="locks are not opened through os.open there")
 @pytest.mark.parametrize("command", [("serve", "--port", "0"), ("status",)])
 def test_a_read_only_state_folder_is_named_as_the_cause(addi, monkeypatch, command):
     def refusing(path, flags, *rest, real=os.open, **options):

@@ -7,6 +7,7 @@ import pytest
 
 from addi_desktop.system.files import write_atomic
 from addi_desktop.system.watch import changes_in
+from tests.support.systems import hears_of_deleted_folders
 
 
 async def test_a_change_wakes_it_and_reading_or_other_files_do_not(tmp_path):
@@ -22,6 +23,7 @@ async def test_a_change_wakes_it_and_reading_or_other_files_do_not(tmp_path):
             await asyncio.wait_for(anext(changes), 0.3)
 
 
+@hears_of_deleted_folders
 async def test_it_ends_when_its_folder_is_replaced(tmp_path):
     (folder := tmp_path / "folder").mkdir()
     async with aclosing(changes_in([folder])) as changes:

@@ -7,7 +7,7 @@ from addi_desktop.config.state import INSTALLATION_HEADER, Scaffold
 from addi_desktop.config.store import describe
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import read_optional, write_atomic
+from addi_desktop.system.files import delete, read_optional, write_atomic
 
 
 class EntryFile:
@@ -104,7 +104,7 @@ class EntryFile:
             self._set(self.text.removesuffix(scaffold.text))
         if scaffold and scaffold.new_file and not self.text:
             with file_errors(path):
-                path.resolve().unlink()
+                delete(path.resolve())
         else:
             self.save()
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from addi_desktop.system.files import read_file
+
 _PRODUCTS = {
     "Code": "VS Code",
     "Code - Insiders": "VS Code Insiders",
@@ -44,7 +46,7 @@ def find_editors(platform: str, environ: Mapping[str, str], home: Path) -> list[
 def _profiles(editor: Editor) -> Iterator[Editor]:
     """Those with models of their own; the others read the default profile's file."""
     try:
-        profiles = json.loads((editor.folder / "globalStorage/storage.json").read_bytes())["userDataProfiles"]
+        profiles = json.loads(read_file(editor.folder / "globalStorage/storage.json"))["userDataProfiles"]
         for profile in profiles:
             folder = editor.folder / "profiles" / str(profile["location"])
             if folder.is_dir() and not (profile.get("useDefaultFlags") or {}).get("languageModels"):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -10,13 +9,12 @@ from addi_desktop.config.secrets import crypto
 from addi_desktop.config.secrets.waiting import KeyringCalls
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.credential_manager import CredentialManager
 from addi_desktop.system.files import locked, read_optional, write_atomic
 from addi_desktop.system.paths import Paths
 
 T = TypeVar("T")
 PASSPHRASE_VARIABLE = "ADDI_PASSPHRASE"
-#: Windows' Credential Manager refuses an entry of over 2,560 bytes of UTF-16, with an error that names no cause.
-MOST_CHARACTERS = 1280 if sys.platform == "win32" else sys.maxsize
 
 
 class SystemKeyring:
@@ -34,30 +32,31 @@ class SystemKeyring:
     def get(self, service: str, name: str) -> str | None:
         import keyring
 
-        return self._call(lambda: keyring.get_password(service, name))
+        manager = self._credential_manager()
+        return self._call(lambda: (manager.get if manager else keyring.get_password)(service, name))
 
     def put(self, service: str, name: str, value: str | None) -> None:
         import keyring
 
-        if value is not None:
-            try:
-                self._call(lambda: keyring.set_password(service, name, value), writes=True)
-            except AddiError as error:
-                if error.code == "keyring_locked" and len(value) > MOST_CHARACTERS:
-                    phrase = Phrase(
-                        "The system keyring holds at most {most} characters for one provider, and its secrets need "
-                        "{count}. Nothing was saved: use fewer keys.",
-                        most=MOST_CHARACTERS,
-                        count=len(value),
-                    )
-                    raise AddiError("secrets_too_long", phrase) from error
-                raise
+        if manager := self._credential_manager():
+            self._call(lambda: manager.put(service, name, value), writes=True)
+        elif value is not None:
+            self._call(lambda: keyring.set_password(service, name, value), writes=True)
         elif self.get(service, name) is not None:
             self._call(lambda: keyring.delete_password(service, name), writes=True)
 
-    def _call(self, call: Callable[[], T], writes: bool = False) -> T:
+    def _credential_manager(self) -> CredentialManager | None:
+        """If that is where the library would write. With several backends installed, it takes the first."""
+        import keyring
+        from keyring.backends.Windows import WinVaultKeyring
+
         if not self.exists():
             raise no_keyring()
+        chosen = keyring.get_keyring()
+        first = getattr(chosen, "backends", [chosen])[0]
+        return CredentialManager(first.persist) if isinstance(first, WinVaultKeyring) else None
+
+    def _call(self, call: Callable[[], T], writes: bool = False) -> T:
         try:
             return self.calls.run(call, writes)
         except AddiError:

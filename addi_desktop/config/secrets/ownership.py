@@ -19,6 +19,7 @@ from urllib.parse import quote, unquote_to_bytes
 from addi_desktop.config.secrets.keychain import SystemKeyring
 from addi_desktop.config.store import Document, Store, Stored
 from addi_desktop.errors import AddiError, file_errors
+from addi_desktop.system.files import read_file
 from addi_desktop.system.paths import Paths
 
 RECORD = "keyring.json"
@@ -138,9 +139,7 @@ class HomeKeyring:
         path = Path(os.fsdecode(unquote_to_bytes(owner.path)))
         with suppress(OSError, ValueError, LookupError, TypeError):
             if (path / RECORD).exists():
-                return (
-                    not path.samefile(self._folder) and json.loads((path / RECORD).read_bytes())["service"] == service
-                )
+                return not path.samefile(self._folder) and json.loads(read_file(path / RECORD))["service"] == service
             around = (folder for folder in (self._folder, *path.parents) if folder.is_dir())
             is_unplugged = all(StateFolder.at(folder).device != owner.device for folder in around)
             return is_unplugged and self._has_entries(service)  # With none, the folder is on another computer.

@@ -22,7 +22,7 @@ from addi_desktop.config.sync.round import OwnEdit, Round
 from addi_desktop.config.types import Config
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import locked, read_optional, write_atomic
+from addi_desktop.system.files import delete, locked, read_optional, write_atomic
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +82,7 @@ class Replica:
 
     def forget(self) -> None:
         with file_errors(self._history_file):
-            self._history_file.unlink(missing_ok=True)
+            delete(self._history_file)
         self.copies, self.strays, self._merged = [], [], set()
 
     def put_away(self, name: str, data: bytes) -> None:
@@ -107,7 +107,7 @@ class Replica:
         if _CONFLICTED.search(copy.name):
             with suppress(AddiError, OSError):
                 self.put_away(copy.name, data)
-                copy.unlink()
+                delete(copy)
                 return
         self._merged.add(data)
 
@@ -134,7 +134,7 @@ class Replica:
                 write_atomic(path, merged)
         except AddiError:
             with file_errors(self._spare):
-                write_atomic(self._spare, spare) if spare else self._spare.unlink()
+                write_atomic(self._spare, spare) if spare else delete(self._spare)
             raise
         if merged != spare:
             history.spare_stamp = self._spare_stamp()

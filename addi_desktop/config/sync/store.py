@@ -14,7 +14,7 @@ from addi_desktop.config.sync.replica import Replica
 from addi_desktop.config.sync.round import OwnEdit
 from addi_desktop.config.types import Config
 from addi_desktop.errors import AddiError, file_errors
-from addi_desktop.system.files import locked, read_optional, stamp_of
+from addi_desktop.system.files import delete, locked, read_file, read_optional, stamp_of
 from addi_desktop.system.paths import Paths
 
 #: Not `config.json`, which a shared folder may have for something else.
@@ -90,7 +90,7 @@ class ConfigStore(Store[Config]):
         self.refresh()
         if folder:
             with file_errors(self._local):
-                self._local.unlink(missing_ok=True)
+                delete(self._local)
         else:
             self._replica.forget()
 
@@ -132,8 +132,8 @@ class ConfigStore(Store[Config]):
     def settle(self, stray: Path) -> None:
         """Puts it out of sight, and keeps it."""
         with file_errors(stray):
-            self._replica.put_away(stray.name, stray.read_bytes())
-            stray.unlink()
+            self._replica.put_away(stray.name, read_file(stray))
+            delete(stray)
         self.refresh()
 
     def _note_loss(self) -> None:

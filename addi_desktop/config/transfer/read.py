@@ -16,6 +16,7 @@ from addi_desktop.config.transfer.settings import imported_settings
 from addi_desktop.config.transfer.spelling import Vocabulary, number
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import open_file
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_COMMENTED = 1024 * 1024
@@ -29,7 +30,7 @@ class Contents(NamedTuple):
 
 
 def read_file(path: Path) -> bytes:
-    with file_errors(path), path.open("rb") as file:
+    with file_errors(path), open_file(path) as file:
         return file.read(MAX_BYTES + 1)
 
 

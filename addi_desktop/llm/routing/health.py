@@ -19,6 +19,7 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.errors import Fault, ProviderError
+from addi_desktop.system.files import delete
 
 log = logging.getLogger(__name__)
 
@@ -204,7 +205,7 @@ class Health:
         try:
             self._file.refresh()
             if self._file.problem:
-                self._file.path.unlink()  # Nothing in it is worth keeping.
+                delete(self._file.path)  # Nothing in it is worth keeping.
             with self._file.edit() as stored:
                 # A provider that this process does not know is gone, or newer than its config.
                 known = {provider.id for provider in self._home.config.value.providers}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import open_file
 
 MAX_BYTES = 1024 * 1024
 NAMES = ("OUTPUT", "ENV", "PATH", "STEP_SUMMARY")
@@ -29,7 +30,7 @@ class CommandFiles:
         with file_errors(self._paths[name]):
             if not self._paths[name].is_file():
                 return ""
-            with self._paths[name].open("rb") as file:
+            with open_file(self._paths[name]) as file:
                 data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise AddiError("too_large", Phrase("{file} may hold up to 1 MB.", file=f"GITHUB_{name}"))

@@ -11,6 +11,7 @@ import yaml
 
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.system.files import open_file
 
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 20
@@ -56,7 +57,7 @@ def read_bytes(path: Path) -> bytes:
     with file_errors(path):
         if path.exists() and not path.is_file():
             raise AddiError("file_error", Phrase("{path} is not a file.", path=path))
-        with path.open("rb") as file:
+        with open_file(path) as file:
             return file.read(MAX_BYTES + 1)
 
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from addi_desktop.errors import AddiError, file_errors
+from addi_desktop.system.files import open_file
 from addi_desktop.tools.actions.expressions.values import to_text
 from addi_desktop.tools.process import run
 
@@ -63,6 +64,6 @@ def hash_files(workspace: Path, cancelled: threading.Event, *patterns: object) -
         digests = []
         for path in sorted(files):
             if path.is_file() and path.resolve().is_relative_to(workspace) and not cancelled.is_set():
-                with path.open("rb") as file:
+                with open_file(path) as file:
                     digests.append(hashlib.file_digest(file, "sha256").digest())
     return hashlib.sha256(b"".join(digests)).hexdigest() if digests else ""

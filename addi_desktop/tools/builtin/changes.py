@@ -74,7 +74,7 @@ class Version(BaseModel):
 
 
 class FileChange(BaseModel):
-    """`name` is the path as the workspace sees it."""
+    """`name` is the path as the workspace sees it. With an `old_name`, only the case of the file's name changed."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -83,6 +83,7 @@ class FileChange(BaseModel):
     before: Version
     after: Version
     diff: str = ""
+    old_name: str = ""
 
     @classmethod
     def between(cls, path: Path, name: str, before: Snapshot, after: Snapshot, moved: bool) -> "FileChange":

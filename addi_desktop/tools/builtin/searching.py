@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from io import FileIO
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +13,7 @@ import regex
 
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import patiently
 from addi_desktop.tools.builtin.globs import MATCH_SECONDS, compile_glob
 from addi_desktop.tools.builtin.places import Relative, expanded, inside, is_secret, own_folders, shown
 from addi_desktop.tools.builtin.text import MAX_FILE_BYTES
@@ -126,7 +128,7 @@ def _anchored(root: Path, start: Path, glob: str) -> str:
 def _text(file: str) -> tuple[str, str]:
     """What can be searched of a file, and the reason if that is not all of it."""
     try:
-        with open(file, "rb", buffering=0) as stream:  # noqa: PTH123 - Making a Path costs as much as the read.
+        with patiently(FileIO, file, seconds=0.05) as stream:  # Not long: a whole folder may be forbidden.
             data = stream.read(size := 65536)
             if b"\0" in data:
                 return "", _NOT_TEXT

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import read_file
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 BOM = "\ufeff"
@@ -25,7 +26,7 @@ def read_bytes(path: Path, name: str) -> bytes:
         check_size(path.stat().st_size, name)
         if not path.is_file():  # Opening a pipe would wait for ever.
             raise AddiError("not_a_file", Phrase("{path} is not a file.", path=name))
-        return path.read_bytes()
+        return read_file(path)
 
 
 def lines_of(text: str) -> list[str]:

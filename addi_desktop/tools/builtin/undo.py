@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import sweep
+from addi_desktop.system.files import delete, patiently, respell, respelled, sweep
 from addi_desktop.tools.builtin.changes import FileChange, Snapshot, Version, digest_of
 
 _WITH_CONTENT = ("file", "link")
@@ -23,7 +23,7 @@ class _Step(NamedTuple):
 
 def undo(changes: Sequence[FileChange]) -> None:
     """Puts everything back, or nothing if that would overwrite a later change. A new folder that has content stays."""
-    steps, conflicts = _plan(changes)
+    steps, conflicts = _plan([change for change in changes if not change.old_name])
     if conflicts := conflicts or _obstacles(steps):
         phrase = Phrase(
             "Nothing was undone, because that would overwrite later changes to: {paths}",
@@ -32,6 +32,9 @@ def undo(changes: Sequence[FileChange]) -> None:
         raise AddiError("changed_since", phrase)
     try:
         _apply(steps)
+        for change in reversed(changes):
+            if change.old_name and (now := respelled(earlier := change.path.with_name(change.old_name))):
+                respell(now, earlier)
     except AddiError as error:
         raise AddiError(error.code, Phrase("Nothing was undone. {cause}", cause=error.phrase)) from error
     except OSError as error:  # Going back failed too. Another try passes over what is undone already.
@@ -92,21 +95,23 @@ def _apply(steps: dict[Path, _Step]) -> None:
 
         def remove(path: Path) -> None:
             if path in old:
-                path.unlink()
-                way_back.callback(old.pop(path).replace, path)
+                delete(path)
+                way_back.callback(patiently, old.pop(path).replace, path)
             elif steps[path].wanted.kind != "absent" or not any(path.iterdir()):
                 mode = path.stat().st_mode
-                path.rmdir()
+                patiently(path.rmdir)
                 way_back.callback(path.mkdir, mode)
 
         def put(path: Path) -> None:
             for folder in reversed(path.parents if path in new else (path, *path.parents)):
                 if not folder.is_dir():
                     folder.mkdir()
-                    way_back.callback(folder.rmdir)
+                    way_back.callback(patiently, folder.rmdir)
             if path in new:
-                new[path].replace(path)
-                way_back.callback(old[path].replace, path) if path in old else way_back.callback(path.unlink)
+                patiently(new[path].replace, path)
+                way_back.callback(patiently, old[path].replace, path) if path in old else way_back.callback(
+                    delete, path
+                )
 
         old = {path: spare(path, step.now) for path, step in steps.items() if step.now.kind in _WITH_CONTENT}
         new = {path: spare(path, step.wanted) for path, step in steps.items() if step.wanted.kind in _WITH_CONTENT}
@@ -141,4 +146,4 @@ def _write(path: Path, snapshot: Snapshot) -> None:
 
 def _discard(path: Path) -> None:
     with suppress(OSError):
-        path.unlink()
+        delete(path)

@@ -11,8 +11,8 @@ from typing import Annotated, TypeVar
 
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import write_atomic
-from addi_desktop.tools.builtin.changes import FileChange, Snapshot
+from addi_desktop.system.files import delete, patiently, respell, respelled, write_atomic
+from addi_desktop.tools.builtin.changes import FileChange, Snapshot, Version
 from addi_desktop.tools.builtin.places import Relative, readable, shown, writable
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.text import BOM, NEWLINE, TextFile, check_size, line_ends, lines_of
@@ -85,10 +85,13 @@ async def move_file(context: ToolContext, path: Relative, destination: Annotated
         with file_errors(Path(path)):
             if stat.S_ISDIR(source.lstat().st_mode):
                 raise AddiError("not_a_file", Phrase("{path} is not a file.", path=path))
+        if (same := respelled(target)) and same == (respelled(source) or source):
+            _respell(context, same, target)
+            return
         _refuse_existing(target, destination)
         _make_folder(context, target.parent)
         with _recorded(context, target, moved=True), _recorded(context, source, moved=True):
-            source.rename(target)
+            patiently(source.rename, target)
 
     await _to_the_end(move)
     return f"Moved {path} to {destination}."
@@ -102,11 +105,11 @@ async def delete_file(context: ToolContext, path: Relative) -> str:
         raise AddiError("not_a_file", Phrase("{path} is not a file.", path=path))
     await readable(context, path, follow=False)
 
-    def delete() -> None:
+    def remove() -> None:
         with _recorded(context, real) as before:
-            real.rmdir() if before.kind == "folder" else real.unlink()
+            patiently(real.rmdir if before.kind == "folder" else real.unlink)
 
-    await _to_the_end(delete)
+    await _to_the_end(remove)
     return f"Deleted {path}."
 
 
@@ -181,8 +184,18 @@ def _create(context: ToolContext, real: Path, content: str) -> None:
         try:
             write_atomic(real, data)
         except AddiError:
-            real.unlink()
+            delete(real)
             raise
+
+
+def _respell(context: ToolContext, old: Path, new: Path) -> None:
+    """Both paths open the same file, so their snapshots would show no change."""
+    name = shown(context.folder, new)
+    version = Version.of(snapshot := Snapshot.of(old, name), snapshot.data)
+    with file_errors(Path(name)):
+        respell(old, new)
+    if (changes := session_in(context.session).changes) is not None:
+        changes.append(FileChange(path=new, name=name, before=version, after=version, old_name=old.name))
 
 
 def _refuse_existing(real: Path, name: str) -> None:

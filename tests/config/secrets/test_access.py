@@ -4,13 +4,11 @@ import json
 import shutil
 from dataclasses import replace
 
-import keyring
 import pytest
 
 from addi_desktop import masking
 from addi_desktop.activity.diagnostics import diagnostics
 from addi_desktop.config.home import Home
-from addi_desktop.config.secrets import keychain
 from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.transfer import read
 from addi_desktop.config.transfer.merge import merge, preview
@@ -97,14 +95,6 @@ def test_one_that_the_keyring_lost_is_asked_for_while_the_others_serve(home, pro
     again = Home(home.paths)
     assert again.vault.credentials(provider).keys == KEYS[:2]
     assert again.vault.missing(provider) == ["API key 3"]
-
-
-def test_a_keyring_that_has_no_room_says_so(home, provider, monkeypatch):
-    monkeypatch.setattr(keychain, "MOST_CHARACTERS", 100)
-    with monkeypatch.context() as patch, pytest.raises(AddiError, match="use fewer keys"):
-        patch.setattr(keyring, "set_password", lambda *_: 1 / 0)
-        home.set_key("p1", D)
-    assert keys_of(home.paths) == KEYS
 
 
 def test_only_the_encrypted_export_has_them(home, provider, tmp_path):

@@ -10,16 +10,13 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from addi_desktop.system.background import new_event_loop
 from tests.support import sockets
 
 
 def pytest_asyncio_loop_factories():
-    """Their transports differ, and Addi runs on asyncio's on Windows and on uvloop's elsewhere."""
-    if sys.platform == "win32":
-        return {"asyncio": asyncio.new_event_loop}
-    import uvloop
-
-    return {"asyncio": asyncio.new_event_loop, "uvloop": uvloop.new_event_loop}
+    """Their transports differ, and Addi runs on libuv's."""
+    return {"asyncio": asyncio.new_event_loop, "libuv": new_event_loop}
 
 
 @pytest.fixture

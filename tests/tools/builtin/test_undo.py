@@ -142,3 +142,29 @@ async def test_any_turn_is_undone_from_its_saved_form(bench):
         saved = (change.model_dump_json(exclude_defaults=True) for change in bench.session.changes)
         undo([FileChange.model_validate_json(line) for line in saved])
         assert contents(bench.root) == before, number
+
+
+async def test_a_name_can_change_in_case_alone_and_back(bench):
+    bench.put({"readme.md": "1"})
+    before = contents(bench.root)
+    await bench.ok("write_file", path="readme.md", content="2")
+    await bench.ok("move_file", path="readme.md", destination="README.md")
+    assert list(contents(bench.root)) == ["README.md"]
+    assert "exists" in await bench.fails("move_file", path="README.md", destination="README.md")
+    undo(bench.session.changes)
+    assert contents(bench.root) == before
+
+
+async def test_files_that_a_scanner_holds_are_changed_and_put_back(bench, holder):
+    bench.put(dict.fromkeys("abc", "1"))
+    before = contents(bench.root)
+    for tool, arguments in (
+        ("write_file", {"path": "a", "content": "2"}),
+        ("move_file", {"path": "b", "destination": "d"}),
+        ("delete_file", {"path": "c"}),
+    ):
+        holder.for_a_moment(bench.root / arguments["path"])
+        await bench.ok(tool, **arguments)
+    holder.for_a_moment(bench.root / "d")
+    undo(bench.session.changes)
+    assert contents(bench.root) == before and holder.waits == 4
