@@ -13,6 +13,12 @@ from addi_desktop.i18n import Phrase
 
 #: A program can write back what it read earlier, so this many of a key's values still count as Addi's.
 MOST_REMEMBERED = 4
+#: Each splice reads the file again, so a roster with more changes than this is written anew.
+MOST_SPLICES = 20
+
+
+class Roster(dict[str, Any]):
+    """A field of an entry that has these members and no others."""
 
 
 class Setting(NamedTuple):
@@ -174,6 +180,12 @@ class ClaimedText:
 
     def _merge(self, path: KeyPath, value: Any) -> None:
         old = self.text.get(*path)
+        if isinstance(value, Roster) and isinstance(old, dict):
+            if sum(old.get(name) != value.get(name) for name in old | value) > MOST_SPLICES:
+                self.text.put(path, value)
+                return
+            for name in old.keys() - value.keys():
+                self.text.drop((*path, name))
         if isinstance(value, dict) and isinstance(old, dict):
             for name, field in value.items():
                 self._merge((*path, name), field)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from addi_desktop.clients.editing.claims import ClaimedText, Setting
+from addi_desktop.clients.editing.claims import ClaimedText
 from addi_desktop.clients.editing.file import FileRecord, UserFile, WrittenMeanwhile
 from addi_desktop.clients.editing.safe import Safe
 from addi_desktop.clients.editing.text import dotted
@@ -18,10 +18,11 @@ from addi_desktop.clients.terminal.agent import Setup, TerminalAgent, path_in
 from addi_desktop.clients.terminal.claude import ClaudeCode
 from addi_desktop.clients.terminal.codex import Codex
 from addi_desktop.clients.terminal.copilot import CopilotCli
+from addi_desktop.clients.terminal.draft import AgentDraft, AgentRecord
 from addi_desktop.clients.terminal.opencode import OpenCode
 from addi_desktop.clients.vscode.connections import Connections
 from addi_desktop.config.home import Home
-from addi_desktop.config.store import Document, Store, Stored
+from addi_desktop.config.store import Document, Store
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.files import locked, read_optional, stamp_of, write_atomic
@@ -30,14 +31,6 @@ log = logging.getLogger(__name__)
 
 AGENTS = {agent.name: agent for agent in (ClaudeCode(), Codex(), OpenCode(), CopilotCli())}
 MOST_TRIES = 5
-
-
-class AgentRecord(Stored):
-    model: str = ""
-    #: By path, in the agent's order. The app may not have the variables that led to them.
-    files: dict[str, FileRecord] = Field(default_factory=dict)
-    #: Disconnect could not finish, and nothing is kept current any more.
-    is_leaving: bool = False
 
 
 class AgentRecords(Document):
@@ -52,53 +45,6 @@ class AgentStatus(NamedTuple):
     state: Literal["connected", "disconnected", "error"]
     model: str = ""
     problem: AddiError | None = None
-
-
-class _Draft:
-    """An agent's files in memory, and what Addi wants in them. A model chosen inside the agent stands."""
-
-    def __init__(self, home: Home, agent: TerminalAgent, record: AgentRecord, model: str = "") -> None:
-        self.agent, self.record, safe = agent, record, Safe(home)
-        self.files = [
-            UserFile(Path(path), known, safe, index in agent.private, index in agent.locked)
-            for index, (path, known) in enumerate(record.files.items())
-        ]
-        texts = [file.keys.text for file in self.files]
-        self.asked = agent.model_in(texts[0])
-        self._found = Setup(home, self.asked or record.model)
-        self.setup = Setup(home, model) if model else self._found
-        if not (model or self.setup.model) and self.asked:
-            self.setup = Setup(home, record.model)
-        for file, settings in zip(self.files, agent.settings(self._found, texts), strict=True):
-            file.keys.adopt(settings)
-        self.settings = agent.settings(self.setup, texts)
-
-    def change(self, edit: Callable[[ClaimedText, list[Setting]], None]) -> None:
-        for file, settings in zip(self.files, self.settings, strict=True):
-            with file.reading():
-                edit(file.keys, settings)
-
-    def follow(self) -> None:
-        """With its model gone, an agent is not given another: prompts go only where the user said."""
-        has_model = self.setup.model is not None
-
-        def edit(keys: ClaimedText, settings: list[Setting]) -> None:
-            keys.follow(settings)
-            if not keys.overridden():
-                keys.release_others(
-                    settings, lambda c: not (c.secret or c.is_vital) and (has_model or c.kind == "entry")
-                )
-
-        self.change(edit)
-
-    def recorded(self, is_saved: bool) -> AgentRecord:
-        files = {str(file.path): file.record(is_saved) for file in self.files}
-        model = self.setup.model.id if self.setup.model else self.record.model
-        return self.record.model_copy(update={"model": model, "files": files})
-
-    @property
-    def is_changed(self) -> bool:
-        return any(file.is_changed for file in self.files) or self.recorded(True) != self.record
 
 
 class AgentConnections:
@@ -141,19 +87,12 @@ class AgentConnections:
             return AgentStatus(agent, agent.files()[0], "disconnected")
         model, problem = record.model, self.problems.get(agent.name)
         try:
-            draft = _Draft(self.home, agent, record)
-            model = draft.asked or (record.model if agent.has_aliases else "")
-            for file, settings in zip(draft.files, draft.settings, strict=True):
-                for path in file.keys.overridden(settings):
-                    model = ""
-                    phrase = Phrase(
-                        "{field} in {path} has been changed since Connect. Connect again to use Addi, or disconnect.",
-                        field=dotted(path),
-                        path=file.path,
-                    )
-                    raise AddiError("overridden", phrase)
+            draft = AgentDraft(self.home, agent, record)
+            model = ""
             if record.is_leaving:
                 raise AddiError("leaving", Phrase("Disconnect did not finish. Try it again."))
+            draft.refuse_overridden()
+            model = draft.asked or (record.model if agent.has_aliases else "")
             if model and not Setup(self.home, model).model:
                 phrase = Phrase("Addi no longer offers {model}. Choose another model.", model=model)
                 raise AddiError("model_not_found", phrase)
@@ -175,10 +114,10 @@ class AgentConnections:
             record = AgentRecord(model=old.model if old else "")
             record.files = old.files if old else {path: FileRecord() for path in paths}
 
-            def taken() -> _Draft:
-                draft = _Draft(self.home, agent, record, model)
+            def taken() -> AgentDraft:
+                draft = AgentDraft(self.home, agent, record, model)
                 if not draft.setup.model:
-                    draft = _Draft(self.home, agent, record, self._first_model())
+                    draft = AgentDraft(self.home, agent, record, self._first_model())
                 draft.change(ClaimedText.take)
                 return draft
 
@@ -202,14 +141,13 @@ class AgentConnections:
         """Changes its model and what depends on that, and none of the user's other changes."""
         self.home.find(model)
 
-        def switched() -> _Draft:
-            draft = _Draft(self.home, agent, self.connected[agent], model)
-            draft.change(ClaimedText.choose)
-            draft.follow()
+        def switched() -> AgentDraft:
+            draft = AgentDraft(self.home, agent, self.connected[agent], model)
+            draft.switch()
             return draft
 
         with self._editing(agent):
-            if agent in self.connected:
+            if (record := self.connected.get(agent)) and not record.is_leaving:
                 self._apply(switched)
 
     def disconnect(self, agent: TerminalAgent) -> list[AddiError]:
@@ -231,7 +169,9 @@ class AgentConnections:
         if not self.connected or home.state.problem or self.store.problem:
             return
         inputs = (home.config.value, state.port, state.token, state.lessons, home.catalog.value, self.store.value)
-        stamps = {stamp_of(Path(path)) for record in self.connected.values() for path in record.files}
+        # Claude Code's second file can be large, and changes all the time.
+        stuck = (record for agent, record in self.connected.items() if agent.name in self.problems)
+        stamps = set(map(stamp_of, (*self.files(), *(Path(path) for record in stuck for path in record.files))))
         if (inputs, stamps) == self._seen:
             return
         self._seen = inputs, stamps
@@ -244,10 +184,10 @@ class AgentConnections:
                 self.problems[agent.name] = error
 
     def _update(self, agent: TerminalAgent) -> None:
-        def followed() -> _Draft | None:
+        def followed() -> AgentDraft | None:
             if not (record := self.connected.get(agent)) or record.is_leaving:
                 return None
-            (draft := _Draft(self.home, agent, record)).follow()
+            (draft := AgentDraft(self.home, agent, record)).follow()
             self._write_token(draft)
             return draft if draft.is_changed else None
 
@@ -256,7 +196,7 @@ class AgentConnections:
                 self._apply(followed)
         self.problems.pop(agent.name, None)
 
-    def _apply(self, prepare: Callable[[], _Draft | None]) -> None:
+    def _apply(self, prepare: Callable[[], AgentDraft | None]) -> None:
         """The record goes first, so that a crash loses no replaced value. The file that selects Addi goes last."""
         for tries_left in reversed(range(MOST_TRIES)):
             if not (draft := prepare()):
@@ -276,7 +216,7 @@ class AgentConnections:
         """A file that cannot be read or written does not hold back the others."""
         record, errors, notes = self.connected[agent], list[AddiError](), []
         with suppress(AddiError):
-            record = _Draft(self.home, agent, record).recorded(is_saved=True)
+            record = AgentDraft(self.home, agent, record).recorded(is_saved=True)
         record = record.model_copy(update={"is_leaving": True}, deep=True)
         try:
             if agent.shared_file:
@@ -313,7 +253,7 @@ class AgentConnections:
             return model
         raise AddiError("no_model", Phrase("Addi has no model to offer yet. Add one on the Models page first."))
 
-    def _write_token(self, draft: _Draft) -> None:
+    def _write_token(self, draft: AgentDraft) -> None:
         file, token = draft.setup.token_file, draft.setup.token.encode()
         if draft.agent.reads_token_file and read_optional(file) != token:
             write_atomic(file, token, private=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from addi_desktop.clients.editing.claims import Setting
+from addi_desktop.clients.editing.claims import Roster, Setting
 from addi_desktop.clients.editing.text import SettingsText
 from addi_desktop.clients.terminal.agent import AgentModel, Setup, TerminalAgent, after_prefix, path_in
 
@@ -33,7 +33,9 @@ class OpenCode(TerminalAgent):
     def settings(self, setup: Setup, texts: Sequence[SettingsText]) -> list[list[Setting]]:
         (text,), token = texts, f"{{file:{setup.token_file.as_posix()}}}"
         options = {"baseURL": f"{setup.url}/v1", "apiKey": token}
-        provider = {"npm": "@ai-sdk/openai-compatible", "name": "Addi", "options": options}
+        offered = (model for model in setup.models if not _PLACEHOLDER.search(model.id))
+        models = Roster({m.id: _model(m, text.get("provider", "addi", "models", m.id)) for m in offered})
+        provider = {"npm": "@ai-sdk/openai-compatible", "name": "Addi", "options": options, "models": models}
         server = {
             "type": "remote",
             "url": setup.mcp_url(text.get("mcp", "addi", "url")),
@@ -41,12 +43,10 @@ class OpenCode(TerminalAgent):
             "headers": {"Authorization": f"Bearer {token}"},
         }
         own = setup.model and setup.model.id
-        models = [model for model in setup.models if not _PLACEHOLDER.search(model.id)]
         settings = [
             Setting(("$schema",), "https://opencode.ai/config.json", "default"),  # Or it would add that itself.
-            *(Setting(("model",), f"addi/{model.id}", "choice") for model in models if model.id == own),
+            *(Setting(("model",), f"addi/{name}", "choice") for name in models if name == own),
             Setting(("provider", "addi"), provider, "vital", mark=("options", "apiKey")),
-            *(Setting(("provider", "addi", "models", model.id), _model(model)) for model in models),
             Setting(("mcp", "addi"), server, mark=("headers", "Authorization")),
         ]
         if isinstance(text.get("enabled_providers"), list):
@@ -54,9 +54,10 @@ class OpenCode(TerminalAgent):
         return [settings]
 
 
-def _model(model: AgentModel) -> dict[str, Any]:
+def _model(model: AgentModel, old: Any) -> dict[str, Any]:
+    """Fields that the user has added stay."""
     facts, limits = model.facts, model.facts.limits
-    return {
+    return (old if isinstance(old, dict) else {}) | {
         "name": _PLACEHOLDER.sub(r"{ \1:", model.title),
         "limit": {"context": limits.input + limits.output, "input": limits.input, "output": limits.output},
         "tool_call": facts.tools,

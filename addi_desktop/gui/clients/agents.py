@@ -61,7 +61,7 @@ class AgentCards(Page):
 
         def pick() -> None:
             self._picked[agent.name] = choice.currentData()
-            if is_connected:
+            if status.state == "connected" or status.model:  # Otherwise it waits for Connect.
                 self._do(partial(agents.switch, agent, choice.currentData()))
 
         def connect() -> None:

@@ -147,8 +147,12 @@ def test_opencode_lists_the_models_and_reads_the_token_from_a_file(app):
     assert provider["models"]["small"]["limit"] == {"context": 32_000, "input": 30_000, "output": 2000}
     assert "{file:~" not in all_text(folder) and "{env:" not in all_text(folder)
     assert read(OPENCODE)["enabled_providers"] == ["a", "addi"] and "addi" not in (folder / "opencode.json").read_text()
+    edit(OPENCODE, '"name": "small",', '"name": "small", "options": {"a": 1}, // mine')
     app.home.set_enabled([other.id], False)
-    assert list(read(OPENCODE)["provider"]["addi"]["models"]) == ["m", "small"]
+    assert list(read(OPENCODE)["provider"]["addi"]["models"]) == ["m", "small"] and "// mine" in all_text(folder)
+    add_provider(app.home, URL, *map(str, range(30)))
+    models = read(OPENCODE)["provider"]["addi"]["models"]
+    assert (len(models), models["small"]["options"]) == (32, {"a": 1})
 
 
 @each_agent
@@ -227,6 +231,8 @@ def test_once_another_manager_takes_over_nothing_goes_to_its_address(app):
     write(CLAUDE, [theirs := '{"env": {"ANTHROPIC_BASE_URL": "https://else.test"}}'])
     app.home.set_state(port=4567)
     assert app.agents.status(CLAUDE).problem.code == "overridden"
+    with pytest.raises(AddiError, match="changed since Connect"):
+        app.agents.switch(CLAUDE, "small")
     app.agents.disconnect(CLAUDE)
     assert CLAUDE.files()[0].read_text() == theirs
 
@@ -240,6 +246,38 @@ def test_a_file_that_cannot_be_read_stops_connect_with_nothing_changed(app, addi
     before, result = users_files(), addi("connect", "--client", agent.name)
     assert result.code == 1 and str(agent.files()[-1]) in result.err and "sk-secret" not in result.err
     assert users_files() == before and not AgentConnections(app.home, app.connections).connected
+
+
+def test_an_update_that_a_damaged_file_held_back_follows_once_it_is_mended(app):
+    write(CLAUDE)
+    app.agents.connect(CLAUDE)
+    edit(CLAUDE, '"a":1', '"a":!', 1)
+    app.home.set_state(port=4567)
+    assert [problem.code for problem in app.client_problems] == ["editor_file_damaged"]
+    edit(CLAUDE, '"a":!', '"a":10', 1)
+    app.agents.sync()
+    assert ":4567" in read(CLAUDE, 1)["mcpServers"]["addi"]["url"] and not app.client_problems
+
+
+def test_a_file_that_cannot_be_written_takes_the_others_back(app, monkeypatch, system_keyring):
+    write(CLAUDE)
+    before = users_files()
+    monkeypatch.setattr(os, "access", lambda path, *_, **__: Path(path).name != "settings.json")
+    with pytest.raises(AddiError, match="read-only"):
+        app.agents.connect(CLAUDE)
+    assert users_files() == before and not app.agents.connected and THEIR_KEY not in str(system_keyring.entries())
+
+
+def test_two_installations_do_not_fight_over_an_agent(app, tmp_path):
+    other = Service(Paths.under(tmp_path))
+    add_provider(other.home, URL, "theirs")
+    other.home.set_state(port=1111)
+    for agent in AGENTS.values():
+        app.agents.connect(agent)
+        other.agents.connect(agent, replace=True)
+    before = users_files()
+    app.home.set_state(port=4567)
+    assert users_files() == before and {status.state for status in app.agents.statuses()} == {"error"}
 
 
 def test_disconnect_finishes_once_a_damaged_file_is_mended(app):
