@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import copy_metadata
 
+from addi_desktop import ASSETS
 from addi_desktop.catalog.lookup import Catalog
 from addi_desktop.catalog.store import SHIPPED
 
@@ -28,6 +29,7 @@ def licence_files(work: Path) -> list[tuple[str, str, str]]:
     python = (Path(folder, "LICENSE.txt") for folder in (sysconfig.get_path("stdlib"), sys.base_prefix))
     files = {"python/LICENSE.txt": next(filter(Path.exists, python))} | {f"qt/{p.name}": p for p in TEXTS.iterdir()}
     files["models.dev/LICENSE"] = SHIPPED.with_name("LICENSE")
+    files["codicons/LICENSE"] = ASSETS / "resources/codicons/LICENSE"
     index = [f"python {sys.version.split()[0]}", f"models.dev {Catalog(SHIPPED.read_bytes()).date}"]
     for library in distributions():
         if (name := library.name.lower().replace("_", "-")) in BUILD_TOOLS:

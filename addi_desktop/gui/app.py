@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop.gui.context import GuiContext
-from addi_desktop.gui.theme import icon
+from addi_desktop.gui.icons import logo
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
@@ -37,7 +37,7 @@ def run(service: Service) -> int:
     app.setApplicationName("Addi")
     app.setQuitOnLastWindowClosed(False)
     app.setDesktopFileName("addi-desktop")
-    app.setWindowIcon(icon("addi"))
+    app.setWindowIcon(logo())
     # On Windows, qasync's other loop polls every 10 ms.
     with qasync.QSelectorEventLoop(app) as loop, wakeup_sockets() as (signalled, _):
         asyncio.set_event_loop(loop)

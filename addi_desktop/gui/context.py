@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -22,12 +22,15 @@ T = TypeVar("T")
 
 class GuiContext(QObject):
     """Signals: `changed` (a burst of changes gives one), `failed` (a message to show), `opened` (a page's name),
+    `revealed` (a page's name and a key for its `reveal`), `called` (a page's name and why it needs the user),
     `ended` (the app is to quit).
     """
 
     changed = Signal()
     failed = Signal(str)
     opened = Signal(str)
+    revealed = Signal(str, object)
+    called = Signal(str, str)
     ended = Signal()
     _poked = Signal()
 
@@ -36,6 +39,8 @@ class GuiContext(QObject):
         self.service, self.home = service, service.home
         #: Known shortly after the start: looking for a keyring is slow.
         self.has_keyring = True
+        #: By the name of a page, why it needs the user.
+        self.attention: dict[str, str] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._timer = QTimer(self, singleShot=True, interval=15)
         self._timer.timeout.connect(self.changed)
@@ -51,6 +56,16 @@ class GuiContext(QObject):
     def poke(self) -> None:
         """Has `changed` emitted soon. Any thread may call it."""
         self._poked.emit()
+
+    def set_attention(self, page: str, why: str) -> None:
+        """Marks the page in the sidebar and the tray until `why` is empty, and notifies a user who is elsewhere."""
+        if why != self.attention.get(page, ""):
+            if why:
+                self.attention[page] = why
+                self.called.emit(page, why)
+            else:
+                del self.attention[page]
+            self.poke()
 
     def spawn(self, owner: QObject, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
         """Runs a coroutine on the window's thread for as long as `owner` exists, and shows its failure."""
@@ -139,6 +154,19 @@ class GuiContext(QObject):
         self.poke()
 
 
+class Offer(NamedTuple):
+    """A row of Ctrl+P. Choosing it opens the page that offered it and passes `key` to its `reveal`."""
+
+    title: str
+    key: object
+    #: Shown beside the title, and searched too.
+    detail: str = ""
+    #: An item's icon. A command has none.
+    icon: str = ""
+    #: A command's shortcut, such as Ctrl+N.
+    keys: str = ""
+
+
 class Page(QWidget):
     """A page of the window. It is built when first shown, and built anew after a change of language."""
 
@@ -153,6 +181,14 @@ class Page(QWidget):
 
     def refresh(self) -> None:
         """Called when the page is shown, and after each change in the service while it is."""
+
+    @staticmethod
+    def offers(context: GuiContext) -> Iterable[Offer]:
+        """Its items and commands. Called on another thread each time Ctrl+P opens, without building the page."""
+        return ()
+
+    def reveal(self, key: object) -> None:
+        """Shows the item or runs the command. The page has just been shown, perhaps for the first time."""
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
         return self.context.spawn(self, work)

@@ -11,7 +11,7 @@ from shiboken6 import isValid
 from addi_desktop.config.secrets.crypto import new_password
 from addi_desktop.errors import InvalidInput
 from addi_desktop.gui.fields import Field, Rows, all_valid
-from addi_desktop.gui.widgets import Item, button, column, label, row
+from addi_desktop.gui.widgets import Item, button, column, label, restyle, row
 from addi_desktop.i18n import Phrase, tr
 
 
@@ -51,6 +51,7 @@ async def ask(parent: QWidget, text: object, *answers: str, risky: bool = False)
     dialog = Dialog(parent, "Addi", answers[0])
     others = (button(answer, partial(dialog.done, number)) for number, answer in enumerate(answers[1:], 2))
     dialog.arrange(label(text), others=tuple(others))
+    restyle(dialog.confirm, "role", "danger" if risky else "primary")
     dialog.confirm.setDefault(not risky)
     (dialog.cancel if risky else dialog.confirm).setFocus()
     return await shown(dialog)

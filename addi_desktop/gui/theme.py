@@ -1,9 +1,12 @@
-"""Colours, the style sheet and icons. Widgets pick a look with their `role` property."""
+"""Colours and the style sheet. Widgets pick a look with their `role` property.
 
-from functools import cache
+Colour means something: `muted` is secondary, `good` works, `warning` needs a look, `error` failed or destroys, and
+`accent` is the main action. The first four are also roles of a label, as are `title`, `heading` and `figure`.
+`good_back`, `warning_back`, `error_back` and `info_back` go behind text.
+"""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QGuiApplication, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop import ASSETS
@@ -20,8 +23,10 @@ _COLOURS = {
     "border": ("#c9cdd3", "#48484c"),
     "text": ("#1f2328", "#dcdcdc"),
     "muted": ("#5f6772", "#9da1a8"),
+    "icon": ("#454c55", "#c5c5c5"),
     "disabled": ("#a0a6ae", "#66696e"),
     "accent": ("#0b66c3", "#0e70cf"),
+    "danger": ("#c4262e", "#c73a36"),
     "link": ("#0b66c3", "#58a6ff"),
     "selected": ("#dcebfb", "#0d3a61"),
     "good": ("#1a7f37", "#56c271"),
@@ -51,11 +56,6 @@ _dark = False
 
 def colour(name: str) -> QColor:
     return QColor(_COLOURS[name][_dark])
-
-
-@cache
-def icon(name: str) -> QIcon:
-    return QIcon(str(ICONS / f"{name}.svg"))
 
 
 def code_font() -> QFont:

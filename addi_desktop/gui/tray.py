@@ -11,8 +11,8 @@ from addi_desktop.config.parsing import format_tokens
 from addi_desktop.config.secrets.waiting import NO_ANSWER
 from addi_desktop.gui.clients.menus import ModelMenus
 from addi_desktop.gui.context import GuiContext
+from addi_desktop.gui.icons import logo
 from addi_desktop.gui.status import editor_text, pause_text, serving_text
-from addi_desktop.gui.theme import icon
 from addi_desktop.gui.widgets import menu_text
 from addi_desktop.gui.window import Window
 from addi_desktop.i18n import language, tr
@@ -32,10 +32,12 @@ class Tray(QSystemTrayIcon):
         super().__init__(window)
         self._service, self._window, self.state = context.service, window, ""
         self._is_blocked, self._shown = False, list[tuple[float, str]]()
+        self._attention, self._about = context.attention, "activity"
         host, self.menu = context.service.host, QMenu()
         self._serving, self._editor, self._today = lines = [self.menu.addAction("") for _ in range(3)]
         for line in lines:
             line.setEnabled(False)
+        self.waiting = self.menu.addAction("", lambda: window.open(next(iter(self._attention), self._about)))
         self.providers = self.menu.addMenu("")
         self._source: object = None
         self._failing, self._needs_user = 0, False
@@ -48,7 +50,8 @@ class Tray(QSystemTrayIcon):
         self.menu.aboutToShow.connect(self.refresh)
         self.setContextMenu(self.menu)
         self.activated.connect(self._activated)
-        self.messageClicked.connect(lambda: window.open("activity"))
+        self.messageClicked.connect(lambda: window.open(self._about))
+        context.called.connect(self._called)
         self._alerted.connect(self._alert)
         context.service.health.alert_listeners.append(self._alerted.emit)
         context.changed.connect(self.refresh)
@@ -66,6 +69,8 @@ class Tray(QSystemTrayIcon):
         today = service.journal.today
         tokens = format_tokens(today.all_input + today.all_output)
         self._today.setText(tr("Requests today: {count}, tokens: {tokens}", count=today.requests, tokens=tokens))
+        self.waiting.setText(menu_text(next(iter(self._attention.values()), ""))[:80])
+        self.waiting.setVisible(bool(self._attention))
         self._list_providers()
         self._models.refresh()
         failing = f"\n{self.providers.title()}" if self._failing else ""
@@ -74,11 +79,11 @@ class Tray(QSystemTrayIcon):
         if self._is_blocked and not was_blocked and not self._window.isActiveWindow():
             self._alert(str(NO_ANSWER))
         troubled = home.config.problem or service.client_problems or home.vault.key_file.is_locked
-        troubled = troubled or self._is_blocked or self._needs_user
+        troubled = troubled or self._is_blocked or self._needs_user or bool(self._attention)
         state = "paused" if service.host.paused else "problem" if troubled else "serving"
         if state != self.state:
             self.state = state
-            self.setIcon(_with_dot(_DOTS[state]) if state in _DOTS else icon("addi"))
+            self.setIcon(_with_dot(_DOTS[state]) if state in _DOTS else logo())
 
     def _list_providers(self) -> None:
         home, health = self._service.home, self._service.health
@@ -102,9 +107,13 @@ class Tray(QSystemTrayIcon):
         self.providers.setTitle(tr("Providers: {count} failing", count=count) if count else tr("Providers"))
         self.providers.menuAction().setVisible(bool(home.config.value.providers))
 
-    def _alert(self, message: str) -> None:
+    def _called(self, page: str, why: str) -> None:
+        if not self._window.is_showing(page):
+            self._alert(why, page)
+
+    def _alert(self, message: str, about: str = "activity") -> None:
         """Some desktops read a notification as markup, and the provider wrote part of this one."""
-        now = time.monotonic()
+        now, self._about = time.monotonic(), about
         self._shown = [*(old for old in self._shown if now - old[0] < _SHOWN_SECONDS), (now, message)][-_MOST_SHOWN:]
         text = "\n".join(text for _, text in self._shown).translate(str.maketrans("<>&", "‹›＆"))
         self.showMessage("Addi", text, QSystemTrayIcon.MessageIcon.Warning)
@@ -121,7 +130,7 @@ class Tray(QSystemTrayIcon):
 
 
 def _with_dot(colour: str) -> QIcon:
-    pixmap = icon("addi").pixmap(64, 64)
+    pixmap = logo().pixmap(64, 64)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)

@@ -24,7 +24,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from addi_desktop.gui.theme import code_font, icon
+from addi_desktop.gui.icons import icon
+from addi_desktop.gui.theme import code_font
 from addi_desktop.i18n import tr
 
 #: In `row` and `column`, None is a stretch and a number is that much space.
@@ -54,7 +55,7 @@ def copy_text(text: str) -> None:
 
 
 def label(text: object = "", role: str = "", wrap: bool = True) -> QLabel:
-    """Roles: title, heading, muted, good, warning, error."""
+    """Roles: title, heading, figure, muted, good, warning, error."""
     made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setText(str(text))
     made.setProperty("role", role)
@@ -81,7 +82,7 @@ class Elided(QLabel):
 
 
 def button(text: str, handler: Handler | None = None, role: str = "") -> QPushButton:
-    """Roles: primary, flat."""
+    """Roles: primary, danger, flat."""
     made = QPushButton(text.replace("&", "&&"), autoDefault=False)
     made.setProperty("role", role)
     if handler:
@@ -109,6 +110,13 @@ def action(owner: QWidget, text: str, handler: Handler, *keys: str | QKeySequenc
     made.setShortcutVisibleInContextMenu(True)
     made.triggered.connect(lambda: handler())
     owner.addAction(made)
+    return made
+
+
+def shortcut(owner: QWidget, text: str, handler: Handler, *keys: str | QKeySequence.StandardKey) -> QAction:
+    """An action whose keys work wherever the focus is, for as long as `owner` is shown."""
+    made = action(owner, text, handler, *keys)
+    made.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
     return made
 
 

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QSystemTrayIcon, QWidget
 
@@ -12,9 +12,10 @@ from addi_desktop import i18n
 from addi_desktop.gui import language, theme
 from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.dialogs import ask
+from addi_desktop.gui.icons import icon, logo
 from addi_desktop.gui.notices import Notices
 from addi_desktop.gui.status import StatusBar
-from addi_desktop.gui.widgets import action, column, frame, row
+from addi_desktop.gui.widgets import action, column, frame, row, tooltip
 from addi_desktop.i18n import Phrase, tr
 
 #: By name, which is also the icon's: the title, and the module and class. A page is imported when first shown.
@@ -30,15 +31,15 @@ PAGES = {
 
 class Window(QWidget):
     def __init__(self, context: GuiContext) -> None:
-        super().__init__(windowTitle="Addi", windowIcon=theme.icon("addi"))
+        super().__init__(windowTitle="Addi", windowIcon=logo())
         self.context = context
         self._pages: dict[str, tuple[Page, str]] = {}
         self._look: object = None
         self.sidebar = QListWidget()
-        self.sidebar.setIconSize(QSize(18, 18))
+        self.sidebar.setIconSize(QSize(16, 16))
         self.sidebar.setProperty("role", "navigation")
         for number, name in enumerate(PAGES, 1):
-            self.sidebar.addItem(QListWidgetItem(theme.icon(name), ""))
+            self.sidebar.addItem(QListWidgetItem(icon(name), ""))
             action(self, "", partial(self.open, name), f"Ctrl+{number}")
         action(self, "", self.leave, "Ctrl+Q")
         action(self, "", self.put_away, "Ctrl+W")
@@ -55,6 +56,7 @@ class Window(QWidget):
         self.sidebar.currentRowChanged.connect(self.refresh)
         context.changed.connect(self.refresh)
         context.opened.connect(self.open)
+        context.revealed.connect(self.reveal)
         QGuiApplication.styleHints().colorSchemeChanged.connect(context.changed)
 
     @property
@@ -76,6 +78,12 @@ class Window(QWidget):
         self.bring_up()
         return self.page
 
+    def reveal(self, name: str, key: object) -> None:
+        self.open(name).reveal(key)
+
+    def is_showing(self, name: str) -> bool:
+        return self.isActiveWindow() and list(PAGES)[self.sidebar.currentRow()] == name
+
     def bring_up(self) -> None:
         self.showNormal() if self.isMinimized() else self.show()
         self.raise_()
@@ -90,6 +98,11 @@ class Window(QWidget):
 
     def refresh(self) -> None:
         self._follow_settings()
+        for index, name in enumerate(PAGES):
+            why, item = self.context.attention.get(name, ""), self.sidebar.item(index)
+            item.setIcon(icon("bell-dot", "warning") if why else icon(name))
+            item.setToolTip(tooltip(why))
+            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, why)
         if self.isVisible():
             self._stack.setCurrentWidget(page := self.page)
             page.refresh()

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QWidget
 from addi_desktop.agent.approvals import Answer, can_stand
 from addi_desktop.agent.chats import ChatEntry
 from addi_desktop.gui.chat.text_views import Code, CodeCard, MarkdownView, TextView
-from addi_desktop.gui.theme import icon
+from addi_desktop.gui.icons import icon
 from addi_desktop.gui.widgets import (
     Elided,
     Handler,

@@ -11,7 +11,7 @@ from addi_desktop.config.types import Model
 from addi_desktop.gui.chat.dialogs import edit_approvals, edit_model_settings
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import pick_folder, shown
-from addi_desktop.gui.theme import icon
+from addi_desktop.gui.icons import icon
 from addi_desktop.gui.widgets import Choice, button, icon_button, row, tooltip
 from addi_desktop.i18n import tr
 from addi_desktop.tools.builtin.places import inside

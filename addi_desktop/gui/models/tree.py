@@ -11,7 +11,8 @@ from addi_desktop.config.facts import Facts
 from addi_desktop.config.home import Home, Ref
 from addi_desktop.config.parsing import format_tokens
 from addi_desktop.config.types import Model, Provider
-from addi_desktop.gui.theme import colour, icon
+from addi_desktop.gui.icons import icon
+from addi_desktop.gui.theme import colour
 from addi_desktop.gui.widgets import tooltip
 from addi_desktop.i18n import tr
 from addi_desktop.llm.balance.balances import Balances

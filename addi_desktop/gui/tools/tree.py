@@ -3,7 +3,8 @@
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from addi_desktop.gui.theme import colour, icon
+from addi_desktop.gui.icons import icon
+from addi_desktop.gui.theme import colour
 from addi_desktop.gui.tools.rows import ToolRow, mode_title
 from addi_desktop.gui.widgets import tooltip
 from addi_desktop.i18n import tr
