@@ -9,7 +9,7 @@ from addi_desktop.config.state import State
 from addi_desktop.config.store import Store
 from addi_desktop.errors import AddiError
 from addi_desktop.system import autostart
-from addi_desktop.system.files import read_optional, write_atomic
+from addi_desktop.system.files import read_file, read_optional, write_atomic
 
 
 def follow_move(store: Store[State]) -> None:
@@ -34,6 +34,6 @@ def follow_move(store: Store[State]) -> None:
 
 def _is_twin(file: Path, store: Store[State]) -> bool:
     with suppress(OSError, ValueError, LookupError, TypeError):
-        is_same = json.loads(file.read_bytes())["installation"] == store.value.installation
+        is_same = json.loads(read_file(file))["installation"] == store.value.installation
         return is_same and not file.samefile(store.path)
     return False

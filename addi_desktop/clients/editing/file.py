@@ -19,7 +19,7 @@ from addi_desktop.clients.editing.toml_text import TomlText
 from addi_desktop.config.store import Stored, describe
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import read_optional, write_atomic
+from addi_desktop.system.files import delete, read_optional, write_atomic
 
 #: A program's lock that is this old was left by a crash.
 STALE_SECONDS = 10
@@ -95,7 +95,7 @@ class UserFile:
             if read_optional(path) != self._original:
                 raise WrittenMeanwhile(path)
             if is_left and record.created and not data:
-                path.resolve().unlink()
+                delete(path.resolve())
             else:
                 write_atomic(path, data, self._private and not is_left)
                 if is_left and record.mode is not None:
