@@ -75,7 +75,9 @@ def test_files_are_read_replaced_and_deleted_patiently():
         if name in ("read_bytes", "read_text"):
             return isinstance(call.func, ast.Attribute) and not re.search("ASSETS|SHIPPED|STARTER|template|plist", text)
         is_replace = name == "replace" and isinstance(call.func, ast.Attribute) and len(call.args) == 1
-        return name in ("unlink", "rename", "rmtree") or (is_replace and not call.keywords and "catalog" not in text)
+        return name in ("unlink", "rename", "rmtree") or (
+            is_replace and not call.keywords and not text.startswith("self.replace")
+        )
 
     found = [
         f"{path}:{node.lineno}"
