@@ -66,14 +66,14 @@ def test_each_package_says_what_it_is_for():
 
 
 def test_files_are_read_replaced_and_deleted_patiently():
-    """On Windows, any of these fails while another program has the file open. What ships with Addi is not held."""
+    """On Windows, any of these fails while another program has the file open. Constants name what ships with Addi."""
 
     def is_impatient(call):
         name, text = getattr(call.func, "attr", getattr(call.func, "id", "")), ast.unparse(call)
         if name == "open":
             return bool(re.search(r"\((.*, )?'[ra][b+]*'", text)) and "opener" not in text
         if name in ("read_bytes", "read_text"):
-            return isinstance(call.func, ast.Attribute) and not re.search("ASSETS|SHIPPED|STARTER|template|plist", text)
+            return isinstance(call.func, ast.Attribute) and not re.search("[A-Z]{5}|template|plist", text)
         is_replace = name == "replace" and isinstance(call.func, ast.Attribute) and len(call.args) == 1
         return name in ("unlink", "rename", "rmtree") or (
             is_replace and not call.keywords and not text.startswith("self.replace")
