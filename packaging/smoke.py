@@ -168,6 +168,10 @@ def session(folder):
         in_clear = [path for path in home.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
         check(keyring_entries() == 1 and not in_clear, "the key is in GNOME Keyring, and nowhere in clear", in_clear)
         check(addi("ask", "m", "Hi") == "你好", "addi ask runs an agent turn")
+        addi("connect", "--client", "claude")
+        helper = json.loads((home / ".claude/settings.json").read_bytes())["apiKeyHelper"]
+        check(run("/bin/sh", "-c", helper, env={}) == addi("token"), "an agent's command prints the token")
+        addi("disconnect", "--client", "claude")
         with started("addi", "serve", "--port", "0", env=addi.env, stdout=subprocess.PIPE) as server:
             check("Serving on" in server.stdout.readline(), "addi serve starts")
         for language in ("zh_CN", "en"):
