@@ -17,7 +17,8 @@ def test_it_needs_a_model_and_asks_the_chosen_one(user, window, service, upstrea
     assert "But" not in user.text() and "VS Code: no request yet" in user.text()
 
 
-def test_an_editor_with_another_token_is_pointed_out(user, window, service, upstream, tmp_path):
+def test_an_editor_with_another_token_is_pointed_out(user, window, service, upstream, tmp_path, monkeypatch):
+    monkeypatch.setattr(service.connections, "recheck", lambda: None)  # Or the file is put right at once.
     add_provider(service.home, upstream.url)
     service.connections.connect(tmp_path)
     window.open("clients")
