@@ -2,6 +2,8 @@ import asyncio
 import io
 import logging
 import os
+import sys
+from contextlib import suppress
 from types import SimpleNamespace
 
 import httpx
@@ -15,6 +17,7 @@ from addi_desktop.config.home import Home
 from addi_desktop.config.secrets import waiting
 from addi_desktop.llm.balance.balances import Balances
 from addi_desktop.service import Service
+from addi_desktop.system import autostart
 from addi_desktop.system.paths import Paths
 from tests.support.holding import Holder
 from tests.support.keyrings import FileKeyring
@@ -44,6 +47,19 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(masking, "_masks", {})
     keyring.set_keyring(FileKeyring())
     i18n.set_language("en")
+
+
+if sys.platform == "win32":
+
+    @pytest.fixture(autouse=True)
+    def own_login_entry(monkeypatch):
+        """Elsewhere it is in the test's home folder."""
+        import winreg
+
+        monkeypatch.setattr(autostart, "_RUN_KEY", key := rf"Software\addi-desktop-test-{os.getpid()}")
+        yield
+        with suppress(FileNotFoundError):
+            winreg.DeleteKey(winreg.HKEY_CURRENT_USER, key)
 
 
 @pytest.fixture(autouse=True)

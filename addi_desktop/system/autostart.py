@@ -51,9 +51,9 @@ def is_enabled() -> bool:
 
 def starts(home: Path | None) -> bool:
     """There is one entry for all homes. None is the default home."""
-    if not (stored := _read()):
+    if not (found := stored()):
         return False
-    _, option, rest = stored.partition(b"--home")
+    _, option, rest = found.partition(b"--home")
     wanted = entry(sys.platform, ["--home", str(home)]).partition(b"--home")[2].splitlines()
     return rest.splitlines()[: len(wanted)] == wanted if home else not option
 
@@ -66,7 +66,7 @@ def set_enabled(enabled: bool) -> None:
 if sys.platform == "win32":
     import winreg
 
-    def _read() -> bytes:
+    def stored() -> bytes:
         with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
             return str(winreg.QueryValueEx(key, NAME)[0]).encode()
         return b""
@@ -80,7 +80,7 @@ if sys.platform == "win32":
 
 else:
 
-    def _read() -> bytes:
+    def stored() -> bytes:
         with suppress(OSError):
             return read_file(entry_file(sys.platform))
         return b""

@@ -15,6 +15,7 @@ from addi_desktop.activity.records import unpack
 from addi_desktop.config.types import Model
 from addi_desktop.system import logs
 from tests.support.client import EDITOR, KEY, add_provider, eventually, request, streamed
+from tests.support.systems import needs
 from tests.support.upstream import CUT, Answer, chunk, data, ending, error, says
 
 CHAT = "/v1/chat/completions"
@@ -123,7 +124,8 @@ def test_bodies_are_captured_only_on_request_masked_and_bounded(service, client,
     assert KEY[:12] not in str(captured) and "header-secret" not in str(captured)
 
 
-@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("bash")), reason="needs curl and bash")
+@needs("curl")
+@needs("bash")
 def test_the_curl_command_repeats_the_request_once_given_the_secrets(service, client, upstream):
     service.recorder.set_capturing(True)
     client.post(CHAT, json=request("'$(exit 1)' `x`\nBODY\n中"))

@@ -1,6 +1,5 @@
 import itertools
 import json
-import sys
 import threading
 
 import pytest
@@ -14,10 +13,10 @@ from addi_desktop.errors import AddiError
 from addi_desktop.llm.events import Text, ToolCall
 from tests.support.catalog import SEER, know
 from tests.support.client import eventually
+from tests.support.systems import IS_WINDOWS, needs, needs_links
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
-from tests.tools.support import source
+from tests.tools.support import python, source
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX commands and modes")
 IMAGE = "data:image/png;base64,AAAA"
 
 
@@ -94,7 +93,7 @@ def test_stop_hangs_up_and_keeps_what_was_said(talk, upstream):
     assert [message["content"] for message in talk.send("More")[-2:]] == ["Half", "More"]
 
 
-@posix
+@needs("bash")
 def test_stop_ends_a_running_tool_and_the_chat_can_go_on(talk, upstream):
     talk.answers = ["once"]
     upstream.script(together(("run_in_terminal", {"command": "echo up; sleep 60"}), ("list_dir", {})), says("Ok"))
@@ -113,7 +112,7 @@ def test_a_failed_request_is_kept_and_can_be_tried_again(talk, upstream):
     assert [message["role"] for message in talk.send("")] == ["system", "user"]
 
 
-@posix
+@needs("bash")
 def test_how_long_approvals_last(talk, upstream):
     def is_asked(command, answer="no"):
         upstream.script(calls("run_in_terminal", {"command": command}), says("Ok"))
@@ -127,9 +126,8 @@ def test_how_long_approvals_last(talk, upstream):
     assert is_asked("echo 1") and not is_asked("true 1")
 
 
-@posix
 def test_a_yaml_tool_asks_and_is_absent_from_ask_mode(talk, upstream):
-    talk.put({".addi/public/greet.yml": source("echo hello")})
+    talk.put({".addi/public/greet.yml": source(python("print('hello')"))})
     talk.service.registry.workspaces.set_trusted(talk.root, True)
     for answer, result in (("no", "not given"), ("once", "hello")):
         upstream.script(calls("greet", {}), says("Ok"))
@@ -157,7 +155,7 @@ def test_the_system_prompt_and_the_first_message(talk, upstream):
     assert "Writing is on" in messages[0]["content"] and messages[-1]["content"] == "Again"
 
 
-@posix
+@needs_links
 def test_instructions_cannot_be_a_link_to_a_secret_or_to_the_outside(talk, upstream, tmp_path_factory):
     talk.put({".env": "hunter2"})
     (outside := tmp_path_factory.mktemp("outside") / "SKILL.md").write_text("hunter2")
@@ -211,7 +209,6 @@ def test_a_saved_chat_resumes_with_undo_and_the_model_hears_of_it(talk, upstream
     assert after[1 : len(before)] == before[1:] and "undid your changes to: a" in after[-1]["content"]
 
 
-@posix
 def test_chats_are_private_survive_a_crash_and_are_deleted_whole(talk):
     chats, folder = talk.service.agent.chats, talk.service.paths.state / "chats"
     talk.send()
@@ -222,7 +219,7 @@ def test_chats_are_private_survive_a_crash_and_are_deleted_whole(talk):
     talk.send("After")
     talk.reopen()
     assert [message["role"] for message in talk.send()[-4:]] == ["tool", "user", "assistant", "user"]
-    assert [path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())] == [0, 0, 0]
+    assert IS_WINDOWS or [path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())] == [0, 0, 0]
     chats.delete(talk.chat.header)
     assert list(folder.iterdir()) == []
 

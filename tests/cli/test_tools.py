@@ -7,10 +7,8 @@ from addi_desktop.system.paths import Paths
 from addi_desktop.tools.registry import Registry
 from tests.server.mcp.support import NEW, names, over_http
 from tests.support.client import eventually, start_addi
-from tests.tools.support import global_folder, has_ended, has_line, needs, write
-
-pytestmark = needs("bash")
-SLEEPER = "sleep 60 & echo $! > pid; wait"
+from tests.support.systems import IS_WINDOWS, needs
+from tests.tools.support import PWD, SLEEPER, global_folder, has_ended, has_line, python, write
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +37,7 @@ def test_check(addi, tmp_path):
     assert "nowhere.yml" in addi("tools", "check", "nowhere.yml").err
 
 
+@needs("bash")
 def test_a_tool_that_evaluates_is_reported_refused_and_not_approved(addi, tmp_path):
     path = write(tmp_path / "a.yml", 'make V="${{ inputs.x }}"', inputs={"x": {}}, read_only=True)
     checked, done = addi("tools", "check", path), addi("tools", "run", path, "--input", "x=a; touch RAN")
@@ -49,8 +48,10 @@ def test_a_tool_that_evaluates_is_reported_refused_and_not_approved(addi, tmp_pa
 
 
 def test_run(addi, tmp_path):
-    write(tmp_path / "inner/action.yml", "pwd")
-    path = write(tmp_path / "a.yml", "echo ${{ inputs.x }}", {"uses": "./inner"}, inputs={"x": {"required": True}})
+    write(tmp_path / "inner/action.yml", PWD)
+    path = write(
+        tmp_path / "a.yml", python("print('${{ inputs.x }}')"), {"uses": "./inner"}, inputs={"x": {"required": True}}
+    )
     done = addi("tools", "run", path, "--input", "x=a=b; c")
     assert (done.code, done.out) == (0, f"a=b; c\n{tmp_path}\n")
     failed = addi("tools", "run", path)
@@ -58,20 +59,21 @@ def test_run(addi, tmp_path):
     assert not Registry(Paths.find()).workspaces.is_trusted(tmp_path)
 
 
+@needs("bash")
 @needs("python3")
 def test_text_arrives_as_utf_8_in_any_locale(tmp_path, monkeypatch):
     step = {"env": {"CITY": "Zürich"}, "run": "echo $CITY ${{ inputs.x }} > made"}
-    python = {"shell": "python", "run": "print('é')"}
+    printing = {"shell": "python", "run": "print('é')"}
     for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
         monkeypatch.setenv(name, value)
     with start_addi(
-        "tools", "run", write(tmp_path / "a.yml", step, python, inputs={"x": {"default": "中"}})
+        "tools", "run", write(tmp_path / "a.yml", step, printing, inputs={"x": {"default": "中"}})
     ) as process:
         assert process.communicate() == ("é\n", "")
     assert (tmp_path / "made").read_bytes() == "Zürich 中\n".encode()
 
 
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", ["SIGTERM"] if IS_WINDOWS else ["SIGTERM", "SIGHUP"])
 def test_terminating_the_command_ends_the_tool(tmp_path, name):
     with start_addi("tools", "run", write(tmp_path / "a.yml", SLEEPER)) as process:
         eventually(lambda: has_line(tmp_path / "pid"))

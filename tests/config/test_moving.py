@@ -1,7 +1,6 @@
 """What a home takes along besides its keys."""
 
 import shutil
-import sys
 
 import pytest
 
@@ -9,8 +8,7 @@ from addi_desktop.service import Service
 from addi_desktop.system import autostart
 from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it would change the real registry")
+from tests.support.systems import needs_links
 
 
 @pytest.fixture
@@ -32,18 +30,18 @@ def first(open_at, tmp_path):
 
 
 def test_a_copy_leaves_the_originals_editors_and_login_entry_alone(first, open_at, tmp_path):
-    files = [*(tmp_path / "editor").iterdir(), autostart.entry_file(sys.platform)]
-    before = [file.read_bytes() for file in files]
+    files = list((tmp_path / "editor").iterdir())
+    before = [file.read_bytes() for file in files], autostart.stored()
     shutil.copytree(tmp_path / "a", tmp_path / "ab")
     (copy := open_at("ab")).home.delete([("p", None)])
     copy.remove_data()
-    assert [file.read_bytes() for file in files] == before
+    assert ([file.read_bytes() for file in files], autostart.stored()) == before
     own = copy.home.state.value
     assert own.token != first.token and own.installation != first.installation
     assert (open_at("ab").home.state.value.token, open_at("a").home.state.value.token) == (own.token, first.token)
 
 
-@pytest.mark.parametrize("left_behind", ["nothing", "a link", "a new home"])
+@pytest.mark.parametrize("left_behind", ["nothing", pytest.param("a link", marks=needs_links), "a new home"])
 def test_a_moved_home_keeps_its_editors_and_starts_at_login(first, open_at, tmp_path, left_behind):
     (tmp_path / "a").rename(tmp_path / "b 乙")
     if left_behind == "a link":
@@ -51,11 +49,11 @@ def test_a_moved_home_keeps_its_editors_and_starts_at_login(first, open_at, tmp_
     elif left_behind == "a new home":
         open_at("a")
     assert open_at("b 乙").home.state.value == first
-    assert str(tmp_path / "b 乙") in autostart.entry_file(sys.platform).read_text("utf-8")
+    assert str(tmp_path / "b 乙") in autostart.stored().decode()
 
 
 def test_moving_another_home_leaves_the_login_entry_alone(first, open_at, tmp_path):
-    before = autostart.entry_file(sys.platform).read_bytes()
+    before = autostart.stored()
     open_at("other").paths.config.rename(tmp_path / "moved")
     open_at("moved")
-    assert autostart.entry_file(sys.platform).read_bytes() == before
+    assert autostart.stored() == before

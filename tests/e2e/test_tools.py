@@ -6,9 +6,10 @@ import subprocess
 import pytest
 
 from tests.support.client import add_provider
+from tests.support.systems import needs
 from tests.support.upstream import calls, says
 from tests.tools.actions.test_composites import COMPOSITES, EXPECTED
-from tests.tools.support import global_folder, needs, write
+from tests.tools.support import global_folder, write
 
 pytestmark = pytest.mark.e2e
 

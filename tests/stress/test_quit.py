@@ -1,10 +1,9 @@
-import sys
-
 import pytest
 
 from tests.stress.quit import quit_while_busy, survive_faults
+from tests.support.systems import windows_lacks
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
+pytestmark = windows_lacks("SIGTERM, SIGHUP or sessions")
 
 
 @pytest.mark.parametrize("way", ["serve SIGHUP", "window Quit"])

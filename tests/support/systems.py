@@ -1,6 +1,7 @@
 """Which system the tests run on. Wine stands in for Windows, and a test that it cannot run says what it lacks."""
 
 import ctypes
+import shutil
 import sys
 
 import pytest
@@ -16,6 +17,15 @@ def wine_lacks(what):
 def windows_lacks(what):
     """For what does not exist on Windows itself."""
     return pytest.mark.skipif(IS_WINDOWS, reason=f"Windows has no {what}")
+
+
+def needs(program):
+    """Scripts for a POSIX shell assume its paths and tools too, so they are not tried on Windows."""
+    if IS_WINDOWS and program in ("bash", "sh", "make"):
+        reason = "Wine cannot run Git Bash, whose fork hangs" if IS_WINE else "it is written for a POSIX shell"
+        return pytest.mark.skip(reason=reason)
+    name = "python" if IS_WINDOWS and program == "python3" else program
+    return pytest.mark.skipif(not shutil.which(name), reason=f"needs {program}")
 
 
 needs_links = wine_lacks("symbolic links")

@@ -1,7 +1,6 @@
 import errno
 import logging
 import os
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +10,7 @@ from addi_desktop.errors import LogState, unexpected
 from addi_desktop.system import logs
 from addi_desktop.system.paths import Paths
 from tests.support.client import KEY
+from tests.support.systems import windows_lacks
 
 log = logging.getLogger("addi_desktop.test")
 
@@ -78,7 +78,7 @@ def test_a_log_that_cannot_be_written_is_not_pointed_to(tmp_path, capsys, blocke
     assert "Failed again" in logs.read(tmp_path / "logs/addi.log", logging.ERROR)[0]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="locks are not opened through os.open there")
+@windows_lacks("EROFS")
 @pytest.mark.parametrize("command", [("serve", "--port", "0"), ("status",)])
 def test_a_read_only_state_folder_is_named_as_the_cause(addi, monkeypatch, command):
     def refusing(path, flags, *rest, real=os.open, **options):

@@ -6,9 +6,7 @@ import psutil
 import pytest
 
 from tests.support.client import add_provider, eventually, start_addi
-from tests.tools.support import has_ended, has_line, run, source, write
-
-PYTHON = f'"{sys.executable}" {{0}}'
+from tests.tools.support import SLEEPER, has_ended, has_line, python, run, source, write
 
 
 @pytest.fixture
@@ -35,14 +33,12 @@ async def test_a_python_that_a_shell_starts_prints_utf_8(tmp_path, legacy_locale
 
 async def test_the_workspace_arrives_in_a_literal_as_it_is(tmp_path):
     (folder := tmp_path / "new 项目").mkdir()
-    step = {"shell": PYTHON, "run": 'print("${{ github.workspace }}")'}
+    step = python('print("${{ github.workspace }}")')
     assert (await run(source(step), folder)).text.strip() == str(folder)
 
 
 def test_tools_end_when_addi_is_killed(tmp_path):
-    child = "import os, time; print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(50)"
-    step = {"shell": PYTHON, "run": f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"}
-    with start_addi("tools", "run", write(tmp_path / "tool.yml", step), cwd=tmp_path) as addi:
+    with start_addi("tools", "run", write(tmp_path / "tool.yml", SLEEPER), cwd=tmp_path) as addi:
         eventually(lambda: has_line(tmp_path / "pid"), 40)
         tool = psutil.Process(int((tmp_path / "pid").read_text()))
         addi.kill()

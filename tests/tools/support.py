@@ -2,20 +2,29 @@
 
 import asyncio
 import json
-import shutil
 import sys
 from pathlib import Path
 
 import psutil
-import pytest
 
 from addi_desktop.tools.actions.reader import read_action
 from addi_desktop.tools.actions.runner import run_action
 from addi_desktop.tools.types import ToolContext
 
 
-def needs(program):
-    return pytest.mark.skipif(sys.platform == "win32" or not shutil.which(program), reason=f"needs {program}")
+def python(script, **fields):
+    """A step that does the same on every system."""
+    prelude = "import os, sys; sys.stdout.reconfigure(newline='\\n')"
+    return {"shell": f'"{sys.executable}" -S {{0}}', "run": f"{prelude}\n{script}", **fields}
+
+
+PWD = python("print(os.getcwd())")
+#: It waits for a child, whose number it writes to `pid`.
+SLEEPER = python(
+    "import subprocess; child = subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(60)'])\n"
+    "with open('pid', 'w') as file: print(child.pid, file=file)\n"
+    "print('so far'); child.wait()"
+)
 
 
 def source(*steps, **top):

@@ -11,8 +11,7 @@ from addi_desktop import masking
 from addi_desktop.errors import AddiError
 from addi_desktop.tools.environment import clean_environment, find_program, unfrozen
 from addi_desktop.tools.process import Output, Process, run
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="uses sh")
+from tests.support.systems import needs, windows_lacks
 
 
 @given(st.lists(st.text(max_size=12)))
@@ -24,13 +23,13 @@ def test_output_keeps_the_start_and_the_end(pieces):
     assert str(output) == (whole if len(whole) <= 20 else whole[:10] + marker + whole[-10:])
 
 
-@posix
+@needs("sh")
 async def test_streams_and_exit_code(tmp_path):
     done = await run(["sh", "-c", "echo 中文; echo oops > /dev/stderr; exit 3"], tmp_path, os.environ)
     assert (done.code, done.output, done.errors) == (3, "中文\n", "oops\n")
 
 
-@posix
+@needs("sh")
 @pytest.mark.parametrize(
     "script",
     [
@@ -57,12 +56,11 @@ async def test_a_missing_program_is_named(tmp_path):
         await run(["no-such-shell"], tmp_path, os.environ)
 
 
-@posix
 def test_programs_are_not_taken_from_the_current_folder(tmp_path, monkeypatch):
-    (tmp_path / "planted").touch(0o755)
+    (planted := tmp_path / ("planted.exe" if sys.platform == "win32" else "planted")).touch(0o755)
     monkeypatch.chdir(tmp_path)
-    assert find_program("planted", {"PATH": ".:"}) is None
-    assert find_program("planted", {"PATH": str(tmp_path)}) == str(tmp_path / "planted")
+    assert find_program("planted", {"PATH": f".{os.pathsep}"}) is None
+    assert find_program("planted", {"PATH": str(tmp_path)}) == str(planted)
 
 
 def test_keys_and_the_token_are_not_inherited(monkeypatch):
@@ -76,7 +74,7 @@ def test_keys_and_the_token_are_not_inherited(monkeypatch):
     assert plain.items() <= environment.items()
 
 
-@posix
+@windows_lacks("LD_LIBRARY_PATH")
 def test_a_frozen_build_keeps_its_libraries_to_itself():
     frozen = {"LD_LIBRARY_PATH": "/app:/mine", "QT_PLUGIN_PATH": "/app/qt", "_PYI_ARCHIVE_FILE": "x", "EMPTY": ""}
     original = {"LD_LIBRARY_PATH": "/mine", "EMPTY": ""}

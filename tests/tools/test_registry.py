@@ -9,7 +9,8 @@ from addi_desktop.tools import watch
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.registry import Registry
 from addi_desktop.tools.types import ToolContext
-from tests.tools.support import global_folder, needs, source, until, write
+from tests.support.systems import needs
+from tests.tools.support import global_folder, python, source, until, write
 
 
 @tool()
@@ -87,9 +88,8 @@ def test_a_broken_file_harms_no_other(registry):
     assert "line 3: error: This is not valid YAML" in registry.listings()[0].obstacle
 
 
-@needs("bash")
 async def test_read_only_holds_only_for_approved_content(registry, tmp_path):
-    path = write(global_folder() / "a.yml", "echo one", read_only=True)
+    path = write(global_folder() / "a.yml", python("print('one')"), read_only=True)
     assert not served(registry)["a"].read_only and not served(registry, mode="ask")
     assert "approval" in (await call(registry, "a", tmp_path, "agent")).text
     registry.approve_read_only(registry.listings()[0].file)

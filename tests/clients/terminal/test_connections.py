@@ -20,6 +20,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.client import KEY, add_provider, eventually
+from tests.support.systems import windows_lacks
 
 URL = "https://api.example.test/v1"
 CLAUDE, CODEX, OPENCODE, COPILOT = AGENTS.values()
@@ -35,7 +36,6 @@ FILES = {
     "copilot": ["{}", '{"providers": [{"name": "x"}], "models": [{"provider": "x", "id": "m"}]}\n'],
 }
 each_agent = pytest.mark.parametrize("agent", AGENTS.values(), ids=AGENTS)
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs modes and links")
 
 
 @pytest.fixture
@@ -341,7 +341,7 @@ def test_what_claude_code_writes_meanwhile_is_kept(app, monkeypatch):
     assert not lock.exists()
 
 
-@posix
+@windows_lacks("file modes")
 def test_links_and_modes_stay_and_a_file_with_the_token_is_private(app, tmp_path):
     write(COPILOT)
     for path in COPILOT.files():

@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 
 import pytest
 
@@ -13,6 +12,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.client import KEY, add_provider, eventually
+from tests.support.systems import windows_lacks
 
 URL = "https://api.example.test/v1"
 OTHERS = '\ufeff// mine\r\n[\r\n  { "name": "别的", "vendor": "ollama", }, // keep\r\n]\r\n'
@@ -180,7 +180,7 @@ def test_a_second_home_can_connect_another_editor(app, addi, file, tmp_path_fact
     )
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no such modes")
+@windows_lacks("file modes")
 def test_other_users_cannot_read_the_token(service, tmp_path):
     add_provider(service.home, "https://api.example.test/v1")
     files = {tmp_path / "chatLanguageModels.json": "[]", tmp_path / "mcp.json": "{}"}

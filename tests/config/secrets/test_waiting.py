@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import httpx
@@ -15,6 +14,7 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from tests.server.mcp.support import NEW, names, over_http
 from tests.support.client import KEY, add_provider, eventually, request, start_addi, streamed
+from tests.support.systems import windows_lacks
 
 URL = "https://api.example.test/v1"
 #: More than an event loop has threads.
@@ -131,7 +131,7 @@ def test_quitting_still_erases_deleted_keys_from_a_keyring_that_answers(service,
     assert not system_keyring.entries()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no SIGTERM")
+@windows_lacks("SIGTERM")
 @pytest.mark.parametrize("arguments", [["serve"], []], ids=["headless", "window"])
 def test_addi_ends_while_requests_and_an_erasure_wait(home, upstream, slow_keyring, threads, arguments):
     add_provider(home, upstream.url)

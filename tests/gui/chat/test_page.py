@@ -15,10 +15,10 @@ from addi_desktop.config.types import Capabilities, Model
 from addi_desktop.gui.chat import markdown
 from addi_desktop.gui.chat.text_views import Code, MarkdownView, Prose, TextView
 from tests.support.client import add_provider
+from tests.support.systems import needs
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 
 BROKEN = b"def add(a, b):\r\n    return a - b\r\n"
-posix = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX commands")
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def answered(user, page, text):
     user.until(lambda: text in shown(page) and user.find("Send"))
 
 
-@posix
+@needs("bash")
 def test_a_model_fixes_a_failing_test_and_undo_restores_it(user, page, upstream, tmp_path):
     (tmp_path / "calc.py").write_bytes(BROKEN)
     (tmp_path / "test_calc.py").write_text("from calc import add\nassert add(2, 3) == 5\nprint('passed')\n")

@@ -1,7 +1,6 @@
 import configparser
 import plistlib
 import shlex
-import sys
 import threading
 from pathlib import Path
 
@@ -33,12 +32,11 @@ def test_the_login_entry_of_each_system_keeps_its_words_apart():
     assert shlex.split(desktop["Desktop Entry"]["Exec"].replace("\\\\", "\\")) == COMMAND
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it would change the real registry")
 def test_start_at_login_and_start_hidden(user, service):
     user.click("Start at login")
     user.click("Start hidden in the tray")
     user.until(lambda: autostart.is_enabled() and service.home.state.value.start_hidden)
-    assert str(service.paths.config) in autostart.entry_file(sys.platform).read_text()
+    assert str(service.paths.config) in autostart.stored().decode()
     user.until(lambda: user.find("Start at login").isChecked())
     user.click("Start at login")
     user.until(lambda: not autostart.is_enabled())
@@ -105,7 +103,6 @@ def test_choosing_and_leaving_a_synced_folder(user, service, tmp_path):
     user.sees(str(service.paths.config / "config.json"))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it would change the real registry")
 def test_remove_my_data_leaves_nothing_behind(qtbot, user, window, service, system_keyring, tmp_path):
     add_provider(service.home, URL)
     service.connections.connect(tmp_path)

@@ -7,9 +7,7 @@ from addi_desktop.gui.tools import browser
 from addi_desktop.tools import builtin
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.types import Approval, ToolContext
-from tests.tools.support import global_folder, has_ended, has_line, needs, source, write
-
-pytestmark = needs("bash")
+from tests.tools.support import SLEEPER, global_folder, has_ended, has_line, python, source, write
 
 
 @pytest.fixture
@@ -62,7 +60,7 @@ def test_a_new_tool_is_made_from_a_template_and_run(user, page, service):
 
 def test_live_output_and_stop(user, page, choose, service, tmp_path):
     service.registry.workspaces.set_trusted(tmp_path, True)
-    view = choose(write(tmp_path / ".addi/public/slow.yml", "sleep 60 & echo $! > pid; echo so far; wait"))
+    view = choose(write(tmp_path / ".addi/public/slow.yml", SLEEPER))
     view.tabs.setCurrentWidget(view.panel)
     user.click("Run")
     user.until(lambda: view.panel.output.toPlainText() == "so far\n" and has_line(tmp_path / "pid"))
@@ -113,7 +111,7 @@ def test_the_editor_indents_and_can_be_left_by_keyboard(user, choose, qtbot):
 
 
 def test_a_workspace_is_trusted_and_a_tool_approved(user, page, choose, service, tmp_path):
-    path = write(tmp_path / ".addi/public/a.yml", "touch ran", read_only=True)
+    path = write(tmp_path / ".addi/public/a.yml", python("open('ran', 'x').close()"), read_only=True)
     service.registry.workspaces.locate(None, [tmp_path])
     user.sees("has tools of its own")
     view = choose(path)

@@ -1,5 +1,6 @@
 import asyncio
 import datetime
+import os
 import ssl
 import sys
 from contextlib import suppress
@@ -10,6 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from addi_desktop.llm.http import pool
 from addi_desktop.system.background import new_event_loop
 from tests.support import sockets
 
@@ -22,8 +24,16 @@ def pytest_asyncio_loop_factories():
 @pytest.fixture
 def tls(tmp_path, monkeypatch):
     """A server's context for provider.test and localhost, which the client trusts."""
+
+    def trusting(real=pool.trusting_context):
+        """Windows and macOS do not read that variable, and the test must not add to their own store."""
+        context = real()
+        if file := os.environ.get("SSL_CERT_FILE"):
+            context.load_verify_locations(file)
+        return context
+
     if sys.platform != "linux":
-        pytest.skip("elsewhere the system decides whom to trust")
+        monkeypatch.setattr(pool, "trusting_context", trusting)
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
     name, day = x509.Name.from_rfc4514_string("CN=provider.test"), datetime.timedelta(1)
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)

@@ -94,7 +94,7 @@ async def test_a_proxys_password_goes_to_the_proxy_alone(server, tls, scheme, ur
 async def test_tls_checks_the_name(server, tls):
     server.secure(tls)
     async with client() as http:
-        with pytest.raises(httpx.ConnectError, match="CERTIFICATE_VERIFY_FAILED"):
+        with pytest.raises(httpx.ConnectError, match=r"(?i)certificate"):
             await http.post(f"https://{server.address}", content="a")
         assert (await http.post(server.url, content="a")).text == "a"
 
@@ -102,7 +102,7 @@ async def test_tls_checks_the_name(server, tls):
 async def test_a_certificate_counts_as_soon_as_it_is_installed(server, tls, monkeypatch):
     server.secure(tls)
     async with client() as http:
-        with monkeypatch.context() as before, pytest.raises(httpx.ConnectError, match="CERTIFICATE_VERIFY_FAILED"):
+        with monkeypatch.context() as before, pytest.raises(httpx.ConnectError, match=r"(?i)certificate"):
             before.delenv("SSL_CERT_FILE")
             await http.post(server.url, content="a")
         assert (await http.post(server.url, content="a")).text == "a"

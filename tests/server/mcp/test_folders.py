@@ -6,9 +6,11 @@ from functools import partial
 import pytest
 
 from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, refusal, text, whole_text
-from tests.tools.support import global_folder, needs, write
+from tests.support.systems import needs_links
+from tests.tools.support import PWD, global_folder, python, write
 
-pytestmark = [needs("bash"), pytest.mark.parametrize("mode", [OLD, NEW])]
+pytestmark = pytest.mark.parametrize("mode", [OLD, NEW])
+CLEAN = python("os.path.isdir('build') and os.rmdir('build'); print('cleaned')")
 
 
 @pytest.fixture
@@ -20,10 +22,10 @@ def connect(service, mode):
 def workspace(service, tmp_path):
     def make(name, trusted=True):
         (tmp_path / name / "build").mkdir(parents=True)
-        write(tmp_path / name / f".addi/public/in_{name[0]}.yml", "pwd")
+        write(tmp_path / name / f".addi/public/in_{name[0]}.yml", PWD)
         return service.registry.workspaces.set_trusted(tmp_path / name, trusted)
 
-    write(global_folder() / "clean.yml", "rm -rf build; echo cleaned")
+    write(global_folder() / "clean.yml", CLEAN)
     return make
 
 
@@ -61,7 +63,7 @@ async def test_each_trusted_workspaces_tools_run_in_their_own_folder(connect, wo
 
 async def test_a_shared_name_picks_no_workspace(connect, workspace):
     folders = workspace("a/shop"), workspace("also/shop")
-    write(folders[0] / ".addi/public/clean.yml", "rm -rf build")
+    write(folders[0] / ".addi/public/clean.yml", CLEAN)
     async with connect() as client:
         tools = await listed(client)
         own = [name for name in tools if re.fullmatch("in_a_shop_[0-9a-f]{6}", name)]
@@ -72,6 +74,7 @@ async def test_a_shared_name_picks_no_workspace(connect, workspace):
         assert "same name" not in await text(client, "addi_server_info")
 
 
+@needs_links
 async def test_only_a_trusted_folder_can_be_named(connect, workspace, service, tmp_path):
     a, c = workspace("a"), workspace("c", trusted=False)
     (tmp_path / "link").symlink_to(a)

@@ -11,9 +11,8 @@ from addi_desktop.config.types import Provider
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.types import Approval, ToolContext
 from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, refusal, text
-from tests.tools.support import global_folder, has_ended, has_line, needs, until, write
+from tests.tools.support import PWD, SLEEPER, global_folder, has_ended, has_line, python, until, write
 
-pytestmark = needs("bash")
 both = pytest.mark.parametrize("mode", [OLD, NEW])
 
 
@@ -25,10 +24,10 @@ def connect(service):
 @pytest.fixture
 def workspace(service, tmp_path):
     def make(name, trusted=True):
-        write(tmp_path / name / f".addi/public/in_{name[0]}.yml", "pwd")
+        write(tmp_path / name / f".addi/public/in_{name[0]}.yml", PWD)
         return service.registry.workspaces.set_trusted(tmp_path / name, trusted)
 
-    write(global_folder() / "where.yml", "pwd")
+    write(global_folder() / "where.yml", PWD)
     return make
 
 
@@ -61,9 +60,12 @@ async def listening(connect, mode, **options):
 @both
 async def test_listing_calling_and_failing(connect, workspace, mode, service):
     folder, inputs = workspace("a"), {"n": {"type": "number", "required": True}}
-    step = {"id": "s", "name": "Double", "run": "echo working; echo v=$((${{ inputs.n }} * 2)) >> $GITHUB_OUTPUT"}
+    double = "'v=%d' % (${{ inputs.n }} * 2)"
+    step = python(
+        f"print('working'); print({double}, file=open(os.environ['GITHUB_OUTPUT'], 'w'))", id="s", name="Double"
+    )
     write(global_folder() / "double.yml", step, inputs=inputs, outputs={"v": {"value": "${{ steps.s.outputs.v }}"}})
-    write(global_folder() / "fails.yml", "echo why; exit 7", read_only=True)
+    write(global_folder() / "fails.yml", python("print('why'); sys.exit(7)"), read_only=True)
     progress = []
 
     async def on_progress(_count, _total, message):
@@ -94,10 +96,10 @@ async def test_listing_calling_and_failing(connect, workspace, mode, service):
 async def test_changes_reach_the_client(connect, workspace, mode, service):
     folder = workspace("a")
     async with listening(connect, mode, workspace=folder) as (client, until_served):
-        write(folder / ".addi/private/new.yml", "echo new")
+        write(folder / ".addi/private/new.yml", python("print('new')"))
         await until_served({"where", "in_a", "new"})
         assert await text(client, "new") == "new\n"
-        write(folder / ".addi/private/new.yml", "echo edited")
+        write(folder / ".addi/private/new.yml", python("print('edited')"))
         assert await text(client, "new") == "edited\n"
         service.registry.workspaces.set_trusted(folder, False)
         await until_served({"where"})
@@ -109,7 +111,7 @@ async def test_changes_reach_the_client(connect, workspace, mode, service):
 @both
 async def test_calls_run_side_by_side_and_can_be_cancelled(connect, workspace, mode):
     folder = workspace("a")
-    write(global_folder() / "slow.yml", "sleep 60 & echo $! > pid; wait")
+    write(global_folder() / "slow.yml", SLEEPER)
     async with connect(mode, workspace=folder) as client:
         slow = asyncio.create_task(client.call_tool("slow", {}))
         await until(lambda: has_line(folder / "pid"))
@@ -161,9 +163,10 @@ async def test_tools_inherit_no_key_or_token(connect, service, monkeypatch):
     monkeypatch.setenv("ACME", "acme-secret")
     monkeypatch.setenv("LOCAL", service.home.state.value.token)
     service.home.save_provider(Provider(name="Acme", api_endpoint="http://127.0.0.1:1"), Access(key_variable="ACME"))
-    write(global_folder() / "env.yml", 'echo "[$ACME$LOCAL${{ env.ACME }}] $LANGUAGE"')
+    step = python("print([*map(os.getenv, ['ACME', 'LOCAL', 'LANGUAGE']), '${{ env.ACME }}'])")
+    write(global_folder() / "env.yml", step)
     async with connect(NEW) as client:
-        assert (await text(client, "env")).startswith("[] en\n")
+        assert (await text(client, "env")).startswith("[None, None, 'en', '']\n")
 
 
 def test_the_route_needs_the_token(service):
@@ -172,7 +175,7 @@ def test_the_route_needs_the_token(service):
 
 @both
 async def test_over_stdio(tmp_path, mode):
-    write(tmp_path / ".addi/public/a.yml", "cat; pwd")
+    write(tmp_path / ".addi/public/a.yml", python("print(sys.stdin.read() + os.getcwd())"))
     async with listening(lambda mode, **options: over_stdio(mode, "--workspace", tmp_path, **options), mode) as (
         client,
         until_served,

@@ -8,7 +8,7 @@ import pytest
 from addi_desktop.tools.actions.reader import read_action
 from addi_desktop.tools.actions.runner import run_action
 from addi_desktop.tools.types import ToolContext
-from tests.tools.support import needs
+from tests.support.systems import needs
 
 COMPOSITES = Path(__file__).parent / "composites"
 EXPECTED = {

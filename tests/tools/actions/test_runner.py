@@ -13,7 +13,8 @@ from addi_desktop.tools.actions.command_files import parse_entries
 from addi_desktop.tools.actions.shells import shell_named
 from addi_desktop.tools.authoring import STARTER, TEMPLATES
 from addi_desktop.tools.types import ToolContext
-from tests.tools.support import has_ended, has_line, needs, run, source, until, write
+from tests.support.systems import needs
+from tests.tools.support import has_ended, has_line, run, source, until, write
 
 pytestmark = needs("bash")
 TYPED = {

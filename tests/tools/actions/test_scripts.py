@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.command_files import format_entries, parse_entries
-from tests.tools.support import cases, needs, run, source, tool, write
+from tests.support.systems import needs
+from tests.tools.support import cases, run, source, tool, write
 
 #: In these scripts `§` is the argument. Each line shows what the script prints, and then a separator.
 SHELL = [

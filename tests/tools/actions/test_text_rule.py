@@ -9,7 +9,8 @@ from addi_desktop.errors import AddiError
 from addi_desktop.tools.actions import text_rule
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.reader import read_action
-from tests.tools.support import cases, needs, run, source, tool, write
+from tests.support.systems import needs
+from tests.tools.support import cases, run, source, tool, write
 
 X = "${{ inputs.x }}"
 TEXT = "a; touch RAN"

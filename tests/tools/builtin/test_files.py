@@ -1,5 +1,4 @@
 import os
-import sys
 
 import pytest
 from hypothesis import given
@@ -11,9 +10,9 @@ from addi_desktop.tools.builtin import builtins
 from addi_desktop.tools.builtin.changes import Snapshot, diff_of
 from addi_desktop.tools.builtin.text import MAX_FILE_BYTES
 from addi_desktop.tools.builtin.undo import undo
+from tests.support.systems import IS_WINE, needs_links, windows_lacks
 from tests.tools.builtin.conftest import contents
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
 WRITES = [
     ("create_file", {"content": "x"}),
     ("write_file", {"content": "x"}),
@@ -42,7 +41,7 @@ async def test_says_why_a_file_cannot_be_read(bench):
     assert "nope" in await bench.fails("read_file", path="nope")
 
 
-@posix
+@windows_lacks("pipes in folders")
 async def test_a_pipe_is_neither_read_nor_searched(bench):
     os.mkfifo(bench.root / "pipe")
     os.mkfifo(bench.root / ".gitignore")
@@ -50,20 +49,22 @@ async def test_a_pipe_is_neither_read_nor_searched(bench):
     assert await bench.ok("search_code", query="x") == "No match."
 
 
-@posix
 @pytest.mark.parametrize(("tool", "arguments"), WRITES + READS + SEARCHES)
 async def test_paths_stay_inside_the_workspace(bench, tool, arguments):
     (outside := bench.root.parent / "work-other").mkdir()
     (outside / "a").write_text("private")
-    (bench.root / "link").symlink_to(outside)
-    (bench.root / "loop").symlink_to("loop")
+    paths = ["../work-other/a", "..\\work-other\\a", str(outside / "a")]
+    if not IS_WINE:
+        (bench.root / "link").symlink_to(outside)
+        (bench.root / "loop").symlink_to("loop")
+        paths += ["link/a", "link/new/b", "loop/../link/a"]
     before, bench.agrees = contents(outside), True
-    for path in ("../work-other/a", "..\\work-other\\a", str(outside / "a"), "link/a", "link/new/b", "loop/../link/a"):
+    for path in paths:
         assert "outside the workspace" in await bench.fails(tool, path=path, **arguments)
     assert contents(outside) == before
 
 
-@posix
+@needs_links
 async def test_a_link_is_written_through_but_deleted_itself(bench):
     bench.put({"real": "a"})
     (bench.root / "link").symlink_to("real")
@@ -112,7 +113,7 @@ async def test_secrets_ask_by_every_way_to_them(bench, name):
     assert "approval" in await bench.fails("insert_edit_into_file", path=name, old_text="KEY=h", new_text="")
     for path in (".", name):
         assert "hunter2" not in await bench.ok("search_code", query="KEY", path=path)
-    if sys.platform != "win32":
+    if not IS_WINE:
         (bench.root / "notes.txt").symlink_to(name)
         assert "approval" in await bench.fails("read_file", path="notes.txt")
     bench.agrees = True
@@ -169,7 +170,7 @@ async def test_writes_keep_line_ends_and_bom(bench, before, tool, arguments, aft
     assert (bench.root / "f").read_bytes() == after.encode()
 
 
-@posix
+@windows_lacks("file modes")
 async def test_modes_are_kept_and_new_files_get_the_usual_one(bench):
     bench.put({"run.sh": "a", "usual": "", "locked": "a"})
     (bench.root / "run.sh").chmod(0o751)

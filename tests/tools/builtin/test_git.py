@@ -1,10 +1,11 @@
 import shutil
 import subprocess
-import sys
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX commands")
+from tests.support.systems import needs
+
+pytestmark = needs("sh")
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 

@@ -5,19 +5,24 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX commands")
+from tests.support.systems import needs
 
 
 @pytest.mark.parametrize(
     ("program", "name", "content", "expected"),
     [
-        ("python3", "-a.py", "x = 1\ndef (:\n", "-a.py:2: invalid syntax [python]"),
+        ("python", "-a.py", "x = 1\ndef (:\n", "-a.py:2: invalid syntax [python]"),
         ("ruff", "a.py", "x = 1\nprint(y)\n", "a.py:2: F821 Undefined name `y` [ruff]"),
         ("node", "a.js", "let a;\nlet = = 1;\n", "a.js:2: SyntaxError"),
-        ("bash", "a.sh", "true\nfi\n", "a.sh:2: syntax error"),
-        ("sh", "a.json", '{\n"a": }', "a.json:2: Expecting value"),
-        ("sh", "tsconfig.app.json", '{ // Allowed here.\n"a": [1,],\n"b": }', "tsconfig.app.json:3: Expecting value"),
-        ("sh", "a.toml", "a = 1\nb = = 1\n", "a.toml:2: Invalid value"),
+        pytest.param("bash", "a.sh", "true\nfi\n", "a.sh:2: syntax error", marks=needs("bash")),
+        ("python", "a.json", '{\n"a": }', "a.json:2: Expecting value"),
+        (
+            "python",
+            "tsconfig.app.json",
+            '{ // Allowed here.\n"a": [1,],\n"b": }',
+            "tsconfig.app.json:3: Expecting value",
+        ),
+        ("python", "a.toml", "a = 1\nb = = 1\n", "a.toml:2: Invalid value"),
     ],
 )
 async def test_real_checkers_give_file_line_and_message(bench, monkeypatch, program, name, content, expected):
@@ -29,6 +34,7 @@ async def test_real_checkers_give_file_line_and_message(bench, monkeypatch, prog
     assert report.startswith("Checked with: ") and f"\n{expected}" in report and "no errors" not in report
 
 
+@needs("sh")
 async def test_no_verdict_without_a_checker_that_ran(bench, monkeypatch):
     monkeypatch.setenv("PATH", "")
     bench.put({"a.xyz": "", "a.ts": "", "node_modules/.bin/tsc": "#!/bin/sh\n: > ran\necho crashed\nexit 2"})
@@ -48,6 +54,7 @@ async def test_no_verdict_without_a_checker_that_ran(bench, monkeypatch):
     assert "do not include this file" in report and "File ignored" in report
 
 
+@needs("sh")
 async def test_even_a_harmless_checker_asks_when_the_workspace_supplies_it(bench, monkeypatch):
     monkeypatch.setenv("PATH", "")
     bench.put({"a.py": "", ".venv/bin/ruff": "#!/bin/sh\n"})
