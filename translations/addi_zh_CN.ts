@@ -1598,6 +1598,10 @@
       <translation>把之前调用的参数改为合法的 JSON</translation>
     </message>
     <message>
+      <source>Matches</source>
+      <translation>搜索结果</translation>
+    </message>
+    <message>
       <source>Matches: {count}</source>
       <translation>匹配 {count} 处</translation>
     </message>
@@ -1855,7 +1859,7 @@
     </message>
     <message>
       <source>Nothing matches.</source>
-      <translation>没有匹配的内容。</translation>
+      <translation>没有匹配的结果。</translation>
     </message>
     <message>
       <source>Nothing was changed: {field} holds a key that Connect has to keep for you, and this system has no usable keyring. Set up the key file (in Addi, or with ADDI_PASSPHRASE), or remove that key.</source>
@@ -2206,6 +2210,10 @@
       <translation>更换</translation>
     </message>
     <message>
+      <source>Renew the local token…</source>
+      <translation>更换本地令牌…</translation>
+    </message>
+    <message>
       <source>Renew…</source>
       <translation>更换…</translation>
     </message>
@@ -2394,8 +2402,16 @@
       <translation>搜索模型</translation>
     </message>
     <message>
+      <source>Search models, providers, tools, chats and commands</source>
+      <translation>搜索模型、提供商、工具、对话和命令</translation>
+    </message>
+    <message>
       <source>Search {count} services, or leave blank</source>
       <translation>搜索 {count} 个服务，也可留空</translation>
+    </message>
+    <message>
+      <source>Searching…</source>
+      <translation>正在搜索…</translation>
     </message>
     <message>
       <source>Seconds that a provider may stay silent before the request fails.</source>
@@ -3600,12 +3616,24 @@
       <translation>从 models.dev 更新</translation>
     </message>
     <message>
+      <source>Update the catalogue from models.dev</source>
+      <translation>从 models.dev 更新模型目录</translation>
+    </message>
+    <message>
       <source>Use only letters, digits, dots, hyphens and underscores.</source>
       <translation>只能包含字母、数字、点、连字符和下划线。</translation>
     </message>
     <message>
       <source>Use short tool call ids</source>
       <translation>使用较短的工具调用 ID</translation>
+    </message>
+    <message>
+      <source>Use the dark theme</source>
+      <translation>切换到深色主题</translation>
+    </message>
+    <message>
+      <source>Use the light theme</source>
+      <translation>切换到浅色主题</translation>
     </message>
     <message>
       <source>Use the nearest thinking effort in place of {efforts}</source>
@@ -4428,6 +4456,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{count} min ago</source>
       <translation>{count} 分钟前</translation>
+    </message>
+    <message>
+      <source>{count} more. Keep typing to narrow them down.</source>
+      <translation>还有 {count} 项，继续输入可缩小范围。</translation>
     </message>
     <message>
       <source>{count} of {total} ticked</source>

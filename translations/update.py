@@ -37,7 +37,7 @@ def write_catalogue(translations: dict[str, str]) -> None:
 
 def compile_catalogue(target: Path) -> None:
     lrelease = Path(sysconfig.get_path("scripts"), "pyside6-lrelease")
-    subprocess.run([lrelease, "-silent", CATALOGUE, "-qm", target], check=True)
+    subprocess.run([lrelease, "-silent", CATALOGUE, CATALOGUE.with_name("qt_zh_CN.ts"), "-qm", target], check=True)
 
 
 def main() -> int:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from addi_desktop.config.types import Provider
 from addi_desktop.errors import AddiError, unexpected
-from addi_desktop.gui.dialogs import ask_secret
+from addi_desktop.gui.dialogs import ask, ask_secret
 from addi_desktop.i18n import tr
 from addi_desktop.masking import scrub
 from addi_desktop.service import Service
@@ -178,6 +178,10 @@ class Page(QWidget):
     def is_dirty(self) -> bool:
         """Whether it holds unsaved text or running work. Such a page is not rebuilt, and quitting asks first."""
         return False
+
+    async def may_quit(self) -> bool:
+        """Asked of a dirty page. One that can save its work offers to."""
+        return bool(await ask(self, tr("This page has unsaved or unfinished work."), tr("Quit anyway"), risky=True))
 
     def refresh(self) -> None:
         """Called when the page is shown, and after each change in the service while it is."""

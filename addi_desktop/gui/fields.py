@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal, SignalInstance
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from addi_desktop.errors import AddiError
-from addi_desktop.gui.widgets import Fold, Item, column, frame, label, restyle, row
+from addi_desktop.gui.widgets import Fold, Item, column, frame, label, restyle, row, scroll_to
 
 LABEL_WIDTH = 124
 
@@ -78,6 +78,7 @@ class Field(QObject):
                 parent.set_open(True)
             parent = parent.parentWidget()
         self.widget.setFocus()
+        scroll_to(self.widget)
 
     def _changed(self) -> None:
         if self.error:

@@ -2,7 +2,7 @@
 
 from functools import cache, partial
 
-from PySide6.QtCore import QCoreApplication, QLibraryInfo, QTranslator
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from addi_desktop import i18n
 
@@ -15,9 +15,11 @@ def _translator(path: str) -> QTranslator:
 
 
 def apply() -> None:
-    i18n.read_chinese_with(partial(_translator(str(i18n.CATALOGUE.with_suffix(".qm"))).translate, "Addi"))
-    own = _translator(f"{QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)}/qtbase_zh_CN.qm")
-    if i18n.language() == "zh_CN":
-        QCoreApplication.installTranslator(own)
-    else:
-        QCoreApplication.removeTranslator(own)
+    """Addi's catalogue also fills the gaps in Qt's."""
+    ours, is_chinese = _translator(str(i18n.CATALOGUE.with_suffix(".qm"))), i18n.language() == "zh_CN"
+    i18n.read_chinese_with(partial(ours.translate, "Addi"))
+    qts = _translator(f"{QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)}/qtbase_zh_CN.qm")
+    for translator in (qts, ours):
+        QCoreApplication.installTranslator(translator) if is_chinese else QCoreApplication.removeTranslator(translator)
+    system = QLocale.system()
+    QLocale.setDefault(system if system.name().startswith(i18n.language()) else QLocale(i18n.language()))

@@ -11,7 +11,7 @@ from addi_desktop.config.secrets.waiting import NO_ANSWER
 from addi_desktop.gui.conflicts import ask_about_conflicts, title_of
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.transfer import Exchange
-from addi_desktop.gui.unticked import Offer
+from addi_desktop.gui.unticked import Suggestion
 from addi_desktop.gui.widgets import Banner, button, clear, column
 from addi_desktop.i18n import tr
 
@@ -33,7 +33,7 @@ class Notices(QWidget):
         self._dismissed: set[str] = set()
         self.texts: list[str] = []
         self._exchange = Exchange(self, context, results := column(spacing=1))
-        self._offer = Offer(self, context.home)
+        self._offer = Suggestion(self, context.home)
         self.setLayout(column(self._layout, results, spacing=0))
         context.changed.connect(self.refresh)
         context.failed.connect(self.show_failure)

@@ -13,7 +13,7 @@ from addi_desktop.gui.widgets import button, label, row
 from addi_desktop.i18n import tr
 
 
-class Offer:
+class Suggestion:
     def __init__(self, parent: QWidget, home: Home) -> None:
         self._parent, self._home = parent, home
         self._source: object = None

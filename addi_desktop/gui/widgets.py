@@ -2,8 +2,9 @@
 
 import html
 from collections.abc import Callable, Iterable
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -54,6 +55,15 @@ def copy_text(text: str) -> None:
     QGuiApplication.clipboard().setText(text)
 
 
+def room_for(window: QWidget) -> QSize:
+    """The screen, less the task bar and a window's frame."""
+    return window.screen().availableSize() - QSize(8, 40)
+
+
+def fit_to_screen(window: QWidget) -> None:
+    window.resize(window.size().boundedTo(room_for(window)))
+
+
 def label(text: object = "", role: str = "", wrap: bool = True) -> QLabel:
     """Roles: title, heading, figure, muted, good, warning, error."""
     made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
@@ -85,6 +95,8 @@ def button(text: str, handler: Handler | None = None, role: str = "") -> QPushBu
     """Roles: primary, danger, flat."""
     made = QPushButton(text.replace("&", "&&"), autoDefault=False)
     made.setProperty("role", role)
+    if role == "flat":  # A click would leave a frame around it.
+        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if handler:
         made.clicked.connect(lambda: handler())
     return made
@@ -95,7 +107,9 @@ def icon_button(name: str, text: str, does: Handler | QMenu) -> QToolButton:
     made.setToolTip(text)
     made.setAccessibleName(text)
     made.setIcon(icon(name))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if isinstance(does, QMenu):
+        does.aboutToHide.connect(partial(made.setAttribute, Qt.WidgetAttribute.WA_UnderMouse, False))
         made.setMenu(does)
         made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     else:
@@ -127,6 +141,7 @@ def line_edit(placeholder: str = "") -> QLineEdit:
 def search_box(name: str) -> QLineEdit:
     made = QLineEdit(placeholderText=name, clearButtonEnabled=True)
     made.setAccessibleName(name)
+    made.findChildren(QToolButton)[0].setIcon(icon("close"))
     return made
 
 
@@ -176,6 +191,17 @@ def scrolling(layout: QLayout, width: int = 860) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(body)
     return area
+
+
+def scroll_to(widget: QWidget) -> None:
+    """Once what has just been shown is laid out."""
+
+    def scroll() -> None:
+        for area in widget.window().findChildren(QScrollArea):
+            if area.isAncestorOf(widget):
+                area.ensureWidgetVisible(widget, 0, 80)
+
+    QTimer.singleShot(0, widget, scroll)
 
 
 def list_and_detail(banners: QLayout, top: QLayout, items: QWidget, detail: QWidget, sizes: list[int]) -> QBoxLayout:

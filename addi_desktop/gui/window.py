@@ -5,17 +5,17 @@ from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QShowEvent
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QSystemTrayIcon, QWidget
 
 from addi_desktop import i18n
 from addi_desktop.gui import language, theme
-from addi_desktop.gui.context import GuiContext, Page
+from addi_desktop.gui.context import GuiContext, Offer, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.icons import icon, logo
 from addi_desktop.gui.notices import Notices
-from addi_desktop.gui.status import StatusBar
-from addi_desktop.gui.widgets import action, column, frame, row, tooltip
+from addi_desktop.gui.status import StatusBar, pause_text
+from addi_desktop.gui.widgets import button, column, fit_to_screen, frame, row, shortcut, tooltip
 from addi_desktop.i18n import Phrase, tr
 
 #: By name, which is also the icon's: the title, and the module and class. A page is imported when first shown.
@@ -27,6 +27,14 @@ PAGES = {
     "clients": (Phrase("Clients"), "clients.page", "ClientsPage"),
     "settings": (Phrase("Settings"), "settings.page", "SettingsPage"),
 }
+#: What a screen of 960×540 leaves beside its task bar and the title bar.
+SMALLEST = QSize(880, 440)
+
+
+def _page_class(name: str) -> type[Page]:
+    _, module, kind = PAGES[name]
+    found: type[Page] = getattr(import_module(f"{__package__}.{module}"), kind)
+    return found
 
 
 class Window(QWidget):
@@ -40,18 +48,25 @@ class Window(QWidget):
         self.sidebar.setProperty("role", "navigation")
         for number, name in enumerate(PAGES, 1):
             self.sidebar.addItem(QListWidgetItem(icon(name), ""))
-            action(self, "", partial(self.open, name), f"Ctrl+{number}")
-        action(self, "", self.leave, "Ctrl+Q")
-        action(self, "", self.put_away, "Ctrl+W")
+            shortcut(self, "", partial(self.open, name), f"Ctrl+{number}")
+        shortcut(self, "", partial(self.open, "settings"), "Ctrl+,")
+        shortcut(self, "", self.find_anything, "Ctrl+P")
+        shortcut(self, "", partial(self.find_anything, ">"), "Ctrl+Shift+P", "F1")
+        shortcut(self, "", self.leave, "Ctrl+Q")
+        shortcut(self, "", self.put_away, "Ctrl+W")
+        self._finder = button("", self.find_anything, "finder")
+        self._finder.setIcon(icon("search", "muted"))
+        self._finder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._follow_settings()
         self._stack, self.notices, self.status = QStackedWidget(), Notices(context), StatusBar(context, self.leave)
-        side = frame(column(self.sidebar, margin=8), "side")
+        side = frame(column(self._finder, self.sidebar, margin=8), "side")
         side.setFixedWidth(max(136, self.fontMetrics().horizontalAdvance("M") * 10))
         body = column(self.notices, self._stack, spacing=0)
         body.setStretch(1, 1)
         self.setLayout(column(row(side, body, spacing=0), self.status, spacing=0))
-        self.setMinimumSize(880, 520)
-        self.resize(QSize(1120, 740).boundedTo(self.screen().availableSize()))
+        self.setMinimumSize(SMALLEST)
+        self.resize(1120, 740)
+        fit_to_screen(self)
         self.sidebar.setCurrentRow(0)
         self.sidebar.currentRowChanged.connect(self.refresh)
         context.changed.connect(self.refresh)
@@ -67,8 +82,7 @@ class Window(QWidget):
             if page:
                 self._stack.removeWidget(page)
                 page.deleteLater()
-            _, module, kind = PAGES[name]
-            page = getattr(import_module(f"{__package__}.{module}"), kind)(self.context)
+            page = _page_class(name)(self.context)
             self._pages[name] = page, i18n.language()
             self._stack.addWidget(page)
         return page
@@ -80,6 +94,23 @@ class Window(QWidget):
 
     def reveal(self, name: str, key: object) -> None:
         self.open(name).reveal(key)
+
+    def find_anything(self, typed: str = "") -> None:
+        from addi_desktop.gui.palette import Palette
+
+        for earlier in self.findChildren(Palette):
+            earlier.dismiss()
+        service = self.context.service
+        commands = [
+            Offer(str(title), partial(self.open, name), icon=name, keys=f"Ctrl+{number}")
+            for number, (name, (title, _, _)) in enumerate(PAGES.items(), 1)
+        ]
+        commands += [
+            Offer(pause_text(service), partial(service.host.set_paused, not service.host.paused)),
+            Offer(tr("Quit"), self.leave, keys="Ctrl+Q"),
+        ]
+        pages = {name: (str(title), partial(_page_class, name)) for name, (title, _, _) in PAGES.items()}
+        Palette(self, self.context, commands, pages, typed)
 
     def is_showing(self, name: str) -> bool:
         return self.isActiveWindow() and list(PAGES)[self.sidebar.currentRow()] == name
@@ -104,14 +135,19 @@ class Window(QWidget):
             item.setToolTip(tooltip(why))
             item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, why)
         if self.isVisible():
-            self._stack.setCurrentWidget(page := self.page)
+            before, page = self._stack.currentWidget(), self.page
+            if before is not page:
+                # Qt would pass the focus to the page's first button, where Space could press it by accident.
+                focus = self.sidebar if self.sidebar.hasFocus() else page.focusWidget() or page
+                self._stack.setCurrentWidget(page)
+                focus.setFocus()
             page.refresh()
 
     async def _leave(self) -> None:
-        for name, (page, _) in self._pages.items():
+        for name, (page, _) in list(self._pages.items()):
             if page.is_dirty:
                 self.open(name)
-                if not await ask(self, tr("This page has unsaved or unfinished work."), tr("Quit anyway"), risky=True):
+                if not await page.may_quit():
                     return
         if self.context.service.agents.connected and (names := await asyncio.to_thread(self._depending)):
             self.bring_up()
@@ -137,6 +173,9 @@ class Window(QWidget):
             theme.apply(look[0])
             language.apply()
             self.sidebar.setAccessibleName(tr("Pages"))
+            self._finder.setText(QKeySequence("Ctrl+P").toString(QKeySequence.SequenceFormat.NativeText))
+            self._finder.setToolTip(tr("Search models, providers, tools, chats and commands"))
+            self._finder.setAccessibleName(self._finder.toolTip())
             for index, (title, _, _) in enumerate(PAGES.values()):
                 self.sidebar.item(index).setText(str(title))
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from addi_desktop import ASSETS, __version__
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
-from addi_desktop.i18n import Phrase
+from addi_desktop.i18n import Phrase, language
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.document import read_bytes
 from addi_desktop.tools.discovery import Listing, Source
@@ -20,7 +20,9 @@ SERVER_INFO = "addi_server_info"
 
 
 def templates() -> list[Path]:
-    return sorted(TEMPLATES.glob("*.yml"), key=lambda path: (path != STARTER, path))
+    """In the user's language, the starter first."""
+    folder = TEMPLATES if language() == "en" else TEMPLATES / language()
+    return sorted(folder.glob("*.yml"), key=lambda path: (path.name != STARTER.name, path))
 
 
 def create(source: Source, name: str, template: Path) -> Path:

@@ -57,6 +57,17 @@ class User:
         self.until(widget.hasFocus)
         self.qtbot.keySequence(widget, keys)
 
+    def look_for(self, text):
+        """Types into Ctrl+P, and returns it once it has read every page."""
+        self.press(self.window.focusWidget() or self.window.sidebar, "Ctrl+P")
+        palette = self.window.focusWidget().parent().parent()
+        palette.box.insert(text)
+        self.until(lambda: not palette.is_loading)
+        return palette
+
+    def go_to(self, text):
+        self.qtbot.keyClick(self.look_for(text).box, Qt.Key.Key_Return)
+
     def text(self):
         return "\n".join(label.text() for label in self.front.findChildren(QLabel) if label.isVisible())
 

@@ -21,7 +21,7 @@ from addi_desktop import i18n
 from addi_desktop.gui import language
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.tray import Tray
-from addi_desktop.gui.window import PAGES
+from addi_desktop.gui.window import PAGES, SMALLEST
 from tests.support.client import add_provider, request
 
 URL = "https://api.example.test/v1"
@@ -169,7 +169,7 @@ def test_every_page_fits_a_small_screen_with_named_inputs_and_plain_labels(user,
 
 def check(window):
     QApplication.processEvents()
-    assert window.minimumSizeHint().width() <= 1024 and window.minimumSizeHint().height() <= 640
+    assert window.minimumSizeHint().boundedTo(SMALLEST) == window.minimumSizeHint()
     for widget in filter(QWidget.isVisible, window.findChildren(QWidget)):
         if isinstance(widget, QLabel):
             assert widget.textFormat() == Qt.TextFormat.PlainText, widget.text()

@@ -20,8 +20,9 @@ class CatalogSection(Page):
         self._work: asyncio.Task[None] | None = None
         self._date, self._message = label(wrap=False), label()
         self._progress = QProgressBar(maximum=0, textVisible=False)
+        self.download = button(tr("Update from models.dev"), lambda: self._start(None))
         self._starters = (
-            button(tr("Update from models.dev"), lambda: self._start(None)),
+            self.download,
             button(tr("Update from a file…"), lambda: self.spawn(self._choose())),
         )
         self._cancel = button(tr("Cancel"), lambda: self._work and self._work.cancel())
@@ -69,7 +70,7 @@ class CatalogSection(Page):
                 self.setFocus()
             self._show(busy=False)
             if self.hasFocus():
-                self._starters[0].setFocus()
+                self.download.setFocus()
 
     def _show(self, busy: bool) -> None:
         for starter in self._starters:

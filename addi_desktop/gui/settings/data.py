@@ -14,12 +14,12 @@ class DataSection(Page):
     def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self.rows, self._path = Rows([]), Elided()
-        self._start = button(tr("Sync through a folder…"), lambda: self.spawn(self._choose()))
+        self.sync = button(tr("Sync through a folder…"), lambda: self.spawn(self._choose()))
         self._stop = button(tr("Stop syncing"), lambda: self.spawn(self._use(None)))
         hint = tr("Pick a folder that OneDrive, iCloud, Dropbox or the like syncs. Keys stay on each computer.")
         self._path.setMinimumHeight(self.fontMetrics().height() + 12)
         self.rows.place(
-            tr("Config file"), column(self._path, row(self._start, self._stop, None), label(hint, "muted"), spacing=4)
+            tr("Config file"), column(self._path, row(self.sync, self._stop, None), label(hint, "muted"), spacing=4)
         )
         remove = button(tr("Remove my data…"), lambda: self.spawn(self._remove()))
         self.setLayout(column(self.rows, 8, row(remove, None)))

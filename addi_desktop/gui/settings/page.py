@@ -1,7 +1,7 @@
 """The Settings page. A change applies as soon as it is made."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -13,17 +13,31 @@ from addi_desktop.config.parsing import parse_tokens
 from addi_desktop.config.state import new_token
 from addi_desktop.config.types import Settings, one_line
 from addi_desktop.errors import AddiError, InvalidInput
-from addi_desktop.gui.context import GuiContext, Page
+from addi_desktop.gui.context import GuiContext, Offer, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.fields import Field, Rows
 from addi_desktop.gui.settings.catalog import CatalogSection
 from addi_desktop.gui.settings.data import DataSection
 from addi_desktop.gui.settings.vision import VisionChoice
-from addi_desktop.gui.widgets import Choice, button, column, label, line_edit, row, scrolling
+from addi_desktop.gui.widgets import Choice, Item, button, column, frame, label, line_edit, row, scroll_to, scrolling
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.system import autostart
 
 FIELD_WIDTH = 240
+#: By the name of a setting, what Ctrl+P calls it.
+_FOUND_AS = {
+    "language": Phrase("Language"),
+    "theme": Phrase("Theme"),
+    "start_at_login": Phrase("Start at login"),
+    "start_hidden": Phrase("Start hidden in the tray"),
+    "default_input_tokens": Phrase("Default limits"),
+    "default_model_family": Phrase("New models"),
+    "vision_model": Phrase("Images for models without vision"),
+    "port": Phrase("Port"),
+    "stall_seconds": Phrase("Time-out"),
+    "log_level": Phrase("Log level"),
+    "stats_days": Phrase("Keep statistics"),
+}
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
@@ -33,6 +47,12 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def _section(title: str, about: str, content: Item) -> QWidget:
+    layout = column(label(title, "heading"), *([label(about, "muted")] if about else []), 6, content, spacing=4)
+    layout.setContentsMargins(0, 14, 0, 6)
+    return frame(layout, "footer")
 
 
 class SettingsPage(Page):
@@ -68,16 +88,17 @@ class SettingsPage(Page):
         hint = tr("Days that requests stay on the Activity page. Days on which Addi is not used do not count.")
         self._add(self.data.rows, "stats_days", tr("Keep statistics"), line_edit(), whole_number(1, 3650), hint)
         body = column(
-            *(label(tr("Settings"), "title"), 4, look),
-            *(12, label(tr("Default limits"), "heading")),
-            *(label(tr("Assumed for a model whose own limits are not known."), "muted"), limits),
-            *(12, label(tr("New models"), "heading")),
-            *(label(tr("Given to a model that is added without its own."), "muted"), new),
-            *(12, label(tr("Images for models without vision"), "heading")),
-            *(label(tr("Another model describes each image, and its words take the image's place."), "muted"), images),
-            *(12, label(tr("Catalogue of public models"), "heading"), self.catalog),
-            *(12, label(tr("Serving"), "heading"), serving),
-            *(12, label(tr("Your data"), "heading"), self.data),
+            *(label(tr("Settings"), "title"), 4, look, 6),
+            _section(tr("Default limits"), tr("Assumed for a model whose own limits are not known."), limits),
+            _section(tr("New models"), tr("Given to a model that is added without its own."), new),
+            _section(
+                tr("Images for models without vision"),
+                tr("Another model describes each image, and its words take the image's place."),
+                images,
+            ),
+            _section(tr("Catalogue of public models"), "", self.catalog),
+            _section(tr("Serving"), "", serving),
+            _section(tr("Your data"), "", self.data),
             *(12, label(f"Addi Desktop {__version__}", "muted"), None),
             margin=24,
         )
@@ -105,6 +126,30 @@ class SettingsPage(Page):
             if raw != self._loaded.get(name) and not self._saving.locked():
                 with QSignalBlocker(field):
                     field.raw = self._loaded[name] = raw
+
+    @staticmethod
+    def offers(context: GuiContext) -> Iterator[Offer]:
+        for name, title in _FOUND_AS.items():
+            yield Offer(str(title), ("field", name), icon="settings")
+        yield Offer(tr("Use the light theme"), ("theme", "light"))
+        yield Offer(tr("Use the dark theme"), ("theme", "dark"))
+        yield Offer(tr("Update the catalogue from models.dev"), ("command", "catalog"))
+        yield Offer(tr("Sync through a folder…"), ("command", "sync"))
+        yield Offer(tr("Renew the local token…"), ("command", "token"))
+
+    def reveal(self, key: object) -> None:
+        match key:
+            case ("field", str(name)):
+                self.fields[name].focus()
+            case ("theme", choice):
+                self.fields["theme"].raw = choice
+            case ("command", "catalog"):
+                scroll_to(self.catalog)
+                self.catalog.download.click()
+            case ("command", "sync"):
+                self.data.sync.click()
+            case ("command", "token"):
+                self.spawn(self._renew_token())
 
     def _add(
         self, rows: Rows, name: str, title: str, widget: QWidget, parse: Callable[[str], object] = str, hint: str = ""
@@ -150,5 +195,5 @@ class SettingsPage(Page):
             "The old token stops working at once. Connected clients are updated and need Reload Window or a restart; "
             "others need the new token from the Clients page."
         )
-        if await ask(self, text, tr("Renew")):
+        if await ask(self, text, tr("Renew"), risky=True):
             await asyncio.to_thread(self.home.set_state, token=new_token())

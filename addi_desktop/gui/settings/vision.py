@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSignalBlocker
 
 from addi_desktop.config.home import Home
+from addi_desktop.gui.sorting import name_order
 from addi_desktop.gui.widgets import Choice
 from addi_desktop.i18n import tr
 
@@ -23,7 +24,7 @@ class VisionChoice(Choice):
         with QSignalBlocker(self):
             self.clear()
             self.addItem(tr("Off"), "")
-            for provider, model in config.offered_models():
+            for provider, model in sorted(config.offered_models(), key=lambda pair: name_order(pair[1].public_id)):
                 if home.facts(provider, model).vision:
                     self.addItem(f"{model.public_id} · {provider.name}", model.public_id)
             if self.findData(chosen) < 0:

@@ -15,7 +15,6 @@ from addi_desktop.gui.tools.rows import ToolRow, read_rows
 from addi_desktop.gui.tools.tree import ToolTree
 from addi_desktop.gui.widgets import (
     Banner,
-    action,
     button,
     clear,
     column,
@@ -23,6 +22,7 @@ from addi_desktop.gui.widgets import (
     list_and_detail,
     row,
     search_box,
+    shortcut,
 )
 from addi_desktop.i18n import tr
 from addi_desktop.tools import watch
@@ -41,15 +41,15 @@ class Browser(Page):
         self._loading = asyncio.Lock()
         self._is_queued = False
         menu = QMenu(self)
-        menu.addAction(action(self, tr("New tool…"), self._new_tool, QKeySequence.StandardKey.New))
-        menu.addAction(action(self, tr("Add workspace…"), self._add_workspace))
+        menu.addAction(shortcut(self, tr("New tool…"), self._new_tool, QKeySequence.StandardKey.New))
+        menu.addAction(tr("Add workspace…"), self._add_workspace)
         top = row(self.search, icon_button("add", tr("Add"), menu), margin=8, spacing=2)
-        self.setLayout(list_and_detail(self._prompts, top, self.tree, self._stack, [340, 560]))
+        self.setLayout(list_and_detail(self._prompts, top, self.tree, self._stack, [310, 560]))
         self.view = self._open(None)
         self.search.textChanged.connect(self.tree.search)
         self.tree.itemSelectionChanged.connect(self._selection_changed)
         self.tree.switched.connect(self._switch)
-        action(self, "", self.search.setFocus, QKeySequence.StandardKey.Find)
+        shortcut(self, "", self.search.setFocus, QKeySequence.StandardKey.Find)
 
         def poke(*_call: object) -> None:
             context.poke()
@@ -67,6 +67,19 @@ class Browser(Page):
         if not self._is_queued:
             self._is_queued = True
             self.spawn(self._load())
+
+    async def may_quit(self) -> bool:
+        return await self.view.may_leave()
+
+    def reveal(self, key: object) -> None:
+        match key:
+            case ("command", "new"):
+                self._new_tool()
+            case ("command", "workspace"):
+                self._add_workspace()
+            case ("row", str(found)):
+                self.tree.setFocus()
+                self.spawn(self._reveal(found))
 
     async def show_key(self, key: str) -> None:
         if key != self.view.shown.key and await self.view.may_leave():
@@ -149,7 +162,7 @@ class Browser(Page):
 
         self.spawn(add())
 
-    async def _reveal(self, path: Path) -> None:
+    async def _reveal(self, key: Path | str) -> None:
         self.search.clear()
         await self._load()
-        await self.show_key(str(path))
+        await self.show_key(str(key))

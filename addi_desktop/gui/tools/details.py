@@ -184,7 +184,7 @@ class ToolView(View):
 
     async def _delete(self) -> None:
         if self.shown.file and await ask(
-            self, tr("Move {path} to the trash?", path=self.shown.key), tr("Move to trash")
+            self, tr("Move {path} to the trash?", path=self.shown.key), tr("Move to trash"), risky=True
         ):
             if not QFile(self.shown.key).moveToTrash():
                 raise AddiError(

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from addi_desktop.errors import InvalidInput
 from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.fields import Rows
+from addi_desktop.gui.sorting import name_order
 from addi_desktop.gui.tools.rows import source_title
 from addi_desktop.gui.widgets import Choice, line_edit
 from addi_desktop.i18n import Phrase, tr
@@ -17,7 +18,9 @@ from addi_desktop.tools.discovery import MAX_NAME, Source, sources_of
 
 
 async def new_tool(parent: QWidget, workspaces: list[Path], suggested: Source | None) -> Path | None:
-    sources = sorted(sources_of(workspaces), key=lambda source: (str(source.workspace or ""), source.kind))
+    sources = sorted(
+        sources_of(workspaces), key=lambda s: name_order(f"{s.workspace.name} {s.kind}" if s.workspace else "")
+    )
 
     def free_name(typed: str) -> str:
         if not re.fullmatch(rf"[A-Za-z][A-Za-z0-9_-]{{0,{MAX_NAME - 1}}}", name := typed.strip()):

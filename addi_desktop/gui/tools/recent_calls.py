@@ -46,7 +46,7 @@ class RecentCalls(QWidget):
             outcome = tr("Stopped.") if call.cancelled else tr("Failed.") if call.result.is_error else done
             moment = time.strftime("%H:%M:%S", time.localtime(call.started))
             item = QTreeWidgetItem(self.table, [moment, call.tool, origins.get(call.mode) or tr("Chat"), outcome])
-            item.setForeground(3, colour("error" if call.result.is_error else "muted"))
+            item.setForeground(3, colour("error" if call.result.is_error and not call.cancelled else "muted"))
             if call is current:
                 self.table.setCurrentItem(item)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from addi_desktop.gui.sorting import name_order
 from addi_desktop.i18n import tr
 from addi_desktop.tools.discovery import Listing, Source, ToolFile
 from addi_desktop.tools.registry import Registry
@@ -71,14 +72,14 @@ def read_rows(registry: Registry) -> list[ToolRow]:
         )
 
     def group(source: Source, listings: list[Listing], trusted: bool = True) -> ToolRow:
-        children = tuple(file_row(item) for item in listings if item.file.source == source)
+        children = [file_row(item) for item in listings if item.file.source == source]
         return ToolRow(
             str(source.folder),
             source_title(source),
             str(source.folder),
             source=source,
             trusted=trusted,
-            children=children,
+            children=tuple(sorted(children, key=lambda row: name_order(row.title))),
         )
 
     for folder in registry.workspaces.all():
@@ -100,6 +101,7 @@ def read_rows(registry: Registry) -> list[ToolRow]:
                 children=filled,
             )
         )
+    rows.sort(key=lambda row: name_order(row.title))
     rows.append(group(Source("global"), registry.listings()))
     builtins = (
         ToolRow(tool.key, tool.name, tool.description, shadows.get(tool.name, ""), tool=tool, switches=switches(tool))

@@ -18,7 +18,7 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.fields import Field, Rows, all_valid
 from addi_desktop.gui.theme import code_font
-from addi_desktop.gui.widgets import Choice, Elided, action, button, clear, code_edit, column, restyle, row, scrolling
+from addi_desktop.gui.widgets import Choice, Elided, button, clear, code_edit, column, restyle, row, scrolling, shortcut
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.tools.actions.expressions.values import to_text
 from addi_desktop.tools.actions.inputs import ActionInput
@@ -64,7 +64,7 @@ class RunPanel(QWidget):
         self.setLayout(column(self._splitter))
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show_live)
-        action(self, "", self._start.click, "Ctrl+Return")
+        shortcut(self, "", self._start.click, "Ctrl+Return")
 
     def show_form(self, schema: Mapping[str, Any]) -> None:
         """Keeps what was typed."""
@@ -116,7 +116,7 @@ class RunPanel(QWidget):
             self._finish(str(error), tr("Failed."), "error")
         except asyncio.CancelledError:
             if isValid(self):
-                self._finish(str(self._live), tr("Stopped."), "warning")
+                self._finish(str(self._live), tr("Stopped."), "muted")
             raise
         else:
             done = tr("Done in {seconds:.1f} s.", seconds=time.monotonic() - started)

@@ -14,7 +14,7 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.theme import colour
 from addi_desktop.gui.tools.code import CodeBox
-from addi_desktop.gui.widgets import action, button, column, label, restyle, row
+from addi_desktop.gui.widgets import button, column, label, restyle, row, shortcut
 from addi_desktop.i18n import tr
 from addi_desktop.system.files import write_atomic
 from addi_desktop.tools.actions.checker import check
@@ -52,7 +52,7 @@ class ToolEditor(QWidget):
         self.box.textChanged.connect(self._edited)
         for signal in (self.problems.itemClicked, self.problems.itemActivated):
             signal.connect(lambda item: self.box.go_to(item.data(Qt.ItemDataRole.UserRole)))
-        action(self, "", self._save.click, QKeySequence.StandardKey.Save)
+        shortcut(self, "", self._save.click, QKeySequence.StandardKey.Save)
         self.problems.hide()
         self.load(discard=True)
 

@@ -36,7 +36,7 @@ class ToolTree(QTreeWidget):
         self.setUniformRowHeights(True)
         self.setIndentation(16)
         self.setAccessibleName(tr("Tools"))
-        self.setProperty("role", "flat")
+        self.setProperty("role", "switches")
         self.header().setStretchLastSection(False)
         self.header().setSectionsMovable(False)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)

@@ -33,7 +33,7 @@ class _Call:
     """It has a task of its own, because in the newer protocol it outlives a request that ends in a question."""
 
     def __init__(self, registry: Registry, tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> None:
-        self.context, self.news = context, asyncio.Event()
+        self.name, self.context, self.news = tool.name, context, asyncio.Event()
         self.steps: list[str] = []
         self.line = ""
         self.questions: list[tuple[str, asyncio.Future[bool]]] = []
@@ -92,7 +92,8 @@ class Calls:
                 call.news.clear()
                 messages, call.steps, call.line = [*call.steps, call.line], [], ""
                 for message in filter(None, messages):
-                    await request.session.report_progress(next(call.counter), None, message)
+                    # VS Code shows it in place of the tool's name.
+                    await request.session.report_progress(next(call.counter), None, f"{call.name}: {message}")
                 await asyncio.wait([call.task], timeout=PROGRESS_SECONDS)
         except BaseException:
             call.task.cancel()

@@ -82,7 +82,7 @@ async def test_listing_calling_and_failing(connect, workspace, mode, service):
         result = await client.call_tool("double", {"n": 21}, progress_callback=on_progress)
         assert result.content[0].text == f"working\n\nOutputs:\nv=42\n\nWorking folder: {folder}"
         assert result.structured_content is None
-        assert progress[0] == "Step 1 (Double)"
+        assert progress[0] == "double: Step 1 (Double)"
         assert await text(client, "where") == f"{folder}\n"
         for name, words in (("fails", "exit code 7.\n\nwhy"), ("double", "missing: n")):
             result = await client.call_tool(name, {})

@@ -1,9 +1,11 @@
+import re
 import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from addi_desktop import i18n
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.inputs import schema_of
 from addi_desktop.tools.actions.reader import read_action
@@ -104,7 +106,18 @@ def test_a_key_in_capitals_is_not_passed_over():
     assert read_action(text.encode()) == read_action(text.lower().encode())
 
 
-@pytest.mark.parametrize("path", templates(), ids=lambda path: path.name)
+def test_the_chinese_templates_differ_only_in_their_words():
+    def shape(path):
+        text = re.sub(r"(?m)(description:|#).*|(print|exit)\(\".*", "", path.read_text("utf-8"))
+        return path.name, text
+
+    english = templates()
+    i18n.set_language("zh_CN")
+    assert list(map(shape, templates())) == list(map(shape, english))
+    assert all(re.search("description: [\u4e00-\u9fff]", path.read_text("utf-8")) for path in templates())
+
+
+@pytest.mark.parametrize("path", sorted(STARTER.parent.rglob("*.yml")), ids=lambda path: path.name)
 def test_the_examples_are_clean(path):
     problems = [str(problem) for problem in check(path.read_bytes())]
     assert [
