@@ -13,24 +13,27 @@ class Caller(NamedTuple):
     name: str
     #: It hides or mislabels the message of most statuses, but shows an error in the stream as it is.
     errors_in_stream: bool = False
-    #: It retries in silence, or puts words of its own, unless the status is 400.
-    needs_400: bool = False
+    #: The status that it shows at once. On others it retries in silence, or puts words of its own.
+    final_status: int = 0
 
     def status_for(self, error: AddiError) -> int:
-        is_final = self.errors_in_stream or (self.needs_400 and not may_pass(error))
-        return 400 if is_final and error.code != "too_large" else status_of(error)
+        status = status_of(error)
+        if status == 400 or error.code == "too_large":
+            return status
+        return 400 if self.errors_in_stream else (not may_pass(error) and self.final_status) or status
 
 
 EDITOR = Caller("VS Code", errors_in_stream=True)
 #: By the start of the `User-Agent`.
 _KNOWN = {
     "GitHubCopilot": EDITOR,
-    "claude-cli/": Caller("Claude Code", needs_400=True),
+    # After a 400 it tries three more forms of the request, and after a 401 or 403 it asks for the token again.
+    "claude-cli/": Caller("Claude Code", final_status=424),
     "codex": Caller("Codex", errors_in_stream=True),
-    "opencode/": Caller("OpenCode", needs_400=True),
+    "opencode/": Caller("OpenCode", final_status=400),
 }
 #: It does not name itself.
-_COPILOT_CLI = Caller("Copilot CLI", needs_400=True)
+_COPILOT_CLI = Caller("Copilot CLI", final_status=400)
 
 
 def caller_of(headers: Headers) -> Caller:

@@ -124,11 +124,8 @@ class _Exchange:
             raise
         headers = dict(self._headers.items())
         self._request = request = Request(provider, model, body, self._route.wire, self._caller.name, headers)
-        self._encoder = encoder = self._encoder_for(body, lambda: request.author)
-        policy = USUAL
-        if isinstance(encoder, Relay):
-            encoder.follow(request.attempts)
-            policy = Policy(hear=lambda heard: self._write(encoder.hear(heard)))
+        self._encoder = encoder = self._encoder_for(body, request)
+        policy = Policy(hear=lambda heard: self._write(encoder.hear(heard))) if isinstance(encoder, Relay) else USUAL
         async with aclosing(pipeline.run(request, policy)) as events:
             async for event in events:
                 if (data := encoder.chunk(event)) and self._streams:
@@ -139,9 +136,10 @@ class _Exchange:
         else:
             await replies.json_response(encoder.whole())(self._scope, self._receive, self._send)
 
-    def _encoder_for(self, body: Json, author: Callable[[], str]) -> Encoder:
-        relaying = self._wire.relaying
-        return Relay(relaying.encoder(body, author)) if relaying else ChatEncoder(body, author)
+    def _encoder_for(self, body: Json, request: Request | None) -> Encoder:
+        if relaying := self._wire.relaying:
+            return Relay(relaying.encoder(body), request.attempts if request else ())
+        return ChatEncoder(body, lambda: request.author if request else "")
 
     async def _write(self, data: bytes) -> None:
         if data and self._streams:
@@ -151,7 +149,7 @@ class _Exchange:
     async def _fail(self, error: AddiError) -> None:
         log.info("Request failed: %s", error)
         if self._outbox.started or (self._caller.errors_in_stream and self._streams):
-            encoder = self._encoder or self._encoder_for({"stream": True}, str)
+            encoder = self._encoder or self._encoder_for({"stream": True}, None)
             shown = "".join(attempt.reply.text for attempt in self._request.attempts) if self._request else ""
             # Once text has been shown, VS Code's default engine drops an error's message.
             told = encoder.chunk(Text(_in_text(error, shown))) if self._editor and shown.strip() else b""

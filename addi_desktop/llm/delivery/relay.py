@@ -52,17 +52,13 @@ class _Tally:
 class Relay:
     """The `Encoder` for one request. `hear` gets each payload of a verbatim attempt before the filters do."""
 
-    def __init__(self, encoder: BlockEncoder) -> None:
-        self._encoder, self._streams = encoder, encoder.body.get("stream") is True
-        self._attempts: Sequence[Attempt] = ()
+    def __init__(self, encoder: BlockEncoder, attempts: Sequence[Attempt] = ()) -> None:
+        """`attempts` is the request's own list, which grows."""
+        self._encoder, self._streams, self._attempts = encoder, encoder.body.get("stream") is True, attempts
         self._attempt: Attempt | None = None
         self._long_calls: LongCalls | None = None
         self._document: Json | None = None
         self._reset(relays=False)
-
-    def follow(self, attempts: Sequence[Attempt]) -> None:
-        """Takes the request's own list, which grows."""
-        self._attempts = attempts
 
     def hear(self, heard: Heard) -> bytes:
         out = self._catch_up()
@@ -124,7 +120,7 @@ class Relay:
         out, self._attempt = self._leave(), attempts[-1]
         self._long_calls = LongCalls(self._attempt)
         self._reset(self._attempt.outgoing.is_verbatim)
-        return out
+        return out + self._encoder.turn_to(self._attempt.author)
 
     def _leave(self) -> bytes:
         """Of an attempt that gives way, only the answer's text is still owed."""

@@ -76,6 +76,8 @@ class Attempts:
                 return
             finally:
                 attempt.seconds = time.monotonic() - began
+                if attempt.outgoing.is_verbatim:
+                    self._memory.attribute_parts(reply, attempt.author)
                 if attempt.outcome == "under way":
                     attempt.outcome = "cancelled"
                 log.debug("An attempt at %s: %s %s", attempt.model.id, attempt.outcome, attempt.cause)
@@ -119,8 +121,6 @@ class Attempts:
                 attempt.did("repaired", Phrase("A misspelt call was taken for one to {tool}", tool=offered))
                 call.name = offered
         self._memory.forget(route.body["messages"], attempt.quirks.without_thinking)
-        if attempt.outgoing.is_verbatim:
-            self._memory.attribute_parts(reply, route.author)
         calls = self._memory.keep(reply, route.body["messages"], route.author)
         reply.calls = [replace(call, name=route.names.restored(call.name)) for call in calls]
         return [*reply.calls, usage, finish if isinstance(finish, Matched) else Finish(reply.finish)]

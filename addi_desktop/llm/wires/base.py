@@ -50,8 +50,8 @@ class Encoder(Protocol):
 class Relaying:
     """What it takes to pass a request on to a provider of the client's own protocol, and the reply back."""
 
-    #: Takes the client's body, and a function that names the model which is reasoning (`Request.author`).
-    encoder: Callable[[Json, Callable[[], str]], BlockEncoder]
+    #: Takes the client's body.
+    encoder: Callable[[Json], BlockEncoder]
     #: The names of the client's headers that choose features. None of them tells of the user's machine.
     headers: re.Pattern[str]
     #: Gives a body its URL and key.

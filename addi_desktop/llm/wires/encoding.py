@@ -1,7 +1,6 @@
 """What Messages and Responses share to encode a reply: a row of blocks, each opened, extended and closed in turn."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import Literal
 
 import orjson
@@ -34,8 +33,8 @@ class BlockEncoder(ABC):
     other at any point. For a whole reply it does the same, and only gathers the blocks.
     """
 
-    def __init__(self, body: Json, author: Callable[[], str]) -> None:
-        self.body, self._author = body, author
+    def __init__(self, body: Json) -> None:
+        self.body, self._author = body, ""
         #: The kind of the block that is open, and the index of the part in it unless it was relayed.
         self.open: type[Prose | ToolCall] | None = None
         self._part: int | None = None
@@ -44,6 +43,12 @@ class BlockEncoder(ABC):
         self.given: set[int] = set()
         self._begun: tuple[ToolCall, str] | None = None
         self._behind: list[Prose] = []
+
+    def turn_to(self, author: str) -> bytes:
+        """The events that follow are another attempt's. What an earlier one signed is no part of its seal."""
+        out = self.close() if self.open is Thinking else b""
+        self._author, self._reply = author, Reply()
+        return out
 
     def chunk(self, event: Event) -> bytes:
         self._reply.add(event)
@@ -73,7 +78,7 @@ class BlockEncoder(ABC):
     def close(self, seal: Seal | None = None) -> bytes:
         """Closes the open block. Thinking gets a seal, since it has no signature that the client could send back."""
         kind, self.open, self._begun = self.open, None, None
-        return self.end(kind, (seal or Seal(self._author())).token if kind is Thinking else "") if kind else b""
+        return self.end(kind, (seal or Seal(self._author)).token if kind is Thinking else "") if kind else b""
 
     def relayed(self, kind: type[Prose | ToolCall] | None) -> None:
         self.open, self._part = kind, None
@@ -95,7 +100,7 @@ class BlockEncoder(ABC):
                 calls.append(call)
             self.given.discard(call.index)  # A rescued call may share the index.
         out += (self.close() if self._begun else b"") + b"".join(map(self._prose, self._behind))
-        if reply.calls and (seal := Seal.of(self._author(), reply.parts)).parts:
+        if reply.calls and (seal := Seal.of(self._author, reply.parts)).parts:
             out += self.close(seal) if self.open is Thinking else self.close() + self.add(self.sealed(seal.token))
         out += self.close() + b"".join(map(self.call, calls))
         return out + self.finish(finish, reply.usage or Usage())

@@ -21,7 +21,12 @@ from tests.benchmarks.proxy import growth, presence, programs, traffic
 from tests.benchmarks.proxy.report import Report
 from tests.support.client import ROOT
 
-TRAFFIC = {"first-token": traffic.first_token, "chunks": traffic.chunks, "crowd": traffic.crowd}
+TRAFFIC = {
+    "first-token": traffic.first_token,
+    "same-protocol": traffic.same_protocol,
+    "chunks": traffic.chunks,
+    "crowd": traffic.crowd,
+}
 PARTS = (*TRAFFIC, "memory", "launch", "first-use", "idle", "growth")
 
 

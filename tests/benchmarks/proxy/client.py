@@ -44,19 +44,37 @@ def body_of(model, turns, chunks, pace, anthropic):
         else {"type": "function", "function": tool | {"parameters": _SCHEMA}}
         for tool in named
     ]
-    return orjson.dumps({"model": model, "stream": True, "max_tokens": 50_000, "messages": messages, "tools": tools})
+    return {"model": model, "stream": True, "max_tokens": 50_000, "messages": messages, "tools": tools}
+
+
+def as_responses(body):
+    items = []
+    for message in body["messages"]:
+        if message["role"] == "tool":
+            items.append(
+                {"type": "function_call_output", "call_id": message["tool_call_id"], "output": message["content"]}
+            )
+        else:
+            items.append({"type": "message", "role": message["role"], "content": message["content"]})
+            calls = message.get("tool_calls", ())
+            items += [{"type": "function_call", "call_id": call["id"], **call["function"]} for call in calls]
+    tools = [{"type": "function", **tool["function"]} for tool in body["tools"]]
+    return {"model": body["model"], "stream": True, "store": False, "input": items, "tools": tools}
 
 
 def text_of(body):
     events = (orjson.loads(line[5:]) for line in body.split(b"\n") if line.startswith(b"data: {"))
     deltas = (choice.get("delta") or {} for event in events for choice in event.get("choices", [event]))
+    deltas = ({"text": delta} if isinstance(delta, str) else delta for delta in deltas)
     return "".join(delta.get("content") or delta.get("text") or "" for delta in deltas).encode()
 
 
-async def ask(program, turns=SMALL, chunks=5, pace=0, wire="chat", streams=1):
+async def ask(program, turns=SMALL, chunks=5, pace=0, wire="chat", streams=1, path=None):
     """The timings of that many requests at once. They are built and connected before the clock starts."""
-    body = body_of(wire, turns, chunks, pace, program.path == "/v1/messages")
-    request = sockets.post(program.port, program.path, program.headers, body)
+    path = path or program.path
+    body = body_of(wire, turns, chunks, pace, path == "/v1/messages")
+    body = orjson.dumps(as_responses(body) if path == "/v1/responses" else body)
+    request = sockets.post(program.port, path, program.headers, body)
     connections = [await asyncio.open_connection("127.0.0.1", program.port) for _ in range(streams)]
     try:
         await asyncio.sleep(0.002)

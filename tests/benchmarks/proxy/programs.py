@@ -122,7 +122,7 @@ def litellm(folder, origin, peers):
     models = [
         {"model_name": wire, "litellm_params": {"model": model, "api_base": base, "api_key": KEY}}
         | {"model_info": {"supports_native_streaming": True}}
-        for wire, (model, base) in routes.items()
+        for wire, (model, base) in (routes | {"openai-responses": routes["chat"]}).items()
     ]
     config, port = folder / "litellm.yaml", free_port()
     config.write_text(json.dumps({"model_list": models, "general_settings": {"master_key": KEY}}))

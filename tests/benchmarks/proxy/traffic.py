@@ -34,6 +34,23 @@ async def first_token(report, programs):
         report.row("the same, against the fastest peer", {}, "below it", result, added["Addi"] < added[best])
 
 
+async def same_protocol(report, programs):
+    """The client speaks the provider's own protocol."""
+
+    async def measure(wire, turns, program):
+        model = "openai-responses" if (program.name, wire) == ("LiteLLM", "responses") else wire
+        [timing] = await ask(program, turns, wire=model, path=f"/v1/{wire}")
+        await asyncio.sleep(0.15 if turns else 0.03)
+        return timing.first_token * 1000
+
+    able = [program for program in programs if program.name in ("Addi", "LiteLLM", "direct")]
+    for wire in ("messages", "responses"):
+        for title, turns, rounds in (("small request", SMALL, 60), ("400 KB request", LARGE, 20)):
+            times = await in_turns(able, rounds, partial(measure, wire, turns))
+            added = {name: time - times["direct"] for name, time in times.items() if name != "direct"}
+            report.share(f"Added before the first token, {wire} to {wire}, {title}, ms", added, 8)
+
+
 async def chunks(report, programs):
     async def measure(wire, count, pace, program):
         before = program.cpu_seconds()

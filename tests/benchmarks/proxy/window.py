@@ -18,6 +18,7 @@ from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.benchmarks.proxy import programs
+import orjson
 from tests.benchmarks.proxy.client import LARGE, body_of
 from tests.support.client import KEY
 
@@ -79,7 +80,7 @@ def main(origin, models):
         programs.fill(service.home, origin, int(models))
         (home / "User").mkdir()
         service.connections.connect(home / "User")
-        (home / "request").write_bytes(body_of("chat", LARGE * 10, 20_000, 0, anthropic=False))
+        (home / "request").write_bytes(orjson.dumps(body_of("chat", LARGE * 10, 20_000, 0, anthropic=False)))
         service.start(port=0)
         with qasync.QEventLoop(QApplication([])) as loop:
             asyncio.set_event_loop(loop)

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# install.sh DIR: puts VS Code with Copilot Chat (code-server), llama.cpp and SmolLM2-360M-Instruct in DIR.
+# install.sh DIR: puts VS Code with Copilot Chat (code-server), four terminal agents, llama.cpp and
+# SmolLM2-360M-Instruct in DIR.
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
 for program in micromamba chromium ip unshare; do
   command -v $program >/dev/null || { echo "The end-to-end tests need $program on PATH." >&2; exit 1; }
 done
-mkdir -p "$1/vscode" "$1/model"
+mkdir -p "$1/vscode" "$1/agents" "$1/model"
 
 cd "$1/vscode"
 if [ ! -e ready ]; then
@@ -22,6 +23,19 @@ if [ ! -e ready ]; then
   for folder in package package/lib/vscode package/lib/vscode/extensions; do
     (cd "$folder" && npm install --omit=dev "${quiet[@]}")
   done
+  touch ready
+fi
+
+cd "$1/agents"
+if [ ! -e ready ]; then
+  ln -sfn ../vscode/node node
+  echo '{"private": true}' >package.json
+  PATH="$PWD/node/bin:$PATH" npm install --ignore-scripts --save-exact --no-audit --no-fund --loglevel=error \
+    @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 opencode-ai@1.19.5 @github/copilot@1.0.102
+  # The skipped install scripts of these two only put the native binary in place.
+  link() { ln -sfn "../${2#node_modules/}" "node_modules/.bin/$1"; }
+  link claude "$(ls node_modules/@anthropic-ai/claude-code-linux-*/claude | grep -v musl | head -1)"
+  link opencode "$(ls node_modules/opencode-linux-*/bin/opencode | grep -v musl | head -1)"
   touch ready
 fi
 

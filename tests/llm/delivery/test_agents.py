@@ -9,7 +9,7 @@ from tests.support import strict
 from tests.support.agents import AGENTS, MessagesAgent, ResponsesAgent
 from tests.support.client import add_provider
 from tests.support.strict.base import CACHED, OUTPUT, PROMPT
-from tests.support.upstream import Upstream, error
+from tests.support.upstream import CUT, Answer, Upstream, error
 
 THINKING = {
     MessagesAgent: {"thinking": {"type": "enabled", "budget_tokens": 2048}},
@@ -87,3 +87,26 @@ def test_a_damaged_or_foreign_signature_is_left_out(proxy, upstream, token):
     agent.history += [{"role": "user", "content": "A"}, {"role": "assistant", "content": [thought]}]
     assert agent.say().text == "Hello"
     assert b"Secret plan" not in upstream.requests[0].raw
+
+
+@pytest.mark.parametrize("client", AGENTS)
+def test_what_a_failed_attempt_signed_goes_to_no_other_model(proxy, upstream, client, short_backoff):
+    def breaks_off_after_thinking(seen):
+        parts = [part.replace(b'"rs_', b'"rs_0') for part in signer(seen).parts]
+        return Answer([*parts[: next(at for at, part in enumerate(parts) if b'"message"' in part)], CUT])
+
+    with Upstream() as second, Upstream() as third:
+        asked = strict.Responses(model="asked").install(proxy.home, upstream)
+        signer = strict.Responses(model="signer").install(proxy.home, second, thinking=False)
+        last = strict.Responses(model="last").install(proxy.home, third)
+        saved, model = proxy.home.find("asked")
+        proxy.home.save_models(saved.id, [model.model_copy(update={"fallbacks": ["signer", "last"]})])
+        upstream.script(error(503, "Overloaded"))
+        second.answer = breaks_off_after_thinking
+        agent = client(proxy, "asked")
+        said = agent.say()
+        assert signer.turns and agent.answer(said).text.startswith("The tools said")
+        assert last.refusals == [] and last.turns[0].signature in json.dumps(last.accepted[-1])
+        upstream.answer = asked
+        proxy.health.wake(saved)
+        assert agent.say().calls and asked.turns and asked.refusals == []

@@ -271,7 +271,8 @@ def test_only_what_may_pass_is_left_to_be_retried(proxy, upstream, acme, short_b
         ("/v1/responses", OPENCODE),
     ):
         response = proxy.post(path, json=BODIES[path], headers=agent)
-        assert response.status_code == (status if may_pass else 400) and "Their words" in response.text
+        assert response.status_code == (status if may_pass else 424 if agent is CLAUDE_CODE else 400)
+        assert "Their words" in response.text
     response = proxy.post("/v1/messages", json=BODIES["/v1/messages"])
     assert (response.status_code, response.json()["type"]) == (status, "error")
     assert ("x-should-retry" not in response.headers) == may_pass

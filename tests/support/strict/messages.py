@@ -29,6 +29,7 @@ BLOCKS = {
     "tool_result": {"tool_use_id", "content", "is_error"},
     "thinking": {"thinking", "signature"},
     "redacted_thinking": {"data"},
+    "tool_reference": {"tool_name"},
 }
 ERRORS = {400: "invalid_request_error", 401: "authentication_error", 404: "not_found_error"}
 
@@ -50,7 +51,8 @@ class Claude(Strict):
 
     def check(self, seen, body):
         need("anthropic-version" in seen.headers, "anthropic-version: header is required")
-        for name in sorted(body.keys() - FIELDS):
+        betas = seen.headers.get("anthropic-beta", "")
+        for name in sorted(body.keys() - FIELDS - {"context_management" * ("context-management" in betas)}):
             raise Refusal(f"{name}: Extra inputs are not permitted")
         need(body["model"] == self.model, f"model: {body['model']}", 404)
         need("max_tokens" in body, "max_tokens: Field required")
@@ -78,7 +80,7 @@ class Claude(Strict):
                 "output_config.format.schema: 'additionalProperties' must be explicitly set to false",
             )
         self._check_blocks(blocks(body.get("system", [])))
-        self._check_messages(body["messages"])
+        self._check_messages([m for m in body["messages"] if m["role"] != "system" or "claude-code" not in betas])
         self.check_model(body, body.get("thinking", {}), body.get("tool_choice", {}).get("type") in ("any", "tool"))
 
     def _check_messages(self, messages):
@@ -134,7 +136,8 @@ class Claude(Strict):
 
     def reply(self, seen, body):
         offered = [] if body.get("tool_choice") == {"type": "none"} else [t["name"] for t in body.get("tools", ())]
-        results = [plain(b["content"]) for b in blocks(body["messages"][-1]["content"]) if b["type"] == "tool_result"]
+        last = [message for message in body["messages"] if message["role"] != "system"][-1]
+        results = [plain(block["content"]) for block in blocks(last["content"]) if block["type"] == "tool_result"]
         turn = self.think(offered, results, "format" in body.get("output_config", {}))
         thought = {"type": "thinking", "thinking": turn.reasoning, "signature": turn.signature}
         content = [thought] if body.get("thinking", {}).get("type") in ("enabled", "adaptive") else []

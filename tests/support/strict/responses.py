@@ -20,6 +20,7 @@ from tests.support.upstream import as_json
 
 FIELDS = {"model", "input", "instructions", "stream", "store", "include", "tools", "tool_choice", "reasoning", "text"}
 FIELDS |= {"parallel_tool_calls", "max_output_tokens", "temperature", "top_p", "user", "metadata", "prompt_cache_key"}
+FIELDS |= {"client_metadata"}
 
 
 class Responses(Strict):
@@ -33,7 +34,7 @@ class Responses(Strict):
             allowed = body.get(name, 1) == 1 or body.get("reasoning", {}).get("effort") == "none"
             need(allowed, f"Unsupported parameter: '{name}' is not supported with this model.", param=name)
         need(body.get("max_output_tokens", 16) >= 16, "Invalid 'max_output_tokens': integer below minimum value.")
-        for tool in body.get("tools", ()):
+        for tool in _named(body):
             need(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", tool.get("name", "")), "Invalid 'tools[0].name'.")
         wanted = body.get("text", {}).get("format", {})
         need(wanted.get("type") != "json_schema" or "name" in wanted, "Missing required parameter: 'text.format.name'.")
@@ -65,7 +66,7 @@ class Responses(Strict):
         need(not waiting, f"No tool output found for function call {waiting}.")
 
     def reply(self, seen, body):
-        offered = [] if body.get("tool_choice") == "none" else [tool["name"] for tool in body.get("tools", ())]
+        offered = [] if body.get("tool_choice") == "none" else [tool["name"] for tool in _named(body)]
         results = trailing(body["input"], lambda item: item.get("type") == "function_call_output")
         turn = self.think(offered, [plain(item["output"]) for item in results], "format" in body.get("text", {}))
         summary = [{"type": "summary_text", "text": turn.reasoning}] if "summary" in body.get("reasoning", {}) else []
@@ -85,6 +86,7 @@ class Responses(Strict):
         ]
         for index, (name, arguments) in enumerate(turn.calls):
             ids = {"id": f"fc_{turn.number}_{index}", "call_id": f"call_{turn.number:020}_{index}"}
+            ids |= next((tool["group"] for tool in _named(body) if tool["name"] == name), {})
             output.append(
                 {"type": "function_call", **ids, "name": name, "arguments": json.dumps(arguments, ensure_ascii=False)}
             )
@@ -113,6 +115,15 @@ class Responses(Strict):
             {"type": f"response.{kind}", "sequence_number": number, **fields}
             for number, (kind, fields) in enumerate(events)
         )
+
+
+def _named(body):
+    """The tools that the client runs, each with the fields that name its group."""
+    for tool in body.get("tools", ()):
+        if tool["type"] == "namespace":
+            yield from (inner | {"group": {"namespace": tool["name"]}} for inner in tool["tools"])
+        elif tool["type"] in ("function", "custom"):
+            yield tool | {"group": {}}
 
 
 def events_of(item):

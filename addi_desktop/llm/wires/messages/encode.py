@@ -1,7 +1,6 @@
 """Encodes a reply or an error in Messages form."""
 
 import secrets
-from collections.abc import Callable
 
 import orjson
 
@@ -41,8 +40,8 @@ def error_body(error: AddiError) -> Json:
 
 
 class MessagesEncoder(BlockEncoder):
-    def __init__(self, body: Json, author: Callable[[], str]) -> None:
-        super().__init__(body, author)
+    def __init__(self, body: Json) -> None:
+        super().__init__(body)
         self._message: Json = {
             "id": f"msg_{secrets.token_hex(12)}",
             "type": "message",

@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections.abc import Callable
 from functools import cached_property
 
 import orjson
@@ -30,8 +29,8 @@ _PROSE_DELTAS = ("output_text.delta", "reasoning_summary_text.delta", "reasoning
 
 
 class ResponsesEncoder(BlockEncoder):
-    def __init__(self, body: Json, author: Callable[[], str]) -> None:
-        super().__init__(body, author)
+    def __init__(self, body: Json) -> None:
+        super().__init__(body)
         self._response: Json = {
             "id": f"resp_{secrets.token_hex(12)}",
             "object": "response",
