@@ -3,7 +3,7 @@
 python run.py              start Addi
 python run.py serve ...    any other `addi` command
 python run.py test ...     run the tests, with any pytest options
-python run.py e2e ...      install real VS Code and a real model, and run the tests that use them (Linux)
+python run.py e2e ...      install real clients and a real model, and run the tests that use them (Linux)
 python run.py windows ...  set up Wine and Windows Python, and run the tests there (Linux)
 python run.py check        lint, type-check for each platform, check the layering
 python run.py translate    update and compile the Chinese catalogue

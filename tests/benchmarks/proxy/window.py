@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from statistics import median
 
+import orjson
 import qasync
 from PySide6.QtWidgets import QApplication
 
@@ -18,7 +19,6 @@ from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.benchmarks.proxy import programs
-import orjson
 from tests.benchmarks.proxy.client import LARGE, body_of
 from tests.support.client import KEY
 
