@@ -112,7 +112,7 @@ def inspect(root):
     check((root / "usr/bin" / program).is_file() and icons, "the desktop entry's program and icon are there")
     found = [path.name for path in root.rglob("*") if GPL_ONLY.search(path.name)]
     check(not found, "no GPL-only library is inside", found)
-    texts = ("qt/LGPL-3.0.txt", "qt/ICU.txt", "python/LICENSE.txt", "models.dev/LICENSE", "openai")
+    texts = ("qt/LGPL-3.0.txt", "qt/ICU.txt", "python/LICENSE.txt", "models.dev/LICENSE", "codicons", "openai")
     check(all((root / "usr/share/doc/addi-desktop/licenses" / text).exists() for text in texts), "licences are inside")
     check(any(root.rglob("resources/catalog/models.jsonl")), "the catalogue is inside")
 

@@ -1,0 +1,59 @@
+"""Ctrl+P with 2,000 models and 500 chats. Run `python -m tests.benchmarks.palette`."""
+
+import asyncio
+import os
+import tempfile
+import time
+
+import keyring
+import qasync
+from PySide6.QtWidgets import QApplication
+
+from addi_desktop.agent.chats import ChatEntry, Header
+from addi_desktop.gui.context import GuiContext
+from addi_desktop.gui.palette import Palette
+from addi_desktop.gui.window import Window
+from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
+from tests.benchmarks.chat import measure
+from tests.support.client import add_provider
+from tests.support.keyrings import FileKeyring
+from tests.support.upstream import Upstream
+
+
+async def search(service):
+    window = Window(context := GuiContext(service))
+    window.open("settings")
+    await asyncio.sleep(2)
+
+    async def opening(title):
+        began, steps = time.perf_counter(), [window.find_anything]
+        await measure(title, lambda: steps and steps.pop()(), lambda: not window.findChildren(Palette)[-1].is_loading)
+        print(f"  all was read after {(time.perf_counter() - began) * 1000:.0f} ms")
+
+    await opening("first opening")
+    await opening("second opening")
+    palette = window.findChildren(Palette)[-1]
+    texts = [text[:end] for text in ("about cart 49", "mdl399", "model-4-39") for end in range(1, len(text) + 1)]
+    await measure("a key", lambda: palette.box.setText(texts.pop(0)), lambda: not texts)
+    assert palette.list.item(0).text() == "model-4-39"
+    context.close()
+
+
+def main():
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as folder, Upstream() as upstream:
+        os.environ.update(ADDI_HOME=f"{folder}/addi", TEST_KEYRING=f"{folder}/keyring.json")
+        keyring.set_keyring(FileKeyring())
+        service = Service(Paths.find())
+        for number in range(5):
+            add_provider(service.home, upstream.url, *(f"model-{number}-{n}" for n in range(400)), name=f"P{number}")
+        for number in range(500):
+            service.agent.chats.append(Header(title=f"About cart {number}"), ChatEntry(role="user", text="Hi"))
+        with qasync.QEventLoop(QApplication([])) as loop:
+            loop.run_until_complete(search(service))
+        service.stop()
+
+
+if __name__ == "__main__":
+    main()
