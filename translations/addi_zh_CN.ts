@@ -308,6 +308,10 @@
       <translation>允许写入</translation>
     </message>
     <message>
+      <source>Allow writing and continue</source>
+      <translation>允许写入并继续</translation>
+    </message>
+    <message>
       <source>Already here</source>
       <translation>已存在</translation>
     </message>
@@ -488,6 +492,10 @@
       <translation>查询中…</translation>
     </message>
     <message>
+      <source>Assistant</source>
+      <translation>助手</translation>
+    </message>
+    <message>
       <source>Assumed for a model whose own limits are not known.</source>
       <translation>模型自身的上限未知时，假定为以下数值。</translation>
     </message>
@@ -572,6 +580,10 @@
       <translation>取消</translation>
     </message>
     <message>
+      <source>Cancel editing</source>
+      <translation>取消编辑</translation>
+    </message>
+    <message>
       <source>Cancelled</source>
       <translation>已取消</translation>
     </message>
@@ -634,6 +646,10 @@
     <message>
       <source>Chat</source>
       <translation>聊天</translation>
+    </message>
+    <message>
+      <source>Chat is waiting for your approval.</source>
+      <translation>聊天中有操作等待你批准。</translation>
     </message>
     <message>
       <source>Chat settings</source>
@@ -848,6 +864,10 @@
       <translation>拒绝</translation>
     </message>
     <message>
+      <source>Declined</source>
+      <translation>已拒绝</translation>
+    </message>
+    <message>
       <source>Default ({value})</source>
       <translation>默认（{value}）</translation>
     </message>
@@ -902,6 +922,10 @@
     <message>
       <source>Discard</source>
       <translation>不保存</translation>
+    </message>
+    <message>
+      <source>Discard your changes to this message?</source>
+      <translation>放弃对这条消息的修改？</translation>
     </message>
     <message>
       <source>Disconnect</source>
@@ -960,6 +984,14 @@
       <translation>编辑</translation>
     </message>
     <message>
+      <source>Edit message</source>
+      <translation>编辑消息</translation>
+    </message>
+    <message>
+      <source>Editing a message. The earlier version is kept.</source>
+      <translation>正在编辑消息，原来的版本会保留。</translation>
+    </message>
+    <message>
       <source>End with a user message</source>
       <translation>以用户消息结尾</translation>
     </message>
@@ -986,6 +1018,10 @@
     <message>
       <source>Enter a number from {least} to {most}, or nothing.</source>
       <translation>请输入 {least} 到 {most} 之间的数字，或留空。</translation>
+    </message>
+    <message>
+      <source>Enter a title of up to {count} characters.</source>
+      <translation>请输入标题，最多 {count} 个字。</translation>
     </message>
     <message>
       <source>Enter a whole number from {least} to {most}.</source>
@@ -1072,6 +1108,14 @@
     <message>
       <source>Export CSV…</source>
       <translation>导出 CSV…</translation>
+    </message>
+    <message>
+      <source>Export as Markdown</source>
+      <translation>导出为 Markdown</translation>
+    </message>
+    <message>
+      <source>Export as Markdown…</source>
+      <translation>导出为 Markdown…</translation>
     </message>
     <message>
       <source>Exported to {path}.</source>
@@ -1418,6 +1462,10 @@
       <translation>让输出上限低于 {value} token 的上下文窗口</translation>
     </message>
     <message>
+      <source>Keep them</source>
+      <translation>保留改动</translation>
+    </message>
+    <message>
       <source>Keeps the latest requests and replies in memory, masked, until you turn this off.</source>
       <translation>在内存中保留最近的请求和回复（密钥已打码），关闭此项即清除。</translation>
     </message>
@@ -1738,6 +1786,10 @@
       <translation>新建工具…</translation>
     </message>
     <message>
+      <source>Next version</source>
+      <translation>下一个版本</translation>
+    </message>
+    <message>
       <source>No VS Code was found. Start it once, or choose the folder that holds its settings.json.</source>
       <translation>未找到 VS Code。请先启动一次，或选择其 settings.json 所在的文件夹。</translation>
     </message>
@@ -1748,6 +1800,10 @@
     <message>
       <source>No calls yet. Ask Copilot to use a tool, or run one here.</source>
       <translation>还没有调用。可以让 Copilot 使用工具，或在这里运行一个。</translation>
+    </message>
+    <message>
+      <source>No chat matches.</source>
+      <translation>没有找到相关聊天。</translation>
     </message>
     <message>
       <source>No earlier step has the id {name}, so this is empty.</source>
@@ -1764,6 +1820,10 @@
     <message>
       <source>No longer needed: {lesson}</source>
       <translation>已不再需要：{lesson}</translation>
+    </message>
+    <message>
+      <source>No model matches.</source>
+      <translation>没有找到相关模型。</translation>
     </message>
     <message>
       <source>No output limit of its own was found, so this much of the window is set aside.</source>
@@ -2090,6 +2150,10 @@
       <translation>预设、上限、能力和价格来自 models.dev（© models.dev，MIT 许可证）。Addi 只在你手动更新时才会下载。</translation>
     </message>
     <message>
+      <source>Previous version</source>
+      <translation>上一个版本</translation>
+    </message>
+    <message>
       <source>Price</source>
       <translation>价格</translation>
     </message>
@@ -2166,6 +2230,14 @@
       <translation>刷新余额</translation>
     </message>
     <message>
+      <source>Regenerate</source>
+      <translation>重新生成</translation>
+    </message>
+    <message>
+      <source>Regenerate with another model</source>
+      <translation>换个模型重新生成</translation>
+    </message>
+    <message>
       <source>Released</source>
       <translation>发布日期</translation>
     </message>
@@ -2204,6 +2276,18 @@
     <message>
       <source>Removed providers: {names}</source>
       <translation>已移除的提供商：{names}</translation>
+    </message>
+    <message>
+      <source>Rename</source>
+      <translation>重命名</translation>
+    </message>
+    <message>
+      <source>Rename chat</source>
+      <translation>重命名聊天</translation>
+    </message>
+    <message>
+      <source>Rename…</source>
+      <translation>重命名…</translation>
     </message>
     <message>
       <source>Renew</source>
@@ -2394,6 +2478,10 @@
       <translation>搜索</translation>
     </message>
     <message>
+      <source>Search chats</source>
+      <translation>搜索聊天</translation>
+    </message>
+    <message>
       <source>Search for a service or a local server, and paste its key.</source>
       <translation>搜索服务或本地服务器，然后粘贴密钥。</translation>
     </message>
@@ -2524,6 +2612,14 @@
     <message>
       <source>Since last time: {new} new, {gone} gone</source>
       <translation>与上次相比：新增 {new} 个，下架 {gone} 个</translation>
+    </message>
+    <message>
+      <source>Since this message, the model has changed: {paths}
+
+Undo those changes before it answers again?</source>
+      <translation>这条消息之后，模型改动过：{paths}
+
+重新回答前，要先撤销这些改动吗？</translation>
     </message>
     <message>
       <source>Skip</source>
@@ -2774,6 +2870,10 @@
       <translation>模型目录已更新。</translation>
     </message>
     <message>
+      <source>The chat takes about {held} of the {limit} tokens that the model can read ({share}). From {due} on, older results are shortened.</source>
+      <translation>模型最多可读取 {limit} token，当前聊天约占 {held}（{share}）。达到 {due} 后，较早的结果会被缩短。</translation>
+    </message>
+    <message>
       <source>The client sent</source>
       <translation>客户端发出的内容</translation>
     </message>
@@ -2800,6 +2900,14 @@
     <message>
       <source>The cost is by the price in the model's form.</source>
       <translation>费用按模型表单中填写的价格计算。</translation>
+    </message>
+    <message>
+      <source>The editor could not be started.</source>
+      <translation>无法启动编辑器。</translation>
+    </message>
+    <message>
+      <source>The editor would not just show {path}. Open it by hand.</source>
+      <translation>编辑器不会把 {path} 当作普通文件显示，请手动打开。</translation>
     </message>
     <message>
       <source>The export would be larger than {size} MB, which Addi cannot import.</source>
@@ -2936,6 +3044,10 @@
     <message>
       <source>The model reasoned before it answered.</source>
       <translation>模型在回答前进行了思考。</translation>
+    </message>
+    <message>
+      <source>The model tried to change files, but writing is off.</source>
+      <translation>模型想修改文件，但你还没有允许写入。</translation>
     </message>
     <message>
       <source>The model used up its output on thinking before it answered.</source>
@@ -3436,6 +3548,10 @@
       <translation>超时</translation>
     </message>
     <message>
+      <source>Title</source>
+      <translation>标题</translation>
+    </message>
+    <message>
       <source>To commit and share: {path}</source>
       <translation>可提交并共享：{path}</translation>
     </message>
@@ -3564,6 +3680,10 @@
       <translation>撤销删除</translation>
     </message>
     <message>
+      <source>Undo them first</source>
+      <translation>先撤销</translation>
+    </message>
+    <message>
       <source>Undo was interrupted ({cause}). Try it again.</source>
       <translation>撤销中断（{cause}），请重试。</translation>
     </message>
@@ -3654,6 +3774,10 @@
     <message>
       <source>Used by another Addi</source>
       <translation>已被另一份 Addi 使用</translation>
+    </message>
+    <message>
+      <source>VS Code was not found, so {path} cannot be opened.</source>
+      <translation>没有找到 VS Code，无法打开 {path}。</translation>
     </message>
     <message>
       <source>VS Code, Claude Code, Codex, OpenCode or Copilot CLI gets your models.</source>
@@ -3764,8 +3888,16 @@
       <translation>工作区</translation>
     </message>
     <message>
+      <source>Writing is off</source>
+      <translation>未允许写入</translation>
+    </message>
+    <message>
       <source>Writing is off, so nothing was changed. The user can turn on the write switch.</source>
       <translation>写入未开启，因此没有做任何修改。用户可以打开“允许写入”开关。</translation>
+    </message>
+    <message>
+      <source>Writing is on now. Go ahead.</source>
+      <translation>已允许写入，请继续。</translation>
     </message>
     <message>
       <source>YAML takes *{name} for an alias. Put it in quotes.</source>
@@ -3774,6 +3906,18 @@
     <message>
       <source>YAML takes {tag} for a tag. Put the value in quotes, or inside ${{{{ }}}}.</source>
       <translation>YAML 会把 {tag} 当作标签。请给值加上引号，或写在 ${{{{ }}}} 内。</translation>
+    </message>
+    <message>
+      <source>Yesterday</source>
+      <translation>昨天</translation>
+    </message>
+    <message>
+      <source>You</source>
+      <translation>你</translation>
+    </message>
+    <message>
+      <source>Your chats will be listed here.</source>
+      <translation>聊天记录会显示在这里。</translation>
     </message>
     <message>
       <source>Your data</source>
@@ -4756,6 +4900,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>无法把 {path} 移到回收站，文件保持不变。</translation>
     </message>
     <message>
+      <source>{path} cannot be opened: this chat has no workspace.</source>
+      <translation>这个聊天没有工作区，无法打开 {path}。</translation>
+    </message>
+    <message>
       <source>{path} cannot be read ({cause}) and is left as it is. Correct it, then try again.</source>
       <translation>无法读取 {path}（{cause}），文件未作改动。请修正后重试。</translation>
     </message>
@@ -4826,6 +4974,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{path} is not a valid path.</source>
       <translation>{path} 不是有效的路径。</translation>
+    </message>
+    <message>
+      <source>{path} is not in the workspace, so it is not opened.</source>
+      <translation>{path} 不在工作区内，不会打开。</translation>
     </message>
     <message>
       <source>{path} is not the absolute path of a trusted workspace, so nothing was run. The user can trust a folder on Addi's Tools page, or with addi tools trust.</source>
@@ -4914,6 +5066,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{provider}: “{words}” — {remedy}</source>
       <translation>{provider}：“{words}”——{remedy}</translation>
+    </message>
+    <message>
+      <source>{seconds} s</source>
+      <translation>{seconds} 秒</translation>
     </message>
     <message>
       <source>{speed} tokens/s</source>

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from addi_desktop.agent.chats import Chat, ChatEntry, Chats
+from addi_desktop.agent.chat import Chat, ChatEntry
+from addi_desktop.agent.chats import Chats
 from addi_desktop.llm.events import Text, Thinking, ToolCall
 
 
@@ -24,10 +25,10 @@ class ChatLog:
 
     def __init__(self, chat: Chat, listener: Callable[[News], None], chats: Chats | None) -> None:
         self.chat, self.tell = chat, listener
-        self._chats, self._saved = chats, len(chat.entries)
+        self._chats, self._saved = chats, len(chat.log)
 
-    async def add(self, entry: ChatEntry) -> None:
-        self.chat.entries.append(entry)
+    async def add(self, entry: ChatEntry, instead_of: int | None = None) -> None:
+        self.chat.add(entry := self.chat.placed(entry, instead_of))
         self.tell(entry)
         if self._chats:
             saving = asyncio.ensure_future(asyncio.to_thread(self._save, self._chats))
@@ -38,6 +39,6 @@ class ChatLog:
 
     def _save(self, chats: Chats) -> None:
         """Also what an earlier failure, such as a full disk, left unsaved."""
-        for entry in self.chat.entries[self._saved :]:
+        for entry in self.chat.log[self._saved :]:
             chats.append(self.chat.header, entry)
             self._saved += 1

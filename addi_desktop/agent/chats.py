@@ -2,87 +2,36 @@
 
 import logging
 import os
+import threading
 import time
-import uuid
-from dataclasses import dataclass, field
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
 
-from pydantic import AliasChoices, Field, PlainSerializer
-
-from addi_desktop.config.store import Document, Stored
-from addi_desktop.errors import file_errors
-from addi_desktop.llm.events import ToolCall, Usage
+from addi_desktop.agent.chat import VERSION, Chat, ChatEntry, Header
+from addi_desktop.errors import InvalidInput, file_errors
+from addi_desktop.i18n import Phrase
 from addi_desktop.system.files import delete, patiently, read_file, read_optional, write_atomic
-from addi_desktop.tools.builtin.changes import FileChange
 
 log = logging.getLogger(__name__)
 
-VERSION = 2
-#: Signatures are never written to disk.
-SavedCall = Annotated[ToolCall, PlainSerializer(lambda c: {"id": c.id, "name": c.name, "arguments": c.arguments})]
+TITLE_CHARACTERS = 80
 
 
-class ChatEntry(Stored):
-    """It never changes once made. A notice is for the user alone; the model hears of an `undo` in the next turn."""
-
-    role: Literal["user", "assistant", "tool", "notice", "undo"]
-    text: str = ""
-    is_error: bool = False
-    #: What goes to the model before the user's text: the tree, mentioned files, notes.
-    attached: str = ""
-    images: list[str] = Field(default_factory=list)
-    reasoning: str = ""
-    calls: list[SavedCall] = Field(default_factory=list)
-    #: Who reasoned, in the pipeline's terms.
-    author: str = ""
-    usage: Usage | None = None
-    #: Our own count of the request's tokens, to set against `usage`.
-    estimate: int = 0
-    #: From the first piece of the reply to the last, or from the request if it came in one piece.
-    seconds: float = 0
-    call_id: str = ""
-    #: "changes" in version 1. 0.1.0 checks no chat's version, and under that name would misread their new form.
-    changes: list[FileChange] = Field(
-        default_factory=list, validation_alias=AliasChoices("edits", "changes"), serialization_alias="edits"
-    )
-    #: The index of the user's entry whose turn was undone.
-    turn: int = 0
+def title_from(text: str) -> str:
+    return " ".join(text.split())[:TITLE_CHARACTERS]
 
 
-class Header(Document):
-    """Before the index `slimmed`, tool results go out shortened; before `trimmed`, everything else does too."""
-
-    version: int = Field(default=VERSION, le=VERSION)
-    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
-    title: str = ""
-    updated: float = 0
-    model: str = ""
-    workspace: Path | None = None
-    pinned: Path | None = None
-    mode: Literal["ask", "agent"] = "agent"
-    slimmed: int = 0
-    trimmed: int = 0
-
-
-@dataclass
-class Chat:
-    header: Header = field(default_factory=Header)
-    entries: list[ChatEntry] = field(default_factory=list)
-
-    def changes(self, turn: int) -> list[FileChange]:
-        """Those of the turn that starts at this index."""
-        found = []
-        for entry in self.entries[turn + 1 :]:
-            if entry.role == "user":
-                break
-            found += entry.changes
-        return found
+def typed_title(text: str) -> str:
+    if not 0 < len(title := " ".join(text.split())) <= TITLE_CHARACTERS:
+        raise InvalidInput(Phrase("Enter a title of up to {count} characters.", count=TITLE_CHARACTERS))
+    return title
 
 
 class Chats:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._saving = threading.Lock()  # A chat can be renamed while its turn saves it.
 
     def headers(self) -> list[Header]:
         """Newest first."""
@@ -97,13 +46,16 @@ class Chats:
     def load(self, header: Header) -> Chat:
         """A line that a crash cut short becomes an empty notice, so that the others keep their indexes."""
         entries = []
-        for line in (read_optional(self._log(header)) or b"").split(b"\n"):
+        for line in self.lines(header):
             try:
-                entries += [ChatEntry.model_validate_json(line)] if line else []
+                entries.append(ChatEntry.model_validate_json(line))
             except ValueError:
                 log.warning("An entry of the chat %s cannot be read", header.id)
                 entries.append(ChatEntry(role="notice"))
         return Chat(header.model_copy(), entries)
+
+    def lines(self, header: Header) -> list[bytes]:
+        return [line for line in (read_optional(self._log(header)) or b"").split(b"\n") if line]
 
     def append(self, header: Header, entry: ChatEntry) -> None:
         with file_errors(path := self._log(header)):
@@ -111,12 +63,20 @@ class Chats:
             self._folder.mkdir(0o700, exist_ok=True)
             header.version, header.updated = VERSION, time.time()
             self.save(header)
-            with patiently(lambda: open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600))) as file:
-                # 0.1.0 fails on a field of `usage` that it does not know. The statistics have the cost.
-                file.write(b"\n" + entry.model_dump_json(exclude_defaults=True, exclude={"usage": {"cost"}}).encode())
+            # 0.1.0 fails on a field of `usage` that it does not know.
+            line = entry.model_dump_json(exclude_defaults=True, exclude={"usage": {"cost"}}).encode()
+            size = path.stat().st_size if path.exists() else 0
+            try:
+                with patiently(lambda: open(path, "ab", opener=partial(os.open, mode=0o600))) as file:
+                    file.write(b"\n" + line)
+            except OSError:
+                with suppress(OSError):
+                    os.truncate(path, size)  # Half a line would shift the numbers of all that follow.
+                raise
 
     def save(self, header: Header) -> None:
-        write_atomic(self._log(header).with_suffix(".json"), header.model_dump_json().encode())
+        with self._saving:
+            write_atomic(self._log(header).with_suffix(".json"), header.model_dump_json().encode())
 
     def delete(self, header: Header) -> None:
         for path in (self._log(header), self._log(header).with_suffix(".json")):

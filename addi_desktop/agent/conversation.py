@@ -1,16 +1,16 @@
-"""An open chat: its switches, its running turn, and undo."""
+"""An open chat: its switches, its running turn, the versions of its turns, and undo."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any
 
 from addi_desktop.agent.agent import Agent
 from addi_desktop.agent.approvals import Approvals, Ask
+from addi_desktop.agent.chat import Chat, ChatEntry, names_of
 from addi_desktop.agent.chat_log import ChatLog, News
-from addi_desktop.agent.chats import Chat, ChatEntry
 from addi_desktop.agent.loop import Turn
-from addi_desktop.errors import AddiError
+from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.undo import undo
@@ -45,15 +45,28 @@ class Conversation:
 
     async def send(self, text: str, images: Sequence[str] = ()) -> None:
         """One turn. Without text or images it goes on from where the chat stands. It also returns when stopped."""
+        await self._run(lambda turn: turn.run(text, images))
+
+    async def resend(self, index: int, text: str, images: Sequence[str], *, undo_first: bool) -> None:
+        """Makes another version of this turn. The present one stays in the chat, with all that followed it.
+
+        `undo_first` takes back the file changes of all those turns. If that fails, nothing is sent.
+        """
+
+        async def work(turn: Turn) -> None:
+            if undo_first:
+                await turn.prepare(images)
+                await self._undo(self.chat.standing(index))
+            await turn.run(text, images, index)
+
+        if not (text or images):
+            raise InvalidInput(Phrase("The prompt is empty."))
+        await self._run(work)
+
+    def show(self, line: int) -> None:
+        """Goes to the version that holds this line. Files stay as they are. Any thread may call it between turns."""
         self._refuse_if_busy()
-        self._revoke_if_moved()  # The header is open to edits, so `work_in` is not the only way to move.
-        turn = Turn(self._agent, self._log, self.approvals, self._shared)
-        self._turn = asyncio.create_task(turn.run(text, images), name="turn")
-        try:
-            await self._turn
-        except asyncio.CancelledError:
-            if (task := asyncio.current_task()) and task.cancelling():
-                raise
+        self.chat.show(line)
 
     async def stop(self) -> None:
         """Ends the request, the running tool and the background terminals."""
@@ -66,11 +79,32 @@ class Conversation:
     async def undo(self, turn: int) -> None:
         """Takes back the file changes of the turn whose prompt is at this index."""
         self._refuse_if_busy()
-        changes = self.chat.changes(turn)
-        await asyncio.to_thread(undo, changes)
-        await self._log.add(
-            ChatEntry(role="undo", turn=turn, text=", ".join(dict.fromkeys(change.name for change in changes)))
-        )
+        await self._undo([turn])
+
+    async def _run(self, work: Callable[[Turn], Coroutine[Any, Any, None]]) -> None:
+        self._refuse_if_busy()
+        self._revoke_if_moved()  # The header is open to edits, so `work_in` is not the only way to move.
+        self._turn = asyncio.create_task(work(Turn(self._agent, self._log, self.approvals, self._shared)), name="turn")
+        try:
+            await self._turn
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+
+    async def _undo(self, turns: Sequence[int]) -> None:
+        """All of them or none. Once begun, it is finished and recorded, even if the turn is stopped."""
+        chat = self.chat
+
+        async def work() -> None:
+            await asyncio.to_thread(undo, [change for turn in turns for change in chat.changes(turn)])
+            for turn in turns:
+                await self._log.add(ChatEntry(role="undo", turn=chat.lines[turn], text=names_of(chat.changes(turn))))
+
+        undoing = asyncio.ensure_future(work())
+        try:
+            await asyncio.shield(undoing)
+        finally:
+            await asyncio.wait([undoing])
 
     def _revoke_if_moved(self) -> None:
         """What was allowed in one folder is not allowed in the next."""

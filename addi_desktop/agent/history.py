@@ -6,7 +6,7 @@ messages, so the provider's prompt cache keeps hitting. No message is ever remov
 
 import json
 
-from addi_desktop.agent.chats import Chat, ChatEntry
+from addi_desktop.agent.chat import Chat, ChatEntry, names_of
 from addi_desktop.llm.body import EMPTY, estimate_tokens, text_part
 from addi_desktop.llm.events import Json
 
@@ -62,6 +62,30 @@ def slim(chat: Chat, fixed: int, limit: float, force: bool = False) -> bool:
         return False
     header.slimmed, header.trimmed = slimmed, trimmed
     return True
+
+
+def tokens_held(chat: Chat) -> int:
+    """About how many the next request starts with: the provider's last count, and ours of what has come since."""
+    entries = chat.entries
+    last = next((index for index in reversed(range(len(entries))) if entries[index].usage), 0)
+    counted = usage.input if entries and (usage := entries[last].usage) else 0
+    return counted + estimate_tokens([_message(entries[i], _is_short(chat, i)) for i in range(last, len(entries))])
+
+
+def file_notes(chat: Chat, instead_of: int | None) -> list[str]:
+    """For the next prompt: what has happened to files since the last one, and is not in the history."""
+    kept = set(chat.lines[:instead_of])
+    since = max((line for line in kept if chat.log[line].role == "user"), default=-1) + 1
+    undone = {entry.turn for entry in chat.log if entry.role == "undo"}
+    notes = [
+        f"[The user undid your changes to: {entry.text}]"
+        for entry in chat.log[since:]
+        if entry.role == "undo" and entry.turn in kept
+    ]
+    others = (line for line in range(since, len(chat.log)) if chat.log[line].changes and line not in kept)
+    if left := [change for line in others if chat.prompt_of(line) not in undone for change in chat.log[line].changes]:
+        notes.append(f"[Another version of this chat has already changed: {names_of(left)}]")
+    return notes
 
 
 def _unanswered(call_id: str) -> Json:

@@ -6,14 +6,18 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import aclosing
+from functools import reduce
 from typing import Any
 
+from addi_desktop.activity.pricing import cost_of
+from addi_desktop.activity.records import Cost
 from addi_desktop.agent import mentions
 from addi_desktop.agent.agent import Agent
 from addi_desktop.agent.approvals import Approvals
+from addi_desktop.agent.chat import ChatEntry
 from addi_desktop.agent.chat_log import ChatLog, Printed
-from addi_desktop.agent.chats import ChatEntry
-from addi_desktop.agent.history import UNANSWERED, messages_of, slim
+from addi_desktop.agent.chats import title_from
+from addi_desktop.agent.history import UNANSWERED, file_notes, messages_of, slim
 from addi_desktop.agent.preferences import ModelSettings
 from addi_desktop.agent.prompt import system_prompt
 from addi_desktop.errors import AddiError
@@ -47,16 +51,20 @@ class Turn:
         self._seen: set[int] = set()
         self._repeats: Counter[int] = Counter()
 
-    async def run(self, text: str, images: Sequence[str]) -> None:
-        """A failure after the prompt has joined the chat is both raised and kept in the chat."""
-        add = self._log.add
+    async def prepare(self, images: Sequence[str]) -> None:
+        """Raises what would keep the prompt from joining the chat."""
         await asyncio.to_thread(self._prepare)
         if images and not self._pipeline.home.takes_images(self._facts):
             raise AddiError(
                 "no_vision", Phrase("{model} is not marked as taking images.", model=self._facts.name.value)
             )
+
+    async def run(self, text: str, images: Sequence[str], instead_of: int | None = None) -> None:
+        """A failure after the prompt has joined the chat is both raised and kept in the chat."""
+        add = self._log.add
+        await self.prepare(images)
         if text or images:
-            await self._add_prompt(text, images)
+            await self._add_prompt(text, images, instead_of)
         try:
             await self._rounds()
         except AddiError as error:
@@ -95,23 +103,21 @@ class Turn:
             "messages": [{"role": "system", "content": prompt}],
         }
 
-    async def _add_prompt(self, text: str, images: Sequence[str]) -> None:
-        entries, header, room = self._chat.entries, self._header, self._session.room
-        prompts = [index for index, entry in enumerate(entries) if entry.role == "user"]
-        undone = (entry.text for entry in entries[prompts[-1] if prompts else 0 :] if entry.role == "undo")
-        blocks = [f"[The user undid your changes to: {names}]" for names in undone]
+    async def _add_prompt(self, text: str, images: Sequence[str], instead_of: int | None) -> None:
+        header, room, blocks = self._header, self._session.room, file_notes(self._chat, instead_of)
         problems: list[str] = []
         if root := header.workspace and await asyncio.to_thread(header.workspace.resolve):
             opening = f'<workspace path="{root}">'
-            if not any(opening in entries[index].attached for index in prompts):
+            if not any(opening in entry.attached for entry in self._chat.entries[:instead_of]):
                 outline = await asyncio.to_thread(tree, root, root, min(TREE_CHARACTERS, room // 4))
                 blocks.append(f"{opening}\n{outline}\n</workspace>")
             if header.pinned and header.pinned.is_relative_to(root):
                 blocks.append(f"[The pinned file is {header.pinned.relative_to(root).as_posix()}]")
             files, problems = await mentions.attach(text, self._context(), room)
             blocks += files
-        self._chat.header.title = self._chat.header.title or " ".join(text.split())[:80]
-        await self._log.add(ChatEntry(role="user", text=text, attached="\n\n".join(blocks), images=list(images)))
+        self._chat.header.title = self._chat.header.title or title_from(text)
+        prompt = ChatEntry(role="user", text=text, attached="\n\n".join(blocks), images=list(images))
+        await self._log.add(prompt, instead_of)
         for problem in problems:
             await self._log.add(ChatEntry(role="notice", text=problem))
 
@@ -138,7 +144,7 @@ class Turn:
 
     async def _slim(self, force: bool = False) -> bool:
         """Our count is rough, so the limit is corrected by how the provider counted the last request."""
-        last = next((e for e in reversed(self._chat.entries) if e.usage and e.estimate), None)
+        last = next((e for e in reversed(self._chat.entries) if e.usage and e.estimate and not e.usage.estimated), None)
         scale = min(max(last.usage.input / last.estimate, 1), 3) if last and last.usage else 1
         if stepped := slim(self._chat, estimate_prompt(self._base), self._limit / scale, force):
             await self._log.add(ChatEntry(role="notice", text=tr("Older results were shortened to fit the model.")))
@@ -161,15 +167,21 @@ class Turn:
             if whole or reply.text or reply.reasoning:
                 streamed = len(reply.pieces) > 1
                 unseen = reply.usage and reply.usage.reasoning and not reply.reasoning
+                home, attempts = self._pipeline.home, request.attempts
+                last = next((attempt for attempt in reversed(attempts) if attempt.reply.pieces), attempts[-1])
                 entry = ChatEntry(
                     role="assistant",
+                    model=home.facts(last.target.provider, last.model).name.value,
+                    provider=last.target.provider.name,
                     text=reply.text,
                     reasoning=reply.reasoning,
                     calls=reply.calls if whole else [],
                     author=request.author,
-                    usage=reply.usage,
+                    usage=reply.usage or last.usage,
                     estimate=estimate_prompt(body),
                     seconds=time.monotonic() - (first if streamed and not unseen else began),
+                    elapsed=time.monotonic() - began,
+                    cost=reduce(Cost.plus, (cost_of(home, attempt) for attempt in attempts)),
                 )
                 await self._log.add(entry)
         return reply
@@ -187,7 +199,10 @@ class Turn:
             changes, self._session.changes = self._session.changes or [], []
             text = Output(self._session.room + _NOTE_CHARACTERS)
             text.write(result.text.encode(errors="replace").decode())
-            entry = ChatEntry(role="tool", call_id=call.id, text=str(text), is_error=result.is_error, changes=changes)
+            code = result.details.get("code", "")
+            entry = ChatEntry(
+                role="tool", call_id=call.id, text=str(text), is_error=result.is_error, code=code, changes=changes
+            )
             await self._log.add(entry)
         return result
 

@@ -4,7 +4,7 @@ import platform
 from collections.abc import Collection
 from pathlib import Path
 
-from addi_desktop.agent.chats import Header
+from addi_desktop.agent.chat import Header
 from addi_desktop.tools.builtin.skills import instructions_in, skills_in
 from addi_desktop.tools.builtin.terminal import shell
 from addi_desktop.tools.environment import clean_environment

@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
 
 def ask(service: Service, options: argparse.Namespace) -> None:
     """The model's text goes to standard output, and its calls to standard error."""
-    from addi_desktop.agent.chats import Chat, ChatEntry, Header
+    from addi_desktop.agent.chat import Chat, ChatEntry, Header
     from addi_desktop.agent.conversation import Conversation
     from addi_desktop.llm.events import Text, ToolCall
 

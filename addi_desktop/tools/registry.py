@@ -156,7 +156,7 @@ class Registry:
             context.cancelled.set()
             raise
         except (AddiError, OSError) as error:
-            result = Result(str(error), is_error=True)
+            result = Result(str(error), True, {"code": error.code} if isinstance(error, AddiError) else {})
         except Exception as error:
             log.exception("The tool %s failed unexpectedly", tool.name)
             result = Result(tr("The tool failed unexpectedly: {cause}", cause=repr(error)), is_error=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from addi_desktop.agent.chats import Chat, Header
+from addi_desktop.agent.chat import Chat, Header
 from addi_desktop.agent.conversation import Conversation
 from addi_desktop.config.types import Model
 from addi_desktop.service import Service

@@ -5,8 +5,8 @@ import threading
 import pytest
 
 from addi_desktop.agent import loop
+from addi_desktop.agent.chat import Chat, ChatEntry, Header
 from addi_desktop.agent.chat_log import Printed
-from addi_desktop.agent.chats import Chat, ChatEntry, Header
 from addi_desktop.agent.preferences import ModelSettings
 from addi_desktop.config.types import Capabilities
 from addi_desktop.errors import AddiError

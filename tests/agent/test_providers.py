@@ -1,6 +1,6 @@
 import pytest
 
-from addi_desktop.agent.chats import Chat, Header
+from addi_desktop.agent.chat import Chat, Header
 from addi_desktop.agent.conversation import Conversation
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
@@ -21,7 +21,7 @@ def test_strict_providers_take_the_tools_and_a_chat_resumed_mid_turn_and_slimmed
     mock = kind([("read_file", {"path": "a.py"}), ("git_status", {})]).install(home, upstream)
     chat = Chat(Header(model=mock.model, workspace=tmp_path))
     assert "100\tmarmalade" in turn(chat, "Read it")
-    del chat.entries[-2:]  # As if Addi had ended during the second call.
+    chat = Chat(chat.header, chat.log[:-2])  # As if Addi had ended during the second call.
     chat.header.slimmed = chat.header.trimmed = len(chat.entries)
     answer = turn(chat, "")
     assert "removed to save room" in answer and "stopped before it finished" in answer

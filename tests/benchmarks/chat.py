@@ -11,7 +11,7 @@ import keyring
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from addi_desktop.agent.chats import ChatEntry, Header
+from addi_desktop.agent.chat import ChatEntry, Header
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service

@@ -13,6 +13,7 @@ _PRODUCTS = {
     "VSCodium": "VSCodium",
     "Code - OSS": "Code - OSS",
 }
+_SCHEMES = {"Code": "vscode", "Code - Insiders": "vscode-insiders", "VSCodium": "vscodium", "Code - OSS": "code-oss"}
 _FLATPAKS = {"com.visualstudio.code": "Code", "com.vscodium.codium": "VSCodium"}
 
 
@@ -21,6 +22,11 @@ class Editor(NamedTuple):
 
     name: str
     folder: Path
+
+    @property
+    def scheme(self) -> str:
+        """Of the links that it opens. Empty for one that runs in a browser, or is unknown."""
+        return next((_SCHEMES[part] for part in reversed(self.folder.parts) if part in _SCHEMES), "")
 
 
 def find_editors(platform: str, environ: Mapping[str, str], home: Path) -> list[Editor]:

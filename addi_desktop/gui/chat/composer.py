@@ -7,13 +7,15 @@ import re
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMimeData, QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QInputMethodEvent, QKeyEvent, QTextCursor
+from PySide6.QtGui import QIcon, QImage, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit
 
 from addi_desktop.agent.mentions import START, written
-from addi_desktop.gui.chat.items import thumbnail
+from addi_desktop.gui.chat.input_method import CandidateGuard
+from addi_desktop.gui.chat.turn_items import thumbnail
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.widgets import clear, icon_button, row
 from addi_desktop.i18n import tr
@@ -48,6 +50,16 @@ def best_matches(paths: list[str], typed: str, count: int = 12) -> list[str]:
     )
 
 
+class Draft(NamedTuple):
+    """A message before it is sent, as `Conversation.send` takes it."""
+
+    text: str = ""
+    images: tuple[str, ...] = ()
+
+    def plus(self, other: "Draft") -> "Draft":
+        return Draft("\n\n".join(filter(None, (self.text, other.text))), self.images + other.images)
+
+
 class Composer(QPlainTextEdit):
     """Enter emits `submitted`. The owner places `strip`, the row of pasted images, and sets `workspace`."""
 
@@ -60,7 +72,8 @@ class Composer(QPlainTextEdit):
         self.workspace: Path | None = None
         self.images: list[str] = []
         self.strip = row()
-        self._context, self._composing = context, False
+        self._context = context
+        CandidateGuard(self)
         self._paths: list[str] | None = None
         self._options = QStringListModel(self)
         self.completer = QCompleter(self._options, self)
@@ -70,6 +83,16 @@ class Composer(QPlainTextEdit):
         self.textChanged.connect(self._suggest)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.toPlainText().strip(), tuple(self.images))
+
+    @draft.setter
+    def draft(self, draft: Draft) -> None:
+        self.setPlainText(draft.text)
+        self.moveCursor(QTextCursor.MoveOperation.End)
+        self.set_images(list(draft.images))
 
     def set_images(self, images: list[str]) -> None:
         self.images = images
@@ -83,7 +106,7 @@ class Composer(QPlainTextEdit):
             self.strip.addStretch(1)
 
     def _fit(self) -> None:
-        lines = min(max(int(self.document().size().height()), 2), 8)
+        lines = min(max(int(self.document().size().height()), 2), 7)
         self.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 22)
 
     def _typed_mention(self) -> str | None:
@@ -131,15 +154,9 @@ class Composer(QPlainTextEdit):
         images = [QImage(file) for file in files] or ([QImage(source.imageData())] if is_picture else [])
         return [image for image in images if not image.isNull()]
 
-    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
-        self._composing = bool(event.preeditString())
-        super().inputMethodEvent(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup = self.completer.popup()
-        if event.key() in _ENTER and self._composing:
-            event.accept()  # It confirms the input method's text, and is not meant for us.
-        elif popup and popup.isVisible() and event.key() in (*_ENTER, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
+        if popup and popup.isVisible() and event.key() in (*_ENTER, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
             event.ignore()  # Leaves it to the completer.
         elif event.key() not in _ENTER:
             super().keyPressEvent(event)

@@ -1,17 +1,19 @@
-"""A model's chat settings, and the approvals that last."""
+"""A chat's title, a model's chat settings, and the approvals that last."""
 
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
+from addi_desktop.agent.chats import typed_title
 from addi_desktop.agent.preferences import ModelSettings, Preferences
 from addi_desktop.config.facts import Facts
 from addi_desktop.config.parsing import parse_tokens
 from addi_desktop.config.store import Store
 from addi_desktop.errors import InvalidInput
+from addi_desktop.gui.chat.input_method import CandidateGuard
 from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.widgets import Choice, label, line_edit
@@ -29,6 +31,16 @@ def number(least: float, most: float) -> Callable[[str], float | None]:
         raise InvalidInput(Phrase("Enter a number from {least} to {most}, or nothing.", least=least, most=most))
 
     return parse
+
+
+async def ask_title(parent: QWidget, title: str) -> str | None:
+    dialog, box = Dialog(parent, tr("Rename chat"), tr("Rename")), QLineEdit(title)
+    field = (rows := Rows(dialog.fields)).add(tr("Title"), box, typed_title)
+    CandidateGuard(box)
+    dialog.arrange(rows)
+    box.selectAll()
+    box.setFocus()
+    return str(field.value) if await shown(dialog) else None
 
 
 async def edit_model_settings(parent: QWidget, store: Store[Preferences], facts: Facts) -> None:
@@ -50,6 +62,7 @@ async def edit_model_settings(parent: QWidget, store: Store[Preferences], facts:
         fields["reasoning_effort"] = rows.add(tr("Thinking effort"), efforts, lambda effort: effort or None)
     saved = store.value.models.get(model.public_id, ModelSettings())
     for name, field in fields.items():
+        CandidateGuard(field.widget)
         field.raw = "" if (value := getattr(saved, name)) is None else str(value)
     dialog.arrange(label(facts.name.value, "heading"), rows)
     if await shown(dialog):

@@ -1,29 +1,25 @@
-"""What a transcript is made of: prompts, replies, tool calls, questions and a turn's undo."""
+"""What an answer is made of: replies, tool calls and questions."""
 
-import base64
 import json
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QWidget
 
 from addi_desktop.agent.approvals import Answer, can_stand
-from addi_desktop.agent.chats import ChatEntry
+from addi_desktop.agent.chat import ChatEntry
+from addi_desktop.agent.export import subject_of
+from addi_desktop.agent.history import UNANSWERED
 from addi_desktop.gui.chat.text_views import Code, CodeCard, MarkdownView, TextView
 from addi_desktop.gui.icons import icon
 from addi_desktop.gui.widgets import (
     Elided,
-    Handler,
     Item,
     button,
     clear,
     column,
-    copy_text,
-    frame,
-    icon_button,
     label,
     restyle,
     row,
@@ -31,25 +27,12 @@ from addi_desktop.gui.widgets import (
 )
 from addi_desktop.i18n import tr
 from addi_desktop.llm.events import ToolCall
-from addi_desktop.tools.builtin.changes import FileChange
 from addi_desktop.tools.types import Approval
 
 #: Pixels, past which a block scrolls by itself.
 BLOCK_HEIGHT = 260
 LIVE_OUTPUT = 8000
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
-
-
-def thumbnail(data_url: str, side: int) -> QPixmap:
-    picture = QPixmap()
-    picture.loadFromData(base64.b64decode(data_url.partition(",")[2]))
-    return picture.scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
-
-
-def prompt_item(entry: ChatEntry) -> QWidget:
-    pictures = [QLabel(pixmap=thumbnail(url, 96)) for url in entry.images]
-    text = TextView(entry.text, BLOCK_HEIGHT if len(entry.text) > 1500 else 0)
-    return frame(column(text, *([row(*pictures, None)] if pictures else []), margin=10), "prompt")
 
 
 class Section(QWidget):
@@ -74,12 +57,13 @@ class Section(QWidget):
 
 
 class ReplyItem(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, open_file: Callable[[str], object]) -> None:
         super().__init__()
         self._text = self._reasoning = ""
         self._thinking: Section | None = None
         self._thoughts: TextView | None = None
         self._markdown = MarkdownView()
+        self._markdown.file_clicked.connect(lambda link: open_file(link))
         self._markdown.hide()
         self.setLayout(layout := column(self._markdown, spacing=2))
         self._layout = layout
@@ -98,10 +82,6 @@ class ReplyItem(QWidget):
 
     def finish(self, entry: ChatEntry) -> None:
         self.extend(entry.text[len(self._text) :], entry.reasoning[len(self._reasoning) :], live=False)
-        if entry.text.strip():
-            figures, copy = Elided(usage_of(entry), "muted"), partial(copy_text, entry.text)
-            self._layout.addLayout(line := row(figures, icon_button("copy", tr("Copy reply"), copy)))
-            line.setStretch(0, 1)
         self.setVisible(bool(entry.text.strip() or entry.reasoning))
 
     def _show_thoughts(self) -> list[Item]:
@@ -109,28 +89,16 @@ class ReplyItem(QWidget):
         return [self._thoughts]
 
 
-def usage_of(entry: ChatEntry) -> str:
-    if not (usage := entry.usage):
-        return ""
-    rough = "~" * usage.estimated
-    parts = [tr("{input} tokens in, {output} out", input=f"{rough}{usage.input:,}", output=f"{rough}{usage.output:,}")]
-    parts += [tr("{count} cached", count=f"{usage.cached:,}")] * bool(usage.cached)
-    if entry.seconds:
-        parts.append(tr("{speed} tokens/s", speed=f"{usage.output / entry.seconds:,.0f}"))
-    return " · ".join(parts)
-
-
 class CallItem(Section):
-    """`figures` are those of a reply that had no text to put them under."""
+    """`figures` are those of the reply that made the call."""
 
     def __init__(self, call: ToolCall, figures: str = "") -> None:
-        self._arguments, self._figures = json.loads(call.arguments), figures
+        self._arguments = json.loads(call.arguments)
         self._result: ChatEntry | None = None
         self._output: Code | None = None
         self._printed = ""
-        named = (self._arguments.get(name) for name in ("command", "query", "pattern", "url", "path", "name", "id"))
-        summary = " ".join(str(next(filter(None, named), ""))[:300].split())
-        super().__init__(call.name[:64], summary, self._details)
+        super().__init__(call.name[:64], subject_of(call), self._details)
+        self.toggle.setToolTip(tooltip(figures))
         self.set_waiting(False)
 
     def set_waiting(self, waiting: bool) -> None:
@@ -147,13 +115,17 @@ class CallItem(Section):
     def finish(self, result: ChatEntry) -> None:
         self._result = result
         lines = [line[:1] for change in result.changes for line in change.diff.split("\n")]
-        if result.is_error:
+        refusals = {"declined": tr("Declined"), "writing_off": tr("Writing is off")}
+        if result.is_error and result.text == UNANSWERED:
+            self._set_state(tr("Cancelled"), "muted")
+        elif result.code in refusals:
+            self._set_state(refusals[result.code], "muted")
+        elif result.is_error:
             self._set_state(tr("Failed"), "error")
         elif any(lines):
             self._set_state(f"+{lines.count('+')} −{lines.count('-')}", "good")
         else:
-            self._set_state(self._figures, "muted")
-        self.state.setToolTip(tooltip(self._figures))
+            self._set_state("", "muted")
         self.set_open(any(lines) or (self.is_open and not self._printed))
 
     def _set_state(self, text: str, role: str) -> None:
@@ -163,7 +135,7 @@ class CallItem(Section):
     def _details(self) -> list[Item]:
         result = self._result
         if result and (diffs := [change for change in result.changes if change.diff]):
-            return [CodeCard(change.name, change.diff, "diff", BLOCK_HEIGHT) for change in diffs]
+            return [CodeCard(change.name, change.hunks, "diff", BLOCK_HEIGHT, change.patch) for change in diffs]
         cards: list[Item] = []
         if self._arguments and (result or not self._printed):
             given = "\n".join(f"{name}: {value}" for name, value in self._arguments.items())
@@ -201,20 +173,3 @@ class Question(QFrame):
             for answer, text in choices.items()
         ]
         self.setLayout(column(label(approval.question, "heading"), subject, *notes, row(*buttons, None), margin=12))
-
-
-class UndoBar(QFrame):
-    def __init__(self, changes: Sequence[FileChange], undo: Handler) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
-        files = [change for change in changes if "folder" not in (change.before.kind, change.after.kind)]
-        self._names = ", ".join(dict.fromkeys(change.name for change in files or changes))
-        self._text, self._button = Elided(tr("Changed: {paths}", paths=self._names)), button(tr("Undo"), undo)
-        self.setLayout(layout := row(self._text, self._button))
-        layout.setContentsMargins(10, 4, 4, 4)
-        layout.setStretch(0, 1)
-
-    def mark_undone(self) -> None:
-        self._text.setText(tr("Undone: {paths}", paths=self._names))
-        restyle(self._text, "role", "muted")
-        self._button.setEnabled(False)

@@ -1,16 +1,22 @@
-"""Splits a model's Markdown into prose and code. Its HTML stays text, and it can name no resource but a web link."""
+"""Splits a model's Markdown into prose and code. Its HTML stays text, and it can name no resource but a link."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
+
+from addi_desktop.agent.links import names_file
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
     from markdown_it.token import Token
 
 #: Once the unsettled end of a reply is this long, its finished blocks are not parsed again.
 SETTLE_CHARACTERS = 1500
+#: Starts the address of a link to a file, so that Qt neither resolves nor opens it.
+FILE = "addi-file:"
 
 
 class Piece(NamedTuple):
@@ -27,9 +33,17 @@ def is_web_link(url: str) -> bool:
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import reference
+
+    def web_reference(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
+        """A line such as `[ERROR]: cart.py` would otherwise define a link, and vanish."""
+        return "://" in state.src[state.bMarks[line] : state.eMarks[line]] and reference(state, line, end, silent)
 
     parser = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
-    parser.validateLink = is_web_link  # type: ignore[method-assign]
+    parser.block.ruler.at("reference", web_reference)
+    usual = parser.normalizeLink
+    parser.normalizeLink = lambda url: FILE + quote(url, "") if names_file(url) else usual(url)  # type: ignore[method-assign]
+    parser.validateLink = lambda url: is_web_link(url) or url.startswith(FILE)  # type: ignore[method-assign]
     return parser
 
 

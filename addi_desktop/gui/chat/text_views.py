@@ -1,20 +1,24 @@
 """Read-only text that is as tall as it needs to be: plain, code and Markdown."""
 
 import math
+import time
 from itertools import groupby
+from urllib.parse import unquote
 
-from PySide6.QtCore import QEvent, QSizeF, Qt, QUrl
+from PySide6.QtCore import QEvent, QSizeF, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QCursor, QDesktopServices, QTextCharFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QFrame, QTextBrowser, QToolTip, QWidget
 
 from addi_desktop.gui.chat.highlight import line_background, stretches
-from addi_desktop.gui.chat.markdown import Piece, is_web_link, split
+from addi_desktop.gui.chat.markdown import FILE, Piece, is_web_link, split
 from addi_desktop.gui.theme import code_font, colour
 from addi_desktop.gui.widgets import Elided, column, copy_text, icon_button, row, tooltip
 from addi_desktop.i18n import tr
 
 #: Code that is still arriving is coloured only while it is this short, and again when it is whole.
 LIVE_CHARACTERS = 2000
+#: Seconds of building, after which the window gets its turn.
+SLICE = 0.015
 _SHEET = """
 p, ul, ol {{ margin-top: 4px; margin-bottom: 6px; }}
 h1, h2 {{ font-size: large; margin-top: 10px; margin-bottom: 4px; }}
@@ -71,11 +75,13 @@ class TextView(QTextBrowser):
 
 
 class Prose(TextView):
+    file_clicked = Signal(str)
+
     def __init__(self) -> None:
         super().__init__()
         self.document().setIndentWidth(22)
         self.anchorClicked.connect(self._open)
-        self.highlighted.connect(lambda url: QToolTip.showText(QCursor.pos(), tooltip(url.toString())))
+        self.highlighted.connect(lambda url: QToolTip.showText(QCursor.pos(), tooltip(_file(url) or url.toString())))
 
     def show_piece(self, piece: Piece, _live: bool = False) -> None:
         if piece.text != self.text:
@@ -86,11 +92,18 @@ class Prose(TextView):
     def render_text(self) -> None:
         colours = {name: colour(name).name() for name in ("button", "link", "muted", "border")}
         self.document().setDefaultStyleSheet(_SHEET.format(code=code_font().family(), **colours))
-        self.setHtml(self.text)
+        self.setHtml(self.text.rstrip())
 
     def _open(self, url: QUrl) -> None:
-        if is_web_link(url.toString()):
+        if link := _file(url):
+            self.file_clicked.emit(link)
+        elif is_web_link(url.toString()):
             QDesktopServices.openUrl(url)
+
+
+def _file(url: QUrl) -> str:
+    address = bytes(url.toEncoded().data()).decode()
+    return unquote(address.removeprefix(FILE)) if address.startswith(FILE) else ""
 
 
 class Code(TextView):
@@ -129,13 +142,13 @@ class Code(TextView):
 
 
 class CodeCard(QFrame):
-    """Code under a caption, with a button that copies it."""
+    """Code under a caption, with a button that copies it, or `copied` if that is given."""
 
-    def __init__(self, caption: str = "", text: str = "", language: str = "", most: int = 0) -> None:
+    def __init__(self, caption: str = "", text: str = "", language: str = "", most: int = 0, copied: str = "") -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.code, self._caption = Code(text, language, most), Elided(caption, "muted")
-        top = row(self._caption, icon_button("copy", tr("Copy code"), lambda: copy_text(self.code.text)))
+        top = row(self._caption, icon_button("copy", tr("Copy code"), lambda: copy_text(copied or self.code.text)))
         top.setStretch(0, 1)
         self.setLayout(layout := column(top, self.code, spacing=0))
         layout.setContentsMargins(10, 2, 4, 8)
@@ -146,30 +159,49 @@ class CodeCard(QFrame):
 
 
 class MarkdownView(QWidget):
-    """While text arrives, only its end is parsed and drawn again."""
+    """While text arrives, only its end is parsed and drawn again. A long text is drawn a slice at a time."""
+
+    file_clicked = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
         self._views: list[Prose | CodeCard] = []
-        self._settled_views = self._settled_length = 0
+        #: The pieces of the whole text, how many are drawn, and how many and how much of the text are settled.
+        self._pieces: list[Piece] = []
+        self._drawn = self._settled = self._settled_length = 0
+        self._is_live = False
+        self._later = QTimer(self, singleShot=True, interval=5)
+        self._later.timeout.connect(self._draw)
         self.setLayout(layout := column())
         self._layout = layout
 
     def show_text(self, text: str, live: bool = False) -> None:
         """`text` is all of it so far."""
         settled, length, rest = split(text[self._settled_length :], settle=live)
-        pieces = settled + rest
-        for index, piece in enumerate(pieces, self._settled_views):
+        self._pieces[self._settled :] = settled + rest
+        self._drawn, self._is_live = min(self._drawn, self._settled), live
+        self._settled += len(settled)
+        self._settled_length += length
+        self._keep(len(self._pieces))
+        self._draw()
+
+    def _draw(self) -> None:
+        deadline = time.perf_counter() + SLICE
+        for index in range(self._drawn, len(self._pieces)):
+            if time.perf_counter() > deadline:
+                self._later.start()
+                return
+            piece = self._pieces[index]
             kind = Prose if piece.language is None else CodeCard
             if index < len(self._views) and not isinstance(self._views[index], kind):
                 self._keep(index)
             if index == len(self._views):
-                self._views.append(kind())
-                self._layout.addWidget(self._views[index])
-            self._views[index].show_piece(piece, live and piece is pieces[-1])
-        self._keep(self._settled_views + len(pieces))
-        self._settled_views += len(settled)
-        self._settled_length += length
+                self._views.append(view := kind())
+                self._layout.addWidget(view)
+                if isinstance(view, Prose):
+                    view.file_clicked.connect(self.file_clicked)
+            self._views[index].show_piece(piece, self._is_live and index == len(self._pieces) - 1)
+            self._drawn = index + 1
 
     def _keep(self, count: int) -> None:
         while len(self._views) > count:

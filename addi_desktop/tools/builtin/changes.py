@@ -3,6 +3,7 @@
 import difflib
 import hashlib
 import os
+import re
 import stat
 from bisect import bisect_left
 from pathlib import Path
@@ -91,6 +92,24 @@ class FileChange(BaseModel):
         old, diff = (Version.of(before), "") if moved else (Version.of(before, after.data), diff_of(before, after))
         return cls(path=path, name=name, before=old, after=Version.of(after), diff=diff)
 
+    @property
+    def hunks(self) -> str:
+        """`diff` is stored with only the first line of each range. This has their lengths too."""
+
+        def counted(hunk: re.Match[str]) -> str:
+            marks = [line[:1] for line in hunk[3].split("\n")]
+            old, new = (marks.count(" ") + marks.count(mark) for mark in "-+")
+            return f"@@ -{int(hunk[1]) - (not old)},{old} +{int(hunk[2]) - (not new)},{new} @@{hunk[3]}"
+
+        return re.sub(r"(?m)^@@ -(\d+) \+(\d+) @@((?:\n[^@].*)*)", counted, self.diff)
+
+    @property
+    def patch(self) -> str:
+        """As `git apply` reads it."""
+        old = "/dev/null" if self.before.kind == "absent" else f"a/{self.name}"
+        new = "/dev/null" if self.after.kind == "absent" else f"b/{self.name}"
+        return f"--- {old}\n+++ {new}\n{self.hunks}\n"
+
 
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
@@ -102,10 +121,16 @@ def _shared(one: bytes, other: bytes) -> int:
     return bisect_left(range(len(other)), True, key=lambda at: not one.startswith(view[: at + 1]))
 
 
+def _lines(text: str) -> list[str]:
+    if (lines := lines_of(text)) and not text.endswith(("\n", "\r")):
+        lines[-1] += "\n\\ No newline at end of file"
+    return lines
+
+
 def diff_of(before: Snapshot, after: Snapshot) -> str:
     """Unified, without the file header. Empty for what is not text."""
     try:
-        old, new = (lines_of(TextFile.decode(side.data, "").text) for side in (before, after))
+        old, new = (_lines(TextFile.decode(side.data, "").text) for side in (before, after))
     except AddiError:
         return ""
     same = max(0, len(os.path.commonprefix([old, new])) - 3)  # noqa: RUF071 - These are lists of lines.

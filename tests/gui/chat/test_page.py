@@ -10,37 +10,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
-from addi_desktop.agent.chats import ChatEntry, Header
-from addi_desktop.config.types import Capabilities, Model
+from addi_desktop.agent.chat import ChatEntry, Header
+from addi_desktop.agent.search import Match
 from addi_desktop.gui.chat import markdown
 from addi_desktop.gui.chat.text_views import Code, MarkdownView, Prose, TextView
-from tests.support.client import add_provider
+from tests.gui.chat.support import answered, pick_model, say, shown
 from tests.support.systems import needs
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 
 BROKEN = b"def add(a, b):\r\n    return a - b\r\n"
-
-
-@pytest.fixture
-def page(user, service, upstream, tmp_path):
-    add_provider(service.home, upstream.url, Model(id="m", capabilities=Capabilities(image_input=True)), "blind")
-    page = user.window.open("chat")
-    page.setup.work_in(tmp_path)
-    return page
-
-
-def shown(page):
-    return "\n".join(view.toPlainText() for view in page.findChildren(TextView) if view.isVisible())
-
-
-def say(user, text):
-    user.until(lambda: user.find("Send"))
-    user.type("Message", text)
-    user.press(user.find("Message"), "Return")
-
-
-def answered(user, page, text):
-    user.until(lambda: text in shown(page) and user.find("Send"))
 
 
 @needs("bash")
@@ -62,7 +40,7 @@ def test_a_model_fixes_a_failing_test_and_undo_restores_it(user, page, upstream,
     results = [message["content"] for message in upstream.requests[-1].body["messages"] if message["role"] == "tool"]
     assert results[0] == "calc.py:1: def add(a, b):" and results[3] == "Exit code 0.\npassed"
     assert "-    return a - b\n+    return a + b" in shown(page)
-    user.sees("11 tokens in, 7 out")
+    user.sees("m (Acme) · 55 tokens in, 35 out")
 
     fixed = (tmp_path / "calc.py").read_bytes()
     (tmp_path / "calc.py").write_bytes(fixed + b"# mine\r\n")
@@ -134,7 +112,8 @@ def test_stop_withdraws_a_question_and_the_chat_goes_on(user, page, upstream, ho
     assert "echo \\u202ehi" in shown(page) and page.is_dirty
     user.click("Stop") if how == "button" else user.press(page.composer, "Escape")
     user.sees("Stopped.")
-    assert not user.find("Decline")
+    assert not user.find("Decline") and not page.context.attention
+    assert "Cancelled" in user.text() and "Failed" not in user.text()
     user.click("Continue")
     answered(user, page, "Fine")
     assert not page.is_dirty
@@ -149,7 +128,7 @@ def test_a_lasting_approval_can_be_taken_back(user, page, upstream, service):
     user.click("Always allow")
     answered(user, page, "Fine")
     assert service.agent.preferences.value.always == [("command", "echo")]
-    user.find("More").menu().actions()[0].trigger()
+    user.find("More").menu().actions()[-1].trigger()
     user.until(lambda: user.find("Lasting approvals")).item(0).setCheckState(Qt.CheckState.Unchecked)
     user.click("Save")
     user.until(lambda: service.agent.preferences.value.always == [])
@@ -184,11 +163,11 @@ def test_a_pasted_image_is_sent_and_a_refused_prompt_comes_back(user, page, upst
     (image := QImage(3000, 30, QImage.Format.Format_RGB32)).fill(0)
     QApplication.clipboard().setImage(image)
     user.press(page.composer, "Ctrl+V")
-    user.choose("Model", "blind · Acme")
+    pick_model(user, "blind")
     say(user, "Look")
     user.sees("not marked as taking images")
     user.until(lambda: page.composer.toPlainText() == "Look" and user.find("Remove this image"))
-    user.choose("Model", "m · Acme")
+    pick_model(user, "m")
     user.click("Send")
     answered(user, page, "Hello")
     assert upstream.requests[0].body["messages"][-1]["content"][1]["image_url"]["url"].startswith("data:image/png")
@@ -199,7 +178,7 @@ def test_with_a_vision_model_a_blind_one_takes_an_image(user, page, upstream):
     (image := QImage(30, 30, QImage.Format.Format_RGB32)).fill(0)
     QApplication.clipboard().setImage(image)
     user.press(page.composer, "Ctrl+V")
-    user.choose("Model", "blind · Acme")
+    pick_model(user, "blind")
     say(user, "Look")
     answered(user, page, "Hello")
     assert [(seen.body["model"], b"data:image" in seen.raw) for seen in upstream.requests] == [
@@ -218,7 +197,7 @@ def test_settings_are_checked_and_kept_per_model(user, page, upstream):
     user.click("Save")
     user.until(lambda: page.service.agent.preferences.value.models)
     for model, temperature in (("m", 0.3), ("blind", None)):
-        user.choose("Model", f"{model} · Acme")
+        pick_model(user, model)
         upstream.script(says(f"I am {model}"))
         say(user, "Hi")
         answered(user, page, f"I am {model}")
@@ -230,16 +209,16 @@ def test_chats_are_listed_resumed_and_deleted(user, page, upstream, service):
     user.click("Allow writing")
     say(user, "First")
     user.sees("<b>bad</b> key")
-    user.until(lambda: page.chats.list.count() and user.find("Continue"))
+    user.until(lambda: page.chats.list.lines and user.find("Continue"))
     user.click("New chat")
     user.until(lambda: "First" not in shown(page))
     assert not user.find("Allow writing").isChecked()
-    page.chats.list.itemClicked.emit(page.chats.list.item(0))
+    user.press(page.chats.list, "Return")
     user.click("Continue")
     answered(user, page, "First\nHello")
-    user.click("Delete chat")
+    user.press(page.chats.list, "Del")
     user.click("Delete")
-    user.until(lambda: not page.chats.list.count())
+    user.until(lambda: not page.chats.list.lines)
     assert service.agent.chats.headers() == [] and shown(page) == ""
 
 
@@ -247,11 +226,14 @@ def test_a_long_chat_opens_at_its_end_and_scrolling_up_keeps_the_place(user, pag
     header = Header(model="m", title="Long")
     for number in range(60):
         service.agent.chats.append(header, ChatEntry(role=("user", "assistant")[number % 2], text=f"<{number}>\na\nb"))
-    page.chats.chosen.emit(header)
+    page.chats.chosen.emit(Match(header))
     bar = page.transcript.verticalScrollBar()
     user.until(lambda: "<59>" in shown(page) and bar.value() == bar.maximum() > 400)
     assert "<0>" not in shown(page)
-    top = min(page.findChildren(TextView), key=lambda view: view.mapTo(page, view.rect().topLeft()).y())
+    top = min(
+        filter(TextView.isVisible, page.findChildren(TextView)),
+        key=lambda view: view.mapTo(page, view.rect().topLeft()).y(),
+    )
     bar.setValue(0)
     place = top.mapTo(page, top.rect().topLeft())
     user.until(lambda: bar.value() >= 400 and top.mapTo(page, top.rect().topLeft()) == place)
