@@ -17,15 +17,15 @@
     </message>
     <message>
       <source>A call to {tool} was cut off by the output limit</source>
-      <translation>对 {tool} 的调用被输出上限截断</translation>
+      <translation>{tool} 的调用因达到输出上限而被截断</translation>
     </message>
     <message>
       <source>A call to {tool} was printed as text</source>
-      <translation>对 {tool} 的调用被输出成了文本</translation>
+      <translation>模型把 {tool} 的调用写成了普通文本</translation>
     </message>
     <message>
       <source>A change takes effect when the agent next starts. Its login is never touched.</source>
-      <translation>更改在智能体下次启动时生效，不会影响它的登录状态。</translation>
+      <translation>更改在智能体下次启动时生效，不影响登录状态。</translation>
     </message>
     <message>
       <source>A command has from 1 to {most} characters.</source>
@@ -53,7 +53,7 @@
     </message>
     <message>
       <source>A lasting approval covers: {scopes}</source>
-      <translation>持续授权的范围：{scopes}</translation>
+      <translation>授权范围：{scopes}</translation>
     </message>
     <message>
       <source>A message can hold {count} images.</source>
@@ -85,7 +85,7 @@
     </message>
     <message>
       <source>A request with the output limit of {limit:,} is accepted.</source>
-      <translation>输出上限为 {limit:,} 的请求已被接受。</translation>
+      <translation>提供商接受 {limit:,} 的输出上限。</translation>
     </message>
     <message>
       <source>A required input is missing: {names}</source>
@@ -153,7 +153,7 @@
     </message>
     <message>
       <source>Add a ready pattern</source>
-      <translation>添加现成的正则</translation>
+      <translation>添加常用正则</translation>
     </message>
     <message>
       <source>Add another key</source>
@@ -213,7 +213,7 @@
     </message>
     <message>
       <source>Addi has no model to offer yet. Add one on the Models page first.</source>
-      <translation>Addi 还没有可用的模型。请先在“模型”页面添加。</translation>
+      <translation>Addi 还没有可用的模型。请先在“模型”页添加。</translation>
     </message>
     <message>
       <source>Addi has no model with the id {id}. Add it, or pick one that Addi lists.</source>
@@ -221,7 +221,7 @@
     </message>
     <message>
       <source>Addi has no such route. Its base URL is {url}.</source>
-      <translation>Addi 没有这个路径。它的基础 URL 是 {url}。</translation>
+      <translation>Addi 没有这个接口。基础 URL 为 {url}。</translation>
     </message>
     <message>
       <source>Addi is already running (process {pid}). Stop it first.</source>
@@ -241,7 +241,7 @@
     </message>
     <message>
       <source>Addi no longer offers {model}. Choose another model.</source>
-      <translation>Addi 已不再提供 {model}，请另选一个模型。</translation>
+      <translation>Addi 中已没有可用的 {model}，请换一个模型。</translation>
     </message>
     <message>
       <source>Addi returns one choice for each request, so n must be 1.</source>
@@ -253,11 +253,11 @@
     </message>
     <message>
       <source>Addi serves without a window.</source>
-      <translation>Addi 将以无窗口方式提供服务。</translation>
+      <translation>Addi 将在后台运行，不显示窗口。</translation>
     </message>
     <message>
       <source>Addi's entry is out of date. Press Connect to update it.</source>
-      <translation>Addi 的条目已过期，请点击“连接”进行更新。</translation>
+      <translation>Addi 写入的配置已过期，请点击“连接”更新。</translation>
     </message>
     <message>
       <source>Addi's models in VS Code</source>
@@ -289,7 +289,7 @@
     </message>
     <message>
       <source>All that is kept</source>
-      <translation>全部保留的记录</translation>
+      <translation>全部记录</translation>
     </message>
     <message>
       <source>Allow</source>
@@ -301,7 +301,7 @@
     </message>
     <message>
       <source>Allow once</source>
-      <translation>允许一次</translation>
+      <translation>允许本次</translation>
     </message>
     <message>
       <source>Allow writing</source>
@@ -317,7 +317,7 @@
     </message>
     <message>
       <source>Also replace the typed limits that differ ({count})</source>
-      <translation>同时替换与检测结果不同的手动填写上限（{count} 项）</translation>
+      <translation>同时用检测结果替换手动填写的上限（{count} 项）</translation>
     </message>
     <message>
       <source>Always allow</source>
@@ -385,7 +385,7 @@
     </message>
     <message>
       <source>Another model describes each image, and its words take the image's place.</source>
-      <translation>由另一个模型描述每张图片，再用这段描述代替图片。</translation>
+      <translation>先由另一个模型把图片转成文字描述，再发给不支持视觉的模型。</translation>
     </message>
     <message>
       <source>Another program keeps changing Addi's entry in {path}. Quit any other Addi, then press Connect.</source>
@@ -397,7 +397,7 @@
     </message>
     <message>
       <source>Another version of the config could not be merged. It is kept as {path}.</source>
-      <translation>配置的另一个版本无法合并，已保留为 {path}。</translation>
+      <translation>有一份配置无法合并，已另存为 {path}。</translation>
     </message>
     <message>
       <source>Answer with addi models --accept [MODEL…] or addi models --decline.</source>
@@ -405,7 +405,7 @@
     </message>
     <message>
       <source>Answered in {ms:,} ms.</source>
-      <translation>{ms:,} 毫秒内得到回应。</translation>
+      <translation>响应耗时 {ms:,} 毫秒。</translation>
     </message>
     <message>
       <source>Any model from any provider in VS Code's Copilot Chat. With no command, opens the app.</source>
@@ -429,7 +429,7 @@
     </message>
     <message>
       <source>Approved as read-only: it runs without asking, until its file changes.</source>
-      <translation>已批准为只读：在文件改动之前，运行时不再询问。</translation>
+      <translation>已批准为只读工具：只要文件不变，运行前就不再询问。</translation>
     </message>
     <message>
       <source>Arguments</source>
@@ -445,7 +445,7 @@
     </message>
     <message>
       <source>As the type implies</source>
-      <translation>由类型决定</translation>
+      <translation>按类型自动选择</translation>
     </message>
     <message>
       <source>Ask</source>
@@ -457,11 +457,11 @@
     </message>
     <message>
       <source>Ask for JSON in words</source>
-      <translation>改用文字要求输出 JSON</translation>
+      <translation>改用提示词要求输出 JSON</translation>
     </message>
     <message>
       <source>Ask for a tool in words instead of forcing it</source>
-      <translation>改用文字要求调用工具，而非强制调用</translation>
+      <translation>改用提示词要求调用工具，不强制调用</translation>
     </message>
     <message>
       <source>Ask for thinking of type {value}</source>
@@ -469,7 +469,7 @@
     </message>
     <message>
       <source>Ask in words for a tool, or for none</source>
-      <translation>用文字要求调用或不调用工具</translation>
+      <translation>用提示词指明是否调用工具</translation>
     </message>
     <message>
       <source>Ask mode has only read-only tools.</source>
@@ -481,7 +481,7 @@
     </message>
     <message>
       <source>Asked twice to call a tool, the model answered “{words}”.</source>
-      <translation>两次要求调用工具，模型的回答是“{words}”。</translation>
+      <translation>两次要求调用工具，模型都没有调用，而是回复“{words}”。</translation>
     </message>
     <message>
       <source>Asking {provider} for its models…</source>
@@ -497,7 +497,7 @@
     </message>
     <message>
       <source>Assumed for a model whose own limits are not known.</source>
-      <translation>模型自身的上限未知时，假定为以下数值。</translation>
+      <translation>不知道模型的实际上限时，使用以下数值。</translation>
     </message>
     <message>
       <source>Attempt</source>
@@ -505,7 +505,7 @@
     </message>
     <message>
       <source>Attempts</source>
-      <translation>各次尝试</translation>
+      <translation>尝试记录</translation>
     </message>
     <message>
       <source>Average seconds</source>
@@ -537,7 +537,7 @@
     </message>
     <message>
       <source>Built-in tools serve the Chat page. Most are off for MCP, since VS Code has its own.</source>
-      <translation>内置工具供聊天页面使用。VS Code 自带同类工具，因此它们大多默认不通过 MCP 提供。</translation>
+      <translation>内置工具供“聊天”页使用。VS Code 自带同类工具，所以大多默认不对 MCP 开放。</translation>
     </message>
     <message>
       <source>But no VS Code is connected yet. Press Connect.</source>
@@ -573,7 +573,7 @@
     </message>
     <message>
       <source>Calls Addi as VS Code does, and asks this model for one word. That costs a few tokens.</source>
-      <translation>像 VS Code 一样调用 Addi，并让此模型回复一个词。这会消耗少量 token。</translation>
+      <translation>模拟 VS Code 向 Addi 发一次请求，让此模型回复一个词，会消耗少量 token。</translation>
     </message>
     <message>
       <source>Cancel</source>
@@ -689,7 +689,7 @@
     </message>
     <message>
       <source>Choose a password for the file. It cannot be opened without it.</source>
-      <translation>请为文件设置密码。没有密码将无法打开该文件。</translation>
+      <translation>请为文件设置密码，忘记密码将无法打开。</translation>
     </message>
     <message>
       <source>Choose…</source>
@@ -721,7 +721,7 @@
     </message>
     <message>
       <source>Clients ask for it as {id}</source>
-      <translation>客户端使用的 ID 为 {id}</translation>
+      <translation>客户端中的模型 ID：{id}</translation>
     </message>
     <message>
       <source>Coming from the Addi extension or another computer?</source>
@@ -741,7 +741,7 @@
     </message>
     <message>
       <source>Connect gives a client your models and tools, and keeps them current. Disconnect undoes it.</source>
-      <translation>“连接”会把你的模型和工具提供给客户端并保持同步；“断开连接”即可还原。</translation>
+      <translation>连接后，客户端即可使用你的模型和工具，并自动保持同步；断开连接会还原它的配置。</translation>
     </message>
     <message>
       <source>Connected</source>
@@ -781,7 +781,7 @@
     </message>
     <message>
       <source>Copilot's agent prompt alone takes about {needed:,} tokens, and this model has room for {room:,}. Give it a larger context window, or use it without tools.</source>
-      <translation>仅 Copilot 的智能体提示词就约占 {needed:,} 个 token，而此模型只能容纳 {room:,} 个。请加大上下文窗口，或不带工具使用。</translation>
+      <translation>仅 Copilot 的智能体提示词就约占 {needed:,} token，而此模型只能容纳 {room:,} 个。请加大上下文窗口，或不带工具使用。</translation>
     </message>
     <message>
       <source>Copy as curl</source>
@@ -821,7 +821,7 @@
     </message>
     <message>
       <source>Cut to {count:,}, to fit the window.</source>
-      <translation>受窗口限制，实际按 {count:,} 计。</translation>
+      <translation>受上下文窗口限制，实际按 {count:,} 计。</translation>
     </message>
     <message>
       <source>Dangerous. {reason}</source>
@@ -853,7 +853,7 @@
     </message>
     <message>
       <source>Days that requests stay on the Activity page. Days on which Addi is not used do not count.</source>
-      <translation>请求记录在“活动”页面保留的天数。未使用 Addi 的日子不计在内。</translation>
+      <translation>请求记录在“活动”页保留的天数。未使用 Addi 的日子不计在内。</translation>
     </message>
     <message>
       <source>Debug</source>
@@ -905,11 +905,11 @@
     </message>
     <message>
       <source>Describe the JSON schema in words</source>
-      <translation>改用文字描述 JSON Schema</translation>
+      <translation>改用提示词描述 JSON Schema</translation>
     </message>
     <message>
       <source>Described by</source>
-      <translation>用于描述的模型</translation>
+      <translation>识图模型</translation>
     </message>
     <message>
       <source>Description</source>
@@ -957,7 +957,7 @@
     </message>
     <message>
       <source>Does it work?</source>
-      <translation>连接是否正常？</translation>
+      <translation>连接测试</translation>
     </message>
     <message>
       <source>Done</source>
@@ -1001,7 +1001,7 @@
     </message>
     <message>
       <source>Ends the rest, so that the next request goes to this provider.</source>
-      <translation>结束暂停，让下一个请求发往此提供商。</translation>
+      <translation>立即结束冷却，下一个请求就会发往此提供商。</translation>
     </message>
     <message>
       <source>Enter a JSON object, in braces.</source>
@@ -1175,7 +1175,7 @@
     </message>
     <message>
       <source>Fill in</source>
-      <translation>填入</translation>
+      <translation>填入表单</translation>
     </message>
     <message>
       <source>Filter</source>
@@ -1191,7 +1191,7 @@
     </message>
     <message>
       <source>First token after {ms:,} ms, then {rate:,.0f} tokens a second.</source>
-      <translation>首个 token 用时 {ms:,} 毫秒，之后每秒 {rate:,.0f} 个 token。</translation>
+      <translation>首 token 用时 {ms:,} 毫秒，之后每秒 {rate:,.0f} token。</translation>
     </message>
     <message>
       <source>Flags</source>
@@ -1247,7 +1247,7 @@
     </message>
     <message>
       <source>Given to a model that is added without its own.</source>
-      <translation>添加模型时若未指定，则使用这些值。</translation>
+      <translation>新添加的模型默认使用以下值。</translation>
     </message>
     <message>
       <source>Global</source>
@@ -1283,7 +1283,7 @@
     </message>
     <message>
       <source>Images for models without vision</source>
-      <translation>为不支持视觉的模型描述图片</translation>
+      <translation>图片转文字描述</translation>
     </message>
     <message>
       <source>Import</source>
@@ -1351,27 +1351,27 @@
     </message>
     <message>
       <source>It can change the whole system.</source>
-      <translation>它可能改动整个系统。</translation>
+      <translation>可能改动整个系统。</translation>
     </message>
     <message>
       <source>It can delete or overwrite files, with any uncommitted work in them.</source>
-      <translation>它可能删除或覆盖文件，其中未提交的改动会随之丢失。</translation>
+      <translation>可能删除或覆盖文件，未提交的改动会随之丢失。</translation>
     </message>
     <message>
       <source>It can discard commits that no other branch has.</source>
-      <translation>它可能丢弃其他分支上没有的提交。</translation>
+      <translation>可能丢弃只存在于此分支的提交。</translation>
     </message>
     <message>
       <source>It can discard uncommitted work.</source>
-      <translation>它可能丢弃尚未提交的改动。</translation>
+      <translation>可能丢弃未提交的改动。</translation>
     </message>
     <message>
       <source>It can overwrite or delete history on the remote.</source>
-      <translation>它可能覆盖或删除远程仓库的历史。</translation>
+      <translation>可能覆盖或删除远程仓库的历史。</translation>
     </message>
     <message>
       <source>It deletes files recursively or in bulk.</source>
-      <translation>它会递归或批量删除文件。</translation>
+      <translation>会递归或批量删除文件。</translation>
     </message>
     <message>
       <source>It does not know this model.</source>
@@ -1379,7 +1379,7 @@
     </message>
     <message>
       <source>It downloads something and runs it.</source>
-      <translation>它会下载内容并直接运行。</translation>
+      <translation>会下载内容并直接运行。</translation>
     </message>
     <message>
       <source>It ended with exit code {code}.</source>
@@ -1391,15 +1391,15 @@
     </message>
     <message>
       <source>It is not a number.</source>
-      <translation>它不是数字。</translation>
+      <translation>不是数字。</translation>
     </message>
     <message>
       <source>It looks like a secret, and the body is saved in clear.</source>
-      <translation>它看起来是机密信息，而请求体会以明文保存。</translation>
+      <translation>疑似敏感信息，而请求体是明文保存的。</translation>
     </message>
     <message>
       <source>It may run files from {path}, which is not trusted.</source>
-      <translation>它可能会运行 {path} 中的文件，而这个文件夹尚未受信任。</translation>
+      <translation>可能运行 {path} 中的文件，而该文件夹未受信任。</translation>
     </message>
     <message>
       <source>It may work all the same: some lists leave models out.</source>
@@ -1415,15 +1415,15 @@
     </message>
     <message>
       <source>It went to this fallback in place of {model}.</source>
-      <translation>此请求改由该备用模型代替 {model} 处理。</translation>
+      <translation>{model} 未能处理此请求，已改用该备用模型。</translation>
     </message>
     <message>
       <source>It works only while Addi runs. Start Addi with addi, or addi serve.</source>
-      <translation>它只在 Addi 运行时可用。请用 addi 或 addi serve 启动 Addi。</translation>
+      <translation>使用期间 Addi 须保持运行，可用 addi 或 addi serve 启动。</translation>
     </message>
     <message>
       <source>It writes directly to a disk.</source>
-      <translation>它会直接写入磁盘。</translation>
+      <translation>会直接写入磁盘。</translation>
     </message>
     <message>
       <source>Its address was {url}.</source>
@@ -1467,7 +1467,7 @@
     </message>
     <message>
       <source>Keeps the latest requests and replies in memory, masked, until you turn this off.</source>
-      <translation>在内存中保留最近的请求和回复（密钥已打码），关闭此项即清除。</translation>
+      <translation>在内存中保留最近的请求和回复（密钥已脱敏），关闭此项即清除。</translation>
     </message>
     <message>
       <source>Kept out of git: {path}</source>
@@ -1535,7 +1535,7 @@
     </message>
     <message>
       <source>Lasting approvals</source>
-      <translation>持续授权</translation>
+      <translation>始终允许的操作</translation>
     </message>
     <message>
       <source>Latency</source>
@@ -1543,23 +1543,23 @@
     </message>
     <message>
       <source>Learned from the provider's rejections</source>
-      <translation>从提供商的报错中学到的修复</translation>
+      <translation>根据提供商报错做出的自动调整</translation>
     </message>
     <message>
       <source>Learned just now</source>
-      <translation>刚刚学到</translation>
+      <translation>刚刚记录</translation>
     </message>
     <message>
       <source>Learned {count} days ago</source>
-      <translation>{count} 天前学到</translation>
+      <translation>{count} 天前记录</translation>
     </message>
     <message>
       <source>Learned {count} hours ago</source>
-      <translation>{count} 小时前学到</translation>
+      <translation>{count} 小时前记录</translation>
     </message>
     <message>
       <source>Learned {count} min ago</source>
-      <translation>{count} 分钟前学到</translation>
+      <translation>{count} 分钟前记录</translation>
     </message>
     <message>
       <source>Leave out earlier images ({count})</source>
@@ -1567,7 +1567,7 @@
     </message>
     <message>
       <source>Leave out earlier reasoning that the provider no longer accepts</source>
-      <translation>省略提供商不再接受的早先思考内容</translation>
+      <translation>省略提供商已不接受的历史思考内容</translation>
     </message>
     <message>
       <source>Leave out the optional fields of messages</source>
@@ -1595,11 +1595,11 @@
     </message>
     <message>
       <source>Let the model change this? Settings and scripts here can run programs.</source>
-      <translation>允许模型修改此处？这里的设置和脚本可以启动程序。</translation>
+      <translation>允许模型修改此文件？这里的设置和脚本能够启动程序。</translation>
     </message>
     <message>
       <source>Let the model use this file? It may hold secrets.</source>
-      <translation>允许模型使用此文件？其中可能含有机密信息。</translation>
+      <translation>允许模型使用此文件？其中可能含有敏感信息。</translation>
     </message>
     <message>
       <source>Light</source>
@@ -1639,7 +1639,7 @@
     </message>
     <message>
       <source>Make roles alternate</source>
-      <translation>使角色交替出现</translation>
+      <translation>让用户与助手消息交替出现</translation>
     </message>
     <message>
       <source>Make the arguments of earlier calls valid JSON</source>
@@ -1827,7 +1827,7 @@
     </message>
     <message>
       <source>No output limit of its own was found, so this much of the window is set aside.</source>
-      <translation>未发现单独的输出上限，因此从窗口中预留这些。</translation>
+      <translation>未发现单独的输出上限，因此从上下文窗口中预留这部分用于输出。</translation>
     </message>
     <message>
       <source>No price</source>
@@ -1867,7 +1867,7 @@
     </message>
     <message>
       <source>Not for chat</source>
-      <translation>非对话模型</translation>
+      <translation>非聊天模型</translation>
     </message>
     <message>
       <source>Not found: {names}. Start one once, or run addi connect --client NAME.</source>
@@ -1887,15 +1887,15 @@
     </message>
     <message>
       <source>Not served: the workspace is not trusted.</source>
-      <translation>未提供：工作区不受信任。</translation>
+      <translation>未加载：工作区未受信任。</translation>
     </message>
     <message>
       <source>Not served: {winner} has the same name.</source>
-      <translation>未提供：与 {winner} 重名。</translation>
+      <translation>未加载：与 {winner} 重名。</translation>
     </message>
     <message>
       <source>Not serving: opening the port again…</source>
-      <translation>未在服务：正在重新打开端口…</translation>
+      <translation>服务中断，正在重新监听端口…</translation>
     </message>
     <message>
       <source>Not supported</source>
@@ -1923,7 +1923,7 @@
     </message>
     <message>
       <source>Nothing was changed: {field} holds a key that Connect has to keep for you, and this system has no usable keyring. Set up the key file (in Addi, or with ADDI_PASSPHRASE), or remove that key.</source>
-      <translation>未做任何更改：{field} 中有密钥，连接时需要代为保管，但此系统没有可用的密钥环。请设置密钥文件（在 Addi 中设置，或设置 ADDI_PASSPHRASE），或先移除该密钥。</translation>
+      <translation>未作改动：{field} 中有密钥，连接时需要代为保管，但此系统没有可用的密钥环。请设置密钥文件（在 Addi 中设置，或设置 ADDI_PASSPHRASE），或先移除该密钥。</translation>
     </message>
     <message>
       <source>Nothing was saved: the address has just been changed to {url}. Check it, then try again.</source>
@@ -1931,11 +1931,11 @@
     </message>
     <message>
       <source>Nothing was saved: the keys have just been changed. Press Revert to see them.</source>
-      <translation>未保存：密钥刚刚已被更改。点击“还原”即可查看。</translation>
+      <translation>未保存：密钥刚在别处被修改，点击“还原”查看最新内容。</translation>
     </message>
     <message>
       <source>Nothing was undone, because that would overwrite later changes to: {paths}</source>
-      <translation>未撤销任何内容，因为撤销会覆盖这些文件后来的修改：{paths}</translation>
+      <translation>未撤销：这些文件之后又有修改，撤销会将其覆盖：{paths}</translation>
     </message>
     <message>
       <source>Nothing was undone. {cause}</source>
@@ -1943,7 +1943,7 @@
     </message>
     <message>
       <source>Nothing yet. Send a message in VS Code or on the Chat page, and it appears here.</source>
-      <translation>还没有记录。在 VS Code 或“聊天”页面发送消息后，就会显示在这里。</translation>
+      <translation>还没有记录。在 VS Code 或“聊天”页发送消息后，就会显示在这里。</translation>
     </message>
     <message>
       <source>OK</source>
@@ -1951,11 +1951,11 @@
     </message>
     <message>
       <source>Off</source>
-      <translation>关</translation>
+      <translation>关闭</translation>
     </message>
     <message>
       <source>Offered in</source>
-      <translation>启用于</translation>
+      <translation>适用范围</translation>
     </message>
     <message>
       <source>Older results were shortened to fit the model.</source>
@@ -1963,7 +1963,7 @@
     </message>
     <message>
       <source>On</source>
-      <translation>开</translation>
+      <translation>开启</translation>
     </message>
     <message>
       <source>On a match</source>
@@ -1971,11 +1971,11 @@
     </message>
     <message>
       <source>Once more</source>
-      <translation>再次输入</translation>
+      <translation>确认密码</translation>
     </message>
     <message>
       <source>Once more: </source>
-      <translation>再次输入：</translation>
+      <translation>确认密码：</translation>
     </message>
     <message>
       <source>One JavaScript regular expression on each line, without slashes around it.</source>
@@ -1983,7 +1983,7 @@
     </message>
     <message>
       <source>One Name: value on each line. Secret values are kept with the key and shown as ****.</source>
-      <translation>每行一个“名称: 值”。机密的值会与密钥一同保存，并显示为 ****。</translation>
+      <translation>每行一个“名称: 值”。敏感的值会与密钥一同保存，并显示为 ****。</translation>
     </message>
     <message>
       <source>Only the first {count:,} characters are tried.</source>
@@ -2031,7 +2031,7 @@
     </message>
     <message>
       <source>Output guard pattern {number} takes too long: {pattern} — Simplify it, or limit its repeats.</source>
-      <translation>输出防护的第 {number} 条正则耗时过长：{pattern} — 请简化它，或限制重复次数。</translation>
+      <translation>输出防护的第 {number} 条正则耗时过长：{pattern}。请简化它，或限制重复次数。</translation>
     </message>
     <message>
       <source>Output limit</source>
@@ -2199,7 +2199,7 @@
     </message>
     <message>
       <source>Put a GitHub composite action in ~/.addi, or in a workspace's .addi/public or .addi/private, and Copilot can call it.</source>
-      <translation>把 GitHub composite action 放进 ~/.addi，或工作区的 .addi/public、.addi/private，Copilot 就能调用它。</translation>
+      <translation>把 GitHub composite action 文件放到 ~/.addi，或工作区的 .addi/public、.addi/private 下，Copilot 就能调用。</translation>
     </message>
     <message>
       <source>Quit</source>
@@ -2319,7 +2319,7 @@
     </message>
     <message>
       <source>Replies start with reasoning that has no opening tag</source>
-      <translation>回复以没有起始标签的思考内容开头</translation>
+      <translation>回复开头的思考内容没有起始标签</translation>
     </message>
     <message>
       <source>Reply</source>
@@ -2331,7 +2331,7 @@
     </message>
     <message>
       <source>Requests passed on</source>
-      <translation>转给其他模型的请求数</translation>
+      <translation>转交其他模型的请求数</translation>
     </message>
     <message>
       <source>Requests priced by estimated tokens</source>
@@ -2363,15 +2363,15 @@
     </message>
     <message>
       <source>Requests: {requests}. Tokens used: about {tokens:,}.</source>
-      <translation>请求 {requests} 次，约用 {tokens:,} 个 token。</translation>
+      <translation>请求 {requests} 次，约用 {tokens:,} token。</translation>
     </message>
     <message>
       <source>Requests: {requests}. Tokens used: {tokens:,}.</source>
-      <translation>请求 {requests} 次，共用 {tokens:,} 个 token。</translation>
+      <translation>请求 {requests} 次，共用 {tokens:,} token。</translation>
     </message>
     <message>
       <source>Rescue</source>
-      <translation>调用补救</translation>
+      <translation>文本转调用</translation>
     </message>
     <message>
       <source>Resource name</source>
@@ -2387,11 +2387,11 @@
     </message>
     <message>
       <source>Resume</source>
-      <translation>继续</translation>
+      <translation>恢复</translation>
     </message>
     <message>
       <source>Retired</source>
-      <translation>已停用</translation>
+      <translation>已弃用</translation>
     </message>
     <message>
       <source>Revert</source>
@@ -2407,7 +2407,7 @@
     </message>
     <message>
       <source>Revoke</source>
-      <translation>撤销</translation>
+      <translation>取消批准</translation>
     </message>
     <message>
       <source>Run</source>
@@ -2443,7 +2443,7 @@
     </message>
     <message>
       <source>Running…</source>
-      <translation>进行中…</translation>
+      <translation>运行中…</translation>
     </message>
     <message>
       <source>Sample reply</source>
@@ -2483,7 +2483,7 @@
     </message>
     <message>
       <source>Search for a service or a local server, and paste its key.</source>
-      <translation>搜索服务或本地服务器，然后粘贴密钥。</translation>
+      <translation>选择服务或本地服务器，再粘贴密钥。</translation>
     </message>
     <message>
       <source>Search models</source>
@@ -2491,7 +2491,7 @@
     </message>
     <message>
       <source>Search models, providers, tools, chats and commands</source>
-      <translation>搜索模型、提供商、工具、对话和命令</translation>
+      <translation>搜索模型、提供商、工具、聊天和命令</translation>
     </message>
     <message>
       <source>Search {count} services, or leave blank</source>
@@ -2503,11 +2503,11 @@
     </message>
     <message>
       <source>Seconds that a provider may stay silent before the request fails.</source>
-      <translation>提供商超过此秒数没有响应时，请求即告失败。</translation>
+      <translation>提供商超过这么多秒没有响应，就判定请求失败。</translation>
     </message>
     <message>
       <source>Select a line to see what Addi did, or why it failed.</source>
-      <translation>选择一行，查看 Addi 做了什么或失败的原因。</translation>
+      <translation>选中一行，查看处理过程或失败原因。</translation>
     </message>
     <message>
       <source>Select one to edit it. Right-click to hide, show or delete them all.</source>
@@ -2535,7 +2535,7 @@
     </message>
     <message>
       <source>Send system text as the user's</source>
-      <translation>将系统提示作为用户消息发送</translation>
+      <translation>将系统提示词作为用户消息发送</translation>
     </message>
     <message>
       <source>Send the output limit as {value}</source>
@@ -2551,7 +2551,7 @@
     </message>
     <message>
       <source>Serving on {url}</source>
-      <translation>正在 {url} 上提供服务</translation>
+      <translation>正在 {url} 运行</translation>
     </message>
     <message>
       <source>Set up key file…</source>
@@ -2575,7 +2575,7 @@
     </message>
     <message>
       <source>Show embedding, speech, image and retired models ({count})</source>
-      <translation>显示嵌入、语音、图像及已停用的模型（{count}）</translation>
+      <translation>显示嵌入、语音、图像及已弃用的模型（{count}）</translation>
     </message>
     <message>
       <source>Show folder</source>
@@ -2627,15 +2627,15 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Skipped, since it takes no tools.</source>
-      <translation>已跳过：它不支持工具。</translation>
+      <translation>已跳过：不支持工具。</translation>
     </message>
     <message>
       <source>Skipped, since its provider is switched off.</source>
-      <translation>已跳过：其提供商已停用。</translation>
+      <translation>已跳过：提供商已停用。</translation>
     </message>
     <message>
       <source>Skipped, since the prompt is over its input limit of {count} tokens.</source>
-      <translation>已跳过：提示词超出了它 {count} 个 token 的输入上限。</translation>
+      <translation>已跳过：提示词超出输入上限（{count} token）。</translation>
     </message>
     <message>
       <source>Sort by</source>
@@ -2651,7 +2651,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Start at login</source>
-      <translation>登录时启动</translation>
+      <translation>开机自动启动</translation>
     </message>
     <message>
       <source>Start hidden in the tray</source>
@@ -2751,7 +2751,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Switched off for MCP.</source>
-      <translation>已对 MCP 关闭。</translation>
+      <translation>未对 MCP 开放。</translation>
     </message>
     <message>
       <source>Switched off, and not listed: {names}</source>
@@ -2803,7 +2803,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Tests the values above and fills in the form. Uses about 1,000 tokens.</source>
-      <translation>用上面的值进行测试并填写表单，约消耗 1,000 个 token。</translation>
+      <translation>用上面的值进行测试并填写表单，约消耗 1,000 token。</translation>
     </message>
     <message>
       <source>Text is expected here. Put it in quotes if it starts with a bracket.</source>
@@ -2835,7 +2835,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The answer came from {other}, not from {model}. Check the model id, unless it is an alias.</source>
-      <translation>回答来自 {other}，而不是 {model}。如果这不是别名，请检查模型 ID。</translation>
+      <translation>回复来自 {other}，而不是 {model}。如果这不是别名，请检查模型 ID。</translation>
     </message>
     <message>
       <source>The arguments are wrong. {causes}</source>
@@ -2843,7 +2843,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The call waited too long for an answer. Call the tool again.</source>
-      <translation>此调用等待答复的时间过长。请重新调用该工具。</translation>
+      <translation>等待确认超时，请重新调用该工具。</translation>
     </message>
     <message>
       <source>The call was cancelled.</source>
@@ -2859,11 +2859,11 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The catalogue knows of vision or thinking in models where it is not ticked.</source>
-      <translation>据模型目录，部分模型支持视觉或思考，但尚未勾选。</translation>
+      <translation>模型目录显示，部分模型支持视觉或思考，但还没有勾选。</translation>
     </message>
     <message>
       <source>The catalogue says that these models can do more than is ticked for them. Those that you leave out here stay as they are, and Addi does not ask again. Thinking can make replies slower and costlier.</source>
-      <translation>据模型目录，以下模型还具备尚未勾选的能力。此处不选的项将保持原样，Addi 不会再次询问。开启思考可能使回复变慢、费用增加。</translation>
+      <translation>模型目录显示，以下模型还有未勾选的能力。这次不选的将保持原样，以后不再提醒。开启思考可能使回复变慢、费用增加。</translation>
     </message>
     <message>
       <source>The catalogue was updated.</source>
@@ -2887,7 +2887,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The conversation is too long for this model. Shorten it or start a new one.</source>
-      <translation>对话超出了此模型的长度限制。请缩短对话或新建对话。</translation>
+      <translation>聊天内容超出了此模型的长度限制，请精简内容或新建聊天。</translation>
     </message>
     <message>
       <source>The cost is by the catalogue's price at this provider.</source>
@@ -2911,7 +2911,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The export would be larger than {size} MB, which Addi cannot import.</source>
-      <translation>导出文件将超过 {size} MB，Addi 无法再将其导入。</translation>
+      <translation>导出的文件会超过 {size} MB，Addi 将无法导入。</translation>
     </message>
     <message>
       <source>The file cannot be imported: {cause}.</source>
@@ -2919,7 +2919,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The file has its key.</source>
-      <translation>文件中含有它的密钥。</translation>
+      <translation>文件中包含密钥。</translation>
     </message>
     <message>
       <source>The file has no models other than those that Addi or Copilot provides.</source>
@@ -3019,15 +3019,15 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The model ended its turn without an answer.</source>
-      <translation>模型没有给出回答就结束了。</translation>
+      <translation>模型没有回复就结束了。</translation>
     </message>
     <message>
       <source>The model gave no answer, although it was asked again. Try again, or pick another model.</source>
-      <translation>重新请求后，模型仍然没有给出回答。请重试，或换一个模型。</translation>
+      <translation>重新请求后，模型仍然没有给出回复。请重试，或换一个模型。</translation>
     </message>
     <message>
       <source>The model is still working in this chat.</source>
-      <translation>模型仍在此聊天中工作。</translation>
+      <translation>此聊天中的任务还在进行。</translation>
     </message>
     <message>
       <source>The model named the colors of two images: “{a}”, “{b}”.</source>
@@ -3035,15 +3035,15 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The model printed its call as text, and Addi rescued it.</source>
-      <translation>模型把调用输出成了文本，Addi 已将其转为真正的调用。</translation>
+      <translation>模型把工具调用写成了普通文本，Addi 已转为真正的调用。</translation>
     </message>
     <message>
       <source>The model printed its call as text. Turn on rescue, and verify again.</source>
-      <translation>模型把调用输出成了文本。请开启“调用补救”后再次验证。</translation>
+      <translation>模型把工具调用写成了普通文本。请开启“文本转调用”后重新验证。</translation>
     </message>
     <message>
       <source>The model reasoned before it answered.</source>
-      <translation>模型在回答前进行了思考。</translation>
+      <translation>模型在回复前进行了思考。</translation>
     </message>
     <message>
       <source>The model tried to change files, but writing is off.</source>
@@ -3051,7 +3051,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The model used up its output on thinking before it answered.</source>
-      <translation>模型尚未回答，输出额度就已被思考用完。</translation>
+      <translation>思考用尽了输出上限，模型没来得及回复。</translation>
     </message>
     <message>
       <source>The model wrote a tool call that cannot be used. Try again.</source>
@@ -3071,7 +3071,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The old token stops working at once. Connected clients are updated and need Reload Window or a restart; others need the new token from the Clients page.</source>
-      <translation>旧令牌会立即失效。已连接的客户端会自动更新，之后需要“重新加载窗口”或重新启动；其他客户端需从“客户端”页面获取新令牌。</translation>
+      <translation>旧令牌会立即失效。已连接的客户端会自动更新，之后需要“重新加载窗口”或重新启动；其他客户端需从“客户端”页获取新令牌。</translation>
     </message>
     <message>
       <source>The output guard's flags may only be the letters d, g, i, m, s, u, v and y.</source>
@@ -3115,11 +3115,11 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The provider answered “{words}”.</source>
-      <translation>提供商的回应是“{words}”。</translation>
+      <translation>提供商返回：“{words}”。</translation>
     </message>
     <message>
       <source>The provider does not serve this region or network. Check the network proxy.</source>
-      <translation>提供商不向此地区或网络提供服务。请检查网络代理。</translation>
+      <translation>提供商不支持当前地区或网络，请检查网络代理。</translation>
     </message>
     <message>
       <source>The provider does not state the context window, and measuring it would bill a full prompt.</source>
@@ -3147,7 +3147,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The provider named it when it refused an earlier request.</source>
-      <translation>提供商在拒绝之前的请求时给出了这个数值。</translation>
+      <translation>这个数值来自提供商之前的报错。</translation>
     </message>
     <message>
       <source>The provider needs this, so the results hold with it: {lesson}</source>
@@ -3195,7 +3195,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The rate limit was reached. Wait a moment and try again.</source>
-      <translation>已达到速率限制。请稍候再试。</translation>
+      <translation>请求过于频繁，已被限流，请稍后重试。</translation>
     </message>
     <message>
       <source>The reply broke off before it was complete. Try again.</source>
@@ -3255,7 +3255,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The setting {name} changes from {old} to {new}.</source>
-      <translation>设置项 {name} 由 {old} 改为 {new}。</translation>
+      <translation>设置项 {name} 将从 {old} 改为 {new}。</translation>
     </message>
     <message>
       <source>The system keyring is locked or refused access ({cause}). Saved keys are intact: unlock the keyring and try again.</source>
@@ -3293,7 +3293,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The typed limits do not fit the window of {window:,} tokens.</source>
-      <translation>手动填写的上限超出了 {window:,} 个 token 的窗口。</translation>
+      <translation>手动填写的上限超出了上下文窗口（{window:,} token）。</translation>
     </message>
     <message>
       <source>The value for {name} is over the limit of {limit} bytes. Pass it in a file.</source>
@@ -3309,7 +3309,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>The window of {window:,} tokens, less the output limit.</source>
-      <translation>窗口的 {window:,} 个 token 减去输出上限。</translation>
+      <translation>上下文窗口（{window:,} token）减去输出上限。</translation>
     </message>
     <message>
       <source>The working directory {path} does not exist.</source>
@@ -3337,7 +3337,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>There is no display.</source>
-      <translation>没有可用的显示器。</translation>
+      <translation>没有可用的图形界面。</translation>
     </message>
     <message>
       <source>There is no function {name}.</source>
@@ -3361,7 +3361,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>These answer in its place, in order, and get the prompt.</source>
-      <translation>这些模型会按顺序代为回答，并收到提示词。</translation>
+      <translation>请求失败时，按顺序改用这些模型，提示词也会发给它们。</translation>
     </message>
     <message>
       <source>These pass without a question, in every chat. Untick one to be asked again.</source>
@@ -3369,7 +3369,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>These will stop working until you start Addi again: {names}.</source>
-      <translation>在你再次启动 Addi 之前，以下各项将无法使用：{names}。</translation>
+      <translation>退出后，{names} 将无法使用，直到再次启动 Addi。</translation>
     </message>
     <message>
       <source>Thinking</source>
@@ -3413,7 +3413,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>This is a masked key. Copy the whole key from the provider.</source>
-      <translation>这是打码后的密钥。请从提供商处复制完整密钥。</translation>
+      <translation>这是脱敏后的密钥。请从提供商处复制完整密钥。</translation>
     </message>
     <message>
       <source>This is not Addi's token. Press Connect in Addi again, or use what addi token prints.</source>
@@ -3449,7 +3449,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>This model takes no images. Start a chat without them, and untick Vision in Addi.</source>
-      <translation>此模型不支持图片。请新建不含图片的对话，并在 Addi 中取消勾选“视觉”。</translation>
+      <translation>此模型不支持图片。请新建不含图片的聊天，并在 Addi 中取消勾选“视觉”。</translation>
     </message>
     <message>
       <source>This must be one line.</source>
@@ -3461,11 +3461,11 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>This one request is over your account's rate limit for tokens, so waiting will not help. Shorten the conversation, or have the limit raised.</source>
-      <translation>仅这一个请求就超出了账户的 token 速率限制，等待也没有用。请缩短对话，或申请提高限额。</translation>
+      <translation>单个请求就超出了账户的 token 速率限制，等待无法解决。请精简聊天内容，或申请提高限额。</translation>
     </message>
     <message>
       <source>This page</source>
-      <translation>本页面</translation>
+      <translation>手动运行</translation>
     </message>
     <message>
       <source>This page has unsaved or unfinished work.</source>
@@ -3489,7 +3489,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>This ran in an empty temporary folder, since removed. {reason}</source>
-      <translation>此次运行在一个空的临时文件夹中进行，该文件夹已删除。{reason}</translation>
+      <translation>本次在空的临时文件夹中运行，该文件夹已删除。{reason}</translation>
     </message>
     <message>
       <source>This repository's settings make git run these commands. Allow that?</source>
@@ -3509,11 +3509,11 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>This tool says that it only reads. Approve it, and it runs without asking.</source>
-      <translation>此工具声明自己是只读的。批准后，运行时将不再询问。</translation>
+      <translation>此工具声明为只读。批准后，运行前不再询问。</translation>
     </message>
     <message>
       <source>This workspace's tools are not served. They can run any program as you, so read them before you trust it.</source>
-      <translation>此工作区的工具尚未提供。它们能以你的身份运行任何程序，请先阅读再信任。</translation>
+      <translation>此工作区的工具还未加载。这些工具能以你的身份运行任何程序，请先检查内容再信任。</translation>
     </message>
     <message>
       <source>Three steps, about a minute.</source>
@@ -3537,7 +3537,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Ticked: {count}, at about 1,000 tokens each. Used so far: {used:,}.</source>
-      <translation>已勾选 {count} 个，每个约消耗 1,000 个 token。目前已用 {used:,} 个。</translation>
+      <translation>已勾选 {count} 个，每个约消耗 1,000 token。目前已用 {used:,} 个。</translation>
     </message>
     <message>
       <source>Time</source>
@@ -3557,7 +3557,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>To serve this folder's tools, read them and then run: addi tools trust</source>
-      <translation>要提供此文件夹的工具，请先阅读它们，再运行：addi tools trust</translation>
+      <translation>要加载此文件夹中的工具，请先检查内容，再运行：addi tools trust</translation>
     </message>
     <message>
       <source>To test the connection, first add a model on the Models page, and show it in VS Code.</source>
@@ -3649,7 +3649,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Turn tool calls printed as text into real calls</source>
-      <translation>把输出成文本的工具调用转为真正的调用</translation>
+      <translation>把写成普通文本的工具调用转为真正的调用</translation>
     </message>
     <message>
       <source>Two providers in the file have the same id.</source>
@@ -3705,7 +3705,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Unknown repair {name}</source>
-      <translation>未知的修复项 {name}</translation>
+      <translation>未知的自动调整 {name}</translation>
     </message>
     <message>
       <source>Unlock…</source>
@@ -3761,7 +3761,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Use these settings, and a model id copied from the Models page.</source>
-      <translation>使用以下设置，模型 ID 可从“模型”页面复制。</translation>
+      <translation>使用以下设置，模型 ID 可从“模型”页复制。</translation>
     </message>
     <message>
       <source>Use up to {limit} English letters, digits, _ and -, starting with a letter.</source>
@@ -3845,19 +3845,19 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>What Addi did</source>
-      <translation>Addi 的处理</translation>
+      <translation>处理过程</translation>
     </message>
     <message>
       <source>What your models can do</source>
-      <translation>模型的能力</translation>
+      <translation>模型能力</translation>
     </message>
     <message>
       <source>Where Addi stepped in</source>
-      <translation>Addi 介入过的请求</translation>
+      <translation>Addi 调整过的请求</translation>
     </message>
     <message>
       <source>Where both apply, {winner} is used: it has the same name.</source>
-      <translation>与 {winner} 重名；两者都可用时，使用后者。</translation>
+      <translation>与 {winner} 重名，同时可用时以它为准。</translation>
     </message>
     <message>
       <source>With its aliases filled in, this file is too large.</source>
@@ -3921,7 +3921,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Your data</source>
-      <translation>你的数据</translation>
+      <translation>数据</translation>
     </message>
     <message>
       <source>Your scripts as Copilot's tools</source>
@@ -3977,7 +3977,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>assumed</source>
-      <translation>假定</translation>
+      <translation>默认值</translation>
     </message>
     <message>
       <source>blank</source>
@@ -4117,7 +4117,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>learned</source>
-      <translation>从报错得知</translation>
+      <translation>来自报错</translation>
     </message>
     <message>
       <source>left of this key's limit</source>
@@ -4125,7 +4125,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>let a workspace's tools be served</source>
-      <translation>允许提供某个工作区的工具</translation>
+      <translation>信任工作区并加载其中的工具</translation>
     </message>
     <message>
       <source>let the model change files in the workspace</source>
@@ -4149,7 +4149,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>list the tools, and why any is not served</source>
-      <translation>列出工具，并说明未提供的原因</translation>
+      <translation>列出工具，并说明未加载的原因</translation>
     </message>
     <message>
       <source>list, check and run YAML tools, with the current folder as workspace</source>
@@ -4329,7 +4329,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>repaired</source>
-      <translation>已修复</translation>
+      <translation>已自动调整</translation>
     </message>
     <message>
       <source>replace another installation's Addi entry</source>
@@ -4349,11 +4349,11 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>rescued</source>
-      <translation>已补救</translation>
+      <translation>已转为调用</translation>
     </message>
     <message>
       <source>retired</source>
-      <translation>已停用</translation>
+      <translation>已弃用</translation>
     </message>
     <message>
       <source>retried</source>
@@ -4381,7 +4381,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>serve without a window</source>
-      <translation>以无窗口方式提供服务</translation>
+      <translation>在后台运行，不显示窗口</translation>
     </message>
     <message>
       <source>server error</source>
@@ -4405,7 +4405,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>stopped</source>
-      <translation>已中止</translation>
+      <translation>已停止</translation>
     </message>
     <message>
       <source>streamed</source>
@@ -4505,7 +4505,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>trust and serve this folder for this run</source>
-      <translation>仅在本次运行中信任此文件夹并提供其工具</translation>
+      <translation>仅在本次运行中信任此文件夹并加载其中的工具</translation>
     </message>
     <message>
       <source>two providers have the same id</source>
@@ -4579,7 +4579,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{cause}, resting until {time}</source>
-      <translation>{cause}，暂停至 {time}</translation>
+      <translation>{cause}，冷却至 {time}</translation>
     </message>
     <message>
       <source>{cause}, the next request tries again</source>
@@ -4633,7 +4633,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{evidence} The catalogue says that it can.</source>
-      <translation>{evidence}但据模型目录，它能够思考。</translation>
+      <translation>{evidence}但模型目录显示它支持思考。</translation>
     </message>
     <message>
       <source>{expression} stands outside a literal or as the command, so it may only be a number, true or false. For other text, make it a quoted argument or read the input's INPUT_ variable. If it is meant to be run, mark the input with code: true.</source>
@@ -4653,7 +4653,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{field} looks like a secret, and the body is saved in clear. Use a header.</source>
-      <translation>{field} 看起来是机密信息，而请求体会以明文保存。请改用请求头。</translation>
+      <translation>{field} 看起来是敏感信息，而请求体会以明文保存。请改用请求头。</translation>
     </message>
     <message>
       <source>{field} was changed on two computers at once. Choose a value in Addi's window, or set a new one.</source>
@@ -4709,7 +4709,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{model} is failing, so {fallback} answers in its place.</source>
-      <translation>{model} 出现故障，已改由 {fallback} 回答。</translation>
+      <translation>{model} 出现故障，已改由 {fallback} 回复。</translation>
     </message>
     <message>
       <source>{model} is not marked as taking images.</source>
@@ -4733,7 +4733,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{name} belongs to {path}, which is not trusted.</source>
-      <translation>{name} 属于不受信任的 {path}。</translation>
+      <translation>{name} 属于未受信任的 {path}。</translation>
     </message>
     <message>
       <source>{name} cannot be used as a header name.</source>
@@ -4781,7 +4781,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{name} may run without asking, until its file changes.</source>
-      <translation>在文件改动之前，{name} 可以不经询问就运行。</translation>
+      <translation>只要文件不变，{name} 运行前就不再询问。</translation>
     </message>
     <message>
       <source>{name} must be a number.</source>
@@ -4845,7 +4845,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{name}: secret headers are left out: {fields}.</source>
-      <translation>{name}：以下机密请求头未导出：{fields}。</translation>
+      <translation>{name}：以下敏感请求头未导出：{fields}。</translation>
     </message>
     <message>
       <source>{name}: the file gives no address. Enter its endpoint in Addi.</source>
@@ -4921,7 +4921,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{path} has an Addi entry from another installation; Settings Sync can bring one. It is left as it is unless you replace it (on the Clients page, or with addi connect --replace).</source>
-      <translation>{path} 中有另一份 Addi 写入的条目，可能来自“设置同步”。除非你选择替换（在“客户端”页面中，或用 addi connect --replace），否则不会改动它。</translation>
+      <translation>{path} 中有另一份 Addi 写入的条目，可能来自“设置同步”。除非你选择替换（在“客户端”页中，或用 addi connect --replace），否则不会改动它。</translation>
     </message>
     <message>
       <source>{path} has no token. Start Addi, and press Connect.</source>
@@ -4929,7 +4929,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{path} has tools of its own. They are served once you trust it.</source>
-      <translation>{path} 带有自己的工具。信任它之后才会提供这些工具。</translation>
+      <translation>{path} 中带有工具，信任该文件夹后才会加载。</translation>
     </message>
     <message>
       <source>{path} holds keys that this export lacks, or is an encrypted backup that it cannot open to check. It was left as it is: choose another file.</source>
@@ -4949,7 +4949,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{path} is not UTF-8 text, so it is left alone.</source>
-      <translation>{path} 不是 UTF-8 文本，未作处理。</translation>
+      <translation>{path} 不是 UTF-8 文本，未作改动。</translation>
     </message>
     <message>
       <source>{path} is not a YAML file in the workspace or in ~/.addi.</source>
@@ -4969,7 +4969,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{path} is not a trusted workspace, so its tools are not served. Trust it on Addi's Tools page, or with addi tools trust.</source>
-      <translation>{path} 不是受信任的工作区，因此不提供其工具。请在 Addi 的工具页面信任它，或运行 addi tools trust。</translation>
+      <translation>工作区 {path} 未受信任，其中的工具不会加载。请在 Addi 的“工具”页信任它，或运行 addi tools trust。</translation>
     </message>
     <message>
       <source>{path} is not a valid path.</source>
@@ -4981,7 +4981,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{path} is not the absolute path of a trusted workspace, so nothing was run. The user can trust a folder on Addi's Tools page, or with addi tools trust.</source>
-      <translation>{path} 不是受信任工作区的绝对路径，因此没有运行。用户可以在 Addi 的工具页面信任文件夹，或运行 addi tools trust。</translation>
+      <translation>{path} 不是受信任工作区的绝对路径，因此没有运行。用户可以在 Addi 的“工具”页信任文件夹，或运行 addi tools trust。</translation>
     </message>
     <message>
       <source>{path} is one of Addi's own files. Export to another place.</source>
@@ -4993,7 +4993,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{path} is read-only and is left as it is.</source>
-      <translation>{path} 是只读文件，未做改动。</translation>
+      <translation>{path} 是只读文件，未作改动。</translation>
     </message>
     <message>
       <source>{path} is read-only, so it is left alone.</source>
@@ -5097,7 +5097,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{url} is not an http or https address without a user name.</source>
-      <translation>{url} 不是不含用户名的 http 或 https 地址。</translation>
+      <translation>{url} 须为 http 或 https 地址，且不能包含用户名。</translation>
     </message>
     <message>
       <source>~ includes estimates for usage that the provider did not report. ? stands for requests without a price: enter one in the model's form, and it counts from then on.</source>
