@@ -30,7 +30,7 @@ class Phrase:
         self.values = values
 
     def __str__(self) -> str:
-        template = (_language == "zh_CN" and (_lookup or _chinese().get)(self.source)) or self.source
+        template = in_chinese(self.source) if _language == "zh_CN" else self.source
         return template.format_map(self.values)
 
     def __repr__(self) -> str:
@@ -39,6 +39,10 @@ class Phrase:
 
 def tr(source: str, /, **values: object) -> str:
     return str(Phrase(source, **values))
+
+
+def in_chinese(source: str) -> str:
+    return (_lookup or _chinese().get)(source) or source
 
 
 def language() -> Language:

@@ -16,6 +16,10 @@
       <translation>1 次请求</translation>
     </message>
     <message>
+      <source>? marks requests without a price</source>
+      <translation>? 表示有请求未定价</translation>
+    </message>
+    <message>
       <source>A call to {tool} was cut off by the output limit</source>
       <translation>{tool} 的调用因达到输出上限而被截断</translation>
     </message>
@@ -244,6 +248,10 @@
       <translation>Addi 中已没有可用的 {model}，请换一个模型。</translation>
     </message>
     <message>
+      <source>Addi paused</source>
+      <translation>Addi 已暂停</translation>
+    </message>
+    <message>
       <source>Addi returns one choice for each request, so n must be 1.</source>
       <translation>Addi 每次请求只返回一个结果，因此 n 必须为 1。</translation>
     </message>
@@ -278,6 +286,10 @@
     <message>
       <source>Agent</source>
       <translation>智能体</translation>
+    </message>
+    <message>
+      <source>All</source>
+      <translation>全部</translation>
     </message>
     <message>
       <source>All other changes have been merged. What you choose here applies on every computer.</source>
@@ -516,6 +528,10 @@
       <translation>Azure 不会列出你的部署。请按 Azure 门户中的部署名称填写，每行一个。部署与模型同名时，会自动获得该模型的上限和能力。</translation>
     </message>
     <message>
+      <source>Back to the latest</source>
+      <translation>回到最新</translation>
+    </message>
+    <message>
       <source>Balance</source>
       <translation>余额</translation>
     </message>
@@ -548,8 +564,28 @@
       <translation>但 {editor} 需要处理，详见上方。</translation>
     </message>
     <message>
+      <source>By client</source>
+      <translation>按客户端</translation>
+    </message>
+    <message>
+      <source>By day</source>
+      <translation>每日</translation>
+    </message>
+    <message>
       <source>By hand</source>
       <translation>手动</translation>
+    </message>
+    <message>
+      <source>By hour</source>
+      <translation>每小时</translation>
+    </message>
+    <message>
+      <source>By model</source>
+      <translation>按模型</translation>
+    </message>
+    <message>
+      <source>By provider</source>
+      <translation>按提供商</translation>
     </message>
     <message>
       <source>Cache hit rate</source>
@@ -644,6 +680,10 @@
       <translation>已修改：{paths}</translation>
     </message>
     <message>
+      <source>Chart</source>
+      <translation>图表</translation>
+    </message>
+    <message>
       <source>Chat</source>
       <translation>聊天</translation>
     </message>
@@ -704,8 +744,8 @@
       <translation>要清空所有统计数据吗？提供商、密钥和聊天记录不受影响。</translation>
     </message>
     <message>
-      <source>Clear…</source>
-      <translation>清空…</translation>
+      <source>Clear all statistics…</source>
+      <translation>清除全部统计…</translation>
     </message>
     <message>
       <source>Client</source>
@@ -916,6 +956,10 @@
       <translation>描述</translation>
     </message>
     <message>
+      <source>Details</source>
+      <translation>详情</translation>
+    </message>
+    <message>
       <source>Differs from the saved provider {name}.</source>
       <translation>与已保存的提供商“{name}”不同。</translation>
     </message>
@@ -1118,6 +1162,10 @@
       <translation>导出为 Markdown…</translation>
     </message>
     <message>
+      <source>Export usage as CSV…</source>
+      <translation>导出用量为 CSV…</translation>
+    </message>
+    <message>
       <source>Exported to {path}.</source>
       <translation>已导出到 {path}。</translation>
     </message>
@@ -1136,6 +1184,10 @@
     <message>
       <source>Failed</source>
       <translation>失败</translation>
+    </message>
+    <message>
+      <source>Failed requests</source>
+      <translation>失败请求数</translation>
     </message>
     <message>
       <source>Failed.</source>
@@ -1312,6 +1364,10 @@
     <message>
       <source>In a remote window (SSH, WSL, a container, code-server), set the chat's agent to Local. If no request arrives, forward Addi's port to that machine.</source>
       <translation>在远程窗口（SSH、WSL、容器、code-server）中，请将聊天的智能体设为“本地”（Local）。若收不到请求，请把 Addi 的端口转发到那台机器。</translation>
+    </message>
+    <message>
+      <source>In all</source>
+      <translation>合计</translation>
     </message>
     <message>
       <source>In the plan</source>
@@ -1538,8 +1594,8 @@
       <translation>始终允许的操作</translation>
     </message>
     <message>
-      <source>Latency</source>
-      <translation>平均耗时</translation>
+      <source>Latest failures</source>
+      <translation>最近的失败</translation>
     </message>
     <message>
       <source>Learned from the provider's rejections</source>
@@ -1830,10 +1886,6 @@
       <translation>未发现单独的输出上限，因此从上下文窗口中预留这部分用于输出。</translation>
     </message>
     <message>
-      <source>No price</source>
-      <translation>无价格</translation>
-    </message>
-    <message>
       <source>No price is known. You can enter one in the model's form.</source>
       <translation>价格未知，可在模型表单中填写。</translation>
     </message>
@@ -1844,6 +1896,10 @@
     <message>
       <source>No request yet</source>
       <translation>尚无请求</translation>
+    </message>
+    <message>
+      <source>No requests in this period. Send a message in VS Code or on the Chat page.</source>
+      <translation>这段时间没有请求。去 VS Code 或聊天页发条消息试试。</translation>
     </message>
     <message>
       <source>No value is saved under the name {name}. Enter it in full.</source>
@@ -1908,6 +1964,10 @@
     <message>
       <source>Nothing answers at this address. Start the local server, and check its port.</source>
       <translation>此地址没有响应。请启动本地服务器并检查端口。</translation>
+    </message>
+    <message>
+      <source>Nothing failed in this period.</source>
+      <translation>这段时间没有失败的请求。</translation>
     </message>
     <message>
       <source>Nothing is always allowed.</source>
@@ -2046,6 +2106,10 @@
       <translation>输出值：</translation>
     </message>
     <message>
+      <source>Overview</source>
+      <translation>概览</translation>
+    </message>
+    <message>
       <source>Overwrite</source>
       <translation>覆盖</translation>
     </message>
@@ -2056,6 +2120,10 @@
     <message>
       <source>Passed</source>
       <translation>通过</translation>
+    </message>
+    <message>
+      <source>Passed on</source>
+      <translation>转备用</translation>
     </message>
     <message>
       <source>Passphrase</source>
@@ -2104,10 +2172,6 @@
     <message>
       <source>Paused</source>
       <translation>已暂停</translation>
-    </message>
-    <message>
-      <source>Period</source>
-      <translation>时间范围</translation>
     </message>
     <message>
       <source>Pick a folder that OneDrive, iCloud, Dropbox or the like syncs. Keys stay on each computer.</source>
@@ -2212,6 +2276,10 @@
     <message>
       <source>Quote earlier tool calls and their results as text</source>
       <translation>把之前的工具调用及结果改为文字引用</translation>
+    </message>
+    <message>
+      <source>Reading the statistics…</source>
+      <translation>正在读取统计…</translation>
     </message>
     <message>
       <source>Reads the key from this environment variable instead.</source>
@@ -2338,12 +2406,12 @@
       <translation>按估算 token 计价的请求数</translation>
     </message>
     <message>
-      <source>Requests to this model fail until this is corrected.</source>
-      <translation>改正之前，对此模型的请求都会失败。</translation>
+      <source>Requests that failed here and went on to a fallback</source>
+      <translation>在这里失败后改由备用模型处理的请求</translation>
     </message>
     <message>
-      <source>Requests today: {count}, tokens: {tokens}</source>
-      <translation>今日 {count} 次请求，{tokens} token</translation>
+      <source>Requests to this model fail until this is corrected.</source>
+      <translation>改正之前，对此模型的请求都会失败。</translation>
     </message>
     <message>
       <source>Requests without a price</source>
@@ -2506,8 +2574,8 @@
       <translation>提供商超过这么多秒没有响应，就判定请求失败。</translation>
     </message>
     <message>
-      <source>Select a line to see what Addi did, or why it failed.</source>
-      <translation>选中一行，查看处理过程或失败原因。</translation>
+      <source>Seconds to the first token</source>
+      <translation>首 token 用时（秒）</translation>
     </message>
     <message>
       <source>Select one to edit it. Right-click to hide, show or delete them all.</source>
@@ -2578,6 +2646,10 @@
       <translation>显示嵌入、语音、图像及已弃用的模型（{count}）</translation>
     </message>
     <message>
+      <source>Show failed requests</source>
+      <translation>查看失败的请求</translation>
+    </message>
+    <message>
       <source>Show folder</source>
       <translation>打开所在文件夹</translation>
     </message>
@@ -2588,6 +2660,14 @@
     <message>
       <source>Show log</source>
       <translation>查看日志</translation>
+    </message>
+    <message>
+      <source>Show these requests</source>
+      <translation>查看这些请求</translation>
+    </message>
+    <message>
+      <source>Show today's cost</source>
+      <translation>查看今日费用</translation>
     </message>
     <message>
       <source>Shown in VS Code</source>
@@ -2868,6 +2948,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>The catalogue was updated.</source>
       <translation>模型目录已更新。</translation>
+    </message>
+    <message>
+      <source>The chart shows</source>
+      <translation>图表内容</translation>
     </message>
     <message>
       <source>The chat takes about {held} of the {limit} tokens that the model can read ({share}). From {due} on, older results are shortened.</source>
@@ -3580,12 +3664,20 @@ Undo those changes before it answers again?</source>
       <translation>今天：{requests}，{cost}</translation>
     </message>
     <message>
-      <source>Tokens by day</source>
-      <translation>每日 token 用量</translation>
+      <source>Tokens</source>
+      <translation>Token</translation>
+    </message>
+    <message>
+      <source>Tokens a second</source>
+      <translation>每秒 token 数</translation>
     </message>
     <message>
       <source>Tokens/s</source>
       <translation>token/秒</translation>
+    </message>
+    <message>
+      <source>Tokens: {input} in, {output} out</source>
+      <translation>输入 {input} token，输出 {output} token</translation>
     </message>
     <message>
       <source>Tool</source>
@@ -3622,6 +3714,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>Totals</source>
       <translation>汇总</translation>
+    </message>
+    <message>
+      <source>Totals by</source>
+      <translation>汇总方式</translation>
     </message>
     <message>
       <source>Translate the client's request, although the protocol is the same</source>
@@ -3698,6 +3794,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>Unknown</source>
       <translation>未知</translation>
+    </message>
+    <message>
+      <source>Unknown client</source>
+      <translation>未知客户端</translation>
     </message>
     <message>
       <source>Unknown models</source>
@@ -3812,6 +3912,10 @@ Undo those changes before it answers again?</source>
       <translation>验证所有模型…</translation>
     </message>
     <message>
+      <source>Verify tries limits on purpose, so its refused requests do not count as failures. Its cost counts.</source>
+      <translation>验证会故意试探上限，所以被拒的请求不算失败，但费用照常计入。</translation>
+    </message>
+    <message>
       <source>Version</source>
       <translation>版本</translation>
     </message>
@@ -3842,10 +3946,6 @@ Undo those changes before it answers again?</source>
     <message>
       <source>Went on to {name}: {cause}</source>
       <translation>已改用 {name}：{cause}</translation>
-    </message>
-    <message>
-      <source>What Addi did</source>
-      <translation>处理过程</translation>
     </message>
     <message>
       <source>What your models can do</source>
@@ -4048,12 +4148,20 @@ Undo those changes before it answers again?</source>
       <translation>包含密钥，并用从标准输入读取的密码加密</translation>
     </message>
     <message>
+      <source>internal error</source>
+      <translation>内部错误</translation>
+    </message>
+    <message>
       <source>invalid JSON at line {line}, column {column}</source>
       <translation>第 {line} 行第 {column} 列的 JSON 有误</translation>
     </message>
     <message>
       <source>invalid TOML: {cause}</source>
       <translation>TOML 无效：{cause}</translation>
+    </message>
+    <message>
+      <source>invalid request</source>
+      <translation>请求无效</translation>
     </message>
     <message>
       <source>it holds a number or character that JSON does not allow</source>
@@ -4114,6 +4222,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>key {name}</source>
       <translation>密钥 {name}</translation>
+    </message>
+    <message>
+      <source>keys locked</source>
+      <translation>密钥未解锁</translation>
     </message>
     <message>
       <source>learned</source>
@@ -4194,6 +4306,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>no group has this name</source>
       <translation>没有叫这个名字的分组</translation>
+    </message>
+    <message>
+      <source>no key</source>
+      <translation>缺少密钥</translation>
     </message>
     <message>
       <source>no response</source>
@@ -4284,6 +4400,10 @@ Undo those changes before it answers again?</source>
       <translation>提示词过长</translation>
     </message>
     <message>
+      <source>provider turned off</source>
+      <translation>提供商已停用</translation>
+    </message>
+    <message>
       <source>proxy failed</source>
       <translation>代理故障</translation>
     </message>
@@ -4348,6 +4468,10 @@ Undo those changes before it answers again?</source>
       <translation>请求被拒</translation>
     </message>
     <message>
+      <source>request too large</source>
+      <translation>请求过大</translation>
+    </message>
+    <message>
       <source>rescued</source>
       <translation>已转为调用</translation>
     </message>
@@ -4406,6 +4530,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>stopped</source>
       <translation>已停止</translation>
+    </message>
+    <message>
+      <source>stopped by the output guard</source>
+      <translation>被输出防护拦截</translation>
     </message>
     <message>
       <source>streamed</source>
@@ -4536,6 +4664,10 @@ Undo those changes before it answers again?</source>
       <translation>不含代金券</translation>
     </message>
     <message>
+      <source>what a line is of</source>
+      <translation>按模型、提供商或客户端汇总</translation>
+    </message>
+    <message>
       <source>with --save, leave typed limits as they are</source>
       <translation>与 --save 同用时，保留手动填写的上限</translation>
     </message>
@@ -4594,12 +4726,20 @@ If this provider has no model list, add models by hand.</source>
       <translation>{count} 天前</translation>
     </message>
     <message>
+      <source>{count} failed</source>
+      <translation>{count} 次失败</translation>
+    </message>
+    <message>
       <source>{count} h ago</source>
       <translation>{count} 小时前</translation>
     </message>
     <message>
       <source>{count} min ago</source>
       <translation>{count} 分钟前</translation>
+    </message>
+    <message>
+      <source>{count} models</source>
+      <translation>{count} 个模型</translation>
     </message>
     <message>
       <source>{count} more. Keep typing to narrow them down.</source>
@@ -4616,10 +4756,6 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{count} selected</source>
       <translation>已选择 {count} 项</translation>
-    </message>
-    <message>
-      <source>{day}. Requests: {requests}. Tokens: {input} in, {output} out.</source>
-      <translation>{day}：{requests} 次请求，输入 {input} token，输出 {output} token。</translation>
     </message>
     <message>
       <source>{earlier}
@@ -5098,6 +5234,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{url} is not an http or https address without a user name.</source>
       <translation>{url} 须为 http 或 https 地址，且不能包含用户名。</translation>
+    </message>
+    <message>
+      <source>~ includes estimates</source>
+      <translation>~ 表示含估算值</translation>
     </message>
     <message>
       <source>~ includes estimates for usage that the provider did not report. ? stands for requests without a price: enter one in the model's form, and it counts from then on.</source>

@@ -1,131 +1,145 @@
-"""The SQLite file. Sums by day are kept as records arrive, so no page has to add up the records."""
+"""The SQLite file of records and their sums."""
 
+import json
+import math
 import sqlite3
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import date, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from addi_desktop.activity.records import Record, Totals, Try
+from addi_desktop.activity import schema
+from addi_desktop.activity.periods import Span, midnight, today
+from addi_desktop.activity.records import Label, Record, Totals, total
+from addi_desktop.activity.schema import RECORD, VERSION
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.files import delete
 
-VERSION = 2
 #: How long to wait for another process that is upgrading the file.
 UPGRADE_SECONDS = 120
-_COLUMNS = ", ".join("id INTEGER PRIMARY KEY" if name == "id" else name for name in Record._fields)
-_SUMS = ", ".join(Totals._fields)
-_SCHEMA = f"""
-    PRAGMA journal_mode = WAL;
-    CREATE TABLE IF NOT EXISTS records ({_COLUMNS});
-    CREATE INDEX IF NOT EXISTS by_time ON records (time);
-    CREATE TABLE IF NOT EXISTS days (
-        day, provider_id, model, provider, last_used, {_SUMS}, PRIMARY KEY (day, provider_id, model)
-    ) WITHOUT ROWID;
-    PRAGMA user_version = {VERSION};
+_CREATE = (
+    "PRAGMA journal_mode = WAL",
+    *(schema.RECORDS, schema.LABELS, schema.SUMS, *schema.INDEXES),
+    f"PRAGMA user_version = {VERSION}",
+)
+#: Beside one `max`, SQLite takes the other plain columns from that row: here the provider's latest name.
+_PARTS = f"""
+    SELECT provider_id, model, client, provider, max(last_used), {", ".join(f"sum({name})" for name in Totals._fields)}
 """
-_INSERT = f"INSERT INTO records VALUES ({', '.join('?' * len(Record._fields))})"
-_ADD = f"""
-    INSERT INTO days VALUES ({", ".join("?" * (5 + len(Totals._fields)))})
-    ON CONFLICT (day, provider_id, model) DO UPDATE
-    SET provider = excluded.provider, last_used = max(last_used, excluded.last_used),
-        {", ".join(f"{name} = {name} + excluded.{name}" for name in Totals._fields)}
-"""
-_SEARCHED = "client || ' ' || provider || ' ' || model || ' ' || code || ' ' || status || ' ' || actions"
-_NAMES = ", ".join(f"'$[{Try._fields.index(name)}]'" for name in ("provider", "model", "key_name", "code"))
-_SEARCHED_ATTEMPTS = f"""CASE WHEN asked = '' AND key_name = '' AND attempts = '' THEN '' ELSE
-    ' ' || asked || ' ' || key_name || ' '
-    || ifnull((SELECT group_concat(json_extract(value, {_NAMES})) FROM json_each(nullif(attempts, ''))), '')
-END"""
-FILTERS = {
-    "all": "1",
-    "requests": "NOT is_tool",
-    "tools": "is_tool",
-    "failures": "outcome = 'error'",
-    "helped": "actions != ''",
-}
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class Day(NamedTuple):
-    """One model's requests on one local day."""
+class Share(NamedTuple):
+    """What one client used of one model."""
 
-    day: str
     provider_id: str
     model: str
+    client: str
     provider: str
     last_used: float
     totals: Totals
 
 
-def day_of(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(moment))
-
-
-def first_of_last(days: int | None) -> date:
-    """The first day of a period that ends today. None is all time."""
-    return date.fromordinal(max(1, date.today().toordinal() + 1 - days)) if days else date.min
-
-
-def _before(day: str, days: int) -> str:
-    return str(date.fromisoformat(day) - timedelta(days))
+class Sums(NamedTuple):
+    span: Span
+    totals: Totals
+    shares: list[Share]
 
 
 class Database:
     """Every method blocks and opens its own connection, so any thread or process may call it.
 
-    Until `upgrade` is through with a file of version 1, it can be read, without costs, but not added to.
+    Until `upgrade` is through with a file of version 1, it reads as empty and cannot be added to.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        #: With the number of records that they were of.
+        self._sums: dict[Span, tuple[int, Sums]] = {}
 
-    def upgrade(self, add_costs: Callable[[sqlite3.Connection], None]) -> None:
+    def upgrade(self, convert: Callable[[sqlite3.Connection], None]) -> None:
         """One transaction, so a kill leaves version 1 whole, and readers do not wait."""
         with self._open(UPGRADE_SECONDS) as db:
             if _version(db) < VERSION:
                 db.execute("BEGIN IMMEDIATE")
                 if _version(db) < VERSION:  # Another process may have been first.
-                    add_costs(db)
+                    convert(db)
                     db.execute(f"PRAGMA user_version = {VERSION}")
 
     def add(self, records: Sequence[Record]) -> None:
+        labels = [Label.of(record) for record in records]
         shares = (share for record in records if not record.is_tool for share in record.shares())
         with self._open() as db:
-            db.executemany(_INSERT, records)
+            db.executemany(schema.ADD_LABEL, set(labels))
+            db.executemany(schema.ADD_RECORD, (record + label for record, label in zip(records, labels, strict=True)))
             db.executemany(
-                _ADD, ((day_of(r.time), r.provider_id, r.model, r.provider, r.time, *totals) for r, totals in shares)
+                schema.ADD_SUMS, ((r.time, r.provider_id, r.model, r.client, r.provider, *t) for r, t in shares)
             )
 
-    def records(self, kind: str = "all", search: str = "", limit: int = 200) -> list[Record]:
-        """The newest first. Each word of `search` must be in the client, providers, models, codes or actions."""
-        words = search.lower().split()[:10]
-        values = (*words, limit)
-        with self._open() as db:
-            text = f"lower({_SEARCHED} || {_SEARCHED_ATTEMPTS})" if _version(db) > 1 else f"lower({_SEARCHED})"
-            where = " AND ".join([FILTERS[kind], *[f"instr({text}, ?)"] * len(words)])
-            rows = db.execute(f"SELECT * FROM records WHERE {where} ORDER BY id DESC LIMIT ?", values)
-            return [Record(*row) for row in rows]
+    def labels(self) -> dict[int, Label]:
+        return {row[0]: Label._make(row[1:]) for row in self._read("SELECT * FROM labels")}
+
+    def records(self, labels: Sequence[int] | None = None, limit: int = 200, before: float = math.inf) -> list[Record]:
+        """Those with any of the labels. The one that began last is first."""
+        if labels is not None and not labels:
+            return []
+        where, values = ("", ()) if labels is None else (f"AND label {_AMONG}", (json.dumps(labels),))
+        query = f"SELECT {RECORD} FROM records WHERE time < ? {where} ORDER BY time DESC LIMIT ?"
+        return [Record._make(row) for row in self._read(query, before, *values, limit)]
+
+    def records_at(self, times: Sequence[float]) -> list[Record]:
+        query = f"SELECT {RECORD} FROM records WHERE time IN ({', '.join('?' * len(times))})"
+        return [Record._make(row) for row in self._read(query, *times)]
+
+    def latest(self, labels: Sequence[int], span: Span) -> list[tuple[Record, int]]:
+        """For each of the labels that occurs in the span: its latest record, and how many it has."""
+        query = f"""
+            SELECT {RECORD}, count FROM records JOIN (
+                SELECT id, max(time), count(*) AS count FROM records
+                WHERE time >= ? AND time < ? AND label {_AMONG} GROUP BY label
+            ) USING (id) ORDER BY time DESC
+        """
+        return [(Record._make(row[:-1]), row[-1]) for row in self._read(query, *span, json.dumps(labels))]
 
     def failures(self, since: float = 0, limit: int = 5) -> list[Record]:
-        """The latest failed requests, the newest first. Verify's are left out: it provokes failures."""
-        with self._open() as db:
-            where = "outcome = 'error' AND NOT is_tool AND client != 'verify' AND time >= ?"
-            rows = db.execute(f"SELECT * FROM records WHERE {where} ORDER BY time DESC LIMIT ?", (since, limit))
-            return [Record(*row) for row in rows]
+        """The latest requests that failed, other than Verify's."""
+        failed = [number for number, label in self.labels().items() if label.is_failure]
+        return [record for record in self.records(failed, limit) if record.time >= since]
 
     def last_calls(self, since: float) -> dict[str, float]:
         """When each client's latest request began."""
-        with self._open() as db:
-            query = "SELECT client, max(time) FROM records WHERE time > ? AND NOT is_tool GROUP BY client"
-            return dict(db.execute(query, (since,)))
+        query = "SELECT client, max(last_used) FROM sums WHERE start > ? GROUP BY client"
+        return dict(self._read(query, since - schema.QUARTER))
 
-    def days(self, since: str = "") -> list[Day]:
+    def first_time(self) -> float | None:
+        """When the sums begin."""
+        return next((start for (start,) in self._read("SELECT min(start) FROM sums")), None)
+
+    def sums(self, spans: Sequence[Span]) -> list[Sums]:
+        """A span is added up again only if its records have changed."""
+        found = []
         with self._open() as db:
-            rows = db.execute("SELECT * FROM days WHERE day >= ? ORDER BY day", (since,))
-            return [Day._make((*row[:5], Totals(*row[5:]))) for row in rows]
+            if _version(db) < VERSION:
+                return [Sums(span, Totals(), []) for span in spans]
+            for span in spans:
+                (count,) = db.execute("SELECT count(*) FROM records WHERE time >= ? AND time < ?", span).fetchone()
+                if not (known := self._sums.get(span)) or known[0] != count:
+                    query = f"{_PARTS} FROM sums WHERE start >= ? AND start < ? GROUP BY provider_id, model, client"
+                    shares = [_share(row) for row in db.execute(query, span)]
+                    known = self._sums[span] = count, Sums(span, total(share.totals for share in shares), shares)
+                found.append(known[1])
+        return found
+
+    def verified(self, span: Span) -> list[Share]:
+        """Verify's shares of each quarter of an hour that was last used in the span, the latest first."""
+        query = f"""
+            SELECT provider_id, model, client, provider, last_used, {schema.TOTALS} FROM sums INDEXED BY verified
+            WHERE client = 'verify' AND start > ?1 - {schema.QUARTER} AND last_used >= ?1 AND last_used < ?2
+            ORDER BY last_used DESC
+        """
+        return [_share(row) for row in self._read(query, *span)]
 
     def prune(self, days: int) -> None:
         """Keeps today and the days before it, that many in all, and notes that Addi was used today.
@@ -133,25 +147,33 @@ class Database:
         A clock that has jumped cannot be told from a long absence. So only days of use make a record older, and a
         jump in either direction counts as one. The days before the first one that was noted all count.
         """
-        today = day_of(time.time())
+        now = today()
         with self._open() as db:
             db.execute("CREATE TABLE IF NOT EXISTS used (number INTEGER PRIMARY KEY, day UNIQUE)")
             db.execute(
                 "INSERT INTO used (day) SELECT date(time, 'unixepoch', 'localtime') FROM records "
                 "WHERE NOT EXISTS (SELECT * FROM used) ORDER BY time DESC LIMIT 1"
             )
-            db.execute("INSERT OR IGNORE INTO used (day) VALUES (?)", (today,))
+            db.execute("INSERT OR IGNORE INTO used (day) VALUES (?)", (str(now),))
             # One day more than asked for, since today may be the wrong one.
             used = [day for (day,) in db.execute("SELECT day FROM used ORDER BY number DESC LIMIT ?", (days + 1,))]
-            first = min(_before(today, days - 1), _before(min(used), days + 1 - len(used)))
-            db.execute("DELETE FROM records WHERE time < strftime('%s', ?, 'utc') + 0", (first,))
-            db.execute("DELETE FROM days WHERE day < ?", (first,))
+            first = min(now - timedelta(days - 1), date.fromisoformat(min(used)) - timedelta(days + 1 - len(used)))
+            begin = midnight(max(first, date(1971, 1, 1)))  # Windows has no local time before 1970.
+            db.execute("DELETE FROM sums WHERE start < ?", (begin,))
+            if db.execute("DELETE FROM records WHERE time < ?", (begin,)).rowcount:
+                db.execute("DELETE FROM labels WHERE id NOT IN (SELECT label FROM records)")
+        self._sums = {}
 
     def clear(self) -> None:
         """Deletes the files, which also works when they are damaged."""
         with file_errors(self.path):
             for suffix in ("", "-wal", "-shm"):
                 delete(Path(f"{self.path}{suffix}"))
+        self._sums = {}
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        with self._open() as db:
+            return db.execute(query, values).fetchall() if _version(db) == VERSION else []
 
     @contextmanager
     def _open(self, patience: float = 10) -> Iterator[sqlite3.Connection]:
@@ -163,7 +185,7 @@ class Database:
                         "{path} was written by a newer Addi and is left as it is. Update Addi.", path=self.path
                     )
                     raise AddiError("file_newer", phrase)
-                db.executescript(f"{'' if version else _SCHEMA} PRAGMA synchronous = NORMAL;")
+                db.executescript(";".join([*(() if version else _CREATE), "PRAGMA synchronous = NORMAL"]))
                 yield db
         except (sqlite3.Error, OSError) as error:
             phrase = Phrase(
@@ -171,6 +193,10 @@ class Database:
                 cause=error,
             )
             raise AddiError("stats_failed", phrase) from error
+
+
+def _share(row: Sequence[Any]) -> Share:
+    return Share._make((*row[:5], Totals._make(row[5:])))
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -7,9 +7,9 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
 
-from addi_desktop.activity.database import Database, day_of
+from addi_desktop.activity.database import Database
+from addi_desktop.activity.periods import Span, last_days
 from addi_desktop.activity.records import Record, Totals
 from addi_desktop.config.home import Home
 from addi_desktop.errors import AddiError
@@ -35,14 +35,20 @@ class Journal:
         self._unwritten: deque[Record] = deque(maxlen=MOST_WAITING)
         self._wake, self._closing, self._writing = threading.Event(), threading.Event(), threading.Lock()
         self._thread: threading.Thread | None = None
+        self._starting = threading.Lock()
         self._pruned: object = None
-        self._today = "", Totals()
+        self._today: tuple[Span | None, Totals] = None, Totals()
         self._last_calls: dict[str, float] = {}
 
     @property
     def today(self) -> Totals:
-        day, totals = self._today
-        return totals if day == day_of(time.time()) else Totals()
+        """It never blocks. On a new day, or in a new time zone, the figures follow with the next change."""
+        (now,), (span, totals) = last_days(1), self._today
+        if span in (now, None):
+            return totals
+        self._today = now, Totals()
+        self._write_soon()
+        return Totals()
 
     def last_calls(self) -> dict[str, float]:
         """By client. It blocks. After the first time it reads only the latest hours, in which long requests end."""
@@ -54,23 +60,19 @@ class Journal:
 
     def add(self, record: Record) -> None:
         self._waiting.append(record)
-        self._wake.set()
-        if not self._thread:
-            self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
-            self._thread.start()
+        self._write_soon()
 
     def flush(self) -> None:
         """Writes what waits, and applies the retention setting. It blocks, and never raises."""
         with self._writing:
             self._unwritten += [self._waiting.popleft() for _ in range(len(self._waiting))]
-            today = day_of(time.time())
+            (today,) = last_days(1)
             try:
                 self.upgrade()
                 self._prune(today)
                 self.database.add(self._unwritten)
                 self._unwritten.clear()
-                totals = (day.totals for day in self.database.days(today) if day.day == today)
-                self._today = today, reduce(Totals.plus, totals, Totals())
+                self._today = today, self.database.sums([today])[0].totals
                 self.problem = None
             except AddiError as error:
                 if not self.problem:
@@ -80,14 +82,14 @@ class Journal:
         self._changed()
 
     def upgrade(self) -> None:
-        """Prices the records of 0.1.0, if that has not been done. It blocks."""
+        """Converts the statistics of 0.1.0, if that has not been done. It blocks."""
 
-        def add_costs(db: sqlite3.Connection) -> None:
+        def convert(db: sqlite3.Connection) -> None:
             from addi_desktop.activity import upgrade
 
-            upgrade.add_costs(db, self._home)
+            upgrade.convert(db, self._home)
 
-        self.database.upgrade(add_costs)
+        self.database.upgrade(convert)
 
     def clear(self) -> None:
         with self._writing:
@@ -105,7 +107,14 @@ class Journal:
         if self._waiting or self._unwritten:
             self.flush()
 
-    def _prune(self, today: str) -> None:
+    def _write_soon(self) -> None:
+        self._wake.set()
+        with self._starting:
+            if not self._thread:
+                self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
+                self._thread.start()
+
+    def _prune(self, today: Span) -> None:
         config, days = self._home.config, self._home.config.stats_days
         # A config that cannot be read may ask for more than the default that stands in for it.
         if self._pruned == (today, days) or config.problem or self._home.state.problem:

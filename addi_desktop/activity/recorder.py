@@ -76,6 +76,10 @@ class Recorder:
         """What Addi did, and the cause and remedy of a failure."""
         return [scrub(str(note)) for note in self._notes.get(record.time) or unpack(record.notes)]
 
+    def noted_times(self) -> list[float]:
+        """Of the records whose `notes` have more words than are stored."""
+        return list(self._notes)
+
     def captured(self, record: Record) -> "Capture | None":
         return self._captures.get(record.time)
 

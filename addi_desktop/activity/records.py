@@ -1,7 +1,8 @@
 """What is kept of one request or tool call, and the sums over many."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import Any, Literal, NamedTuple
 
@@ -9,6 +10,10 @@ from addi_desktop.config.types import Currency
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 
+#: The client of Verify & Detect's requests, as `llm/request.py` names it. Importing that would delay the launch.
+VERIFY = "verify"
+#: A reply that was written in less time than this came in one piece, and tells nothing of the speed.
+SHORTEST_WRITING = 0.05
 Outcome = Literal["ok", "error", "cancelled"]
 #: "maker" is the catalogue's price at the model's maker, which stands in behind a relay.
 PriceSource = Literal["reported", "typed", "catalogue", "maker", "plan", "unknown"]
@@ -130,20 +135,72 @@ class Record(NamedTuple):
         for one in self.tries:
             by_model.setdefault((one.provider_id, one.model), []).append(one)
         if len(by_model) < 2:
-            return [(self, Totals.of(self))]
+            return [(self, Totals.of(self, self.pace))]
         last = self._after(by_model.pop((self.provider_id, self.model)))
         lost = sum(one.seconds for tries in by_model.values() for one in tries)
         failed = (self._after(tries)._replace(outcome="error") for tries in by_model.values())
         return [
-            *((share, Totals.of(share)._replace(requests=0, passed_on=1)) for share in failed),
-            (last, Totals.of(last._replace(seconds=max(0, self.seconds - lost)))),
+            *((share, Totals.of(share, Pace())._replace(requests=0, errors=1, passed_on=1)) for share in failed),
+            (last, Totals.of(last._replace(seconds=max(0, self.seconds - lost)), self.pace)),
         ]
 
     @property
+    def pace(self) -> "Pace":
+        """Of the last attempt alone: earlier ones, and the waits between them, say nothing of its provider's speed."""
+        last = self.tries[-1] if self.attempts else self
+        if self.first_token is None or (waited := self.first_token - (self.seconds - last.seconds)) < 0:
+            return Pace()
+        writing = self.seconds - self.first_token
+        return Pace(1, waited, *((last.output, writing) if writing > SHORTEST_WRITING and last.output > 1 else ()))
+
+    @property
     def speed(self) -> float | None:
-        """Output tokens a second, where the reply took long enough to tell."""
-        writing = self.seconds - (self.first_token or self.seconds)
-        return self.output / writing if writing > 0.05 and self.output > 1 else None
+        return Totals(**self.pace._asdict()).speed
+
+
+class Pace(NamedTuple):
+    """How long `timed` replies took to begin, and how many tokens were then written in how long."""
+
+    timed: int = 0
+    waiting_seconds: float = 0
+    written: int = 0
+    writing_seconds: float = 0
+
+
+class Label(NamedTuple):
+    """What a record shares with many others: its words, without its figures.
+
+    `tried` has the provider, model, key and code of each attempt, as JSON, if there were several.
+    """
+
+    is_tool: bool
+    client: str
+    provider_id: str
+    provider: str
+    model: str
+    asked: str
+    key_name: str
+    outcome: Outcome
+    code: str
+    status: int
+    actions: str
+    notes: str
+    tried: str
+
+    @classmethod
+    def of(cls, record: Record) -> "Label":
+        tried = sorted({(one.provider, one.model, one.key_name, one.code) for one in record.tries})
+        names = (getattr(record, name) for name in cls._fields[:-2])
+        return cls._make((*names, without_figures(record.notes), json.dumps(tried) if tried else ""))
+
+    @property
+    def is_verify(self) -> bool:
+        return self.client == VERIFY and not self.is_tool
+
+    @property
+    def is_failure(self) -> bool:
+        """Of a request that somebody waited for. Verify provokes failures."""
+        return self.outcome == "error" and not self.is_tool and not self.is_verify
 
 
 class Totals(NamedTuple):
@@ -151,6 +208,7 @@ class Totals(NamedTuple):
 
     `priced`, `unpriced` and `estimated_costs` count requests. One that used no tokens is in none of them.
     `passed_on` are requests that failed here and went on to another model. They are among `errors`, but not `requests`.
+    Verify's requests count with their tokens and cost, but not their `Pace`, and their failures are `verify_errors`.
     """
 
     requests: int = 0
@@ -170,6 +228,11 @@ class Totals(NamedTuple):
     unpriced: int = 0
     estimated_costs: int = 0
     passed_on: int = 0
+    verify_errors: int = 0
+    timed: int = 0
+    waiting_seconds: float = 0
+    written: int = 0
+    writing_seconds: float = 0
 
     @classmethod
     def of_cost(cls, cost: Cost, requests: int = 1) -> "Totals":
@@ -183,10 +246,15 @@ class Totals(NamedTuple):
         )
 
     @classmethod
-    def of(cls, record: Record) -> "Totals":
-        ok = record.outcome == "ok"
+    def of(cls, record: Record, pace: Pace) -> "Totals":
+        ok, failed, is_verify = record.outcome == "ok", record.outcome == "error", record.client == VERIFY
         counts = cls.of_cost(record.cost)._replace(
-            requests=1, successes=ok, errors=record.outcome == "error", success_seconds=record.seconds * ok
+            requests=1,
+            successes=ok,
+            errors=failed and not is_verify,
+            verify_errors=failed and is_verify,
+            success_seconds=record.seconds * ok,
+            **(pace if ok and not is_verify else Pace())._asdict(),
         )
         if record.estimated:
             return counts._replace(unreported=1, estimated_input=record.input, estimated_output=record.output)
@@ -201,7 +269,13 @@ class Totals(NamedTuple):
     def amounts(self) -> dict[Currency, float]:
         """Empty if nothing had a price, which is not the same as free."""
         amounts: dict[Currency, float] = {"USD": self.usd, "CNY": self.cny}
-        return {code: amount for code, amount in amounts.items() if amount} or ({"USD": 0} if self.priced else {})
+        amounts = {code: round(amount, 10) for code, amount in amounts.items() if amount}
+        return amounts or ({"USD": 0} if self.priced else {})
+
+    @property
+    def failed(self) -> int:
+        """The requests whose client got an error."""
+        return self.errors - self.passed_on
 
     @property
     def all_input(self) -> int:
@@ -223,6 +297,19 @@ class Totals(NamedTuple):
     def latency(self) -> float | None:
         return self.success_seconds / self.successes if self.successes else None
 
+    @property
+    def first_token(self) -> float | None:
+        return self.waiting_seconds / self.timed if self.timed else None
+
+    @property
+    def speed(self) -> float | None:
+        """Output tokens a second."""
+        return self.written / self.writing_seconds if self.writing_seconds else None
+
+
+def total(parts: Iterable[Totals]) -> Totals:
+    return Totals(*map(sum, zip(*parts, strict=True)))
+
 
 def pack(phrases: list[Phrase]) -> str:
     """As JSON, so that they can be worded in whatever language the user has later."""
@@ -234,6 +321,11 @@ def pack(phrases: list[Phrase]) -> str:
         return value if isinstance(value, int | float) else str(value)[:200] if name in _STORABLE else "…"
 
     return json.dumps([plain(phrase) for phrase in phrases]) if phrases else ""
+
+
+def without_figures(notes: str) -> str:
+    """Packed notes with 0 for each number, such as a wait."""
+    return re.sub(r'(?<=": )[\d.]+', "0", notes)
 
 
 def unpack(notes: str) -> list[Phrase]:

@@ -1,54 +1,102 @@
-"""Totals for each provider and model with their cost, in words and as a CSV file."""
+"""Totals by model, provider or client. The page, the CSV file and `addi usage` all get theirs here."""
 
-import csv
-import io
-import re
-import time
+import math
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import reduce
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from datetime import date
+from typing import Literal, NamedTuple
 
-from addi_desktop.activity.database import Day
-from addi_desktop.activity.records import Totals
+from addi_desktop.activity.database import Database, Share, Sums
+from addi_desktop.activity.periods import Span, last_days, today
+from addi_desktop.activity.records import Totals, total
 from addi_desktop.config.money import amount_text
 from addi_desktop.config.types import Config
 from addi_desktop.i18n import tr
 
+Grouping = Literal["model", "provider", "client"]
+#: Yuan to the dollar, roughly. It only puts lines in order: no amount is ever converted.
+_ORDER_RATE = 7
+
 
 class Line(NamedTuple):
-    """One model, or with no `model` a provider and its `models`."""
+    """A model at one provider, a provider, or a client. The names that do not apply are empty."""
 
     provider: str
     model: str
+    client: str
     totals: Totals
     last_used: float
-    models: tuple["Line", ...] = ()
 
 
-def summarise(days: Iterable[Day], config: Config) -> list[Line]:
-    grouped: defaultdict[str, defaultdict[str, list[Day]]] = defaultdict(lambda: defaultdict(list))
-    for day in days:
-        grouped[day.provider_id][day.model].append(day)
-    lines = []
-    for provider_id, by_model in grouped.items():
-        saved, newest = config.provider(provider_id), max((d for ds in by_model.values() for d in ds), key=_last_used)
-        name, models = saved.name if saved else newest.provider, []
-        for model, parts in by_model.items():
-            models.append(Line(name, model, _sum(part.totals for part in parts), max(map(_last_used, parts))))
-        models.sort(key=lambda line: -line.totals.requests)
-        lines.append(Line(name, "", in_all(models), newest.last_used, tuple(models)))
-    return sorted(lines, key=lambda line: -line.totals.requests)
+def days_of(database: Database, count: int | None) -> list[Sums]:
+    """Of that many days, which end with today, without those before the first use.
+
+    None or 0 is all that is kept, which includes what was recorded while the clock was ahead.
+    """
+    first = database.first_time()
+    kept = 1 if first is None else max(1, (today() - date.fromtimestamp(first)).days + 1)
+    spans = last_days(min(count or kept, kept))
+    return database.sums(spans if count else [*spans, Span(spans[-1].end, math.inf)])
 
 
-def in_all(lines: Iterable[Line]) -> Totals:
-    return _sum(line.totals for line in lines)
+def summarise(days: Iterable[Sums], config: Config, by: Grouping = "model") -> list[Line]:
+    """The costliest first. A provider has its present name, or its last one if it is gone."""
+    keys: dict[Grouping, Callable[[Share], Hashable]] = {
+        "model": lambda share: (share.provider_id, share.model),
+        "provider": lambda share: share.provider_id,
+        "client": lambda share: share.client,
+    }
+    groups, names = defaultdict[Hashable, list[Share]](list), dict[str, str]()
+    for share in (share for day in days for share in day.shares):
+        groups[keys[by](share)].append(share)
+        names[share.provider_id] = share.provider
+    names |= {provider.id: provider.name for provider in config.providers}
+    lines = (
+        Line(
+            names[shares[0].provider_id] if by != "client" else "",
+            shares[0].model if by == "model" else "",
+            shares[0].client if by == "client" else "",
+            total(share.totals for share in shares),
+            max(share.last_used for share in shares),
+        )
+        for shares in groups.values()
+    )
+    return sorted(lines, key=lambda line: (weight(line.totals), line.totals.requests), reverse=True)
+
+
+def by_family(lines: Iterable[Line]) -> list[list[Line]]:
+    """The lines of each model together, also where a relay puts the maker before its id."""
+    families = defaultdict[str, list[Line]](list)
+    for line in lines:
+        families[line.model.rpartition("/")[2].casefold()].append(line)
+    return list(families.values())
+
+
+def weight(totals: Totals) -> float:
+    return totals.usd + totals.cny / _ORDER_RATE
+
+
+def in_all(parts: Sequence[Sums] | Sequence[Line]) -> Totals:
+    return total(part.totals for part in parts)
 
 
 def cost_text(totals: Totals) -> str:
     """Such as `~$1.27 + ¥3.10 + ?`, where ~ marks estimated tokens and ? the requests without a price."""
     parts = [amount_text(amount, currency) for currency, amount in totals.amounts.items()]
     return "~" * bool(totals.estimated_costs) + " + ".join(parts + ["?"] * bool(totals.unpriced))
+
+
+def requests_text(count: int) -> str:
+    return tr("1 request") if count == 1 else tr("{count} requests", count=f"{count:,}")
+
+
+def today_text(totals: Totals) -> str:
+    """Of `Journal.today`, such as `Today: 214 requests, ¥3.10`."""
+    if not totals.requests:
+        return tr("Today: no requests")
+    if not totals.amounts:
+        return tr("Today: {requests}", requests=requests_text(totals.requests))
+    return tr("Today: {requests}, {cost}", requests=requests_text(totals.requests), cost=cost_text(totals))
 
 
 def sum_text(totals: Totals) -> str:
@@ -59,48 +107,13 @@ def sum_text(totals: Totals) -> str:
     return tr("Requests: {requests}. Cost in all: {cost}", **values)
 
 
-def today_text(totals: Totals) -> str:
-    """Of `Journal.today`, such as `Today: 214 requests, ¥3.10`."""
-    if not totals.requests:
-        return tr("Today: no requests")
-    count = tr("1 request") if totals.requests == 1 else tr("{count} requests", count=f"{totals.requests:,}")
-    if not totals.amounts:
-        return tr("Today: {requests}", requests=count)
-    return tr("Today: {requests}, {cost}", requests=count, cost=cost_text(totals))
+def tokens_text(totals: Totals, count: int) -> str:
+    return f"{'~' * bool(totals.unreported)}{count:,}"
 
 
-def to_csv(lines: Iterable[Line]) -> bytes:
-    """One row for each model. The byte order mark makes spreadsheets read it as UTF-8."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(
-        [
-            *(tr("Provider"), tr("Model"), tr("Requests"), tr("Successes"), tr("Errors"), tr("Error rate")),
-            *(tr("Input tokens"), tr("Output tokens"), tr("Cached tokens"), tr("Cache hit rate")),
-            *(tr("Requests without reported usage"), tr("Estimated input tokens"), tr("Estimated output tokens")),
-            *(tr("Average seconds"), tr("Last used"), tr("Estimated cost (USD)"), tr("Estimated cost (CNY)")),
-            *(tr("Requests without a price"), tr("Requests priced by estimated tokens"), tr("Requests passed on")),
-        ]
-    )
-    for line in (model for provider in lines for model in provider.models):
-        t, last_used = line.totals, time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(line.last_used))
-        counts = (t.requests, t.successes, t.errors, t.error_rate, t.input, t.output, t.cached, t.hit_rate)
-        cells = (*counts, t.unreported, t.estimated_input, t.estimated_output, t.latency, last_used)
-        numbers = (f"{cell:.4f}" if isinstance(cell, float) else cell for cell in cells)
-        amounts = (f"{t.amounts[code]:.6f}" if code in t.amounts else "" for code in ("USD", "CNY"))
-        names = (_as_text(line.provider), _as_text(line.model))
-        writer.writerow([*names, *numbers, *amounts, t.unpriced, t.estimated_costs, t.passed_on])
-    return text.getvalue().encode("utf-8-sig")
+def duration(seconds: float | None) -> str:
+    return "" if seconds is None else f"{seconds * 1000:.0f} ms" if seconds < 0.9995 else f"{seconds:.1f} s"
 
 
-def _as_text(cell: str) -> str:
-    """Keeps a spreadsheet from taking a name as a formula, also where it splits rows at semicolons or tabs."""
-    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", cell)
-
-
-def _sum(parts: Iterable[Totals]) -> Totals:
-    return reduce(Totals.plus, parts, Totals())
-
-
-def _last_used(day: Day) -> float:
-    return day.last_used
+def percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.0%}" if share == 0 or share >= 0.1 else f"{share:.1%}"

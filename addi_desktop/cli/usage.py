@@ -2,11 +2,11 @@
 
 import argparse
 import unicodedata
-from typing import Any
+from typing import Any, get_args
 
-from addi_desktop.activity.database import first_of_last
+from addi_desktop.activity import summary
 from addi_desktop.activity.records import Totals
-from addi_desktop.activity.summary import cost_text, in_all, sum_text, summarise
+from addi_desktop.activity.summary import Line, cost_text, duration, percent, tokens_text
 from addi_desktop.cli.console import Commands, command, print_json, say, warn
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
@@ -15,6 +15,7 @@ from addi_desktop.service import Service
 def register(commands: Commands) -> None:
     parser = command(commands, "usage", usage, tr("print requests, tokens and costs by model"))
     parser.add_argument("--days", type=_days, metavar="N", help=tr("only the last N days; 1 is today"))
+    parser.add_argument("--by", choices=get_args(summary.Grouping), default="model", help=tr("what a line is of"))
     parser.add_argument("--json", action="store_true", help=tr("print JSON"))
 
 
@@ -26,41 +27,54 @@ def _days(text: str) -> int:
 
 def usage(service: Service, options: argparse.Namespace) -> None:
     service.journal.upgrade()
-    days = service.journal.database.days(str(first_of_last(options.days)))
-    providers = summarise(days, service.home.config.value)
-    lines, totals = [line for provider in providers for line in provider.models], in_all(providers)
+    days, config = summary.days_of(service.journal.database, options.days), service.home.config.value
     if options.json:
-        models = [{"model": line.model, "provider": line.provider, **_fields(line.totals)} for line in lines]
-        print_json({**_fields(totals), "models": models})
-    elif not lines:
-        warn(tr("There are no requests in this period."))
+        report = _fields(summary.in_all(days))
+        for by in get_args(summary.Grouping):
+            report[f"{by}s"] = [_names(line, by) | _fields(line.totals) for line in summary.summarise(days, config, by)]
+        print_json(report)
+    elif lines := summary.summarise(days, config, options.by):
+        titles = (tr("Requests"), tr("Failed"), tr("Input"), tr("Output"), tr("Cache hits"), tr("First token"))
+        last = {"model": tr("Model"), "provider": tr("Provider"), "client": tr("Client")}[options.by]
+        rows = ((*_cells(line.totals), " · ".join(filter(None, _names(line, options.by).values()))) for line in lines)
+        _print_table([(*titles, tr("Tokens/s"), tr("Cost"), last), *rows])
+        say(f"\n{summary.sum_text(summary.in_all(days))}")
     else:
-        titles = (tr("Requests"), tr("Input"), tr("Output"), tr("Cost"), tr("No price"), tr("Model"))
-        names = (" · ".join(filter(None, (line.model, line.provider))) for line in lines)
-        _print_table([titles, *((*_cells(line.totals), name) for line, name in zip(lines, names, strict=True))])
-        say(f"\n{sum_text(totals)}")
+        warn(tr("There are no requests in this period."))
+
+
+def _names(line: Line, by: summary.Grouping) -> dict[str, str]:
+    from addi_desktop.activity.wording import client_name
+
+    if by == "client":
+        return {"client": str(client_name(line.client))}
+    return {"model": line.model, "provider": line.provider} if by == "model" else {"provider": line.provider}
 
 
 def _fields(totals: Totals) -> dict[str, Any]:
     return {
         "requests": totals.requests,
         "errors": totals.errors,
+        "failedRequests": totals.failed,
         "passedOnRequests": totals.passed_on,
         "inputTokens": totals.all_input,
         "outputTokens": totals.all_output,
         "cachedTokens": totals.cached,
         "cacheWriteTokens": totals.cache_write,
-        "cost": {currency: round(amount, 10) for currency, amount in totals.amounts.items()},
+        "cost": totals.amounts,
         "unpricedRequests": totals.unpriced,
         "estimatedCostRequests": totals.estimated_costs,
         "estimatedUsageRequests": totals.unreported,
+        "cacheHitRate": totals.hit_rate,
+        "firstTokenSeconds": totals.first_token,
+        "tokensPerSecond": totals.speed,
     }
 
 
 def _cells(totals: Totals) -> tuple[str, ...]:
-    about = "~" if totals.unreported else ""
-    tokens = (f"{about}{count:,}" for count in (totals.all_input, totals.all_output))
-    return f"{totals.requests:,}", *tokens, cost_text(totals), f"{totals.unpriced:,}"
+    tokens = (tokens_text(totals, count) for count in (totals.all_input, totals.all_output))
+    rates = (percent(totals.hit_rate), duration(totals.first_token), f"{totals.speed:.0f}" if totals.speed else "")
+    return f"{totals.requests:,}", f"{totals.failed:,}", *tokens, *rates, cost_text(totals)
 
 
 def _print_table(rows: list[tuple[str, ...]]) -> None:

@@ -2,10 +2,12 @@
 
 import time
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
+from addi_desktop.activity.periods import last_days
+from addi_desktop.activity.summary import today_text
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.widgets import Handler, button, label, restyle, row
 from addi_desktop.i18n import tr
@@ -52,12 +54,15 @@ class StatusBar(QFrame):
         self.dot, self.serving, self.editor = label("●", wrap=False), label(wrap=False), label("", "muted", wrap=False)
         self.pause = button("", lambda: service.host.set_paused(not service.host.paused), "flat")
         self.quit = button("", leave, "flat")
-        layout = row(self.dot, self.serving, 16, self.editor, None, self.pause, self.quit)
+        self.today = button("", lambda: context.revealed.emit("activity", "today"), "flat")
+        layout = row(self.dot, self.serving, 16, self.editor, None, self.today, self.pause, self.quit)
         layout.setContentsMargins(14, 1, 10, 1)
         self.setLayout(layout)
         self.setProperty("role", "bar")
         self._clock = QTimer(self, interval=30_000)
         self._clock.timeout.connect(context.changed)
+        self.midnight = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self.midnight.timeout.connect(context.changed)
         context.changed.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -65,6 +70,8 @@ class StatusBar(QFrame):
         restyle(self.dot, "role", "warning" if host.paused or host.is_lost else "good" if host.is_serving else "muted")
         self.serving.setText(serving_text(self._service))
         self.editor.setText(clients_text(self._service))
+        self.today.setText(today_text(self._service.journal.today))
+        self.midnight.start(max(0, int((last_days(1)[0].end - time.time()) * 1000)) + 50)
         self.pause.setText(pause_text(self._service))
         self.quit.setText(tr("Quit"))
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from addi_desktop.config.parsing import format_tokens
+from addi_desktop.activity.summary import today_text
 from addi_desktop.config.secrets.waiting import NO_ANSWER
 from addi_desktop.gui.clients.menus import ModelMenus
 from addi_desktop.gui.context import GuiContext
@@ -34,16 +34,17 @@ class Tray(QSystemTrayIcon):
         self._is_blocked, self._shown = False, list[tuple[float, str]]()
         self._attention, self._about = context.attention, "activity"
         host, self.menu = context.service.host, QMenu()
-        self._serving, self._editor, self._today = lines = [self.menu.addAction("") for _ in range(3)]
+        self._serving, self._editor = lines = [self.menu.addAction("") for _ in range(2)]
         for line in lines:
             line.setEnabled(False)
+        self._today = self.menu.addAction("", lambda: window.reveal("activity", "today"))
         self.waiting = self.menu.addAction("", lambda: window.open(next(iter(self._attention), self._about)))
         self.providers = self.menu.addMenu("")
         self._source: object = None
         self._failing, self._needs_user = 0, False
         self._models = ModelMenus(context, self.menu, self.menu.addSeparator())
         self._open = self.menu.addAction("", window.bring_up)
-        self._log = self.menu.addAction("", self._show_log)
+        self._log = self.menu.addAction("", lambda: window.reveal("activity", "log"))
         self._pause = self.menu.addAction("", lambda: host.set_paused(not host.paused))
         self.menu.addSeparator()
         self._quit = self.menu.addAction("", window.leave)
@@ -66,9 +67,7 @@ class Tray(QSystemTrayIcon):
         self._pause.setText(pause_text(service))
         self._quit.setText(tr("Quit"))
         self._log.setText(tr("Show log"))
-        today = service.journal.today
-        tokens = format_tokens(today.all_input + today.all_output)
-        self._today.setText(tr("Requests today: {count}, tokens: {tokens}", count=today.requests, tokens=tokens))
+        self._today.setText(today_text(service.journal.today))
         self.waiting.setText(menu_text(next(iter(self._attention.values()), ""))[:80])
         self.waiting.setVisible(bool(self._attention))
         self._list_providers()
@@ -117,12 +116,6 @@ class Tray(QSystemTrayIcon):
         self._shown = [*(old for old in self._shown if now - old[0] < _SHOWN_SECONDS), (now, message)][-_MOST_SHOWN:]
         text = "\n".join(text for _, text in self._shown).translate(str.maketrans("<>&", "‹›＆"))
         self.showMessage("Addi", text, QSystemTrayIcon.MessageIcon.Warning)
-
-    def _show_log(self) -> None:
-        from addi_desktop.gui.activity.page import ActivityPage
-
-        if isinstance(page := self._window.open("activity"), ActivityPage):
-            page.show_log()
 
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason == QSystemTrayIcon.ActivationReason.Trigger:

@@ -83,6 +83,16 @@ _CAUSES = {
     "unreadable": Phrase("unreadable reply"),
     "bad_tool_call": Phrase("unusable tool call"),
     "empty_reply": Phrase("empty reply"),
+    "model_not_found": Phrase("unknown model"),
+    "invalid_input": Phrase("invalid request"),
+    "too_large": Phrase("request too large"),
+    "provider_off": Phrase("provider turned off"),
+    "key_missing": Phrase("no key"),
+    "keyring_locked": Phrase("keys locked"),
+    "key_file_locked": Phrase("keys locked"),
+    "guard_failed": Phrase("stopped by the output guard"),
+    "paused": Phrase("Addi paused"),
+    "internal": Phrase("internal error"),
 }
 _PLAN_BILLING = Phrase("Top up the account or check its plan. A coding plan's key needs that plan's address.")
 
@@ -118,9 +128,13 @@ def may_pass(error: AddiError) -> bool:
     return error.code in _PASSING
 
 
-def cause_text(code: str) -> str:
+def cause_of(code: str) -> Phrase | str:
     """A kind of failure in a word or two."""
-    return str(_CAUSES.get(code) or code.replace("_", " "))
+    return _CAUSES.get(code) or code.replace("_", " ")
+
+
+def cause_text(code: str) -> str:
+    return str(cause_of(code))
 
 
 class Fault(Exception):

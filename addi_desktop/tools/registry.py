@@ -161,7 +161,7 @@ class Registry:
             log.exception("The tool %s failed unexpectedly", tool.name)
             result = Result(tr("The tool failed unexpectedly: {cause}", cause=repr(error)), is_error=True)
         finally:
-            seconds, stopped = time.perf_counter() - clock, context.cancelled.is_set()
+            seconds, stopped = time.perf_counter() - clock - context.waited, context.cancelled.is_set()
             self._record(
                 FinishedCall(tool.name, context.mode, context.workspace, arguments, started, seconds, result, stopped)
             )

@@ -1,6 +1,7 @@
 """What a tool is, what it is given and what it returns."""
 
 import threading
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -70,6 +71,8 @@ class ToolContext:
     #: The variables for child processes. The registry fills this in.
     environment: Callable[[], dict[str, str]] = clean_environment
     cancelled: threading.Event = field(default_factory=threading.Event, init=False)
+    #: The seconds spent waiting for the user, which are no part of the call's duration.
+    waited: float = field(default=0, init=False)
 
     @property
     def folder(self) -> Path:
@@ -80,7 +83,12 @@ class ToolContext:
 
     async def require(self, approval: Approval) -> None:
         """Returns only if the user agrees."""
-        if not await self.approver(approval):
+        asked = time.perf_counter()
+        try:
+            agreed = await self.approver(approval)
+        finally:
+            self.waited += time.perf_counter() - asked
+        if not agreed:
             phrase = Phrase("This needs the user's approval, which was not given: {what}", what=approval.subject)
             raise AddiError("declined", phrase)
 

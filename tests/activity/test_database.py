@@ -7,11 +7,13 @@ from contextlib import closing
 import pytest
 
 from addi_desktop import i18n
+from addi_desktop.activity.export import to_csv
 from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.records import Record, Totals
-from addi_desktop.activity.summary import cost_text, summarise, to_csv
+from addi_desktop.activity.summary import cost_text, days_of, in_all, summarise
 from addi_desktop.config.home import Home
 from addi_desktop.config.types import Config, Provider
+from addi_desktop.llm.request import VERIFY
 from tests.support.sync import Computer, exchange, saved_by_0_1_0
 
 DAY = 86_400
@@ -30,56 +32,59 @@ def config():
     return Config(providers=[Provider(id="p", name="Acme", api_endpoint="https://api.example.test/v1")])
 
 
-def test_filter_and_search(journal):
-    journal.database.add(
-        [
-            record("Fast"),
-            record("slow", "error", code="auth"),
-            record("lint", is_tool=True),
-            record("50%", actions="rescued"),
-        ]
-    )
-
-    def models(*query):
-        return [found.model for found in journal.database.records(*query)]
-
-    assert models() == ["50%", "lint", "slow", "Fast"]
-    assert [models(kind) for kind in ("tools", "failures", "helped")] == [["lint"], ["slow"], ["50%"]]
-    assert [models("all", text) for text in (" acme FAST", "auth", "%", "' OR 1 --")] == [
-        ["Fast"],
-        ["slow"],
-        ["50%"],
-        [],
-    ]
+def days(journal):
+    """Those with requests."""
+    return [day for day in days_of(journal.database, None) if day.shares]
 
 
-def test_totals_by_provider_and_model(journal):
+def exported(journal, by="model"):
+    return list(csv.reader(io.StringIO(to_csv(summarise(days(journal), config(), by), by).decode("utf-8-sig"))))
+
+
+def test_totals_by_model_provider_and_client(journal):
     done = [record(input=100, cached=50, output=10, seconds=1), record(age=DAY, input=100, output=10, seconds=3)]
     done = [done[0]._replace(usd=0.25, priced_by="reported"), done[1]._replace(cny=3, priced_by="typed")]
-    unpriced = record("n", input=7, estimated=True, priced_by="unknown")
+    unpriced = record("n", input=7, estimated=True, priced_by="unknown")._replace(client="")
     journal.database.add([*done, record(outcome="error", seconds=9), unpriced, record("lint", is_tool=True)])
-    (provider,) = lines = summarise(journal.database.days(), config())
-    first, second = provider.models
+    (first, second), (provider,) = (summarise(days(journal), config(), by) for by in ("model", "provider"))
     assert (first.totals.requests, first.totals.latency, first.totals.hit_rate) == (3, 2, 0.25)
     assert [cost_text(line.totals) for line in (first, second, provider)] == ["$0.25 + ¥3.00", "?", "$0.25 + ¥3.00 + ?"]
     assert (provider.totals.error_rate, provider.totals.unpriced, second.totals.unreported) == (0.25, 1, 1)
-    _, *rows = csv.reader(io.StringIO(to_csv(lines).decode("utf-8-sig")))
-    assert [row[15:19] for row in rows] == [["0.250000", "3.000000", "0", "0"], ["", "", "1", "0"]]
+    assert [row[15:19] for row in exported(journal)[1:]] == [["0.25", "3", "0", "0"], ["", "", "1", "0"]]
+    assert [row[:2] for row in exported(journal, "client")] == [["Client", "Requests"], ["VS Code", "3"], ["Chat", "1"]]
+
+
+def test_verify_costs_money_but_neither_fails_nor_sets_the_pace(journal):
+    timed = record(seconds=3, first_token=1, output=100, usd=1)
+    probes = [timed._replace(first_token=0.1), record(outcome="error")]
+    journal.database.add([timed, *(probe._replace(client=VERIFY) for probe in probes)])
+    totals = in_all(days(journal))
+    assert (totals.requests, totals.usd, totals.failed, totals.first_token, totals.speed) == (3, 2, 0, 1, 50)
+    assert journal.database.failures() == []
 
 
 def test_csv_keeps_names_as_text_and_chinese_intact(journal):
     i18n.set_language("zh_CN")
     journal.database.add([record('=HYPERLINK("x")', provider_id="gone", provider="深度, 求索;@a")])
-    content = to_csv(summarise(journal.database.days(), config()))
-    header, row = csv.reader(io.StringIO(content.decode("utf-8-sig")))
-    assert content.startswith(b"\xef\xbb\xbf") and header[0] == "提供商"
+    header, row = exported(journal)
+    assert to_csv([]).startswith(b"\xef\xbb\xbf") and header[0] == "提供商"
     assert (row[0], row[1], row[2], row[15]) == ("深度, 求索;'@a", '\'=HYPERLINK("x")', "1", "")
 
 
+def test_csv_marks_only_names_that_a_spreadsheet_would_change(journal):
+    changed, kept = (
+        ["007", "3-5", "1E5", "4.10", "True", " +1", "@cf/llama"],
+        ["o3", "4o", "e5", "302.AI", "true-1", ""],
+    )
+    journal.database.add([record(name)._replace(client=name) for name in changed + kept])
+    assert {row[1] for row in exported(journal)[1:]} == {f"'{name}" for name in changed} | set(kept)
+    assert "'@cf/llama" in {row[0] for row in exported(journal, "client")}
+
+
 def test_retention_and_clearing(journal, home):
-    journal.database.add([record(age=days * DAY) for days in (400, 20, 0)])
+    journal.database.add([record(age=age * DAY) for age in (400, 20, 0)])
     journal.flush()
-    assert (len(journal.database.records()), len(journal.database.days())) == (2, 2)
+    assert (len(journal.database.records()), len(days(journal))) == (2, 2)
     home.set_settings(stats_days=7)
     journal.flush()
     assert (len(journal.database.records()), journal.today.requests) == (1, 1)
@@ -89,14 +94,14 @@ def test_retention_and_clearing(journal, home):
 
 @pytest.fixture
 def use(journal, monkeypatch):
-    """Makes a request with the clock that many days ahead, and returns how many records and days are kept."""
+    """Makes a request with the clock that many days ahead, and returns how many records and counted requests are kept."""
     now = time.time()
 
     def use(ahead):
         monkeypatch.setattr(time, "time", lambda: now + ahead * DAY)
         journal.add(record())
         journal.flush()
-        return len(journal.database.records()), len(journal.database.days())
+        return len(journal.database.records()), in_all(days(journal)).requests
 
     yield use
     journal.close()
@@ -104,7 +109,7 @@ def use(journal, monkeypatch):
 
 @pytest.mark.parametrize("wrong", [[365], [365, 366, 367], [-9000], [3650, -365]])
 def test_a_wrong_clock_erases_nothing_then_or_afterwards(journal, use, wrong):
-    journal.database.add([record(age=days * DAY) for days in (80, 20, 1)])
+    journal.database.add([record(age=age * DAY) for age in (80, 20, 1)])
     for ahead in (*wrong, 0):
         kept = use(ahead)
     assert kept == (4 + len(wrong),) * 2 and journal.today.requests == 1
@@ -118,9 +123,9 @@ def test_records_expire_as_addi_is_used_and_one_wrong_day_costs_none(use, home):
 def test_a_synced_setting_lengthens_the_time_and_only_the_user_here_shortens_it(tmp_path):
     here = Computer(tmp_path / "here")
     there, journal = Computer(tmp_path / "there", here), Journal(here.home)
-    journal.database.add([record(age=days * DAY) for days in (400, 20, 0)])
-    for days in (3650, 7):
-        there.home.set_settings(stats_days=days)
+    journal.database.add([record(age=age * DAY) for age in (400, 20, 0)])
+    for count in (3650, 7):
+        there.home.set_settings(stats_days=count)
         exchange(there, here)
         journal.flush()
     here.home.config.use_folder(None)
@@ -182,7 +187,7 @@ def test_the_time_outlives_the_config_and_its_spare_copy(home, journal, by_hand)
         journal.flush()
     else:
         home.set_settings(stats_days=3650)
-    journal.database.add([record(age=days * DAY) for days in (400, 0)])
+    journal.database.add([record(age=age * DAY) for age in (400, 0)])
     home.config.path.unlink()
     home.config.last_good.unlink()
     for _ in range(2):

@@ -8,7 +8,6 @@ from addi_desktop.activity.database import Database
 from addi_desktop.activity.records import Record, Try
 from addi_desktop.config.types import Model, Price
 from tests.support.client import add_provider, eventually, request
-from tests.support.statistics import as_version_1
 from tests.support.upstream import CUT, Answer, chunk, data, error, says
 
 CHAT = "/v1/chat/completions"
@@ -90,14 +89,9 @@ def test_a_model_that_answers_in_the_end_has_no_error_and_only_its_own_time(mode
     assert shares == expected
 
 
-def test_the_search_finds_earlier_attempts_but_not_their_figures(tmp_path):
-    database = Database(tmp_path / "stats.db")
-    database.add([tried("深度", "next"), Record(2, "", "plain", "ok")])
-    assert [len(database.records(search=words)) for words in ("深度", "work overloaded", "401", "plain")] == [
-        1,
-        1,
-        0,
-        1,
-    ]
-    as_version_1(database.path)
-    assert len(database.records(search="next")) == 1
+def test_a_fallback_is_not_charged_with_the_wait_for_the_model_before_it():
+    tries = [Try("a", "A", "a", "", "error", "cut", 8, output=900), Try("b", "B", "b", "", "ok", "", 3, output=100)]
+    record = Record(1, "", "", "ok", seconds=12, first_token=10).with_attempts(tries)
+    assert [(t.first_token, t.speed) for _, t in record.shares()] == [(None, None), (1, 50)]
+    # Here the first token was thinking, of the model that failed.
+    assert record._replace(first_token=2).speed is None

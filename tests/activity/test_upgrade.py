@@ -11,10 +11,11 @@ from pytest import approx
 from addi_desktop.activity import upgrade
 from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.pricing import tariff_of
-from addi_desktop.activity.records import Cost, Record, Totals
-from addi_desktop.activity.summary import cost_text, in_all, summarise
+from addi_desktop.activity.records import Cost, Label, Record, Totals, pack
+from addi_desktop.activity.summary import cost_text, days_of, in_all
 from addi_desktop.config.home import Home
 from addi_desktop.config.types import Model, Price
+from addi_desktop.i18n import Phrase
 from addi_desktop.llm.events import Usage
 from tests.support.client import ROOT, add_provider
 from tests.support.prices import MAKER, install_prices
@@ -41,8 +42,12 @@ def stored_by_0_1_0(journal, records, *statements):
     as_version_1(journal.database.path, *statements)
 
 
-def totals(journal, home):
-    return in_all(summarise(journal.database.days(), home.config.value))
+def totals(journal):
+    return in_all(days_of(journal.database, None))
+
+
+def shares(journal):
+    return [(share[:5], share.totals) for day in days_of(journal.database, None) for share in day.shares]
 
 
 def contents(journal):
@@ -59,13 +64,19 @@ def test_old_records_and_their_days_cost_what_new_ones_would(journal, home):
         tariff = tariff_of(home, provider, Model(id=model, price=YUAN if model == "yuan" else None))
         cost = tariff.cost(usage) if usage.input or usage.output else Cost()
         fields = {name: getattr(usage, name) for name in ("output", "cached", "cache_write", "estimated")}
+        fields |= {"seconds": 2, "first_token": chance.choice([None, 0.5, 1.99])}
+        fields |= {"client": chance.choice(["Codex", "verify"]), "outcome": chance.choice(["ok", "error", "cancelled"])}
+        fields["notes"] = pack([Phrase("Waited {seconds} s.", seconds=chance.random())] * chance.randrange(2))
         records.append(record(model, prompt, chance.random() * 5 * DAY, **fields, **cost._asdict()))
     journal.database.add([*records, record("lint", 0, output=0, is_tool=True)])
-    expected, days = journal.database.records(limit=999), journal.database.days()
+    expected, days = journal.database.records(limit=999), shares(journal)
     as_version_1(journal.database.path)
     journal.flush()
     assert journal.database.records(limit=999) == [approx(found) for found in expected]
-    assert [(day[:5], day.totals) for day in journal.database.days()] == [(day[:5], approx(day.totals)) for day in days]
+    assert shares(journal) == [(names, approx(totals)) for names, totals in days]
+    labels = journal.database.labels()
+    assert set(labels.values()) == set(map(Label.of, expected))
+    assert all(Label.of(journal.database.records([number])[0]) == label for number, label in labels.items())
 
 
 def test_they_are_priced_once_and_new_requests_add_to_them(journal, home):
@@ -82,19 +93,20 @@ def test_they_are_priced_once_and_new_requests_add_to_them(journal, home):
 def test_totals_that_have_outlived_their_records_are_kept_and_priced(journal, home):
     gone = [record(prompt=p, age=age, client="gone") for p, age in ((20_000, 0), (1000, 2 * DAY), (3000, 2 * DAY))]
     gone += [record(model, 1_000_000, client="gone") for model in ("yuan", "unlisted", "unlisted")]
-    stored_by_0_1_0(journal, [record(), *gone], "DELETE FROM records WHERE client = 'gone'")
-    before = totals(journal, home)
+    journal.database.add([record(), *gone])
+    before = totals(journal)
+    as_version_1(journal.database.path, "DELETE FROM records WHERE client = 'gone'")
     journal.flush()
     # The two small requests could have been in different tiers.
     costs = {"usd": 1.27 + 0.032, "cny": 2.008, "priced": 5, "unpriced": 2, "estimated_costs": 2}
-    assert totals(journal, home) == approx(before._replace(**costs))
+    assert totals(journal) == approx(before._replace(**costs))
 
 
 def test_records_from_another_time_zone_count_once_and_on_their_own_day(journal):
     records = [record(age=DAY), record(prompt=20_000)]
     stored_by_0_1_0(journal, records, "UPDATE days SET day = date(day, '-1 day')")
     journal.flush()
-    assert [day.totals.usd for day in journal.database.days()] == approx([1.218, 0.052])
+    assert [totals.usd for _, totals in shares(journal)] == approx([1.218, 0.052])
 
 
 def test_a_kill_leaves_version_1_whole_and_the_next_start_upgrades_it(journal, home):
@@ -104,8 +116,8 @@ def test_a_kill_leaves_version_1_whole_and_the_next_start_upgrades_it(journal, h
 import os
 from addi_desktop import cli
 from addi_desktop.activity import upgrade
-add_costs = upgrade.add_costs
-upgrade.add_costs = lambda db, home: (db.execute("PRAGMA cache_size = 0"), add_costs(db, home), os._exit(9))
+convert = upgrade.convert
+upgrade.convert = lambda db, home: (db.execute("PRAGMA cache_size = 0"), convert(db, home), os._exit(9))
 cli.main(["usage"])
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=False).returncode == 9
@@ -114,19 +126,19 @@ cli.main(["usage"])
     assert cost_text(journal.today) == "$1.27"
 
 
-def test_the_statistics_can_be_read_and_records_taken_meanwhile(journal, home, monkeypatch):
+def test_readers_do_not_wait_and_records_are_taken_meanwhile(journal, home, monkeypatch):
     stored_by_0_1_0(journal, [record()])
-    add_costs, seen = upgrade.add_costs, []
+    convert, seen = upgrade.convert, []
 
     def watched(db, home):
-        add_costs(db, home)
+        convert(db, home)
         journal.add(record(usd=1, priced_by="reported"))
-        seen.append((len(journal.database.records()), totals(journal, home)))
+        seen.append((len(journal.database.records()), totals(journal)))
 
-    monkeypatch.setattr(upgrade, "add_costs", watched)
+    monkeypatch.setattr(upgrade, "convert", watched)
     journal.flush()
     journal.close()
-    assert seen == [(1, Totals(1, 1, input=300_000, output=1000))]
+    assert seen == [(0, Totals())]
     assert journal.today.usd == approx(2.218)
 
 

@@ -1,48 +1,100 @@
-"""A million records: the upgrade of 0.1.0's, and the Activity page. Run `python -m tests.benchmarks.activity`."""
+"""A million records of 2,000 models: the Activity page, and the upgrade of 0.1.0's.
+
+Run `python -m tests.benchmarks.activity [FILE]`. The records are kept in FILE, so that later runs need not make them.
+"""
 
 import asyncio
 import os
-import random
+import shutil
+import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 import httpx
 import qasync
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox, QTabBar
 
-from addi_desktop.activity.records import Record
+from addi_desktop.activity.database import Database
 from addi_desktop.config.types import Model, Price
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider, request
-from tests.support.statistics import as_version_1
+from tests.support.statistics import OFFERS, as_version_1, made_up
 from tests.support.upstream import Upstream
 
-RECORDS, DAYS, MODELS = 1_000_000, 89, 30
+RECORDS, DAYS, MODELS = 1_000_000, 89, 2000
+MANY = OFFERS + [("Relay", f"maker/model-{n}", 1, "usd", 1, 50) for n in range(MODELS - len(OFFERS))]
 
 
-def fill(service):
-    models = (Model(id=f"gpt-{n}", price=Price(input=1, output=n)) for n in range(MODELS))
-    add_provider(service.home, "https://api.openai.com/v1", *models, key="", id="p", name="OpenAI")
-    chance, now = random.Random(1), time.time()
-    sample = Record(0, "VS Code", "", "ok", False, "p", "OpenAI", seconds=3, first_token=0.5, input=20_000, output=300)
-    for start in range(0, RECORDS, 50_000):
-        moments = (now - (RECORDS - n) * DAYS * 86_400 / RECORDS for n in range(start, start + 50_000))
-        service.journal.database.add(
-            [sample._replace(time=t, model=f"gpt-{chance.randrange(MODELS)}") for t in moments]
-        )
+def fill(path):
+    now, database = time.time(), Database(path)
+    records = made_up((now - n * DAYS * 86_400 / RECORDS for n in range(RECORDS, 0, -1)), MANY)
+    while batch := list(islice(records, 50_000)):
+        database.add(batch)
 
 
-async def timed(title, window, act, done):
+async def until(done):
+    """Returns the window's longest pause."""
+    longest = 0
+    while True:
+        before = time.perf_counter()
+        await asyncio.sleep(0.002)
+        longest = max(longest, time.perf_counter() - before)
+        if done():
+            return longest
+
+
+async def timed(title, window, act):
     began = time.perf_counter()
     act()
-    while not done():
-        await asyncio.sleep(0.001)
+    blocked, tab = time.perf_counter() - began, window.page.tabs.currentWidget()
+    blocked = max(blocked, await until(lambda: not tab.is_loading))
+    painted = time.perf_counter()
     window.repaint()
-    print(f"{title}: {(time.perf_counter() - began) * 1000:.0f} ms")
+    blocked = max(blocked, time.perf_counter() - painted)
+    print(f"{title}: {(time.perf_counter() - began) * 1000:.0f} ms; longest pause {blocked * 1000:.0f} ms")
+
+
+async def use_the_page(service, window):
+    await asyncio.to_thread(service.start, 0)
+    await until(lambda: service.journal.revision)
+    await asyncio.sleep(1)
+    await timed("open the page", window, lambda: window.open("activity"))
+    page = window.page
+    overview, requests = page.overview, page.requests
+    await timed("30 days", window, overview.cards[30].click)
+    await timed("a new record, with 30 days shown", window, lambda: arrive(service, page))
+    await timed("all that is kept", window, overview.cards[0].click)
+    assert len(overview.table.rows) > MODELS
+    await timed(
+        "sort by name", window, lambda: overview.table.sortByColumn(0, overview.table.header().sortIndicatorOrder())
+    )
+    await timed("by client", window, lambda: overview.findChild(QTabBar).setCurrentIndex(2))
+    await timed("the list", window, lambda: page.tabs.setCurrentWidget(requests))
+    await timed("a new record in it", window, lambda: arrive(service, page))
+    for text, is_found in {
+        "absent": False,
+        "deepseek": True,
+        "失败 余额": True,
+        "model-1990 failed": True,
+        "e": True,
+    }.items():
+        await timed(f"search for {text}", window, lambda text=text: requests.search.setText(text))
+        assert bool(requests.lines) == is_found
+    await timed("failures", window, lambda: requests.show_kind("failures"))
+    await timed("tool calls", window, lambda: requests.findChild(QComboBox).setCurrentIndex(2))
+    await timed("select a line", window, lambda: requests.table.select(requests.table.rows[0].key))
+
+
+def arrive(service, page):
+    service.journal.database.add(list(made_up([time.time()], seed=4)))
+    service.journal.revision += 1
+    page.refresh()
 
 
 def first_reply(service):
@@ -53,42 +105,44 @@ def first_reply(service):
     print(f"the first reply during the upgrade: {(time.perf_counter() - began) * 1000:.0f} ms")
 
 
-async def upgrade(service):
+async def upgrade(service, _window):
+    as_version_1(service.journal.database.path)
     await asyncio.to_thread(service.start, 0)
-    began, cpu, longest = time.perf_counter(), time.process_time(), 0
+    began, cpu = time.perf_counter(), time.process_time()
     replying = asyncio.ensure_future(asyncio.to_thread(first_reply, service))
-    while not service.journal.revision:
-        before = time.perf_counter()
-        await asyncio.sleep(0.005)
-        longest = max(longest, time.perf_counter() - before)
+    longest = await until(lambda: service.journal.revision)
     await replying
-    assert service.journal.today.usd
+    assert not service.journal.problem and any(record.usd for record in service.journal.database.records())
     print(f"the upgrade: {time.perf_counter() - began:.1f} s, {time.process_time() - cpu:.1f} s of CPU")
     print(f"the window's longest pause during it: {longest * 1000:.0f} ms")
 
 
-async def measure(service):
-    window = Window(GuiContext(service))
-    window.show()
-    await asyncio.sleep(1)
-    await upgrade(service)
-    await timed("open the page", window, lambda: window.open("activity"), lambda: window.page.requests.records)
-    page = window.page
-    await timed("chart", window, lambda: page.tabs.setCurrentIndex(1), lambda: page.totals.chart.bars)
-    await timed("totals after it", window, lambda: None, lambda: page.totals.lines)
-    began = time.perf_counter()
-    assert await asyncio.to_thread(service.journal.database.records, "all", "absent") == []
-    print(f"a search that finds nothing: {(time.perf_counter() - began) * 1000:.0f} ms")
-    window.context.close()
+async def measure(step, records, upstream):
+    with tempfile.TemporaryDirectory() as home:
+        service = Service(Paths.under(Path(home)))
+        priced = (Model(id=model, price=Price(input=1, output=4)) for _, model, *_ in MANY[len(OFFERS) :])
+        add_provider(service.home, upstream.url, "m", *priced, key="", id="Relay", name="Relay")
+        service.journal.database.path.parent.mkdir(exist_ok=True)
+        shutil.copy(records, service.journal.database.path)
+        window = Window(GuiContext(service))
+        window.show()
+        await step(service, window)
+        window.context.close()
+        window.hide()
+        service.stop()
 
 
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory() as home, qasync.QEventLoop(QApplication([])) as loop, Upstream() as upstream:
+    with (
+        tempfile.TemporaryDirectory() as spare,
+        qasync.QSelectorEventLoop(QApplication([])) as loop,
+        Upstream() as mock,
+    ):
         asyncio.set_event_loop(loop)
-        fill(service := Service(Paths.under(Path(home))))
-        as_version_1(service.journal.database.path)
-        add_provider(service.home, upstream.url, key="")
-        loop.run_until_complete(measure(service))
-        service.stop()
-        print(f"database: {service.journal.database.path.stat().st_size >> 20} MB")
+        loop.set_default_executor(ThreadPoolExecutor())
+        if not (file := Path(sys.argv[1] if sys.argv[1:] else f"{spare}/stats.db")).exists():
+            fill(file)
+        print(f"database: {file.stat().st_size >> 20} MB")
+        for step in (use_the_page, upgrade):
+            loop.run_until_complete(measure(step, file, mock))

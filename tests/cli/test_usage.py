@@ -13,6 +13,7 @@ from tests.support.statistics import as_version_1
 @pytest.fixture
 def database(home):
     usual = Record(time.time(), "VS Code", "m", "ok", provider_id="p", provider="Acme", input=1000, output=10)
+    usual = usual._replace(seconds=2.5, first_token=0.5)
     database = Journal(home).database
     database.add(
         [
@@ -49,13 +50,20 @@ def test_other_days_are_refused(addi, capsys, days):
 
 def test_the_table(addi, database):
     assert addi("usage").out.splitlines() == [
-        "Requests   Input  Output    Cost  No price  Model",
-        "       2  ~2,000     ~20  ~$0.30         0  m · Acme",
-        "       1   1,000      10   ¥3.10         0  深[2J 度 · Acme",
-        "       1   1,000      10       ?         1  local · Acme",
+        "Requests  Failed   Input  Output  Cache hits  First token  Tokens/s    Cost  Model",
+        "       1       0   1,000      10          0%       500 ms         5   ¥3.10  深[2J 度 · Acme",
+        "       2       0  ~2,000     ~20          0%       500 ms         5  ~$0.30  m · Acme",
+        "       1       0   1,000      10          0%       500 ms         5       ?  local · Acme",
         "",
         "Requests: 4, of which 1 had no price. Cost in all: ~$0.30 + ¥3.10 + ?",
     ]
+
+
+@pytest.mark.parametrize(("by", "name"), [("provider", "Acme"), ("client", "VS Code")])
+def test_by_provider_and_by_client(addi, database, by, name):
+    assert addi("usage", "--by", by).out.splitlines()[1].endswith(f"~$0.30 + ¥3.10 + ?  {name}")
+    (line,) = json.loads(addi("usage", "--json").out)[f"{by}s"]
+    assert (line[by], line["requests"], line["firstTokenSeconds"], line["tokensPerSecond"]) == (name, 4, 0.5, 5)
 
 
 def test_with_no_requests(addi):

@@ -1,1 +1,1 @@
-"""The Activity page: the list of requests and tool calls, totals with their cost, and the log."""
+"""The Activity page: an overview of cost and failures, the list of requests and tool calls, and the log."""

@@ -8,7 +8,5 @@ from addi_desktop.gui.window import Window
 
 def open_record(origin: QWidget, record: Record) -> None:
     """Opens Activity in the window of `origin`, with the record selected."""
-    from addi_desktop.gui.activity.page import ActivityPage
-
-    if isinstance(window := origin.window(), Window) and isinstance(page := window.open("activity"), ActivityPage):
-        page.show_record(record)
+    if isinstance(window := origin.window(), Window):
+        window.reveal("activity", record)

@@ -22,27 +22,27 @@ class Log(Tab):
         levels = (logging.DEBUG, logging.INFO, logging.WARNING, logging.ERROR)
         self._level = Choice(zip(levels, (tr("Debug"), tr("Info"), tr("Warning"), tr("Error")), strict=True))
         self._level.setAccessibleName(tr("Log level"))
-        self._search = search_box(tr("Search"))
+        self.search = search_box(tr("Search"))
         self.view = QPlainTextEdit(readOnly=True, placeholderText=tr("Nothing matches."))
         self.view.setAccessibleName(tr("Log"))
         self.view.setFont(code_font())
         copy = button(tr("Copy diagnostics"), lambda: self.spawn(self._copy()))
-        self.setLayout(column(row(self._search, self._level, copy), self.view, margin=12))
+        self.setLayout(column(row(self.search, self._level, copy), self.view, margin=12))
         self._watcher = QFileSystemWatcher(self)
         for changed in (self._watcher.fileChanged, self._watcher.directoryChanged):
             changed.connect(context.poke)
-        self._search.textChanged.connect(self.refresh)
+        self.search.textChanged.connect(self.refresh)
         self._level.currentIndexChanged.connect(self.refresh)
 
     def query(self) -> object:
-        return self._file.exists() and self._file.stat().st_size, self._level.currentData(), self._search.text()
+        return self._file.exists() and self._file.stat().st_size, self._level.currentData(), self.search.text()
 
     async def load(self) -> None:
         watched = self._watcher.files() + self._watcher.directories()
         for path in (self._file, self._file.parent):  # Rotation replaces the file.
             if path.exists() and str(path) not in watched:
                 self._watcher.addPath(str(path))
-        entries = await asyncio.to_thread(logs.read, self._file, self._level.currentData(), self._search.text())
+        entries = await asyncio.to_thread(logs.read, self._file, self._level.currentData(), self.search.text())
         bar = self.view.verticalScrollBar()
         position, follows = bar.value(), bar.value() == bar.maximum()
         self.view.setPlainText("".join(entries))

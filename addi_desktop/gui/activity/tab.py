@@ -2,6 +2,7 @@
 
 import asyncio
 
+from addi_desktop.activity.periods import last_days
 from addi_desktop.gui.context import GuiContext, Page
 
 
@@ -11,18 +12,22 @@ class Tab(Page):
         self._loaded: object = None
         self._loading: asyncio.Task[None] | None = None
 
+    @property
+    def is_loading(self) -> bool:
+        return bool(self._loading and not self._loading.done())
+
     def query(self) -> object:
-        """Whatever the content depends on. It is loaded again when this changes."""
+        """Whatever the content depends on. It is loaded again when this changes, or the theme or the day."""
         raise NotImplementedError
 
     async def load(self) -> None:
         raise NotImplementedError
 
     def refresh(self) -> None:
-        if not self._loading or self._loading.done():
+        if not self.is_loading:
             self._loading = self.spawn(self._catch_up())
 
     async def _catch_up(self) -> None:
-        while (query := (self.query(), self.palette().cacheKey())) != self._loaded:
+        while (query := (self.query(), self.palette().cacheKey(), last_days(1))) != self._loaded:
             self._loaded = query
             await self.load()

@@ -1,10 +1,15 @@
+import asyncio
 import logging
+import time
 
 import pytest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
+from addi_desktop.activity.records import Record
+from addi_desktop.gui.activity import requests
 from addi_desktop.gui.tray import Tray
 from addi_desktop.system import logs
+from addi_desktop.tools.types import Approval, Result, Tool, ToolContext
 from tests.support.client import KEY, add_provider, request
 from tests.support.upstream import error, says
 
@@ -14,7 +19,24 @@ CHAT = "/v1/chat/completions"
 @pytest.fixture
 def page(window, service, upstream):
     add_provider(service.home, upstream.url)
-    return window.open("activity")
+    page = window.open("activity")
+    page.tabs.setCurrentWidget(page.requests)
+    return page
+
+
+@pytest.fixture
+def store(service):
+    """Adds records, each a second older than the one before."""
+
+    def store(*records):
+        service.journal.database.add([one._replace(time=time.time() - age) for age, one in enumerate(records)])
+        service.journal.flush()
+
+    return store
+
+
+def record(model="m", outcome="ok", client="Codex", provider="Acme"):
+    return Record(0, client, model, outcome, False, provider, provider)
 
 
 def cells(table, index=0):
@@ -22,18 +44,22 @@ def cells(table, index=0):
     return [item.text(column) for column in range(table.columnCount())] if item else []
 
 
+def names(table):
+    return [table.topLevelItem(n).text(2) for n in range(table.topLevelItemCount())]
+
+
 def test_the_list_is_live_and_a_failure_shows_cause_and_remedy(user, page, client, upstream):
     user.sees("Nothing yet")
     upstream.script(error(401, f"Bad key {KEY}"), says("ok"))
     client.post(CHAT, json=request())
-    user.until(lambda: "Failed 401" in cells(page.requests.table))
+    user.until(lambda: "Failed · key refused" in cells(page.requests.table))
     page.requests.table.setCurrentItem(page.requests.table.topLevelItem(0))
     user.sees("Bad key sk-t***9f2e” — Check the API key")
     client.post(CHAT, json=request())
     user.until(lambda: "Succeeded" in cells(page.requests.table))
     assert page.requests.selected.outcome == "error"
     user.choose("Filter", "Failures")
-    user.until(lambda: len(page.requests.records) == 1)
+    user.until(lambda: len(page.requests.lines) == 1)
     user.type("Search", "nothing like it")
     user.sees("Nothing matches.")
 
@@ -41,48 +67,65 @@ def test_the_list_is_live_and_a_failure_shows_cause_and_remedy(user, page, clien
 def test_captured_bodies_show_side_by_side(user, page, client):
     user.click("Capture bodies")
     client.post(CHAT, json=request(max_completion_tokens=9))
-    user.until(lambda: page.requests.records)
+    user.until(lambda: page.requests.lines)
     page.requests.table.setCurrentItem(page.requests.table.topLevelItem(0))
-    asked, sent, reply = (pane.toPlainText() for pane in page.requests.panes)
+    asked, sent, reply = (pane.toPlainText() for pane in page.requests.details.panes)
     assert "max_completion_tokens" in asked and '"max_tokens"' in sent and "Hello" in reply
     user.click("Copy as curl")
     assert "$API_KEY" in QApplication.clipboard().text()
 
 
-def test_totals_use_the_users_price_and_can_be_exported_and_cleared(user, window, page, service, client, tmp_path):
-    client.post(CHAT, json=request())
-    page.tabs.setCurrentWidget(page.totals)
-    user.until(lambda: cells(page.totals.table)[:7] == ["Acme", "? (1)", "1", "1", "0", "11", "7"])
-    assert page.totals.chart.bars[-1][1].input == 11
-    provider = service.home.config.value.providers[0]
-    window.open("models").spawn(window.page.pane.edit((provider.id, provider.models[0].sid)))
-    user.click("Advanced")
-    user.type("Price", "１００００元 / 100000元")
-    user.click("Save")
-    user.sees("Saved")
-    window.page.spawn(window.page.pane.edit((provider.id, None)))
-    user.sees("Endpoint")
-    user.click("Advanced")
-    user.type("Price multiplier", "2倍")
-    user.click("Save")
-    user.until(lambda: service.home.config.value.providers[0].price_multiplier == 2)
-    client.post(CHAT, json=request())
-    window.open("activity")
-    user.sees("Requests: 2, of which 1 had no price. Cost in all: ¥1.62 + ?")
-    assert cells(page.totals.table)[1] == "¥1.62 + ? (1)"
-    page.tabs.setCurrentWidget(page.requests)
-    user.until(lambda: len(page.requests.records) == 2)
-    page.requests.table.setCurrentItem(page.requests.table.topLevelItem(0))
-    user.sees("· ¥1.62\nThe cost is by the price in the model's form.")
-    page.tabs.setCurrentWidget(page.totals)
-    user.click("Export CSV…")
-    user.until(lambda: isinstance(user.front, QFileDialog))
-    user.front.setDirectory(str(tmp_path))
-    user.front.accept()
-    assert "Acme,m,2,2,0" in user.until(lambda: next(tmp_path.glob("*.csv"), None)).read_text("utf-8")
-    user.click("Clear…")
-    user.click("Clear")
-    user.until(lambda: not cells(page.totals.table))
+def test_one_model_at_two_providers_and_searching_from_anywhere(user, window, page, store):
+    store(record(), record(provider="Other", outcome="error"))
+    user.until(lambda: names(page.requests.table) == ["m · Acme", "m · Other"])
+    page.tabs.setCurrentWidget(page.overview)
+    user.press(window.sidebar, "Ctrl+F")
+    assert page.requests.search.hasFocus()
+    user.type("Search", "失败")
+    user.until(lambda: names(page.requests.table) == ["m · Other"])
+
+
+def test_verify_is_one_line_that_opens(user, page, store):
+    store(record("own"), *(record(f"m{n % 3}", "error", "verify") for n in range(30)))
+    table = page.requests.table
+    user.until(lambda: cells(table, 1)[1:4] == ["Verify", "3 models", "30 requests"])
+    table.setCurrentItem(table.topLevelItem(1))
+    user.click("Show these requests")
+    user.until(lambda: len(names(table)) == 30)
+
+
+def test_the_wait_for_an_approval_is_no_part_of_a_tools_time(user, page, service, monkeypatch):
+    clock, waits = time.perf_counter, []
+
+    async def approve(_approval):
+        waits.append(600)
+        return await asyncio.sleep(0, True)
+
+    async def run(_arguments, context):
+        await context.require(Approval("tool", "Run?", "it", ()))
+        return Result("done")
+
+    monkeypatch.setattr(time, "perf_counter", lambda: clock() + sum(waits))
+    service.submit(service.registry.call(Tool("lint", "", {}, run), {}, ToolContext(None, approver=approve))).result()
+    assert user.until(lambda: cells(page.requests.table))[5] == ""
+    assert waits and 0 <= service.journal.database.records()[0].seconds < 600
+
+
+def test_scrolling_goes_on_to_the_oldest_and_any_record_can_be_opened(user, window, page, service, store, monkeypatch):
+    monkeypatch.setattr(requests, "PAGE", 40)
+    monkeypatch.setattr(requests, "MOST", 80)
+    store(*(record(f"m{n}") for n in range(150)))
+    page.requests.show_kind("all")
+    table = page.requests.table
+    user.until(lambda: table.scrollToBottom() or "m149 · Acme" in names(table))
+    assert len(names(table)) <= 80
+    user.click("Back to the latest")
+    user.until(lambda: names(table)[0] == "m0 · Acme")
+    wanted = service.journal.database.records()[120]
+    window.open("models")
+    window.context.revealed.emit("activity", wanted)
+    user.until(lambda: page.requests.selected == wanted)
+    user.sees("m120 · Acme")
 
 
 def test_the_log_opens_from_the_tray_follows_the_file_and_filters(user, window, page, service):
@@ -106,5 +149,5 @@ def test_the_tray_has_todays_usage_and_notifies_once(user, window, page, client,
     upstream.script(says("ok"), error(402, "<a href=x>Insufficient</a> balance"))
     for _ in range(3):
         client.post(CHAT, json=request())
-    user.until(lambda: "Requests today: 3, tokens: 18" in tray.toolTip())
+    user.until(lambda: "Today: 3 requests" in tray.toolTip())
     assert len(messages) == 1 and "Top up" in messages[0] and "<" not in messages[0]

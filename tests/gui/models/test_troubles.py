@@ -63,7 +63,7 @@ def test_the_tray_lists_providers_and_tells_once(user, window, service, provider
     monkeypatch.setattr(tray, "showMessage", lambda title, text, icon: messages.append(text))
     for _ in range(3):
         fail(error(402, "Pay & go"))
-    user.until(lambda: "today: 3" in tray.toolTip() and "Providers: 1 failing" in tray.toolTip())
+    user.until(lambda: "Today: 3" in tray.toolTip() and "Providers: 1 failing" in tray.toolTip())
     spare, own, cause, wake = tray.providers.actions()
     assert (spare.text(), tray.state, len(messages)) == ("Spare: working, or not yet used", "problem", 2)
     assert own.text().startswith("R&&D: no balance, resting until") and cause.text().strip() == "“Pay && go”"
@@ -75,10 +75,11 @@ def test_the_tray_lists_providers_and_tells_once(user, window, service, provider
 
 def test_activity_shows_each_attempt(user, window, fail):
     fail(error(402, "Empty"))
-    requests = window.open("activity").requests
+    requests = (activity := window.open("activity")).requests
+    activity.tabs.setCurrentWidget(requests)
     requests.table.setCurrentItem(line := user.until(lambda: requests.table.topLevelItem(0)))
     table = user.until(lambda: user.find("Attempts"))
-    assert line.text(2) == "a → b"
+    assert line.text(2) == "a → b · Spare"
     assert [[table.topLevelItem(n).text(column) for column in (1, 2, 4, 6, 9)] for n in (0, 1)] == [
         ["R&D", "a", "Failed · no balance", "", ""],
         ["Spare", "b", "Succeeded", "11", "?"],
@@ -95,7 +96,8 @@ def test_each_keys_failure_shows_under_its_label(user, window, service, client, 
     user.sees("• a · key <b>Own</b>: rate limited")
     assert "• key Work: no balance" in user.text() and "Empty" not in user.text()
     assert (details(page)["R&D"], details(page)["a"]) == ("partly failing", details(page)["c"])
-    requests = window.open("activity").requests
+    requests = (activity := window.open("activity")).requests
+    activity.tabs.setCurrentWidget(requests)
     requests.table.setCurrentItem(user.until(lambda: requests.table.topLevelItem(0)))
     table = user.until(lambda: user.find("Attempts"))
     assert [(table.topLevelItem(n).text(3), table.topLevelItem(n).text(4)) for n in range(3)] == [

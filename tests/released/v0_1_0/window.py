@@ -1,6 +1,6 @@
 """What only the window shows or does. When the code is rearranged, this file changes and the tests stay as they are."""
 
-from addi_desktop.activity.summary import summarise
+from addi_desktop.activity.summary import days_of, summarise
 from addi_desktop.agent.conversation import Conversation
 
 
@@ -12,19 +12,17 @@ def settings(service):
 def records(service):
     """Oldest first, by the names of 0.1.0's columns, with the notes in words."""
     service.journal.flush()
-    found = reversed(service.journal.database.records())
+    found = sorted(service.journal.database.records(), key=lambda record: record.id)
     return [record._asdict() | {"notes": service.recorder.notes(record)} for record in found]
 
 
 def totals(service):
     """By provider and model: requests, errors, input, output and cached tokens, and the cost in dollars."""
     service.journal.flush()
-    lines = summarise(service.journal.database.days(), service.home.config.value)
+    lines = summarise(days_of(service.journal.database, None), service.home.config.value)
     return {
-        (m.provider, m.model): (t.requests, t.errors, t.all_input, t.all_output, t.cached, t.amounts.get("USD"))
-        for line in lines
-        for m in line.models
-        for t in [m.totals]
+        name: (t.requests, t.errors + t.verify_errors, t.all_input, t.all_output, t.cached, t.amounts.get("USD"))
+        for name, t in (((line.provider, line.model), line.totals) for line in lines)
     }
 
 
