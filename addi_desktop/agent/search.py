@@ -16,7 +16,7 @@ _BEFORE, _AFTER = 10, 80
 _SAID = (b'{"role":"user"', b'{"role":"assistant"')
 
 
-class Match(NamedTuple):
+class FoundChat(NamedTuple):
     """Without a `line`, the title alone matched."""
 
     header: Header
@@ -24,7 +24,7 @@ class Match(NamedTuple):
     excerpt: str = ""
 
 
-def search(chats: Chats, headers: Iterable[Header], query: str, given_up: threading.Event) -> list[Match]:
+def search(chats: Chats, headers: Iterable[Header], query: str, given_up: threading.Event) -> list[FoundChat]:
     """Each word must occur somewhere in the chat, in any case. Titles come first."""
     words = [re.compile(re.escape(word), re.IGNORECASE) for word in query.split()]
     by_title, by_text = [], []
@@ -32,13 +32,15 @@ def search(chats: Chats, headers: Iterable[Header], query: str, given_up: thread
         if given_up.is_set():
             break
         if not (missing := [word for word in words if not word.search(header.title)]):
-            by_title.append(Match(header))
+            by_title.append(FoundChat(header))
             continue
         first = None
         for line, text in _said(chats, header):
             if not first and (found := missing[0].search(text)):
                 start = max(0, found.start() - _BEFORE)
-                first = Match(header, line, "…" * bool(start) + " ".join(text[start : found.start() + _AFTER].split()))
+                first = FoundChat(
+                    header, line, "…" * bool(start) + " ".join(text[start : found.start() + _AFTER].split())
+                )
             if not (missing := [word for word in missing if not word.search(text)]) and first:
                 by_text.append(first)
                 break

@@ -6,6 +6,7 @@ from markdown_it import MarkdownIt
 from addi_desktop.agent.chat import Chat, ChatEntry, Header
 from addi_desktop.agent.export import as_markdown, file_name
 from addi_desktop.tools.builtin.changes import FileChange, Snapshot
+from tests.support.systems import needs
 from tests.support.upstream import calls, says
 
 
@@ -57,6 +58,7 @@ def test_a_title_becomes_a_file_name():
     assert (file_name('../修复: "a/b"?'), file_name("..")) == ("修复 a b.md", "chat.md")
 
 
+@needs("git")
 def test_git_applies_a_copied_diff(tmp_path):
     long = "".join(f"{number}\n" for number in range(40))
     pairs = [(None, "a\n\n@@ c\n"), ("a\n", None), ("", "a"), ("a\nb", "a\nb\n"), (long, long.replace("\n3", "\nx\n"))]

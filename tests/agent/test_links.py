@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -7,6 +6,7 @@ import pytest
 from addi_desktop.agent.links import editor_address, names_file
 from addi_desktop.clients.vscode.installations import Editor
 from addi_desktop.errors import AddiError
+from tests.support.systems import windows_lacks
 
 EDITORS = [Editor("code-server", Path("code-server/User")), Editor("VSCodium · Work", Path("VSCodium/User/profiles/1"))]
 
@@ -56,7 +56,7 @@ def test_nothing_else_opens(root, link):
         editor_address(root, link.format(root=root), EDITORS)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs links, and a colon in a name")
+@windows_lacks("colon in a name")
 def test_nor_does_a_way_round(root):
     (root / "out.py").symlink_to(root.parent / "outside.py")
     (root / "plain.py").symlink_to(root / "a.Code-Workspace")

@@ -1,19 +1,24 @@
-"""Searching 50,000 files, and the Chat page with 300 messages. Run `python -m tests.benchmarks.chat`."""
+"""Searching 50,000 files, and the Chat page with 500 chats. Run `python -m tests.benchmarks.chat [files] [page]`."""
 
 import asyncio
 import os
+import shutil
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import keyring
 import qasync
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 from addi_desktop.agent.chat import ChatEntry, Header
+from addi_desktop.agent.search import FoundChat
+from addi_desktop.gui.chat.picker import ModelPicker
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
+from addi_desktop.llm.events import ToolCall
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools.types import ToolContext
@@ -55,53 +60,90 @@ async def search(service, root):
     print(f"cancelled search, until its thread is free: {(time.perf_counter() - began) * 1000:.0f} ms")
 
 
-async def measure(title, step, done):
-    """How long the window's thread takes to come back to a 5 ms timer."""
-    gaps = []
-    while not (gaps and done()):
-        began = time.perf_counter()
-        step()
+async def measure(title, act, done, step=lambda: None):
+    """How long the window's thread takes to come back to a 5 ms timer, from `act` until a while after `done`.
+
+    The thread's own CPU time is given too, since a busy machine stretches the clock's.
+    """
+    gaps, work, began, took = [], 0, time.perf_counter(), 0
+    while not took or time.perf_counter() - began < took + 0.5:
+        clock, cpu = time.perf_counter(), time.thread_time()
+        step() if gaps else act()
         await asyncio.sleep(0.005)
-        gaps.append((time.perf_counter() - began) * 1000)
-    gaps.sort()
-    print(f"{title}: median {gaps[len(gaps) // 2]:.0f}, 99% {gaps[len(gaps) * 99 // 100]:.0f}, worst {gaps[-1]:.0f} ms")
+        gaps.append((time.perf_counter() - clock) * 1000)
+        work = max(work, (time.thread_time() - cpu) * 1000)
+        took = took or (time.perf_counter() - began if done() else 0)
+    print(f"{title}: done in {took:.2f} s, worst gap {max(gaps):.0f} ms, of CPU {work:.0f} ms")
+
+
+def fill(service):
+    """499 chats of 20 turns, each with a call and its result, and one of 300 messages."""
+    chats, call = service.agent.chats, ToolCall("c", "read_file", '{"path": "cart.py"}')
+    prompt, reply = ChatEntry(role="user", text="How is it worked out?"), ChatEntry(role="assistant", text=REPLY)
+    calling = ChatEntry(role="assistant", calls=[call]), ChatEntry(role="tool", call_id="c", text=CODE * 40)
+    for entry in (prompt, *calling, reply) * 20:
+        chats.append(usual := Header(id="usual", model="m", title="Usual"), entry)
+    folder = service.paths.state / "chats"
+    for number in range(498):
+        chats.save(Header(id=f"{number}", model="m", title=f"Chat {number}", updated=time.time() - number * 20_000))
+        shutil.copy(folder / "usual.jsonl", folder / f"{number}.jsonl")
+    for entry in (prompt, reply) * 150:
+        chats.append(long := Header(id="long", model="m", title="Long"), entry)
+    return usual, long
 
 
 async def chat(service, upstream):
-    header = Header(model="m", title="Long")
-    for _ in range(150):
-        service.agent.chats.append(header, ChatEntry(role="user", text="How is the total worked out?"))
-        service.agent.chats.append(header, ChatEntry(role="assistant", text=REPLY))
+    usual, long = fill(service)
     window = Window(context := GuiContext(service))
     window.resize(1024, 640)
-    page = window.open("chat")
-    bar, text = page.transcript.verticalScrollBar(), REPLY * 20
-    page.composer.setPlainText("Warm up")
-    page.composer.submitted.emit()
-    while page.is_dirty:
-        await asyncio.sleep(0.05)
+    window.open("settings")
+    await context.call(asyncio.to_thread(lambda: (service.agent.pipeline(), service.agent.registry())))
+    await asyncio.sleep(1)
+    await measure("open the page", lambda: window.open("chat"), lambda: window.page.chats.list.lines)
+    page, text = window.page, REPLY * 20
+    bar, listed, wishes = page.transcript.verticalScrollBar(), page.chats, page.transcript.wishes
     upstream.script(
         Answer([*(p for i in range(0, len(text), 16) for p in (chunk(content=text[i : i + 16]), 0.005)), *ending()])
     )
 
-    async def stream(title):
-        page.transcript.follow()
-        page.composer.setPlainText("Again")
-        page.composer.submitted.emit()
-        await measure(title, lambda: None, lambda: not page.is_dirty)
+    async def visit(title, header):
+        def is_open():
+            return page.transcript.chat.header.id == header.id and bar.maximum()
+
+        await measure(title, lambda: listed.chosen.emit(FoundChat(header)), is_open)
+
+    async def stream(title, act=page.composer.submitted.emit):
+        known = len(page.conversation.chat.log)
+        await measure(title, act, lambda: len(page.conversation.chat.log) > known and not page.is_dirty)
         assert page.conversation.chat.entries[-1].text == text
 
-    began = time.perf_counter()
-    page.chats.chosen.emit(header)
-    while not bar.maximum():
-        await asyncio.sleep(0.005)
-    print(f"open 300 messages: {(time.perf_counter() - began) * 1000:.0f} ms")
+    async def find(title, query, count):
+        await measure(title, lambda: listed.search.setText(query), lambda: len(listed.list.lines) == count)
+
+    await find("search, no match", "absent", 0)
+    await find("search, every chat matches", "cents", 500)
+    await find("search, by title", "chat 497", 1)
+    await find("end the search", "", 500)
+    model = next(each for each in page.findChildren(QPushButton) if each.accessibleName() == "Model")
+    await measure("open the model picker", model.click, lambda: page.findChild(ModelPicker).list.lines)
+    picker = page.findChild(ModelPicker)
+    box = picker.findChild(QLineEdit)
+    await measure("filter it", lambda: box.setText("model-1999"), lambda: len(picker.list.lines) == 1)
+    picker.close()
+    await visit("open the first chat", usual)
+    await visit("open 300 messages", long)
+    page.composer.setPlainText("Again")
     await stream(f"stream {len(text):,} characters")
-    await measure(
-        "scroll to the top", lambda: bar.setValue(bar.value() - 60), lambda: not (page.transcript._first or bar.value())
-    )
-    await measure("scroll back down", lambda: bar.setValue(bar.value() + 60), lambda: bar.value() == bar.maximum())
+    await stream("regenerate them", lambda: wishes.regenerate.emit(300))
+    await measure("show the other version", lambda: wishes.version.emit(300), lambda: True)
+    for title, by, done in (
+        ("scroll to the top", -60, lambda: not (page.transcript._first or bar.value())),
+        ("scroll back down", 60, lambda: bar.value() == bar.maximum()),
+    ):
+        await measure(title, lambda: None, done, lambda by=by: bar.setValue(bar.value() + by))
+    page.composer.setPlainText("Again")
     await stream("stream with every message built")
+    await visit("leave that chat", usual)
     context.close()
 
 
@@ -111,10 +153,13 @@ def main():
         os.environ.update(ADDI_HOME=f"{folder}/addi", TEST_KEYRING=f"{folder}/keyring.json")
         keyring.set_keyring(FileKeyring())
         service = Service(Paths.find())
-        add_provider(service.home, upstream.url)
-        asyncio.run(search(service, Path(folder, "tree")))
-        with qasync.QEventLoop(QApplication([])) as loop:
-            loop.run_until_complete(chat(service, upstream))
+        add_provider(service.home, upstream.url, "m", *(f"model-{number}" for number in range(1, 2000)))
+        parts = sys.argv[1:] or ["files", "page"]
+        if "files" in parts:
+            asyncio.run(search(service, Path(folder, "tree")))
+        if "page" in parts:
+            with qasync.QEventLoop(QApplication([])) as loop:
+                loop.run_until_complete(chat(service, upstream))
         service.stop()
 
 

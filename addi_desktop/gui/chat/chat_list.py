@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame
 
 from addi_desktop.agent.chat import Header
 from addi_desktop.agent.export import as_markdown, file_name
-from addi_desktop.agent.search import Match, search
+from addi_desktop.agent.search import FoundChat, search
 from addi_desktop.gui.chat.dialogs import ask_title
 from addi_desktop.gui.chat.lines import LineFilter, LineList, ListLine
 from addi_desktop.gui.context import GuiContext
@@ -25,7 +25,7 @@ WIDTH = 200
 
 
 class ChatList(QFrame):
-    """Signals: `new_wanted`, `chosen` with a `Match`, and `delete_wanted` with a header.
+    """Signals: `new_wanted`, `chosen` with a `FoundChat`, and `delete_wanted` with a header.
 
     `opened` is the open chat's own header, which stands in for the saved copy of it.
     """
@@ -46,7 +46,7 @@ class ChatList(QFrame):
         self.list.chosen.connect(lambda match: self.chosen.emit(match._replace(header=self._own(match.header))))
         self.search, self._none = LineFilter(tr("Search chats"), self.list), label(role="muted")
         self.search.textChanged.connect(self._find)
-        action(self.list, tr("Rename…"), partial(self._with_current, self.rename), "F2")
+        action(self.list, tr("Rename…"), partial(self._with_current, self.retitle), "F2")
         action(self.list, tr("Export as Markdown…"), partial(self._with_current, self.export))
         action(
             self.list,
@@ -78,14 +78,14 @@ class ChatList(QFrame):
         self._by_id = {self.opened.id: self.opened} | self._by_id
         self._find()
 
-    def rename(self, header: Header) -> None:
-        async def rename() -> None:
+    def retitle(self, header: Header) -> None:
+        async def retitle() -> None:
             if title := await ask_title(self, self._own(header).title):
                 (renamed := self._own(header)).title = title
                 await asyncio.to_thread(self._chats.save, renamed)
                 await self.load()
 
-        self._context.spawn(self, rename())
+        self._context.spawn(self, retitle())
 
     def export(self, header: Header) -> None:
         async def export() -> None:
@@ -121,9 +121,9 @@ class ChatList(QFrame):
         if query := self.search.text().strip():
             self._context.spawn(self, find(query, self._given_up))
         else:
-            self._show([Match(header) for header in self.headers], tr("Your chats will be listed here."))
+            self._show([FoundChat(header) for header in self.headers], tr("Your chats will be listed here."))
 
-    def _show(self, matches: list[Match], otherwise: str) -> None:
+    def _show(self, matches: list[FoundChat], otherwise: str) -> None:
         lines, today = [], date.today()
         for match in matches:
             header = self._own(match.header)

@@ -1,7 +1,10 @@
 """Which of the theme's colours each stretch of code gets."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -22,9 +25,19 @@ _COLOURS = {
     "Token.Name.Decorator": "warning",
 }
 _DIFF_LINES = {"+": "good_back", "-": "error_back"}
+_THREAD = ThreadPoolExecutor(1, "highlight")
 
 
-def stretches(code: str, language: str) -> Iterator[tuple[str, str]]:
+def coloured(code: str, language: str) -> Future[list[tuple[str, str]]]:
+    """Off the window's thread, since both loading a language and going through long code are slow."""
+    return _THREAD.submit(
+        lambda: [
+            ("".join(text for text, _ in run), name) for name, run in groupby(_stretches(code, language), itemgetter(1))
+        ]
+    )
+
+
+def _stretches(code: str, language: str) -> Iterator[tuple[str, str]]:
     """Text and colour, which is empty for plain text. The texts add up to `code`."""
     if language == "diff":
         yield from ((line, "muted" if line.startswith("@@") else "") for line in code.splitlines(keepends=True))

@@ -11,6 +11,7 @@ from addi_desktop.agent.chat import Chat, Header
 from addi_desktop.agent.conversation import Conversation
 from addi_desktop.agent.history import tokens_held
 from addi_desktop.gui.chat.chat_list import ChatList
+from addi_desktop.gui.chat.markdown import split
 from addi_desktop.gui.chat.message_bar import MessageBar
 from addi_desktop.gui.chat.runner import Runner
 from addi_desktop.gui.chat.setup_bar import SetupBar
@@ -37,7 +38,7 @@ class ChatPage(Page):
         self.chats.delete_wanted.connect(lambda header: self.spawn(self._delete(header)))
         self.setup.edited.connect(self._edited)
         self.setup.folder_chosen.connect(self._move)
-        self.setup.rename_wanted.connect(self.chats.rename)
+        self.setup.rename_wanted.connect(self.chats.retitle)
         self.setup.export_wanted.connect(self.chats.export)
         self.setup.delete_wanted.connect(self.chats.delete_wanted)
         self.bar.mode.activated.connect(self._choose_mode)
@@ -135,7 +136,7 @@ class ChatPage(Page):
     async def _start(self) -> None:
         """Takes over the model and the workspace of the last chat."""
         header, untouched = self._header, self._header.model_copy()
-        await self.chats.load()
+        await asyncio.gather(self.chats.load(), asyncio.to_thread(split, ""))  # The first parse loads the parser.
         if self.chats.headers and self._header == untouched and not self._runner.is_busy:
             last = self.chats.headers[0]
             self.conversation.work_in(last.workspace)

@@ -2,14 +2,14 @@
 
 import math
 import time
-from itertools import groupby
+from concurrent.futures import Future, wait
 from urllib.parse import unquote
 
 from PySide6.QtCore import QEvent, QSizeF, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QCursor, QDesktopServices, QTextCharFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QFrame, QTextBrowser, QToolTip, QWidget
 
-from addi_desktop.gui.chat.highlight import line_background, stretches
+from addi_desktop.gui.chat.highlight import coloured, line_background
 from addi_desktop.gui.chat.markdown import FILE, Piece, is_web_link, split
 from addi_desktop.gui.theme import code_font, colour
 from addi_desktop.gui.widgets import Elided, column, copy_text, icon_button, row, tooltip
@@ -110,6 +110,9 @@ class Code(TextView):
     def __init__(self, text: str = "", language: str = "", most: int = 0) -> None:
         super().__init__(most=most)
         self.language, self._coloured = language, True
+        self._colours = Future[list[tuple[str, str]]]()
+        self._later = QTimer(self, singleShot=True, interval=30)
+        self._later.timeout.connect(self._colour_when_known)
         self.setFont(code_font())
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self.show_piece(Piece(text, language))
@@ -117,21 +120,34 @@ class Code(TextView):
     def show_piece(self, piece: Piece, live: bool = False) -> None:
         if live and len(piece.text) > LIVE_CHARACTERS and piece.text.startswith(self.text):
             self.append_text(piece.text[len(self.text) :])
+            self._later.stop()
             self._coloured = False
         elif piece != (self.text, self.language) or not self._coloured:
             self.text, self.language, self._coloured = piece.text, piece.language or "", True
             self.render_text()
 
     def render_text(self) -> None:
+        """Colours that take a while follow the text."""
+        self._colours.cancel()
+        self._colours = coloured(self.text, self.language)
+        if not wait([self._colours], SLICE).done:
+            self._write([(self.text, "")])
+        self._colour_when_known()
+
+    def _colour_when_known(self) -> None:
+        self._later.stop()
+        self._write(self._colours.result()) if self._colours.done() else self._later.start()
+
+    def _write(self, stretches: list[tuple[str, str]]) -> None:
+        looks = {name: QTextCharFormat() for name in {name for _, name in stretches}}
+        for name in filter(None, looks):
+            looks[name].setForeground(colour(name))
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.removeSelectedText()
-        for name, parts in groupby(stretches(self.text, self.language), lambda stretch: stretch[1]):
-            look = QTextCharFormat()
-            if name:
-                look.setForeground(colour(name))
-            cursor.insertText("".join(text for text, _ in parts), look)
+        for text, name in stretches:
+            cursor.insertText(text, looks[name])
         block = self.document().begin()
         while self.language == "diff" and block.isValid():
             shape, name = block.blockFormat(), line_background(block.text(), self.language)

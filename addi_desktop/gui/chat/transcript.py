@@ -24,7 +24,7 @@ FIRST_PAGE = 12
 #: Pixels from an end of what is built, at which the next entry is.
 NEAR_END = 400
 #: Items of a chat that has been left, which are deleted at a time.
-DELETED = 8
+DELETED = 4
 
 
 class Transcript(QScrollArea):
@@ -43,6 +43,9 @@ class Transcript(QScrollArea):
         self._sweeper = QTimer(self, interval=20)
         self._sweeper.timeout.connect(self._sweep)
         self._offers_writing = False
+        self._sheet = QWidget()
+        self._sheets = column(self._sheet)
+        self.setWidget(frame(self._sheets))
         self.show_chat(Chat())
         self.verticalScrollBar().rangeChanged.connect(self._keep_place)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
@@ -144,7 +147,7 @@ class Transcript(QScrollArea):
         elif entry.role == "tool" or (entry.role == "assistant" and (entry.text.strip() or entry.reasoning)):
             is_call = entry.role == "tool"
             item = self._call_item(entry.call_id, index) if is_call else ReplyItem(self.wishes.open_file.emit)
-            item.setParent(self.widget())
+            item.setParent(self._sheet)
             item.finish(entry)
             item.show()
             yield item
@@ -180,12 +183,15 @@ class Transcript(QScrollArea):
 
     def _start_anew(self) -> None:
         """Deleting all of a long chat at once would hold up the window."""
-        if old := self.takeWidget():
-            old.setParent(self)
-            self._left += [old, *old.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)]
-            self._sweeper.start()
+        self._sheet.hide()
+        self._sheets.removeWidget(self._sheet)
+        direct = Qt.FindChildOption.FindDirectChildrenOnly
+        self._left += [self._sheet, *self._sheet.findChildren(QWidget, options=direct)]
+        self._sweeper.start()
         self._items, self._tail = column(spacing=6), column(spacing=6)
-        self.setWidget(frame(column(self._items, self._tail, None, margin=14, spacing=6)))
+        self._sheet = frame(column(self._items, self._tail, None, margin=14, spacing=6))
+        self._sheets.addWidget(self._sheet)
+        self._sheet.show()
 
     def _sweep(self) -> None:
         for widget in filter(isValid, self._left[-DELETED:]):

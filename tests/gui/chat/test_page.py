@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop.agent.chat import ChatEntry, Header
-from addi_desktop.agent.search import Match
+from addi_desktop.agent.search import FoundChat
 from addi_desktop.gui.chat import markdown
 from addi_desktop.gui.chat.text_views import Code, MarkdownView, Prose, TextView
 from tests.gui.chat.support import answered, pick_model, say, shown
@@ -74,7 +74,7 @@ def test_a_reply_streams_with_folded_thinking_and_copyable_code(user, page, upst
     answered(user, page, "Smile")
     user.click("Copy code")
     assert QApplication.clipboard().text() == "def f(): pass"
-    assert len(page.findChild(Code).document().begin().textFormats()) > 2
+    user.until(lambda: len(page.findChild(Code).document().begin().textFormats()) > 2)
     assert page.findChildren(Prose)[-1].document().begin().textList().format().start() == 2
 
 
@@ -226,7 +226,7 @@ def test_a_long_chat_opens_at_its_end_and_scrolling_up_keeps_the_place(user, pag
     header = Header(model="m", title="Long")
     for number in range(60):
         service.agent.chats.append(header, ChatEntry(role=("user", "assistant")[number % 2], text=f"<{number}>\na\nb"))
-    page.chats.chosen.emit(Match(header))
+    page.chats.chosen.emit(FoundChat(header))
     bar = page.transcript.verticalScrollBar()
     user.until(lambda: "<59>" in shown(page) and bar.value() == bar.maximum() > 400)
     assert "<0>" not in shown(page)
