@@ -64,7 +64,14 @@ class ChatList(QFrame):
         return list(map(self._own, self._by_id.values()))
 
     async def load(self) -> None:
-        self._by_id = {header.id: header for header in await asyncio.to_thread(self._chats.headers)}
+        """A chat that began meanwhile stays first."""
+        for header in await asyncio.to_thread(self._chats.headers):
+            self._by_id.setdefault(header.id, header)
+        self._find()
+
+    async def remove(self, header: Header) -> None:
+        await asyncio.to_thread(self._chats.delete, header)
+        self._by_id.pop(header.id, None)
         self._find()
 
     def replace_opened(self, header: Header) -> None:
@@ -83,7 +90,7 @@ class ChatList(QFrame):
             if title := await ask_title(self, self._own(header).title):
                 (renamed := self._own(header)).title = title
                 await asyncio.to_thread(self._chats.save, renamed)
-                await self.load()
+                self._find()
 
         self._context.spawn(self, retitle())
 

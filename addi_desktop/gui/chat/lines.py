@@ -13,7 +13,7 @@ from addi_desktop.gui.widgets import tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_PADDING = 5
+_PADDING, _GAP = 5, 3
 
 
 class ListLine(NamedTuple):
@@ -42,20 +42,26 @@ class _Painter(QStyledItemDelegate):
         self._model, self._stacked = model, stacked
 
     def sizeHint(self, option: QStyleOptionViewItem, _index: _Index) -> QSize:
-        return QSize(0, option.fontMetrics.height() * (1 + self._stacked) + 2 * _PADDING)
+        return QSize(0, (option.fontMetrics.height() + _GAP) * (1 + self._stacked) - _GAP + 2 * _PADDING)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
-        line, metrics, align = self._model.lines[index.row()], option.fontMetrics, Qt.AlignmentFlag
+        line, metrics, elide = self._model.lines[index.row()], option.fontMetrics, Qt.TextElideMode
         option.widget.style().drawPrimitive(
             QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
         )
         box = option.rect.adjusted(_PADDING + 2, _PADDING, -_PADDING - 2, -_PADDING)
-        detail = metrics.elidedText(line.detail, Qt.TextElideMode.ElideRight, box.width() // (2 - self._stacked))
-        room = box.width() - (0 if self._stacked else metrics.horizontalAdvance(detail) + 12)
+        detail = metrics.elidedText(line.detail, elide.ElideRight, box.width() // (2 - self._stacked))
+        beside = 0 if self._stacked else metrics.horizontalAdvance(detail) + 12
+        # Models' names, which have their detail beside them, often differ only at the end.
+        title = metrics.elidedText(line.title, elide.ElideMiddle if beside else elide.ElideRight, box.width() - beside)
+        base = box.top() + metrics.ascent()  # By the baseline, or Chinese would sit lower than Latin letters.
         painter.setPen(colour("link" if option.state & QStyle.StateFlag.State_HasFocus else "text"))
-        painter.drawText(box, align.AlignTop, metrics.elidedText(line.title, Qt.TextElideMode.ElideRight, room))
+        painter.drawText(box.left(), base, title)
         painter.setPen(colour("muted"))
-        painter.drawText(box, align.AlignBottom if self._stacked else align.AlignRight, detail)
+        if beside:
+            painter.drawText(box.right() - metrics.horizontalAdvance(detail), base, detail)
+        else:
+            painter.drawText(box.left(), base + metrics.height() + _GAP, detail)
 
 
 class LineList(QListView):

@@ -33,6 +33,7 @@ class ChatPage(Page):
         self._runner = Runner(context, self.transcript, self.composer)
         self._actions = TurnActions(context, self._runner, self.transcript, self.bar)
         self._arrange()
+        self.setFocusProxy(self.composer)
         self.chats.new_wanted.connect(lambda: self.spawn(self._switch(None)))
         self.chats.chosen.connect(lambda match: self.spawn(self._switch(match.header, match.line)))
         self.chats.delete_wanted.connect(lambda header: self.spawn(self._delete(header)))
@@ -162,8 +163,7 @@ class ChatPage(Page):
             if header.id == self._header.id:
                 await self._runner.stop()
                 self._open(_fresh(self._header))
-            await asyncio.to_thread(self._saved.delete, header)
-            await self.chats.load()
+            await self.chats.remove(header)
 
     def _edited(self) -> None:
         self.refresh()

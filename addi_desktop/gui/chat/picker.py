@@ -11,7 +11,7 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.widgets import column, label
 from addi_desktop.i18n import tr
 
-WIDTH, HEIGHT = 400, 320
+WIDTH, HEIGHT = 440, 320
 
 
 class ModelPicker(QFrame):
