@@ -3,20 +3,22 @@
 import json
 import math
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import date, timedelta
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from addi_desktop.activity import schema
-from addi_desktop.activity.periods import Span, midnight, today
-from addi_desktop.activity.records import Label, Record, Totals, total
+from addi_desktop.activity.periods import EARLIEST, Span, midnight, today
+from addi_desktop.activity.records import Label, Record, Totals
 from addi_desktop.activity.schema import RECORD, VERSION
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.files import delete
 
+T = TypeVar("T")
 #: How long to wait for another process that is upgrading the file.
 UPGRADE_SECONDS = 120
 _CREATE = (
@@ -24,11 +26,15 @@ _CREATE = (
     *(schema.RECORDS, schema.LABELS, schema.SUMS, *schema.INDEXES),
     f"PRAGMA user_version = {VERSION}",
 )
+_SUMS = ", ".join(f"ifnull(sum({name}), 0)" for name in Totals._fields)
+_TOTALS = f"SELECT {_SUMS} FROM sums WHERE start >= ? AND start < ?"
 #: Beside one `max`, SQLite takes the other plain columns from that row: here the provider's latest name.
-_PARTS = f"""
-    SELECT provider_id, model, client, provider, max(last_used), {", ".join(f"sum({name})" for name in Totals._fields)}
+_SHARES = f"""
+    SELECT provider_id, model, client, provider, max(last_used), {_SUMS} FROM sums WHERE start >= ? AND start < ?
+    GROUP BY provider_id, model, client ORDER BY max(last_used)
 """
-_AMONG = "IN (SELECT value FROM json_each(?))"
+_COUNT = "SELECT count(*) FROM records WHERE time >= ? AND time < ?"
+_OF_LABELS = "INDEXED BY by_label WHERE label IN (SELECT value FROM json_each(?))"
 
 
 class Share(NamedTuple):
@@ -45,7 +51,6 @@ class Share(NamedTuple):
 class Sums(NamedTuple):
     span: Span
     totals: Totals
-    shares: list[Share]
 
 
 class Database:
@@ -56,8 +61,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        #: With the number of records that they were of.
-        self._sums: dict[Span, tuple[int, Sums]] = {}
+        self._kept: dict[tuple[str, Sequence[float]], tuple[object, Any]] = {}
 
     def upgrade(self, convert: Callable[[sqlite3.Connection], None]) -> None:
         """One transaction, so a kill leaves version 1 whole, and readers do not wait."""
@@ -79,15 +83,17 @@ class Database:
             )
 
     def labels(self) -> dict[int, Label]:
-        return {row[0]: Label._make(row[1:]) for row in self._read("SELECT * FROM labels")}
+        def made(rows: Iterable[Any]) -> dict[int, Label]:
+            return {row[0]: Label._make(row[1:]) for row in rows}
+
+        return self._keeping("SELECT * FROM labels", "SELECT count(*), max(id) FROM labels", [()], made)[0]
 
     def records(self, labels: Sequence[int] | None = None, limit: int = 200, before: float = math.inf) -> list[Record]:
         """Those with any of the labels. The one that began last is first."""
-        if labels is not None and not labels:
-            return []
-        where, values = ("", ()) if labels is None else (f"AND label {_AMONG}", (json.dumps(labels),))
-        query = f"SELECT {RECORD} FROM records WHERE time < ? {where} ORDER BY time DESC LIMIT ?"
-        return [Record._make(row) for row in self._read(query, before, *values, limit)]
+        where, values = ("WHERE", ()) if labels is None else (f"{_OF_LABELS} AND", (json.dumps(labels),))
+        ids = f"SELECT id FROM records {where} time < ? ORDER BY time DESC LIMIT ?"
+        query = f"SELECT {RECORD} FROM records WHERE id IN ({ids}) ORDER BY time DESC"
+        return [Record._make(row) for row in self._read(query, *values, before, limit)]
 
     def records_at(self, times: Sequence[float]) -> list[Record]:
         query = f"SELECT {RECORD} FROM records WHERE time IN ({', '.join('?' * len(times))})"
@@ -98,10 +104,10 @@ class Database:
         query = f"""
             SELECT {RECORD}, count FROM records JOIN (
                 SELECT id, max(time), count(*) AS count FROM records
-                WHERE time >= ? AND time < ? AND label {_AMONG} GROUP BY label
+                {_OF_LABELS} AND time >= ? AND time < ? GROUP BY label
             ) USING (id) ORDER BY time DESC
         """
-        return [(Record._make(row[:-1]), row[-1]) for row in self._read(query, *span, json.dumps(labels))]
+        return [(Record._make(row[:-1]), row[-1]) for row in self._read(query, json.dumps(labels), *span)]
 
     def failures(self, since: float = 0, limit: int = 5) -> list[Record]:
         """The latest requests that failed, other than Verify's."""
@@ -113,24 +119,17 @@ class Database:
         query = "SELECT client, max(last_used) FROM sums WHERE start > ? GROUP BY client"
         return dict(self._read(query, since - schema.QUARTER))
 
-    def first_time(self) -> float | None:
-        """When the sums begin."""
-        return next((start for (start,) in self._read("SELECT min(start) FROM sums")), None)
+    def first_day(self) -> date:
+        """Of the sums, or today if there are none."""
+        found = self._read("SELECT start FROM sums ORDER BY start LIMIT 1")
+        return max(date.fromtimestamp(found[0][0]), EARLIEST) if found else today()
 
     def sums(self, spans: Sequence[Span]) -> list[Sums]:
-        """A span is added up again only if its records have changed."""
-        found = []
-        with self._open() as db:
-            if _version(db) < VERSION:
-                return [Sums(span, Totals(), []) for span in spans]
-            for span in spans:
-                (count,) = db.execute("SELECT count(*) FROM records WHERE time >= ? AND time < ?", span).fetchone()
-                if not (known := self._sums.get(span)) or known[0] != count:
-                    query = f"{_PARTS} FROM sums WHERE start >= ? AND start < ? GROUP BY provider_id, model, client"
-                    shares = [_share(row) for row in db.execute(query, span)]
-                    known = self._sums[span] = count, Sums(span, total(share.totals for share in shares), shares)
-                found.append(known[1])
-        return found
+        return list(map(Sums, spans, self._keeping(_TOTALS, _COUNT, spans, lambda rows: Totals(*next(iter(rows), ())))))
+
+    def shares(self, spans: Sequence[Span]) -> list[Share]:
+        """Of one span after the other, each in the order of their last use."""
+        return list(chain(*self._keeping(_SHARES, _COUNT, spans, lambda rows: list(map(_share, rows)))))
 
     def verified(self, span: Span) -> list[Share]:
         """Verify's shares of each quarter of an hour that was last used in the span, the latest first."""
@@ -158,22 +157,37 @@ class Database:
             # One day more than asked for, since today may be the wrong one.
             used = [day for (day,) in db.execute("SELECT day FROM used ORDER BY number DESC LIMIT ?", (days + 1,))]
             first = min(now - timedelta(days - 1), date.fromisoformat(min(used)) - timedelta(days + 1 - len(used)))
-            begin = midnight(max(first, date(1971, 1, 1)))  # Windows has no local time before 1970.
+            begin = midnight(max(first, EARLIEST))
             db.execute("DELETE FROM sums WHERE start < ?", (begin,))
             if db.execute("DELETE FROM records WHERE time < ?", (begin,)).rowcount:
-                db.execute("DELETE FROM labels WHERE id NOT IN (SELECT label FROM records)")
-        self._sums = {}
+                db.execute("DELETE FROM labels WHERE NOT EXISTS (SELECT * FROM records WHERE label = labels.id)")
+        self._kept = {}
 
     def clear(self) -> None:
         """Deletes the files, which also works when they are damaged."""
         with file_errors(self.path):
             for suffix in ("", "-wal", "-shm"):
                 delete(Path(f"{self.path}{suffix}"))
-        self._sums = {}
+        self._kept = {}
 
     def _read(self, query: str, *values: object) -> list[Any]:
         with self._open() as db:
             return db.execute(query, values).fetchall() if _version(db) == VERSION else []
+
+    def _keeping(
+        self, query: str, check: str, each: Sequence[Sequence[float]], make: Callable[[Iterable[Any]], T]
+    ) -> list[T]:
+        """The query's result for each of the values. It runs again only if the result of `check` has changed."""
+        results, kept = [], self._kept
+        with self._open() as db:
+            if _version(db) < VERSION:
+                return [make(()) for _ in each]
+            for values in each:
+                state, key = db.execute(check, values).fetchone(), (query, values)
+                if key not in kept or kept[key][0] != state:
+                    kept[key] = state, make(db.execute(query, values))
+                results.append(kept[key][1])
+        return results
 
     @contextmanager
     def _open(self, patience: float = 10) -> Iterator[sqlite3.Connection]:

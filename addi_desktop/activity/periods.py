@@ -1,11 +1,13 @@
 """Days and hours in the time zone of the moment. A day can have 23 or 25 hours."""
 
-import math
 import sys
 import time
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
+
+#: Windows has no local time before 1970.
+EARLIEST = date(1971, 1, 1)
 
 
 class Span(NamedTuple):
@@ -13,10 +15,6 @@ class Span(NamedTuple):
 
     begin: float
     end: float
-
-    @property
-    def is_bounded(self) -> bool:
-        return self.end < math.inf
 
     def hours(self) -> list["Span"]:
         return [Span(begin, min(begin + 3600, self.end)) for begin in range(int(self.begin), int(self.end), 3600)]

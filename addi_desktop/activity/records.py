@@ -269,7 +269,7 @@ class Totals(NamedTuple):
     def amounts(self) -> dict[Currency, float]:
         """Empty if nothing had a price, which is not the same as free."""
         amounts: dict[Currency, float] = {"USD": self.usd, "CNY": self.cny}
-        amounts = {code: round(amount, 10) for code, amount in amounts.items() if amount}
+        amounts = {code: round(amount, 9) for code, amount in amounts.items() if amount}
         return amounts or ({"USD": 0} if self.priced else {})
 
     @property

@@ -22,7 +22,8 @@ SUMS = f"""
     ) WITHOUT ROWID
 """
 INDEXES = (
-    "CREATE INDEX IF NOT EXISTS by_time ON records (time, label)",
+    "CREATE INDEX IF NOT EXISTS by_time ON records (time)",
+    "CREATE INDEX IF NOT EXISTS by_label ON records (label, time)",
     "CREATE INDEX IF NOT EXISTS verified ON sums (start) WHERE client = 'verify'",
 )
 

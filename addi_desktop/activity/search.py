@@ -11,7 +11,7 @@ from typing import NamedTuple
 from addi_desktop.activity.database import Database, Share
 from addi_desktop.activity.periods import Span
 from addi_desktop.activity.recorder import Recorder
-from addi_desktop.activity.records import VERIFY, Label, Record, Totals, total, unpack
+from addi_desktop.activity.records import VERIFY, Label, Outcome, Record, Totals, total, unpack
 from addi_desktop.activity.schema import QUARTER
 from addi_desktop.activity.wording import ACTIONS, OUTCOMES, client_name, subject
 from addi_desktop.config.types import Config
@@ -57,20 +57,23 @@ def find(database: Database, recorder: Recorder, config: Config, query: Query) -
     """The latest first, and with their providers' present names. Among everything, Verify's are one line a sitting."""
     words, wanted, names = _folded(query.text).split(), FILTERS[query.kind], _names(config)
 
-    def matches(label: Label, *more: str) -> bool:
-        return wanted(label) and (not words or _has(words, _text(label), names.get(label.provider_id, ""), *more))
+    folded = {provider_id: _folded(name) for provider_id, name in names.items()}
+
+    def matches(label: Label, more: str = "") -> bool:
+        return wanted(label) and (
+            not words or _has(words, f"{_text(label)} {folded.get(label.provider_id, '')} {more}")
+        )
 
     labels = [number for number, label in database.labels().items() if matches(label)]
     records = set(database.records(labels, query.limit, query.before))
     if words:  # A provider's own words are only in memory.
         noted = database.records_at([moment for moment in recorder.noted_times() if moment < query.before])
-        records.update(record for record in noted if matches(Label.of(record), *recorder.notes(record)))
+        records.update(record for record in noted if matches(Label.of(record), _in_both(recorder.notes(record))))
     found: list[Record | VerifyRun] = [_renamed(record, names) for record in records]
     if query.kind == "all":
         since = min(record.time for record in records) if len(records) >= query.limit else 0
-        verify = _in_both([client_name(VERIFY)])
         runs = _runs(database.verified(Span(since - 4 * QUARTER, query.before)), names)
-        found += [run for run in runs if _has(words, verify, *run.models, *run.providers)]
+        found += [run for run in runs if _has(words, _in_both([client_name(VERIFY), *run.models, *run.providers]))]
     return sorted(found, key=lambda line: line.time, reverse=True)[: query.limit]
 
 
@@ -111,24 +114,23 @@ def _renamed(record: Record, names: dict[str, str]) -> Record:
     return record._replace(provider=names.get(record.provider_id, record.provider))
 
 
-def _has(words: Sequence[str], folded: str, *others: str) -> bool:
-    text = f"{folded} {_folded(' '.join(others))}"
+def _has(words: Sequence[str], text: str) -> bool:
     return all(word in text for word in words)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=100_000)
 def _text(label: Label) -> str:
-    words = [
-        client_name(label.client),
-        subject(label),
-        label.provider,
-        label.key_name,
-        f"HTTP {label.status}" * bool(label.status),
-    ]
-    words += [OUTCOMES[label.outcome], cause_of(label.code), *(ACTIONS[kind] for kind in label.actions.split())]
-    for *names, code in json.loads(label.tried) if label.tried else ():
-        words += [*names, cause_of(code)]
-    return _in_both([*words, *(unpack(label.notes) if label.notes else ())])
+    told = _told(label.client, label.outcome, label.code, label.status, label.actions, label.notes, label.tried)
+    return f"{_in_both([subject(label), label.provider, label.key_name])} {told}"
+
+
+@lru_cache(maxsize=1000)
+def _told(client: str, outcome: Outcome, code: str, status: int, actions: str, notes: str, tried: str) -> str:
+    """The words that the labels of many models share."""
+    words = [client_name(client), OUTCOMES[outcome], cause_of(code), f"HTTP {status}" * bool(status)]
+    for *names, cause in json.loads(tried or "[]"):
+        words += [*names, cause_of(cause)]
+    return _in_both([*words, *(ACTIONS[kind] for kind in actions.split()), *unpack(notes)])
 
 
 def _in_both(words: Iterable[object]) -> str:
@@ -145,6 +147,7 @@ def _templates(source: str) -> str:
     return _folded(re.sub(r"\{.*?\}", " ", f"{source} {in_chinese(source)}"))
 
 
+@lru_cache(maxsize=10_000)
 def _folded(text: str) -> str:
     """Without case, without a Chinese keyboard's wide forms, and without the marks that join a line's words."""
     return re.sub("[·→:,()“”。]", " ", unicodedata.normalize("NFKC", text).casefold())

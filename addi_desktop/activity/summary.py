@@ -3,11 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from datetime import date
+from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from addi_desktop.activity.database import Database, Share, Sums
-from addi_desktop.activity.periods import Span, last_days, today
+from addi_desktop.activity.periods import EARLIEST, Span, last_days, midnight, today
 from addi_desktop.activity.records import Totals, total
 from addi_desktop.config.money import amount_text
 from addi_desktop.config.types import Config
@@ -28,18 +28,20 @@ class Line(NamedTuple):
     last_used: float
 
 
-def days_of(database: Database, count: int | None) -> list[Sums]:
-    """Of that many days, which end with today, without those before the first use.
-
-    None or 0 is all that is kept, which includes what was recorded while the clock was ahead.
-    """
-    first = database.first_time()
-    kept = 1 if first is None else max(1, (today() - date.fromtimestamp(first)).days + 1)
-    spans = last_days(min(count or kept, kept))
-    return database.sums(spans if count else [*spans, Span(spans[-1].end, math.inf)])
+def period_of(days: int | None) -> Span:
+    """It ends with today. None or 0 is all that is kept, with what was recorded while the clock was ahead."""
+    if not days or days > (today() - EARLIEST).days:
+        return Span(-math.inf, math.inf)
+    return Span(midnight(today() - timedelta(days - 1)), last_days(1)[0].end)
 
 
-def summarise(days: Iterable[Sums], config: Config, by: Grouping = "model") -> list[Line]:
+def shares_of(database: Database, days: int | None) -> list[Share]:
+    """Today is asked for by itself, so that a new request does not have the earlier days added up again."""
+    period, (now,) = period_of(days), last_days(1)
+    return database.shares([Span(period.begin, now.begin), Span(now.begin, period.end)])
+
+
+def summarise(shares: Iterable[Share], config: Config, by: Grouping = "model") -> list[Line]:
     """The costliest first. A provider has its present name, or its last one if it is gone."""
     keys: dict[Grouping, Callable[[Share], Hashable]] = {
         "model": lambda share: (share.provider_id, share.model),
@@ -47,19 +49,19 @@ def summarise(days: Iterable[Sums], config: Config, by: Grouping = "model") -> l
         "client": lambda share: share.client,
     }
     groups, names = defaultdict[Hashable, list[Share]](list), dict[str, str]()
-    for share in (share for day in days for share in day.shares):
+    for share in shares:
         groups[keys[by](share)].append(share)
         names[share.provider_id] = share.provider
     names |= {provider.id: provider.name for provider in config.providers}
     lines = (
         Line(
-            names[shares[0].provider_id] if by != "client" else "",
-            shares[0].model if by == "model" else "",
-            shares[0].client if by == "client" else "",
-            total(share.totals for share in shares),
-            max(share.last_used for share in shares),
+            names[group[0].provider_id] if by != "client" else "",
+            group[0].model if by == "model" else "",
+            group[0].client if by == "client" else "",
+            total(share.totals for share in group),
+            max(share.last_used for share in group),
         )
-        for shares in groups.values()
+        for group in groups.values()
     )
     return sorted(lines, key=lambda line: (weight(line.totals), line.totals.requests), reverse=True)
 
@@ -76,7 +78,7 @@ def weight(totals: Totals) -> float:
     return totals.usd + totals.cny / _ORDER_RATE
 
 
-def in_all(parts: Sequence[Sums] | Sequence[Line]) -> Totals:
+def in_all(parts: Sequence[Sums] | Sequence[Share] | Sequence[Line]) -> Totals:
     return total(part.totals for part in parts)
 
 

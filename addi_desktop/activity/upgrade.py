@@ -72,7 +72,7 @@ def convert(db: sqlite3.Connection, home: Home) -> None:
         schema.LABELS,
         f"INSERT OR IGNORE INTO labels ({schema.LABEL}) SELECT {_LABEL} FROM records",
         f"UPDATE records SET label = (SELECT id FROM labels WHERE ({schema.LABEL}) = ({_LABEL}))",
-        *(schema.SUMS, _SUM, "DROP INDEX by_time", *schema.INDEXES),
+        *(schema.SUMS, _SUM, *schema.INDEXES),
     ):
         db.execute(statement)
     for pair in db.execute(_OUTLIVED).fetchall():

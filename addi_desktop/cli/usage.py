@@ -27,18 +27,20 @@ def _days(text: str) -> int:
 
 def usage(service: Service, options: argparse.Namespace) -> None:
     service.journal.upgrade()
-    days, config = summary.days_of(service.journal.database, options.days), service.home.config.value
+    shares, config = summary.shares_of(service.journal.database, options.days), service.home.config.value
     if options.json:
-        report = _fields(summary.in_all(days))
+        report = _fields(summary.in_all(shares))
         for by in get_args(summary.Grouping):
-            report[f"{by}s"] = [_names(line, by) | _fields(line.totals) for line in summary.summarise(days, config, by)]
+            report[f"{by}s"] = [
+                _names(line, by) | _fields(line.totals) for line in summary.summarise(shares, config, by)
+            ]
         print_json(report)
-    elif lines := summary.summarise(days, config, options.by):
+    elif lines := summary.summarise(shares, config, options.by):
         titles = (tr("Requests"), tr("Failed"), tr("Input"), tr("Output"), tr("Cache hits"), tr("First token"))
         last = {"model": tr("Model"), "provider": tr("Provider"), "client": tr("Client")}[options.by]
         rows = ((*_cells(line.totals), " · ".join(filter(None, _names(line, options.by).values()))) for line in lines)
         _print_table([(*titles, tr("Tokens/s"), tr("Cost"), last), *rows])
-        say(f"\n{summary.sum_text(summary.in_all(days))}")
+        say(f"\n{summary.sum_text(summary.in_all(shares))}")
     else:
         warn(tr("There are no requests in this period."))
 

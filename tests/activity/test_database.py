@@ -10,7 +10,7 @@ from addi_desktop import i18n
 from addi_desktop.activity.export import to_csv
 from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.records import Record, Totals
-from addi_desktop.activity.summary import cost_text, days_of, in_all, summarise
+from addi_desktop.activity.summary import cost_text, in_all, shares_of, summarise
 from addi_desktop.config.home import Home
 from addi_desktop.config.types import Config, Provider
 from addi_desktop.llm.request import VERIFY
@@ -32,13 +32,12 @@ def config():
     return Config(providers=[Provider(id="p", name="Acme", api_endpoint="https://api.example.test/v1")])
 
 
-def days(journal):
-    """Those with requests."""
-    return [day for day in days_of(journal.database, None) if day.shares]
+def shares(journal):
+    return shares_of(journal.database, None)
 
 
 def exported(journal, by="model"):
-    return list(csv.reader(io.StringIO(to_csv(summarise(days(journal), config(), by), by).decode("utf-8-sig"))))
+    return list(csv.reader(io.StringIO(to_csv(summarise(shares(journal), config(), by), by).decode("utf-8-sig"))))
 
 
 def test_totals_by_model_provider_and_client(journal):
@@ -46,7 +45,7 @@ def test_totals_by_model_provider_and_client(journal):
     done = [done[0]._replace(usd=0.25, priced_by="reported"), done[1]._replace(cny=3, priced_by="typed")]
     unpriced = record("n", input=7, estimated=True, priced_by="unknown")._replace(client="")
     journal.database.add([*done, record(outcome="error", seconds=9), unpriced, record("lint", is_tool=True)])
-    (first, second), (provider,) = (summarise(days(journal), config(), by) for by in ("model", "provider"))
+    (first, second), (provider,) = (summarise(shares(journal), config(), by) for by in ("model", "provider"))
     assert (first.totals.requests, first.totals.latency, first.totals.hit_rate) == (3, 2, 0.25)
     assert [cost_text(line.totals) for line in (first, second, provider)] == ["$0.25 + ¥3.00", "?", "$0.25 + ¥3.00 + ?"]
     assert (provider.totals.error_rate, provider.totals.unpriced, second.totals.unreported) == (0.25, 1, 1)
@@ -58,7 +57,7 @@ def test_verify_costs_money_but_neither_fails_nor_sets_the_pace(journal):
     timed = record(seconds=3, first_token=1, output=100, usd=1)
     probes = [timed._replace(first_token=0.1), record(outcome="error")]
     journal.database.add([timed, *(probe._replace(client=VERIFY) for probe in probes)])
-    totals = in_all(days(journal))
+    totals = in_all(shares(journal))
     assert (totals.requests, totals.usd, totals.failed, totals.first_token, totals.speed) == (3, 2, 0, 1, 50)
     assert journal.database.failures() == []
 
@@ -84,7 +83,7 @@ def test_csv_marks_only_names_that_a_spreadsheet_would_change(journal):
 def test_retention_and_clearing(journal, home):
     journal.database.add([record(age=age * DAY) for age in (400, 20, 0)])
     journal.flush()
-    assert (len(journal.database.records()), len(days(journal))) == (2, 2)
+    assert (len(journal.database.records()), in_all(shares(journal)).requests) == (2, 2)
     home.set_settings(stats_days=7)
     journal.flush()
     assert (len(journal.database.records()), journal.today.requests) == (1, 1)
@@ -94,14 +93,14 @@ def test_retention_and_clearing(journal, home):
 
 @pytest.fixture
 def use(journal, monkeypatch):
-    """Makes a request with the clock that many days ahead, and returns how many records and counted requests are kept."""
+    """Makes a request with the clock that many days ahead, and returns how many are recorded and how many summed."""
     now = time.time()
 
     def use(ahead):
         monkeypatch.setattr(time, "time", lambda: now + ahead * DAY)
         journal.add(record())
         journal.flush()
-        return len(journal.database.records()), in_all(days(journal)).requests
+        return len(journal.database.records()), in_all(shares(journal)).requests
 
     yield use
     journal.close()

@@ -10,9 +10,10 @@ from pytest import approx
 
 from addi_desktop.activity import upgrade
 from addi_desktop.activity.journal import Journal
+from addi_desktop.activity.periods import last_days
 from addi_desktop.activity.pricing import tariff_of
 from addi_desktop.activity.records import Cost, Label, Record, Totals, pack
-from addi_desktop.activity.summary import cost_text, days_of, in_all
+from addi_desktop.activity.summary import cost_text, in_all, shares_of
 from addi_desktop.config.home import Home
 from addi_desktop.config.types import Model, Price
 from addi_desktop.i18n import Phrase
@@ -43,11 +44,11 @@ def stored_by_0_1_0(journal, records, *statements):
 
 
 def totals(journal):
-    return in_all(days_of(journal.database, None))
+    return in_all(shares_of(journal.database, None))
 
 
 def shares(journal):
-    return [(share[:5], share.totals) for day in days_of(journal.database, None) for share in day.shares]
+    return [(share[:5], share.totals) for share in journal.database.shares(last_days(7))]
 
 
 def contents(journal):

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QTabBar
 
 from addi_desktop.activity.database import Database
 from addi_desktop.config.types import Model, Price
+from addi_desktop.gui.activity.requests import Requests
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
@@ -52,7 +53,7 @@ async def until(done):
 async def timed(title, window, act):
     began = time.perf_counter()
     act()
-    blocked, tab = time.perf_counter() - began, window.page.tabs.currentWidget()
+    blocked, tab = time.perf_counter() - began, window.page.current
     blocked = max(blocked, await until(lambda: not tab.is_loading))
     painted = time.perf_counter()
     window.repaint()
@@ -66,7 +67,7 @@ async def use_the_page(service, window):
     await asyncio.sleep(1)
     await timed("open the page", window, lambda: window.open("activity"))
     page = window.page
-    overview, requests = page.overview, page.requests
+    overview = page.current
     await timed("30 days", window, overview.cards[30].click)
     await timed("a new record, with 30 days shown", window, lambda: arrive(service, page))
     await timed("all that is kept", window, overview.cards[0].click)
@@ -75,7 +76,8 @@ async def use_the_page(service, window):
         "sort by name", window, lambda: overview.table.sortByColumn(0, overview.table.header().sortIndicatorOrder())
     )
     await timed("by client", window, lambda: overview.findChild(QTabBar).setCurrentIndex(2))
-    await timed("the list", window, lambda: page.tabs.setCurrentWidget(requests))
+    await timed("the list", window, lambda: page.open_tab(Requests))
+    requests = page.current
     await timed("a new record in it", window, lambda: arrive(service, page))
     for text, is_found in {
         "absent": False,

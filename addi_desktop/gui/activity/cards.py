@@ -44,7 +44,7 @@ class PeriodCard(QAbstractButton):
             painter.setBrush(colour("info_back" if self.isChecked() else "hover" if self.underMouse() else "side"))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             painter.setPen(colour("muted"))
-            painter.drawText(QRectF(_MARGIN, 8, width, line), middle, self.text())
+            painter.drawText(QRectF(_MARGIN, 8, width, line if self.cost else self.height() - 16), middle, self.text())
             last = QRectF(_MARGIN, self.height() - 8 - line, width, line)
             painter.drawText(last, middle, self.requests)
             painter.setPen(colour("error"))

@@ -1,7 +1,6 @@
 """What a period cost, on what, and what failed."""
 
 import asyncio
-from datetime import date
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, Qt
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QMenu, QSizePolicy, QTabBar
 from addi_desktop.activity import search, summary
 from addi_desktop.activity.database import Sums
 from addi_desktop.activity.export import to_csv
-from addi_desktop.activity.periods import Span, last_days
+from addi_desktop.activity.periods import last_days, today
 from addi_desktop.activity.records import Totals
 from addi_desktop.gui.activity.breakdown import Breakdown, rows_of
 from addi_desktop.gui.activity.cards import PeriodCard
@@ -31,7 +30,6 @@ _GROUPINGS: tuple[summary.Grouping, ...] = ("model", "provider", "client")
 
 
 class _Figures(NamedTuple):
-    cards: list[Totals]
     whole: Totals
     bars: list[Sums]
     rows: list[TableRow]
@@ -56,16 +54,13 @@ class Overview(Tab):
         self.failures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.failures.setProperty("role", "flat")
         self.failures.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self._no_failures = label(tr("Nothing failed in this period."), "muted")
-        self._no_failures.setAlignment(Qt.AlignmentFlag.AlignTop)
         heading = label(tr("Latest failures"), "heading")
         heading.setFixedHeight(self._measure.sizeHint().height())
         middle = row(spacing=20)
         middle.addLayout(charted := column(row(self._by_time, None, self._measure), self.chart, spacing=2), 9)
-        middle.addLayout(failed := column(heading, self.failures, self._no_failures, spacing=2), 10)
+        middle.addLayout(failed := column(heading, self.failures, spacing=2), 10)
         charted.setStretch(1, 1)
         failed.setStretch(1, 1)
-        failed.setStretch(2, 1)
         self._by, self.table, self._note = QTabBar(drawBase=False, expanding=False), Breakdown(), Elided(role="muted")
         self._by.setAccessibleName(tr("Totals by"))
         for title in (tr("By model"), tr("By provider"), tr("By client")):
@@ -80,8 +75,6 @@ class Overview(Tab):
         layout.setStretch(1, 1)
         layout.setStretch(2, 2)
         self.setLayout(layout)
-        self.failures.hide()
-        self._no_failures.hide()
         self._periods.idToggled.connect(self.refresh)
         self._by.currentChanged.connect(self.refresh)
         self._measure.activated.connect(self._choose_measure)
@@ -99,27 +92,29 @@ class Overview(Tab):
     async def load(self) -> None:
         count, by = self._periods.checkedId(), _GROUPINGS[self._by.currentIndex()]
         figures = await asyncio.to_thread(self._figures, count, by, self.table.order)
-        for days, totals in zip(DAYS, figures.cards, strict=True):
-            self.cards[days].show_totals(totals)
+        if count:
+            self.cards[count].show_totals(figures.whole)
         if not self._is_measure_chosen:
             self._measure.setCurrentIndex(0 if summary.weight(figures.whole) else 1)
         self._by_time.setText(tr("By hour") if count == 1 else tr("By day"))
         self.chart.show_bars(figures.bars, self._measure.currentData(), by_hour=count == 1)
-        self.failures.setVisible(bool(figures.failures))
-        self._no_failures.setVisible(not figures.failures)
+        self.failures.placeholder.setText(self.if_empty(tr("Nothing failed in this period.")))
+        nothing = tr("No requests in this period. Send a message in VS Code or on the Chat page.")
+        self.table.placeholder.setText(self.if_empty(nothing))
         self.failures.show_rows(figures.failures)
         self._show_note(figures.whole)
         await self.table.build(figures.rows)
+        month = await asyncio.to_thread(self.service.journal.database.sums, last_days(max(DAYS)))
+        for days in set(DAYS) - {count}:
+            self.cards[days].show_totals(summary.in_all(month[-days:]))
 
     def _figures(self, count: int, by: summary.Grouping, order: tuple[int, bool]) -> _Figures:
         database, config = self.service.journal.database, self.home.config.value
-        month = database.sums(last_days(DAYS[-1]))
-        days = month[-count:] if count else summary.days_of(database, None)
-        bars = database.sums(days[0].span.hours()) if count == 1 else [day for day in days if day.span.is_bounded]
-        whole, span = summary.in_all(days), Span(days[0].span.begin, days[-1].span.end)
-        rows = rows_of(summary.summarise(days, config, by), by, whole, order)
-        failures = [_failure_row(failure) for failure in search.failures(database, config, span)[:MOST_FAILURES]]
-        return _Figures([summary.in_all(month[-n:]) for n in DAYS], whole, bars, rows, failures)
+        days = last_days(count or max(7, (today() - database.first_day()).days + 1))
+        bars, shares = database.sums(days[0].hours() if count == 1 else days), summary.shares_of(database, count)
+        rows = rows_of(summary.summarise(shares, config, by), by, whole := summary.in_all(shares), order)
+        failures = search.failures(database, config, summary.period_of(count))[:MOST_FAILURES]
+        return _Figures(whole, bars, rows, list(map(_failure_row, failures)))
 
     def _show_note(self, whole: Totals) -> None:
         notes = [tr("? marks requests without a price")] * bool(whole.unpriced)
@@ -129,10 +124,6 @@ class Overview(Tab):
             "enter one in the model's form, and it counts from then on."
         )
         self._note.setToolTip(tooltip(f"{summary.sum_text(whole)}\n{key}") if notes else "")
-        if not whole.requests:
-            notes = [tr("No requests in this period. Send a message in VS Code or on the Chat page.")]
-        if not self.service.journal.revision:
-            notes = [tr("Reading the statistics…")]
         self._note.setText(" · ".join(notes))
 
     def _choose_measure(self) -> None:
@@ -144,10 +135,10 @@ class Overview(Tab):
 
     async def _export(self, count: int, by: summary.Grouping) -> None:
         def write() -> bytes:
-            days = summary.days_of(self.service.journal.database, count)
-            return to_csv(summary.summarise(days, self.home.config.value, by), by)
+            shares = summary.shares_of(self.service.journal.database, count)
+            return to_csv(summary.summarise(shares, self.home.config.value, by), by)
 
-        if path := await pick_file(self, tr("Export"), f"addi-usage-{date.today()}.csv"):
+        if path := await pick_file(self, tr("Export"), f"addi-usage-{today()}.csv"):
             await asyncio.to_thread(lambda: write_atomic(path, write()))
 
     async def _clear(self) -> None:

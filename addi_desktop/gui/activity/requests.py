@@ -17,7 +17,7 @@ from addi_desktop.gui.activity.details import RecordDetails
 from addi_desktop.gui.activity.tab import Tab
 from addi_desktop.gui.activity.tables import Table, TableRow, clock, tinted
 from addi_desktop.gui.context import GuiContext
-from addi_desktop.gui.widgets import Choice, button, column, label, row, search_box
+from addi_desktop.gui.widgets import Choice, button, column, row, search_box
 from addi_desktop.i18n import tr
 
 PAGE = 200
@@ -49,16 +49,15 @@ class Requests(Tab):
         titles = [tr("Time"), tr("Client"), tr("Model or tool"), tr("Outcome"), tr("Duration")]
         titles += [tr("First token"), tr("Tokens/s"), tr("Input"), tr("Output"), tr("Cached"), tr("Cost")]
         self.table = Table(tr("Requests"), titles, wide=2, numbers=range(4, 11), spare=(9, 6, 8, 5, 7))
-        self.details, self._empty = RecordDetails(self._recorder), label(role="muted")
+        self.details = RecordDetails(self._recorder)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(self.table)
         splitter.addWidget(self.details)
-        splitter.setSizes([600, 400])
-        layout = column(row(self.search, self._latest, self._kind, 4, capture), self._empty, splitter, margin=12)
-        layout.setStretch(2, 1)
+        splitter.setSizes([1000, 1000])
+        layout = column(row(self.search, self._latest, self._kind, 4, capture), splitter, margin=12)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
         self._latest.hide()
-        self._empty.hide()
         capture.toggled.connect(self._set_capturing)
         self.search.textChanged.connect(self._start_over)
         self._kind.currentIndexChanged.connect(self._start_over)
@@ -92,9 +91,8 @@ class Requests(Tab):
         await self.table.build(rows)
         self.lines = lines
         self._latest.setVisible(query.before < math.inf)
-        self._empty.setVisible(not lines)
         nothing = tr("Nothing yet. Send a message in VS Code or on the Chat page, and it appears here.")
-        self._empty.setText(nothing if query == Query() else tr("Nothing matches."))
+        self.table.placeholder.setText(self.if_empty(nothing if query == Query() else tr("Nothing matches.")))
         if self.table.selected != selected:
             self._show_details()
         if wanted and wanted is self._wanted:

@@ -4,6 +4,7 @@ import asyncio
 
 from addi_desktop.activity.periods import last_days
 from addi_desktop.gui.context import GuiContext, Page
+from addi_desktop.i18n import tr
 
 
 class Tab(Page):
@@ -22,6 +23,10 @@ class Tab(Page):
 
     async def load(self) -> None:
         raise NotImplementedError
+
+    def if_empty(self, text: str) -> str:
+        """The statistics read as empty until the journal has opened them, and converted those of 0.1.0."""
+        return text if self.service.journal.revision else tr("Reading the statistics…")
 
     def refresh(self) -> None:
         if not self.is_loading:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QTreeWidget, QTreeWidgetItem
 
 from addi_desktop.gui.theme import colour
-from addi_desktop.gui.widgets import tooltip
+from addi_desktop.gui.widgets import column, label, tooltip
 
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 #: So many rows are built before the window has its turn.
@@ -47,11 +47,15 @@ class Table(QTreeWidget):
         self.setHeaderItem(self._item(TableRow(None, tuple(titles))))
         self.header().setStretchLastSection(False)
         self.header().setSectionsMovable(False)
+        #: Shown while there are no rows.
+        self.placeholder = label(role="muted")
+        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.viewport().setLayout(column(self.placeholder, margin=8))
 
     @property
     def selected(self) -> Hashable:
         """Its key, or None."""
-        indexes = self.selectionModel().selectedRows(self._wide)
+        indexes = self.selectedIndexes()
         return self.rows[indexes[0].row()].key if indexes else None
 
     def select(self, key: Hashable) -> None:
@@ -70,6 +74,7 @@ class Table(QTreeWidget):
         """The selection stays, and so does the topmost row, unless the table is at its top."""
         if rows == self.rows:
             return
+        self.placeholder.setVisible(not rows)
         selected, bar = self.selected, self.verticalScrollBar()
         topmost = self.rows[bar.value()].key if 0 < bar.value() < len(self.rows) else None
         with QSignalBlocker(self):
@@ -87,11 +92,12 @@ class Table(QTreeWidget):
         self._fit()
 
     def viewportEvent(self, event: QEvent) -> bool:
-        """A cell that is cut shows whole in its tooltip."""
+        """A row's tooltip has what does not fit: the cell if it is cut, and the columns that gave way."""
         if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
-            text = self.rows[index.row()].cells[index.column()]
-            is_cut = self.fontMetrics().horizontalAdvance(text) + _PADDING > self.columnWidth(index.column())
-            QToolTip.showText(event.globalPos(), tooltip(text) if is_cut else "", self)
+            cells, at = self.rows[index.row()].cells, index.column()
+            lines = [cells[at]] * (self.fontMetrics().horizontalAdvance(cells[at]) + _PADDING > self.columnWidth(at))
+            lines += [f"{self.headerItem().text(n)} {c}" for n, c in enumerate(cells) if c and self.isColumnHidden(n)]
+            QToolTip.showText(event.globalPos(), tooltip("\n".join(lines)), self)
             return True
         return super().viewportEvent(event)
 

@@ -3,8 +3,9 @@ import json
 import time
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
 
 from addi_desktop.activity.periods import last_days
 from addi_desktop.activity.records import Record
@@ -22,7 +23,7 @@ def show(user, window, service):
     def show(*records):
         service.journal.database.add(records)
         service.journal.flush()
-        overview = window.open("activity").overview
+        overview = window.open("activity").current
         overview.refresh()
         user.until(lambda: not overview.is_loading)
         return overview
@@ -65,7 +66,7 @@ def test_without_a_click_it_says_what_today_cost_on_what_and_what_failed(show, u
     ]
     assert [line[:2] for line in lines(overview.failures)] == [["2× no balance", "kimi · Acme"]]
     user.qtbot.mouseClick(overview.failures.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(20, 8))
-    assert user.until(lambda: window.page.requests.selected).time == failed[1].time
+    assert user.until(lambda: window.page.current.selected).time == failed[1].time
 
 
 def test_the_period_and_the_measure_change_the_chart(show, user):
@@ -125,7 +126,7 @@ def test_the_page_the_csv_file_and_the_command_agree(show, user, addi, tmp_path,
 
 
 def test_a_typed_price_counts_from_then_on_and_clearing_empties_the_page(user, window, service, client, upstream):
-    provider, overview = add_provider(service.home, upstream.url), window.open("activity").overview
+    provider, overview = add_provider(service.home, upstream.url), window.open("activity").current
     user.sees("No requests in this period.")
     client.post("/v1/chat/completions", json=request())
     user.sees("? marks requests without a price")
@@ -163,3 +164,7 @@ def test_it_fits_a_small_screen_whatever_the_names(show, user, window, service, 
     assert overview.table.viewport().height() >= 4 * overview.table.sizeHintForRow(0)
     for table in (overview.table, overview.failures):
         assert table.header().length() <= table.viewport().width()
+    at = QPoint(9, overview.table.sizeHintForRow(0) + 9)
+    QApplication.sendEvent(overview.table.viewport(), QHelpEvent(QEvent.Type.ToolTip, at, at))
+    assert "m" * 500 in QToolTip.text() and overview.table.headerItem().text(10) in QToolTip.text()
+    QToolTip.hideText()

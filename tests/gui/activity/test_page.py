@@ -3,6 +3,7 @@ import logging
 import time
 
 import pytest
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop.activity.records import Record
@@ -20,7 +21,7 @@ CHAT = "/v1/chat/completions"
 def page(window, service, upstream):
     add_provider(service.home, upstream.url)
     page = window.open("activity")
-    page.tabs.setCurrentWidget(page.requests)
+    page.open_tab(requests.Requests)
     return page
 
 
@@ -52,14 +53,14 @@ def test_the_list_is_live_and_a_failure_shows_cause_and_remedy(user, page, clien
     user.sees("Nothing yet")
     upstream.script(error(401, f"Bad key {KEY}"), says("ok"))
     client.post(CHAT, json=request())
-    user.until(lambda: "Failed · key refused" in cells(page.requests.table))
-    page.requests.table.setCurrentItem(page.requests.table.topLevelItem(0))
+    user.until(lambda: "Failed · key refused" in cells(page.current.table))
+    page.current.table.setCurrentItem(page.current.table.topLevelItem(0))
     user.sees("Bad key sk-t***9f2e” — Check the API key")
     client.post(CHAT, json=request())
-    user.until(lambda: "Succeeded" in cells(page.requests.table))
-    assert page.requests.selected.outcome == "error"
+    user.until(lambda: "Succeeded" in cells(page.current.table))
+    assert page.current.selected.outcome == "error"
     user.choose("Filter", "Failures")
-    user.until(lambda: len(page.requests.lines) == 1)
+    user.until(lambda: len(page.current.lines) == 1)
     user.type("Search", "nothing like it")
     user.sees("Nothing matches.")
 
@@ -67,9 +68,9 @@ def test_the_list_is_live_and_a_failure_shows_cause_and_remedy(user, page, clien
 def test_captured_bodies_show_side_by_side(user, page, client):
     user.click("Capture bodies")
     client.post(CHAT, json=request(max_completion_tokens=9))
-    user.until(lambda: page.requests.lines)
-    page.requests.table.setCurrentItem(page.requests.table.topLevelItem(0))
-    asked, sent, reply = (pane.toPlainText() for pane in page.requests.details.panes)
+    user.until(lambda: page.current.lines)
+    page.current.table.setCurrentItem(page.current.table.topLevelItem(0))
+    asked, sent, reply = (pane.toPlainText() for pane in page.current.details.panes)
     assert "max_completion_tokens" in asked and '"max_tokens"' in sent and "Hello" in reply
     user.click("Copy as curl")
     assert "$API_KEY" in QApplication.clipboard().text()
@@ -77,19 +78,19 @@ def test_captured_bodies_show_side_by_side(user, page, client):
 
 def test_one_model_at_two_providers_and_searching_from_anywhere(user, window, page, store):
     store(record(), record(provider="Other", outcome="error"))
-    user.until(lambda: names(page.requests.table) == ["m · Acme", "m · Other"])
-    page.tabs.setCurrentWidget(page.overview)
+    user.until(lambda: names(page.current.table) == ["m · Acme", "m · Other"])
+    page.reveal("today")
     user.press(window.sidebar, "Ctrl+F")
-    assert page.requests.search.hasFocus()
+    assert page.current.search.hasFocus()
     user.type("Search", "失败")
-    user.until(lambda: names(page.requests.table) == ["m · Other"])
+    user.until(lambda: names(page.current.table) == ["m · Other"])
 
 
 def test_verify_is_one_line_that_opens(user, page, store):
     store(record("own"), *(record(f"m{n % 3}", "error", "verify") for n in range(30)))
-    table = page.requests.table
+    table = page.current.table
     user.until(lambda: cells(table, 1)[1:4] == ["Verify", "3 models", "30 requests"])
-    table.setCurrentItem(table.topLevelItem(1))
+    user.qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(9, table.sizeHintForRow(0) + 9))
     user.click("Show these requests")
     user.until(lambda: len(names(table)) == 30)
 
@@ -107,7 +108,7 @@ def test_the_wait_for_an_approval_is_no_part_of_a_tools_time(user, page, service
 
     monkeypatch.setattr(time, "perf_counter", lambda: clock() + sum(waits))
     service.submit(service.registry.call(Tool("lint", "", {}, run), {}, ToolContext(None, approver=approve))).result()
-    assert user.until(lambda: cells(page.requests.table))[5] == ""
+    assert user.until(lambda: cells(page.current.table))[5] == ""
     assert waits and 0 <= service.journal.database.records()[0].seconds < 600
 
 
@@ -115,8 +116,8 @@ def test_scrolling_goes_on_to_the_oldest_and_any_record_can_be_opened(user, wind
     monkeypatch.setattr(requests, "PAGE", 40)
     monkeypatch.setattr(requests, "MOST", 80)
     store(*(record(f"m{n}") for n in range(150)))
-    page.requests.show_kind("all")
-    table = page.requests.table
+    page.current.show_kind("all")
+    table = page.current.table
     user.until(lambda: table.scrollToBottom() or "m149 · Acme" in names(table))
     assert len(names(table)) <= 80
     user.click("Back to the latest")
@@ -124,7 +125,7 @@ def test_scrolling_goes_on_to_the_oldest_and_any_record_can_be_opened(user, wind
     wanted = service.journal.database.records()[120]
     window.open("models")
     window.context.revealed.emit("activity", wanted)
-    user.until(lambda: page.requests.selected == wanted)
+    user.until(lambda: page.current.selected == wanted)
     user.sees("m120 · Acme")
 
 
@@ -133,12 +134,12 @@ def test_the_log_opens_from_the_tray_follows_the_file_and_filters(user, window, 
     tray, log = Tray(window.context, window), logging.getLogger("addi_desktop.test")
     log.info("first")
     next(action for action in tray.menu.actions() if action.text() == "Show log").trigger()
-    user.until(lambda: "first" in page.log.view.toPlainText())
+    user.until(lambda: "first" in page.current.view.toPlainText())
     log.error("second %s", KEY, exc_info=ValueError("below"))
-    user.until(lambda: "second sk-t***9f2e" in page.log.view.toPlainText())
+    user.until(lambda: "second sk-t***9f2e" in page.current.view.toPlainText())
     user.choose("Log level", "Warning")
-    user.until(lambda: "first" not in page.log.view.toPlainText())
-    assert "ValueError: below" in page.log.view.toPlainText()
+    user.until(lambda: "first" not in page.current.view.toPlainText())
+    assert "ValueError: below" in page.current.view.toPlainText()
     user.click("Copy diagnostics")
     assert KEY not in user.until(lambda: "second" in (text := QApplication.clipboard().text()) and text)
 

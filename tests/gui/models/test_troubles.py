@@ -4,6 +4,7 @@ import pytest
 
 from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.types import Model
+from addi_desktop.gui.activity.requests import Requests
 from addi_desktop.gui.tray import Tray
 from addi_desktop.llm.routing import health
 from tests.support.client import add_provider, request
@@ -75,8 +76,7 @@ def test_the_tray_lists_providers_and_tells_once(user, window, service, provider
 
 def test_activity_shows_each_attempt(user, window, fail):
     fail(error(402, "Empty"))
-    requests = (activity := window.open("activity")).requests
-    activity.tabs.setCurrentWidget(requests)
+    requests = window.open("activity").open_tab(Requests)
     requests.table.setCurrentItem(line := user.until(lambda: requests.table.topLevelItem(0)))
     table = user.until(lambda: user.find("Attempts"))
     assert line.text(2) == "a → b · Spare"
@@ -96,8 +96,7 @@ def test_each_keys_failure_shows_under_its_label(user, window, service, client, 
     user.sees("• a · key <b>Own</b>: rate limited")
     assert "• key Work: no balance" in user.text() and "Empty" not in user.text()
     assert (details(page)["R&D"], details(page)["a"]) == ("partly failing", details(page)["c"])
-    requests = (activity := window.open("activity")).requests
-    activity.tabs.setCurrentWidget(requests)
+    requests = window.open("activity").open_tab(Requests)
     requests.table.setCurrentItem(user.until(lambda: requests.table.topLevelItem(0)))
     table = user.until(lambda: user.find("Attempts"))
     assert [(table.topLevelItem(n).text(3), table.topLevelItem(n).text(4)) for n in range(3)] == [

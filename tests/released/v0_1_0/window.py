@@ -1,6 +1,6 @@
 """What only the window shows or does. When the code is rearranged, this file changes and the tests stay as they are."""
 
-from addi_desktop.activity.summary import days_of, summarise
+from addi_desktop.activity.summary import shares_of, summarise
 from addi_desktop.agent.conversation import Conversation
 
 
@@ -19,7 +19,7 @@ def records(service):
 def totals(service):
     """By provider and model: requests, errors, input, output and cached tokens, and the cost in dollars."""
     service.journal.flush()
-    lines = summarise(days_of(service.journal.database, None), service.home.config.value)
+    lines = summarise(shares_of(service.journal.database, None), service.home.config.value)
     return {
         name: (t.requests, t.errors + t.verify_errors, t.all_input, t.all_output, t.cached, t.amounts.get("USD"))
         for name, t in (((line.provider, line.model), line.totals) for line in lines)
