@@ -227,10 +227,10 @@ class Service:
         def matters(name: str) -> bool:
             """Anything in Addi's own folders, and elsewhere the files that it follows and the way to them."""
             path, config = Path(name), self.home.config.path
-            is_own = path.parent in (self.paths.state.resolve(), config.parent.resolve())
-            return is_own or any(file.is_relative_to(path) for file in (config, *self._followed()))
+            return path.parent in own or any(file.is_relative_to(path) for file in (config, *self._followed()))
 
         while watched := folders():
+            own = self.paths.state.resolve(), self.home.config.path.parent.resolve()
             async with aclosing(changes_in(watched, matters)) as changes:
                 async for _ in changes:
                     await asyncio.to_thread(self.home.refresh)

@@ -9,7 +9,7 @@ import pytest
 
 from addi_desktop.gui.system_libraries import install_command
 from addi_desktop.server import ports
-from tests.support.client import KEY, ROOT, eventually, request, start_addi, streamed
+from tests.support.client import KEY, ROOT, ask_to_end, eventually, request, start_addi, streamed
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def running(*arguments):
         try:
             yield process
         finally:
-            process.terminate()
+            ask_to_end(process)
         assert process.wait() == 0
 
 

@@ -6,7 +6,7 @@ import pytest
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools.registry import Registry
 from tests.server.mcp.support import NEW, names, over_http
-from tests.support.client import eventually, start_addi
+from tests.support.client import ask_to_end, eventually, start_addi
 from tests.support.systems import IS_WINDOWS, needs
 from tests.tools.support import PWD, SLEEPER, global_folder, has_ended, has_line, python, write
 
@@ -77,7 +77,7 @@ def test_text_arrives_as_utf_8_in_any_locale(tmp_path, monkeypatch):
 def test_terminating_the_command_ends_the_tool(tmp_path, name):
     with start_addi("tools", "run", write(tmp_path / "a.yml", SLEEPER)) as process:
         eventually(lambda: has_line(tmp_path / "pid"))
-        process.send_signal(signal.Signals[name])
+        ask_to_end(process) if name == "SIGTERM" else process.send_signal(signal.SIGHUP)
         assert "Traceback" not in process.communicate()[1]
     eventually(lambda: has_ended(tmp_path / "pid"))
 
@@ -107,3 +107,13 @@ async def test_serve_trusts_a_workspace_for_that_run(addi, tmp_path):
             process.terminate()
         assert process.communicate()[1] == ""
     assert not Registry(Paths.find()).workspaces.is_trusted(tmp_path)
+
+
+def test_the_mcp_command_can_be_ended_while_it_waits_for_input():
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
+    with start_addi("mcp") as process:
+        print(json.dumps({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}), file=process.stdin)
+        process.stdin.flush()
+        assert "serverInfo" in process.stdout.readline()
+        ask_to_end(process)
+        assert process.wait(20) == 130

@@ -56,7 +56,21 @@ def streamed(response, field="content"):
 def start_addi(*arguments, **options):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     command = [sys.executable, "-m", "addi_desktop", *map(str, arguments)]
+    if sys.platform == "win32":
+        options["creationflags"] = subprocess.CREATE_NO_WINDOW  # A console of its own, for `ask_to_end`.
     return subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, **pipes | options)
+
+
+def ask_to_end(process):
+    """By SIGTERM or, on Windows, where that kills, by Ctrl+C in its console."""
+    if sys.platform != "win32":
+        process.terminate()
+        return
+    script = (
+        f"from ctypes import windll; k = windll.kernel32; k.FreeConsole(); assert k.AttachConsole({process.pid}); "
+        "k.SetConsoleCtrlHandler(None, True); assert k.GenerateConsoleCtrlEvent(0, 0)"
+    )
+    subprocess.run([sys.executable, "-S", "-c", script], check=True, capture_output=True)
 
 
 def eventually(condition, seconds=15):

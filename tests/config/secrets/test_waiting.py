@@ -1,7 +1,6 @@
 """A keyring whose unlock dialog nobody answers."""
 
 import asyncio
-import signal
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import httpx
@@ -13,8 +12,7 @@ from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
 from tests.server.mcp.support import NEW, names, over_http
-from tests.support.client import KEY, add_provider, eventually, request, start_addi, streamed
-from tests.support.systems import windows_lacks
+from tests.support.client import KEY, add_provider, ask_to_end, eventually, request, start_addi, streamed
 
 URL = "https://api.example.test/v1"
 #: More than an event loop has threads.
@@ -131,7 +129,6 @@ def test_quitting_still_erases_deleted_keys_from_a_keyring_that_answers(service,
     assert not system_keyring.entries()
 
 
-@windows_lacks("SIGTERM")
 @pytest.mark.parametrize("arguments", [["serve"], []], ids=["headless", "window"])
 def test_addi_ends_while_requests_and_an_erasure_wait(home, upstream, slow_keyring, threads, arguments):
     add_provider(home, upstream.url)
@@ -144,7 +141,7 @@ def test_addi_ends_while_requests_and_an_erasure_wait(home, upstream, slow_keyri
             url, headers = f"{home.state.value.url}/v1", {"authorization": f"Bearer {home.state.value.token}"}
             threads.submit(httpx.post, f"{url}/chat/completions", headers=headers, json=request(), verify=False)
             assert any("Unlock it" in line for line in process.stderr)
-            process.send_signal(signal.SIGTERM)
+            ask_to_end(process)
             assert process.wait(20) == 0
         finally:
             process.kill()
