@@ -135,7 +135,8 @@ class Palette(QWidget):
             QApplication.sendEvent(self.list, event)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             # Someone who types fast means the best of all matches, not of those that have been read so far.
-            self._is_chosen = self.is_loading and not self._has_moved
+            is_exact = bool(self._shown) and self._shown[0].title == self.box.text().strip().casefold()
+            self._is_chosen = self.is_loading and not (self._has_moved or is_exact)
             if not self._is_chosen:
                 self._choose()
         elif event.key() == Qt.Key.Key_Escape:
