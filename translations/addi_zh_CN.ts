@@ -844,6 +844,14 @@
       <translation>复制回复</translation>
     </message>
     <message>
+      <source>Copy the base URL</source>
+      <translation>复制基础 URL</translation>
+    </message>
+    <message>
+      <source>Copy the local token</source>
+      <translation>复制本地令牌</translation>
+    </message>
+    <message>
       <source>Copy {name}</source>
       <translation>复制{name}</translation>
     </message>

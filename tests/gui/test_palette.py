@@ -74,6 +74,10 @@ def test_commands_run_and_settings_get_the_focus(user, window, service):
     user.until(lambda: user.find("Keep statistics").hasFocus() and user.find("Keep statistics").visibleRegion())
     user.go_to("pause")
     assert service.host.paused
+    user.go_to("copy token")
+    assert QApplication.clipboard().text() == service.home.state.value.token
+    user.go_to("copy url")
+    assert QApplication.clipboard().text() == f"{service.host.url}/v1"
     user.go_to("new tool")
     user.until(lambda: user.front.windowTitle() == "New tool")
 

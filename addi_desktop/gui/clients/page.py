@@ -1,16 +1,17 @@
 """The editors, the terminal agents, and the settings for any other client."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QLineEdit
 
+from addi_desktop.clients.terminal.connections import AGENTS
 from addi_desktop.clients.vscode.connections import Status
 from addi_desktop.gui.clients.agents import AgentCards
 from addi_desktop.gui.clients.card import card
 from addi_desktop.gui.clients.trial import ConnectionTrial
-from addi_desktop.gui.context import GuiContext, Page
+from addi_desktop.gui.context import GuiContext, Offer, Page
 from addi_desktop.gui.dialogs import ask, pick_folder
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.status import editor_text
@@ -23,6 +24,7 @@ from addi_desktop.gui.widgets import (
     icon_button,
     label,
     row,
+    scroll_to,
     scrolling,
 )
 from addi_desktop.i18n import Phrase, tr
@@ -88,6 +90,18 @@ class ClientsPage(Page):
     def is_dirty(self) -> bool:
         return self._trial.is_running
 
+    @staticmethod
+    def offers(context: GuiContext) -> Iterator[Offer]:
+        yield Offer("VS Code", "editors", icon="clients")
+        yield from (Offer(agent.title, "agents", icon="clients") for agent in AGENTS.values())
+        yield Offer(tr("Copy the base URL"), "url")
+        yield Offer(tr("Copy the local token"), "token")
+
+    def reveal(self, key: object) -> None:
+        if key in ("url", "token"):
+            copy_text(self._url.text() if key == "url" else self.home.state.value.token)
+        scroll_to({"url": self._url, "token": self._token, "agents": self._agents}.get(str(key), self._last_call))
+
     def refresh(self) -> None:
         self._trial.refresh()
         self._agents.refresh()
@@ -125,7 +139,7 @@ class ClientsPage(Page):
 
     async def _replace(self, status: Status) -> None:
         text = tr("Replace the other installation's entry? If Settings Sync is on, that computer will get this one.")
-        if await ask(self, text, tr("Replace")):
+        if await ask(self, text, tr("Replace"), risky=True):
             self._do(self.service.connections.connect, status.editor.folder, True)
 
     async def _choose(self) -> None:
