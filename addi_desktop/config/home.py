@@ -192,7 +192,7 @@ class Home:
     def set_key(self, provider_id: str, key: str, meant_for: str = "") -> None:
         """Sets the first key. `meant_for` is the address that the user saw, which a sync may have changed since."""
         self.refresh()
-        provider = _provider(self.config.value, provider_id)
+        provider = saved_provider(self.config.value, provider_id)
         if meant_for and origin(meant_for) != origin(provider.api_endpoint):
             raise address_changed(provider)
         self.save_provider(provider, replace(self.vault.access(provider), key=key, key_variable=""))
@@ -200,7 +200,7 @@ class Home:
     def save_models(self, provider_id: str, models: Sequence[Model]) -> None:
         """Adds or updates models, by sid. A model that changes its upstream id is another model to clients."""
         with self.saving() as save:
-            provider = _provider(save.config, provider_id)
+            provider = saved_provider(save.config, provider_id)
             positions = {model.sid: index for index, model in enumerate(provider.models)}
             for model in models:
                 saved = model.model_copy(update={"sid": model.sid or new_id(), "public_id": ""})
@@ -212,26 +212,34 @@ class Home:
                 provider.models[index] = saved
             place(save.config.providers, provider, save.seal(provider, self.vault.access(provider)))
 
-    def set_visible(self, refs: Collection[Ref], visible: bool) -> None:
-        """Showing takes back the last hiding: what was hidden before that stays so, unless nothing else is chosen."""
+    def set_visible(self, refs: Collection[Ref], visible: bool) -> dict[Ref, Model]:
+        """Returns those that it changed.
+
+        Showing takes back the last hiding: what was hidden before that stays so, unless nothing else is chosen.
+        """
         wanted = set(refs)
         with self.config.edit() as config:
             every = {(provider.id, model.sid): model for provider, model in config.all_models()}
             chosen = {ref for ref in every if ref in wanted or (ref[0], None) in wanted}
             hidden = {ref for ref in chosen if not every[ref].is_user_selectable}
-            for ref in (hidden.difference(self.state.value.hidden_before) or hidden) if visible else chosen:
+            changed = (hidden.difference(self.state.value.hidden_before) or hidden) if visible else chosen - hidden
+            for ref in changed:
                 every[ref].is_user_selectable = visible
         with self.state.edit() as state:
             others = (every.keys() - chosen).intersection(state.hidden_before)
             state.hidden_before = sorted(others if visible else others | hidden)
+        return {ref: every[ref] for ref in changed}
 
-    def set_enabled(self, provider_ids: Collection[str], enabled: bool) -> None:
+    def set_enabled(self, provider_ids: Collection[str], enabled: bool) -> list[str]:
+        """Returns those that it switched."""
         with self.config.edit() as config:
-            for provider_id in provider_ids:
-                _provider(config, provider_id).enabled = enabled
+            switched = [one for one in provider_ids if saved_provider(config, one).enabled != enabled]
+            for provider_id in switched:
+                saved_provider(config, provider_id).enabled = enabled
+        return switched
 
     def duplicate(self, ref: Ref) -> Ref:
-        provider, access = self.vault.reveal(_provider(self.config.value, ref[0]))
+        provider, access = self.vault.reveal(saved_provider(self.config.value, ref[0]))
         if model := provider.model(ref[1] or ""):
             model.sid, model.name = new_id(), tr("{name} copy", name=model.title)
             self.save_models(provider.id, [model])
@@ -270,7 +278,7 @@ class Home:
                     if model.public_id in taken:
                         model.public_id = ""
                 if isinstance(item, Model):
-                    _provider(config, entry.provider_id).models.insert(entry.position, item)
+                    saved_provider(config, entry.provider_id).models.insert(entry.position, item)
                 elif not config.provider(item.id):
                     config.providers.insert(entry.position, item)
                 elif (last := self.state.value.last_import) and item.id in last.ids:
@@ -393,7 +401,7 @@ def place(providers: list[Provider], old: Provider | None, new: Provider) -> Non
         providers.append(new)
 
 
-def _provider(config: Config, provider_id: str) -> Provider:
+def saved_provider(config: Config, provider_id: str) -> Provider:
     if provider := config.provider(provider_id):
         return provider
     raise AddiError("provider_gone", Phrase("This provider has been deleted in the meantime."))

@@ -175,6 +175,10 @@ class Model(Linking):
         return self.name or self.id
 
     @property
+    def is_verified(self) -> bool:
+        return any(origin.source == "measured" for origin in self.origins.values())
+
+    @property
     def named(self) -> list[str]:
         return self.fallbacks
 
