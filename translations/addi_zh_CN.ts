@@ -12,6 +12,10 @@
       <translation>--model 需与 --client 一起使用。VS Code 的模型请在聊天中选择。</translation>
     </message>
     <message>
+      <source>1 model selected</source>
+      <translation>已选择 1 个模型</translation>
+    </message>
+    <message>
       <source>1 request</source>
       <translation>1 次请求</translation>
     </message>
@@ -100,6 +104,10 @@
       <translation>带参数的 shell 需要用 {{0}} 标明脚本路径的位置。</translation>
     </message>
     <message>
+      <source>A sorted list cannot be reordered.</source>
+      <translation>列表已排序，无法手动调整顺序。</translation>
+    </message>
+    <message>
       <source>A step has either run or uses.</source>
       <translation>每个步骤必须有 run 或 uses，且只能有其一。</translation>
     </message>
@@ -172,6 +180,10 @@
       <translation>添加备用模型</translation>
     </message>
     <message>
+      <source>Add fallback…</source>
+      <translation>添加备用模型…</translation>
+    </message>
+    <message>
       <source>Add model</source>
       <translation>添加模型</translation>
     </message>
@@ -192,8 +204,16 @@
       <translation>已添加</translation>
     </message>
     <message>
+      <source>Added a fallback to {what}.</source>
+      <translation>已为 {what} 添加备用模型。</translation>
+    </message>
+    <message>
       <source>Added to Addi's own system prompt.</source>
       <translation>会附加在 Addi 自带的系统提示词之后。</translation>
+    </message>
+    <message>
+      <source>Added {what}.</source>
+      <translation>已添加 {what}。</translation>
     </message>
     <message>
       <source>Addi answers only programs on this computer.</source>
@@ -294,10 +314,6 @@
     <message>
       <source>All other changes have been merged. What you choose here applies on every computer.</source>
       <translation>其他修改均已合并。这里的选择会同步到每台电脑。</translation>
-    </message>
-    <message>
-      <source>All set. Select a provider or a model on the left to change it.</source>
-      <translation>一切就绪。在左侧选择提供商或模型即可修改。</translation>
     </message>
     <message>
       <source>All that is kept</source>
@@ -820,8 +836,16 @@
       <translation>继续</translation>
     </message>
     <message>
+      <source>Copied {what} to {provider}.</source>
+      <translation>已将 {what} 复制到 {provider}。</translation>
+    </message>
+    <message>
       <source>Copilot's agent prompt alone takes about {needed:,} tokens, and this model has room for {room:,}. Give it a larger context window, or use it without tools.</source>
       <translation>仅 Copilot 的智能体提示词就约占 {needed:,} token，而此模型只能容纳 {room:,} 个。请加大上下文窗口，或不带工具使用。</translation>
+    </message>
+    <message>
+      <source>Copy</source>
+      <translation>复制</translation>
     </message>
     <message>
       <source>Copy as curl</source>
@@ -852,12 +876,28 @@
       <translation>复制本地令牌</translation>
     </message>
     <message>
+      <source>Copy to another provider</source>
+      <translation>复制到其他提供商</translation>
+    </message>
+    <message>
+      <source>Copy to another provider…</source>
+      <translation>复制到其他提供商…</translation>
+    </message>
+    <message>
+      <source>Copy to…</source>
+      <translation>复制到…</translation>
+    </message>
+    <message>
       <source>Copy {name}</source>
       <translation>复制{name}</translation>
     </message>
     <message>
       <source>Cost</source>
       <translation>费用</translation>
+    </message>
+    <message>
+      <source>Cost today</source>
+      <translation>今日费用</translation>
     </message>
     <message>
       <source>Create</source>
@@ -940,12 +980,8 @@
       <translation>删除聊天“{title}”？其中的文件修改会保留，且无法再撤销。</translation>
     </message>
     <message>
-      <source>Deleted {count} items.</source>
-      <translation>已删除 {count} 项。</translation>
-    </message>
-    <message>
-      <source>Deleted {name}.</source>
-      <translation>已删除 {name}。</translation>
+      <source>Deleted {what}.</source>
+      <translation>已删除 {what}。</translation>
     </message>
     <message>
       <source>Deployment names</source>
@@ -1012,10 +1048,6 @@
       <translation>连接测试</translation>
     </message>
     <message>
-      <source>Done</source>
-      <translation>完成</translation>
-    </message>
-    <message>
       <source>Done in {seconds:.1f} s.</source>
       <translation>已完成，用时 {seconds:.1f} 秒。</translation>
     </message>
@@ -1032,12 +1064,24 @@
       <translation>耗时</translation>
     </message>
     <message>
+      <source>Each its own</source>
+      <translation>各自自动确定</translation>
+    </message>
+    <message>
       <source>Edit</source>
       <translation>编辑</translation>
     </message>
     <message>
       <source>Edit message</source>
       <translation>编辑消息</translation>
+    </message>
+    <message>
+      <source>Edit model</source>
+      <translation>编辑模型</translation>
+    </message>
+    <message>
+      <source>Edited {what}.</source>
+      <translation>已修改 {what}。</translation>
     </message>
     <message>
       <source>Editing a message. The earlier version is kept.</source>
@@ -1198,8 +1242,16 @@
       <translation>失败请求数</translation>
     </message>
     <message>
+      <source>Failed today</source>
+      <translation>今日失败</translation>
+    </message>
+    <message>
       <source>Failed.</source>
       <translation>失败。</translation>
+    </message>
+    <message>
+      <source>Failing</source>
+      <translation>故障中</translation>
     </message>
     <message>
       <source>Failures</source>
@@ -1244,6 +1296,10 @@
     <message>
       <source>Final check</source>
       <translation>最终确认</translation>
+    </message>
+    <message>
+      <source>Finished. Select a model for its evidence.</source>
+      <translation>验证完成。选中模型可查看判定依据。</translation>
     </message>
     <message>
       <source>First token</source>
@@ -1330,6 +1386,14 @@
       <translation>第 {number} 个分组不是 VS Code 的格式。</translation>
     </message>
     <message>
+      <source>Hid {what}.</source>
+      <translation>已隐藏 {what}。</translation>
+    </message>
+    <message>
+      <source>Hidden</source>
+      <translation>已隐藏</translation>
+    </message>
+    <message>
       <source>Hide</source>
       <translation>隐藏</translation>
     </message>
@@ -1412,6 +1476,10 @@
     <message>
       <source>Input {input:,}, output {output:,}.</source>
       <translation>输入 {input:,}，输出 {output:,}。</translation>
+    </message>
+    <message>
+      <source>It answers when they fail, after the fallbacks that they have, and gets their prompts.</source>
+      <translation>所选模型出错时，提示词会转给它来回答。它排在已有的备用模型之后。</translation>
     </message>
     <message>
       <source>It can change the whole system.</source>
@@ -1560,6 +1628,10 @@
     <message>
       <source>Keys do not follow redirects. If you trust that address, enter it as the endpoint.</source>
       <translation>密钥不会随重定向发送。若信任该地址，请将其填为接口地址。</translation>
+    </message>
+    <message>
+      <source>Keys, secret headers, prices and fallbacks stay behind. Ids that it already has are skipped.</source>
+      <translation>密钥、机密请求头、价格和备用模型不会复制。目标提供商已有的模型会跳过。</translation>
     </message>
     <message>
       <source>Kimi (China)</source>
@@ -1742,6 +1814,10 @@
       <translation>MiniMax（国际）</translation>
     </message>
     <message>
+      <source>Mixed</source>
+      <translation>多个值</translation>
+    </message>
+    <message>
       <source>Mode</source>
       <translation>模式</translation>
     </message>
@@ -1752,6 +1828,10 @@
     <message>
       <source>Model id</source>
       <translation>模型 ID</translation>
+    </message>
+    <message>
+      <source>Model ids, in order</source>
+      <translation>按顺序填写模型 ID</translation>
     </message>
     <message>
       <source>Model of {name}</source>
@@ -1792,6 +1872,10 @@
     <message>
       <source>Move {path} to the trash?</source>
       <translation>要把 {path} 移到回收站吗？</translation>
+    </message>
+    <message>
+      <source>Moved {what}.</source>
+      <translation>已移动 {what}。</translation>
     </message>
     <message>
       <source>Name</source>
@@ -1886,6 +1970,14 @@
       <translation>已不再需要：{lesson}</translation>
     </message>
     <message>
+      <source>No model has the id {id}.</source>
+      <translation>找不到 ID 为 {id} 的模型。</translation>
+    </message>
+    <message>
+      <source>No model matches</source>
+      <translation>没有符合条件的模型</translation>
+    </message>
+    <message>
       <source>No model matches.</source>
       <translation>没有找到相关模型。</translation>
     </message>
@@ -1900,6 +1992,10 @@
     <message>
       <source>No problems found.</source>
       <translation>未发现问题。</translation>
+    </message>
+    <message>
+      <source>No provider is failing.</source>
+      <translation>各提供商均未发现故障。</translation>
     </message>
     <message>
       <source>No request yet</source>
@@ -1930,12 +2026,24 @@
       <translation>未连接</translation>
     </message>
     <message>
+      <source>Not counted, for lack of a price: {count:,}.</source>
+      <translation>有 {count:,} 个模型价格未知，未计入。</translation>
+    </message>
+    <message>
+      <source>Not failing</source>
+      <translation>无故障</translation>
+    </message>
+    <message>
       <source>Not for chat</source>
       <translation>非聊天模型</translation>
     </message>
     <message>
       <source>Not found: {names}. Start one once, or run addi connect --client NAME.</source>
       <translation>未找到：{names}。请先启动一次，或运行 addi connect --client 名称。</translation>
+    </message>
+    <message>
+      <source>Not hidden</source>
+      <translation>未隐藏</translation>
     </message>
     <message>
       <source>Not listed</source>
@@ -2054,12 +2162,24 @@
       <translation>每行一个“名称: 值”。敏感的值会与密钥一同保存，并显示为 ****。</translation>
     </message>
     <message>
+      <source>Only the fields that you change are saved.</source>
+      <translation>只保存你改动过的字段。</translation>
+    </message>
+    <message>
       <source>Only the first {count:,} characters are tried.</source>
       <translation>只测试前 {count:,} 个字符。</translation>
     </message>
     <message>
       <source>Open Addi</source>
       <translation>打开 Addi</translation>
+    </message>
+    <message>
+      <source>Open Clients</source>
+      <translation>查看客户端</translation>
+    </message>
+    <message>
+      <source>Open provider</source>
+      <translation>查看提供商</translation>
     </message>
     <message>
       <source>OpenAI-compatible</source>
@@ -2124,6 +2244,10 @@
     <message>
       <source>Pages</source>
       <translation>页面</translation>
+    </message>
+    <message>
+      <source>Partly undecided</source>
+      <translation>部分无法判定</translation>
     </message>
     <message>
       <source>Passed</source>
@@ -2422,6 +2546,10 @@
       <translation>改正之前，对此模型的请求都会失败。</translation>
     </message>
     <message>
+      <source>Requests today</source>
+      <translation>今日请求</translation>
+    </message>
+    <message>
       <source>Requests without a price</source>
       <translation>没有价格的请求数</translation>
     </message>
@@ -2538,12 +2666,20 @@
       <translation>要保存对“{name}”的更改吗？</translation>
     </message>
     <message>
+      <source>Save what has been found so far?</source>
+      <translation>要保存已有的检测结果吗？</translation>
+    </message>
+    <message>
       <source>Saved</source>
       <translation>已保存</translation>
     </message>
     <message>
       <source>Saved chats</source>
       <translation>已保存的聊天</translation>
+    </message>
+    <message>
+      <source>Saved the findings for {what}.</source>
+      <translation>已保存 {what} 的检测结果。</translation>
     </message>
     <message>
       <source>Saved.</source>
@@ -2584,10 +2720,6 @@
     <message>
       <source>Seconds to the first token</source>
       <translation>首 token 用时（秒）</translation>
-    </message>
-    <message>
-      <source>Select one to edit it. Right-click to hide, show or delete them all.</source>
-      <translation>只选一项即可编辑。右键可一并隐藏、显示或删除所选各项。</translation>
     </message>
     <message>
       <source>Send</source>
@@ -2650,6 +2782,10 @@
       <translation>显示</translation>
     </message>
     <message>
+      <source>Show all models</source>
+      <translation>显示全部模型</translation>
+    </message>
+    <message>
       <source>Show embedding, speech, image and retired models ({count})</source>
       <translation>显示嵌入、语音、图像及已弃用的模型（{count}）</translation>
     </message>
@@ -2668,6 +2804,10 @@
     <message>
       <source>Show log</source>
       <translation>查看日志</translation>
+    </message>
+    <message>
+      <source>Show or hide in VS Code</source>
+      <translation>在 VS Code 中显示或隐藏</translation>
     </message>
     <message>
       <source>Show these requests</source>
@@ -2782,6 +2922,10 @@ Undo those changes before it answers again?</source>
       <translation>停止并离开</translation>
     </message>
     <message>
+      <source>Stop sorting</source>
+      <translation>取消排序</translation>
+    </message>
+    <message>
       <source>Stop syncing</source>
       <translation>停止同步</translation>
     </message>
@@ -2830,6 +2974,10 @@ Undo those changes before it answers again?</source>
       <translation>停用提供商</translation>
     </message>
     <message>
+      <source>Switch provider off or on</source>
+      <translation>停用或启用提供商</translation>
+    </message>
+    <message>
       <source>Switch provider on</source>
       <translation>启用提供商</translation>
     </message>
@@ -2842,12 +2990,20 @@ Undo those changes before it answers again?</source>
       <translation>未对 MCP 开放。</translation>
     </message>
     <message>
+      <source>Switched off {what}.</source>
+      <translation>已停用 {what}。</translation>
+    </message>
+    <message>
       <source>Switched off, and not listed: {names}</source>
       <translation>已停用，未列出：{names}</translation>
     </message>
     <message>
       <source>Switched on</source>
       <translation>启用</translation>
+    </message>
+    <message>
+      <source>Switched on {what}.</source>
+      <translation>已启用 {what}。</translation>
     </message>
     <message>
       <source>Sync through a folder…</source>
@@ -2896,6 +3052,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>Text is expected here. Put it in quotes if it starts with a bracket.</source>
       <translation>此处应为文本。如果以括号开头，请加上引号。</translation>
+    </message>
+    <message>
+      <source>That costs about {usual}, or up to {high} if they think at length.</source>
+      <translation>预计花费 {usual}；若模型思考较久，可能达到 {high}。</translation>
     </message>
     <message>
       <source>The JSON is nested too deeply.</source>
@@ -3464,6 +3624,10 @@ Undo those changes before it answers again?</source>
       <translation>退出后，{names} 将无法使用，直到再次启动 Addi。</translation>
     </message>
     <message>
+      <source>They have that fallback already.</source>
+      <translation>所选模型已有这个备用模型。</translation>
+    </message>
+    <message>
       <source>Thinking</source>
       <translation>思考</translation>
     </message>
@@ -3530,6 +3694,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>This line has a {name} where YAML needs a plain space or colon.</source>
       <translation>此行在 YAML 需要普通空格或半角冒号的位置使用了 {name}。</translation>
+    </message>
+    <message>
+      <source>This model has been deleted in the meantime.</source>
+      <translation>这个模型刚刚已被删除。</translation>
     </message>
     <message>
       <source>This model is missing, is switched off or has no vision. Pick another.</source>
@@ -3608,6 +3776,10 @@ Undo those changes before it answers again?</source>
       <translation>此工作区的工具还未加载。这些工具能以你的身份运行任何程序，请先检查内容再信任。</translation>
     </message>
     <message>
+      <source>Those with a known price cost nothing extra.</source>
+      <translation>价格已知的模型不会产生额外费用。</translation>
+    </message>
+    <message>
       <source>Three steps, about a minute.</source>
       <translation>只需三步，大约一分钟。</translation>
     </message>
@@ -3620,6 +3792,10 @@ Undo those changes before it answers again?</source>
       <translation>全不选</translation>
     </message>
     <message>
+      <source>Tick the models to verify.</source>
+      <translation>请勾选要验证的模型。</translation>
+    </message>
+    <message>
       <source>Tick them in the provider's list. Their limits and abilities are filled in.</source>
       <translation>在提供商的列表中勾选模型，上限和能力会自动填好。</translation>
     </message>
@@ -3628,8 +3804,8 @@ Undo those changes before it answers again?</source>
       <translation>已勾选：{box}</translation>
     </message>
     <message>
-      <source>Ticked: {count}, at about 1,000 tokens each. Used so far: {used:,}.</source>
-      <translation>已勾选 {count} 个，每个约消耗 1,000 token。目前已用 {used:,} 个。</translation>
+      <source>Ticked: {count:,}, about {tokens:,} tokens.</source>
+      <translation>已勾选 {count:,} 个，约需 {tokens:,} 个 token。</translation>
     </message>
     <message>
       <source>Time</source>
@@ -3780,10 +3956,6 @@ Undo those changes before it answers again?</source>
       <translation>撤销</translation>
     </message>
     <message>
-      <source>Undo delete</source>
-      <translation>撤销删除</translation>
-    </message>
-    <message>
       <source>Undo them first</source>
       <translation>先撤销</translation>
     </message>
@@ -3792,8 +3964,20 @@ Undo those changes before it answers again?</source>
       <translation>撤销中断（{cause}），请重试。</translation>
     </message>
     <message>
+      <source>Undone: {change}</source>
+      <translation>已撤销“{change}”</translation>
+    </message>
+    <message>
       <source>Undone: {paths}</source>
       <translation>已撤销：{paths}</translation>
+    </message>
+    <message>
+      <source>Unhid {what}.</source>
+      <translation>已取消隐藏 {what}。</translation>
+    </message>
+    <message>
+      <source>Unhide</source>
+      <translation>取消隐藏</translation>
     </message>
     <message>
       <source>Unicode has no such property</source>
@@ -3834,6 +4018,14 @@ Undo those changes before it answers again?</source>
     <message>
       <source>Untitled</source>
       <translation>未命名</translation>
+    </message>
+    <message>
+      <source>Unverified</source>
+      <translation>未验证</translation>
+    </message>
+    <message>
+      <source>Unverified: {count:,}</source>
+      <translation>{count:,} 个未验证</translation>
     </message>
     <message>
       <source>Update from a file…</source>
@@ -3904,6 +4096,10 @@ Undo those changes before it answers again?</source>
       <translation>VS Code：未连接</translation>
     </message>
     <message>
+      <source>Verified</source>
+      <translation>已验证</translation>
+    </message>
+    <message>
       <source>Verify</source>
       <translation>验证</translation>
     </message>
@@ -3912,16 +4108,20 @@ Undo those changes before it answers again?</source>
       <translation>验证与检测</translation>
     </message>
     <message>
-      <source>Verify &amp; Detect: {provider}</source>
-      <translation>验证与检测：{provider}</translation>
-    </message>
-    <message>
       <source>Verify all models…</source>
       <translation>验证所有模型…</translation>
     </message>
     <message>
+      <source>Verify the selected models…</source>
+      <translation>验证所选模型…</translation>
+    </message>
+    <message>
       <source>Verify tries limits on purpose, so its refused requests do not count as failures. Its cost counts.</source>
       <translation>验证会故意试探上限，所以被拒的请求不算失败，但费用照常计入。</translation>
+    </message>
+    <message>
+      <source>Verify…</source>
+      <translation>验证…</translation>
     </message>
     <message>
       <source>Version</source>
@@ -3956,6 +4156,10 @@ Undo those changes before it answers again?</source>
       <translation>已改用 {name}：{cause}</translation>
     </message>
     <message>
+      <source>What has been changed since was left as it is ({count}).</source>
+      <translation>有 {count} 项后来又改动过，这些改动已保留。</translation>
+    </message>
+    <message>
       <source>What your models can do</source>
       <translation>模型能力</translation>
     </message>
@@ -3966,6 +4170,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>Where both apply, {winner} is used: it has the same name.</source>
       <translation>与 {winner} 重名，同时可用时以它为准。</translation>
+    </message>
+    <message>
+      <source>Window of {size} or more</source>
+      <translation>上下文 {size} 及以上</translation>
     </message>
     <message>
       <source>With its aliases filled in, this file is too large.</source>
@@ -4726,6 +4934,30 @@ If this provider has no model list, add models by hand.</source>
       <translation>{cause}，下一个请求会重试</translation>
     </message>
     <message>
+      <source>{count:,} failed</source>
+      <translation>{count:,} 个失败</translation>
+    </message>
+    <message>
+      <source>{count:,} items</source>
+      <translation>{count:,} 项</translation>
+    </message>
+    <message>
+      <source>{count:,} models</source>
+      <translation>{count:,} 个模型</translation>
+    </message>
+    <message>
+      <source>{count:,} models selected</source>
+      <translation>已选择 {count:,} 个模型</translation>
+    </message>
+    <message>
+      <source>{count:,} passed</source>
+      <translation>{count:,} 个通过</translation>
+    </message>
+    <message>
+      <source>{count:,} tokens used</source>
+      <translation>已用 {count:,} 个 token</translation>
+    </message>
+    <message>
       <source>{count} cached</source>
       <translation>缓存命中 {count}</translation>
     </message>
@@ -4762,8 +4994,8 @@ If this provider has no model list, add models by hand.</source>
       <translation>{count} 次请求</translation>
     </message>
     <message>
-      <source>{count} selected</source>
-      <translation>已选择 {count} 项</translation>
+      <source>{count} times</source>
+      <translation>{count} 次</translation>
     </message>
     <message>
       <source>{earlier}
@@ -4802,6 +5034,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{field} was changed on two computers at once. Choose a value in Addi's window, or set a new one.</source>
       <translation>两台电脑同时修改了 {field}。请在 Addi 窗口中选择一个值，或重新设置。</translation>
+    </message>
+    <message>
+      <source>{field}: clear for all of them</source>
+      <translation>清除所选模型的“{field}”</translation>
     </message>
     <message>
       <source>{field}: go back to {value} ({source})</source>
@@ -5192,6 +5428,10 @@ If this provider has no model list, add models by hand.</source>
       <translation>{provider} 还没有地址，请在 Addi 中填写接口地址。</translation>
     </message>
     <message>
+      <source>{provider} has these models already.</source>
+      <translation>{provider} 已有这些模型。</translation>
+    </message>
+    <message>
       <source>{provider} is marked “needs key”: it reads its key from {variable}, which is not set. Set it and restart Addi.</source>
       <translation>{provider} 缺少密钥：它从环境变量 {variable} 读取密钥，但该变量未设置。请设置后重启 Addi。</translation>
     </message>
@@ -5214,6 +5454,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{seconds} s</source>
       <translation>{seconds} 秒</translation>
+    </message>
+    <message>
+      <source>{shown:,} of {every:,} models</source>
+      <translation>{shown:,} / {every:,} 个模型</translation>
     </message>
     <message>
       <source>{speed} tokens/s</source>
@@ -5254,6 +5498,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>~ marks an estimate: the provider did not report its usage.</source>
       <translation>~ 表示估算值：提供商没有报告用量。</translation>
+    </message>
+    <message>
+      <source>“{command}” does not apply to what is selected.</source>
+      <translation>“{command}”不适用于当前所选内容。</translation>
     </message>
   </context>
 </TS>

@@ -12,10 +12,10 @@ from pydantic.alias_generators import to_snake
 
 from addi_desktop.config.types import EFFORTS, INPUT, OUTPUT, TICKS, WINDOW, Model, Origin
 
-SHOWN, STREAMING, RESCUE = "isUserSelectable", "streaming", "rescueToolCalls"
+SHOWN, STREAMING = "isUserSelectable", "streaming"
 FALLBACKS, FAMILY, VERSION, PRICE, BODY = "fallbacks", "family", "version", "price", "extraBody"
 SOURCED = (WINDOW, INPUT, OUTPUT, *TICKS, EFFORTS)
-SHARED = (*SOURCED, SHOWN, STREAMING, RESCUE, FALLBACKS, FAMILY, VERSION, PRICE, BODY)
+SHARED = (*SOURCED, SHOWN, STREAMING, FALLBACKS, FAMILY, VERSION, PRICE, BODY)
 _ATTRIBUTES = {name: to_snake(name) for name in SHARED}
 _BLANKS: dict[str, Any] = {EFFORTS: [], FALLBACKS: [], BODY: {}}
 
@@ -27,7 +27,7 @@ class Mixed(Enum):
 MIXED = Mixed.MIXED
 
 
-class Entry(NamedTuple):
+class StoredEntry(NamedTuple):
     """All that is stored for one value. Fallbacks go by their links, since their names can change."""
 
     value: Any
@@ -62,13 +62,15 @@ def type_in(model: Model, name: str, value: Any) -> None:
         model.origins[name] = Origin(source="typed")
 
 
-def entry_of(model: Model, name: str) -> Entry:
+def entry_of(model: Model, name: str) -> StoredEntry:
     if name == FALLBACKS:
-        return Entry([(link, link) if (link := model.links.get(one)) else (one, "") for one in model.fallbacks])
-    return Entry(model.tick(name) if name in TICKS else getattr(model, _ATTRIBUTES[name]), model.origins.get(name))
+        return StoredEntry([(link, link) if (link := model.links.get(one)) else (one, "") for one in model.fallbacks])
+    return StoredEntry(
+        model.tick(name) if name in TICKS else getattr(model, _ATTRIBUTES[name]), model.origins.get(name)
+    )
 
 
-def put_back(model: Model, name: str, entry: Entry) -> None:
+def put_back(model: Model, name: str, entry: StoredEntry) -> None:
     if name == FALLBACKS:
         model.point_at(dict(entry.value))  # Saving gives them their names.
     elif name in TICKS:

@@ -276,6 +276,10 @@ class Settings(Linking):
     sort_by: Literal["none", "name", "input", "output"] = "none"
     sort_target: Literal["both", "providers", "models"] = "both"
 
+    def sorts(self, kind: str) -> bool:
+        """Whether the "providers" or the "models" are shown in another order than the stored one."""
+        return self.sort_by != "none" and self.sort_target in (kind, "both")
+
     @property
     def named(self) -> list[str]:
         return [self.vision_model] if self.vision_model else []

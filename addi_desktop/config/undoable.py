@@ -6,18 +6,18 @@ That way leaves alone whatever has been changed since, here or on a synced compu
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from addi_desktop.config.copying import copy_for
 from addi_desktop.config.home import Home, Ref, saved_provider
-from addi_desktop.config.links import Link, link_to
+from addi_desktop.config.links import Link, link_to, typed_names
 from addi_desktop.config.shared import (
     FALLBACKS,
     FAMILY,
     SHARED,
     SHOWN,
     VERSION,
-    Entry,
+    StoredEntry,
     entry_of,
     put_back,
     type_in,
@@ -37,7 +37,7 @@ class Done(NamedTuple):
 class _Edited(NamedTuple):
     model_id: str
     #: By name: before and after.
-    entries: dict[str, tuple[Entry, Entry]]
+    entries: dict[str, tuple[StoredEntry, StoredEntry]]
 
 
 def models_in(config: Config, refs: Collection[Ref]) -> Iterator[tuple[Provider, Model]]:
@@ -75,9 +75,10 @@ def set_values(home: Home, refs: Collection[Ref], values: Mapping[str, Any]) -> 
     return change(home, refs, edit)
 
 
-def links_of(config: Config, names: Sequence[str]) -> list[Link]:
+def links_of(config: Config, text: str) -> list[Link]:
+    """For public ids with commas between them."""
     directory, links = config.directory(), []
-    for name in names:
+    for name in cast(list[str], typed_names(text)):
         if len(found := directory.candidates(name)) != 1:
             raise InvalidInput(Phrase("No model has the id {id}.", id=name))
         links.append(found[0])
@@ -100,7 +101,7 @@ def add_fallback(home: Home, refs: Collection[Ref], fallback: Ref) -> Done:
 
 
 def set_visible(home: Home, refs: Collection[Ref], visible: bool) -> Done:
-    entries = {SHOWN: (Entry(not visible), Entry(visible))}
+    entries = {SHOWN: (StoredEntry(not visible), StoredEntry(visible))}
     edits = {ref: _Edited(model.id, entries) for ref, model in home.set_visible(refs, visible).items()}
     return Done(list(edits), partial(_change_back, home, edits))
 

@@ -1,4 +1,4 @@
-"""What can be done to the selected providers and models: the menus, their shortcuts, and undo."""
+"""The menus and shortcuts of the Models page, and which of them the selection allows."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -6,116 +6,125 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QBoxLayout, QMenu
 
-from addi_desktop.config.home import Removed
-from addi_desktop.config.parsing import clean_key
-from addi_desktop.config.types import Model, Provider, required
-from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import Page
-from addi_desktop.gui.dialogs import ask_secret
-from addi_desktop.gui.models.fetch import fetch_models
 from addi_desktop.gui.models.form_pane import FormPane
+from addi_desktop.gui.models.history import UndoHistory
+from addi_desktop.gui.models.operations import Operations
 from addi_desktop.gui.models.tree import ModelTree
-from addi_desktop.gui.models.verify_all import verify_all
 from addi_desktop.gui.transfer import Exchange
-from addi_desktop.gui.widgets import Banner, action, button, clear, copy_text
-from addi_desktop.i18n import tr
+from addi_desktop.gui.widgets import action, shortcut
+from addi_desktop.i18n import Phrase, tr
 
-Key = QKeySequence.StandardKey
+#: By name: the title and the keys. Qt takes Ctrl for ⌘ on macOS.
+COMMANDS = {
+    "add_provider": (Phrase("Add provider"), "Ctrl+Shift+N"),
+    "add_model": (Phrase("Add model"), "Ctrl+N"),
+    "fetch_models": (Phrase("Fetch models…"), "F5"),
+    "overview": (Phrase("Overview"), "Alt+Home"),
+    "edit": (Phrase("Edit"), "F2"),
+    "set_key": (Phrase("Change API key…"), "Ctrl+K"),
+    "verify": (Phrase("Verify all models…"), "F6"),
+    "toggle": (Phrase("Show or hide in VS Code"), "Space"),
+    "switch": (Phrase("Switch provider off or on"), "Ctrl+Shift+O"),
+    "add_fallback": (Phrase("Add fallback…"), "Ctrl+Shift+B"),
+    "copy_to": (Phrase("Copy to another provider…"), "Ctrl+Shift+D"),
+    "duplicate": (Phrase("Duplicate"), "Ctrl+D"),
+    "copy_id": (Phrase("Copy model id"), "Ctrl+C"),
+    "move_up": (Phrase("Move up"), "Alt+Up"),
+    "move_down": (Phrase("Move down"), "Alt+Down"),
+    "delete": (Phrase("Delete"), "Del"),
+    "undo": (Phrase("Undo"), "Ctrl+Z"),
+    "import_file": (Phrase("Import from a file…"), "Ctrl+O"),
+    "import_clipboard": (Phrase("Import from the clipboard…"), "Ctrl+V"),
+    "export": (Phrase("Export…"), "Ctrl+E"),
+}
+#: These keys mean something else in a form, so they need the focus in the tree.
+_IN_TREE = ("toggle", "copy_id", "move_up", "move_down", "delete", "import_clipboard")
+_ALSO_IN_TREE = {"edit": "Return", "delete": "Ctrl+Backspace", "overview": "Esc"}
 
 
 class Commands:
-    def __init__(self, page: Page, tree: ModelTree, pane: FormPane, banners: QBoxLayout) -> None:
-        self._page, self._tree, self._pane, self._banners, self._home = page, tree, pane, banners, page.home
-        self._removed: list[list[Removed]] = []
+    def __init__(self, page: Page, tree: ModelTree, pane: FormPane, history: UndoHistory, banners: QBoxLayout) -> None:
+        self._page, self._tree, self._history, self._home = page, tree, history, page.home
         self._sorting: dict[tuple[str, str], QAction] = {}
+        self.by_name: dict[str, QAction] = {}
+        self.operations = do = Operations(page, tree, pane, history)
+        exchange = Exchange(page, page.context, banners)
 
-        def command(
-            text: str, run: Callable[[], Coroutine[Any, Any, object]], *keys: str | Key, anywhere: bool = False
-        ) -> QAction:
-            return action(page if anywhere else tree, text, lambda: page.spawn(run()), *keys)
+        def command(name: str, run: Callable[[], Coroutine[Any, Any, object]]) -> QAction:
+            make = partial(action, tree) if name in _IN_TREE else partial(shortcut, page)
+            made = self.by_name[name] = make(str(COMMANDS[name][0]), lambda: page.spawn(run()), COMMANDS[name][1])
+            if name in _ALSO_IN_TREE:
+                action(tree, "", made.trigger, _ALSO_IN_TREE[name])
+            return made
 
-        self.add_provider = command(tr("Add provider"), pane.start_new, "Ctrl+Shift+N", anywhere=True)
-        self.add_model = command(tr("Add model"), lambda: pane.start_new(self.provider.id), Key.New, anywhere=True)
-        self.fetch_models = command(tr("Fetch models…"), lambda: self.fetch(self.provider.id), "F5", anywhere=True)
-        self.verify = command(tr("Verify all models…"), self._verify, "F6", anywhere=True)
-        self.edit = command(tr("Edit"), lambda: pane.edit(tree.selected[0], focus=True), "F2", "Return")
-        self.set_key = command(tr("Change API key…"), self._set_key, "Ctrl+K", anywhere=True)
-        self.duplicate = command(tr("Duplicate"), self._duplicate, "Ctrl+D")
-        self.toggle = command("", self._toggle, "Space")
-        self.switch = command("", self._switch, "Ctrl+Shift+O")
-        self.copy_id = action(tree, tr("Copy model id"), self._copy_ids, Key.Copy)
-        self.delete = command(tr("Delete"), self._delete, Key.Delete, "Ctrl+Backspace")
-        self.undo = command(tr("Undo delete"), self._undo, Key.Undo, anywhere=True)
-        self.add_menu, self.context_menu, self.more_menu = QMenu(page), QMenu(page), QMenu(page)
+        self.add_provider = command("add_provider", pane.start_new)
+        self.add_model = command("add_model", lambda: pane.start_new(tree.selected[0][0]))
+        self.fetch_models = command("fetch_models", lambda: self.fetch(tree.selected[0][0]))
+        self.overview = command("overview", lambda: pane.edit(None))
+        self.edit = command("edit", do.edit)
+        self.set_key = command("set_key", lambda: do.set_key(tree.selected[0][0]))
+        self.verify = command("verify", do.verify)
+        self.toggle, self.switch = command("toggle", do.toggle), command("switch", do.switch)
+        self.add_fallback = command("add_fallback", lambda: do.add_fallback(tree.models))
+        self.copy_to, self.duplicate = command("copy_to", do.copy_to), command("duplicate", do.duplicate)
+        self.copy_id = command("copy_id", do.copy_ids)
+        self.move_up = command("move_up", partial(do.shift, down=False))
+        self.move_down = command("move_down", partial(do.shift, down=True))
+        self.delete, self.undo = command("delete", do.delete), command("undo", history.undo)
+        self.import_file = command("import_file", exchange.import_file)
+        self.import_clipboard = command("import_clipboard", exchange.import_clipboard)
+        self.export = command("export", exchange.export)
+        self.fetch = do.fetch
+        self.verify.setIconText(tr("Verify…"))
+        self.copy_to.setIconText(tr("Copy to…"))
+        self.add_fallback.setIconText(self.add_fallback.text())
+        pane.bulk_commands = [self.toggle, self.verify, self.add_fallback, self.copy_to]
+        self._build_menus()
+
+    def refresh(self) -> None:
+        count, has_models, do = len(self._tree.selected), bool(self._tree.models), self.operations
+        is_on, is_shown, config = do.is_any_on(), do.is_any_shown(), self._home.config.value
+        for single in (self.add_model, self.set_key, self.duplicate):
+            single.setEnabled(count == 1)
+        for needing_rows in (self.edit, self.switch, self.delete, self.move_up, self.move_down):
+            needing_rows.setEnabled(count > 0)
+        for needing_models in (self.copy_id, self.toggle, self.add_fallback):
+            needing_models.setEnabled(has_models)
+        self.fetch_models.setEnabled(count == 1 and is_on)
+        self.verify.setEnabled(is_on if count else any(config.offered_models()))
+        self.copy_to.setEnabled(has_models and len(config.providers) > 1)
+        self.export.setEnabled(bool(config.providers))
+        self.undo.setEnabled(self._history.can_undo)
+        self.verify.setText(tr("Verify the selected models…") if count > 1 else tr("Verify all models…"))
+        self.switch.setText(tr("Switch provider off") if is_on or not count else tr("Switch provider on"))
+        self.toggle.setText(tr("Hide in VS Code") if is_shown else tr("Show in VS Code"))
+        self.toggle.setIconText(tr("Hide") if is_shown else tr("Unhide"))
+        for (setting, value), choice in self._sorting.items():
+            choice.setChecked(getattr(config.settings, setting) == value)
+
+    def _build_menus(self) -> None:
+        self.add_menu, self.context_menu, self.more_menu = (QMenu(self._page) for _ in range(3))
         self.add_menu.addActions([self.add_provider, self.add_model, self.fetch_models])
         for group in (
-            [self.edit, self.set_key, self.toggle, self.switch, self.copy_id, self.verify],
-            self.add_menu.actions(),
-            [self.duplicate, self.delete, self.undo],
+            [self.edit, self.toggle, self.verify, self.add_fallback, self.copy_id],
+            [self.add_model, self.fetch_models, self.set_key, self.switch],
+            [self.move_up, self.move_down, self.duplicate, self.copy_to],
+            [self.delete, self.undo],
         ):
             self.context_menu.addActions(group)
             self.context_menu.addSeparator()
-        self.more_menu.addAction(self.verify)
+        self.more_menu.addActions([self.verify, self.undo])
         orders = {"none": tr("None"), "name": tr("Name"), "input": tr("Input limit"), "output": tr("Output limit")}
         self._add_sorting(tr("Sort by"), "sort_by", orders)
         targets = {"both": tr("Providers and models"), "providers": tr("Providers"), "models": tr("Models")}
         self._add_sorting(tr("Apply sorting to"), "sort_target", targets)
         self.more_menu.addSeparator()
-        exchange = Exchange(page, page.context, banners)
-        self.import_file = command(tr("Import from a file…"), exchange.import_file, Key.Open, anywhere=True)
-        self.import_clipboard = command(tr("Import from the clipboard…"), exchange.import_clipboard, Key.Paste)
-        self.export = command(tr("Export…"), exchange.export, "Ctrl+E", anywhere=True)
         self.more_menu.addActions([self.import_file, self.import_clipboard, self.export])
-        tree.customContextMenuRequested.connect(self._pop_up)
-
-    @property
-    def provider(self) -> Provider:
-        """That of the first selected row. The commands that use it are off while there is none."""
-        provider = self._home.config.value.provider(self._tree.selected[0][0])
-        assert provider
-        return provider
-
-    def refresh(self) -> None:
-        count, models = len(self._tree.selected), self._models()
-        for single in (self.add_model, self.edit, self.set_key, self.duplicate):
-            single.setEnabled(count == 1)
-        is_on = any(provider.enabled for provider in self._providers())
-        for sending in (self.fetch_models, self.verify):
-            sending.setEnabled(count == 1 and is_on)
-        self.switch.setEnabled(count > 0)
-        self.switch.setText(tr("Switch provider off") if is_on or not count else tr("Switch provider on"))
-        self.delete.setEnabled(count > 0)
-        self.export.setEnabled(bool(self._home.config.value.providers))
-        self.undo.setEnabled(bool(self._removed))
-        self.copy_id.setEnabled(bool(models))
-        self.toggle.setEnabled(bool(models))
-        self.toggle.setText(tr("Hide in VS Code") if self._any_shown() else tr("Show in VS Code"))
-        for (setting, value), choice in self._sorting.items():
-            choice.setChecked(getattr(self._home.config.value.settings, setting) == value)
-
-    async def fetch(self, provider_id: str) -> None:
-        provider = self._home.config.value.provider(provider_id)
-        added = provider and await fetch_models(self._page, self._page.context, provider)
-        if added and not (self._page.service.has_clients or self._pane.is_dirty):
-            await self._pane.edit(None)  # The guide shows the step that is left.
-
-    async def fetch_for_newest(self) -> None:
-        await self.fetch(self._home.config.value.providers[-1].id)
-
-    def _providers(self) -> list[Provider]:
-        ids = {provider_id for provider_id, _ in self._tree.selected}
-        return [provider for provider in self._home.config.value.providers if provider.id in ids]
-
-    def _models(self) -> list[Model]:
-        refs = set(self._tree.selected)
-        every = self._home.config.value.all_models() if refs else ()
-        return [model for owner, model in every if (owner.id, model.sid) in refs or (owner.id, None) in refs]
-
-    def _any_shown(self) -> bool:
-        return any(model.is_user_selectable for model in self._models())
+        self._tree.customContextMenuRequested.connect(self._pop_up)
 
     def _add_sorting(self, title: str, setting: str, options: dict[str, str]) -> None:
         menu, group = self.more_menu.addMenu(title), QActionGroup(self._page)
@@ -128,70 +137,5 @@ class Commands:
         self._page.spawn(asyncio.to_thread(self._home.set_settings, **{setting: value}))
 
     def _pop_up(self, point: QPoint) -> None:
-        self.context_menu.popup(self._tree.viewport().mapToGlobal(point))
-
-    def _copy_ids(self) -> None:
-        copy_text("\n".join(model.public_id for model in self._models()))
-
-    async def _verify(self) -> None:
-        if await self._pane.may_leave() and self._tree.selected:
-            await verify_all(self._page, self._page.context, self.provider)
-
-    async def _toggle(self) -> None:
-        await asyncio.to_thread(self._home.set_visible, self._tree.selected, not self._any_shown())
-
-    async def _switch(self) -> None:
-        providers = self._providers()
-        is_on = any(provider.enabled for provider in providers)
-        await asyncio.to_thread(self._home.set_enabled, [provider.id for provider in providers], not is_on)
-
-    async def _set_key(self) -> None:
-        provider = self.provider
-        text = tr("Paste the key for {provider} ({url}).", provider=provider.name, url=provider.api_endpoint)
-        if self._home.vault.access(provider).more_keys:
-            text += "\n" + tr("It replaces the first of its keys. Change the others in the provider's form.")
-        if key := await ask_secret(self._page, tr("API key"), text, tr("API key"), lambda t: required(clean_key(t))):
-            save = partial(self._home.set_key, provider.id, key, provider.api_endpoint)
-            await self._page.context.with_keys(self._page, save)
-
-    async def _duplicate(self) -> None:
-        ref = self._tree.selected[0]
-        if await self._pane.may_leave():
-            copy = await self._page.context.with_keys(self._page, partial(self._home.duplicate, ref))
-            self._tree.refresh()
-            await self._pane.edit(copy, focus=True)
-
-    async def _delete(self) -> None:
-        refs = self._tree.selected
-        if await self._pane.may_leave():
-            self._removed.append(await asyncio.to_thread(self._home.delete, refs))
-            self._offer_undo()
-
-    async def _undo(self) -> None:
-        removed = self._removed.pop()
-        try:
-            await asyncio.to_thread(self._home.restore, removed)
-        except AddiError:
-            self._removed.append(removed)
-            raise
-        self._offer_undo()
-
-    async def _make_final(self) -> None:
-        self._removed.clear()
-        self._offer_undo()
-        await asyncio.to_thread(self._home.purge)
-
-    def _offer_undo(self) -> None:
-        clear(self._banners)
-        self._page.refresh()
-        if self._removed:
-            names = [
-                entry.item.title if isinstance(entry.item, Model) else entry.item.name for entry in self._removed[-1]
-            ]
-            text = (
-                tr("Deleted {name}.", name=names[0])
-                if len(names) == 1
-                else tr("Deleted {count} items.", count=len(names))
-            )
-            undo = button(tr("Undo"), self.undo.trigger)
-            self._banners.addWidget(Banner(text, "info", undo, on_close=lambda: self._page.spawn(self._make_final())))
+        menu = self.context_menu if self._tree.selected else self.add_menu
+        menu.popup(self._tree.viewport().mapToGlobal(point))

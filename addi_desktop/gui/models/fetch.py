@@ -16,7 +16,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.models.deployments import DeploymentsDialog
-from addi_desktop.gui.models.tree import abilities_of
+from addi_desktop.gui.models.rows import abilities_of
 from addi_desktop.gui.theme import colour
 from addi_desktop.gui.widgets import button, frame, label, restyle, row, search_box, tooltip
 from addi_desktop.i18n import tr

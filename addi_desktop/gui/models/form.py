@@ -28,6 +28,7 @@ from addi_desktop.gui.widgets import (
     restyle,
     row,
     scrolling,
+    shortcut,
 )
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.masking import HIDDEN, scrub
@@ -47,6 +48,8 @@ class Form(QWidget):
     def __init__(self, context: GuiContext, ref: Ref) -> None:
         super().__init__()
         self.context, self.home, self.ref = context, context.home, ref
+        #: What the tree has selected beside it.
+        self.refs = [ref]
         self.fields: list[Field] = []
         self.title, self.message = Elided("", "title"), label()
         self._needs = label("", "warning")
@@ -56,7 +59,8 @@ class Form(QWidget):
         self._loaded: object = None
         self._saving = False
         self.saved_headers: Mapping[str, str] = {}
-        action(self, "", self._start_saving, QKeySequence.StandardKey.Save, "Return", "Enter")
+        action(self, "", self._start_saving, "Return", "Enter")
+        shortcut(self, "", self._start_saving, QKeySequence.StandardKey.Save)
 
     def stored(self) -> object:
         """What is saved now, or None."""

@@ -1,12 +1,16 @@
 """The right side of the Models page: one form at a time, which is never left with unsaved text unasked."""
 
+import asyncio
+
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget
 
 from addi_desktop.config.home import Ref
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.models.form import Form
+from addi_desktop.gui.models.history import UndoHistory
 from addi_desktop.gui.models.model_form import ModelForm
 from addi_desktop.gui.models.provider_form import ProviderForm
 from addi_desktop.gui.models.tree import ModelTree
@@ -14,7 +18,7 @@ from addi_desktop.i18n import tr
 
 
 class FormPane(QStackedWidget):
-    """It keeps the tree's selection on its form. Without a form, it shows the widget that was added first.
+    """It keeps the tree's selection on its form. Without a form, it shows another of its widgets.
 
     Signals: `saved` (the form's ref, and whether that is new), `switched` (`edit` has shown what was asked for).
     """
@@ -22,9 +26,11 @@ class FormPane(QStackedWidget):
     saved = Signal(object, bool)
     switched = Signal()
 
-    def __init__(self, context: GuiContext, tree: ModelTree) -> None:
+    def __init__(self, context: GuiContext, tree: ModelTree, history: UndoHistory) -> None:
         super().__init__()
-        self._context, self._tree = context, tree
+        self._context, self._tree, self._history = context, tree, history
+        #: Those that the form for several models has as buttons.
+        self.bulk_commands: list[QAction] = []
         self.form: Form | None = None
 
     @property
@@ -51,7 +57,7 @@ class FormPane(QStackedWidget):
         """Shows the form for `ref`, or none."""
         if not (self.form and self.form.ref == ref):
             if not await self.may_leave():
-                self._tree.select(*([self.form.ref] if self.form else []))
+                self._tree.select(*(self.form.refs if self.form else []))
                 return
             self._show(ref and (ModelForm(self._context, *ref) if ref[1] else ProviderForm(self._context, ref[0])))
         self._tree.select(*filter(None, [ref]))
@@ -59,12 +65,26 @@ class FormPane(QStackedWidget):
         if focus and self.form:
             self.form.setFocus()
 
-    async def put_away(self) -> None:
-        """Shows no form, and leaves the selection as it is."""
-        if await self.may_leave():
-            self._show(None)
+    async def follow(self) -> None:
+        """Goes by the selection as it is when this runs, which may be a few clicks later."""
+        if len(selected := self._tree.selected) == 1:
+            await self.edit(selected[0])
+        elif selected or (self.form and not self.form.ref[0]):
+            await self._edit_many()
+
+    async def _edit_many(self) -> None:
+        """Shows the form for the selected models, or none, and leaves the selection as it is."""
+        from addi_desktop.gui.models.bulk_form import BulkForm, in_common
+
+        home, selected, refs = self._context.home, self._tree.selected, self._tree.models
+        if self.form and self.form.refs == refs:
+            return
+        if not await self.may_leave():
+            self._tree.select(*(self.form.refs if self.form else []))
         else:
-            self._tree.select(*([self.form.ref] if self.form else []))
+            found = await asyncio.to_thread(in_common, home, home.config.value, refs)
+            if selected == self._tree.selected and not self.is_dirty:
+                self._show(BulkForm(self._context, self._history, self.bulk_commands, refs, found) if refs else None)
         self.switched.emit()
 
     async def start_new(self, provider_id: str | None = None) -> None:
@@ -77,14 +97,20 @@ class FormPane(QStackedWidget):
     def _show(self, form: Form | None) -> None:
         if self.form:
             self.removeWidget(self.form)
+            self.form.hide()
             self.form.deleteLater()
         self.form = form
         if form:
             self.setCurrentIndex(self.addWidget(form))
             form.saved.connect(self.saved)
-            form.abandoned.connect(lambda: self._show(None))
+            form.abandoned.connect(lambda: self._context.spawn(self, self._abandon()))
             if isinstance(form, ProviderForm):
                 form.fetching.connect(lambda: self._context.spawn(self, self._fetch(form)))
+
+    async def _abandon(self) -> None:
+        self._show(None)
+        self.switched.emit()
+        await self.follow()
 
     async def _fetch(self, form: ProviderForm) -> None:
         if (form.stored() and not form.is_dirty) or await form.save(quietly=True):

@@ -1,4 +1,4 @@
-"""What the Models page shows while nothing is selected: the three steps to a first chat."""
+"""What the Models page shows until set-up is done: the three steps to a first chat."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,7 +10,7 @@ from addi_desktop.i18n import tr
 class Guide(QWidget):
     def __init__(self, context: GuiContext, add_provider: Handler, fetch: Handler, bring_in: Handler) -> None:
         super().__init__()
-        self._service, self._intro = context.service, label("", "muted")
+        self._service = context.service
         steps = (
             (tr("Add a provider"), tr("Search for a service or a local server, and paste its key.")),
             (tr("Add models"), tr("Tick them in the provider's list. Their limits and abilities are filled in.")),
@@ -33,7 +33,7 @@ class Guide(QWidget):
             cards.append(frame(layout, "card"))
         body = column(
             label(tr("Any model in Copilot Chat"), "title"),
-            self._intro,
+            label(tr("Three steps, about a minute."), "muted"),
             8,
             *cards,
             8,
@@ -44,11 +44,13 @@ class Guide(QWidget):
         )
         self.setLayout(column(scrolling(body, 680)))
 
-    def refresh(self) -> None:
+    @property
+    def steps_done(self) -> list[bool]:
         config = self._service.home.config.value
-        done = [bool(config.providers), any(config.all_models()), self._service.has_clients]
-        finished = tr("All set. Select a provider or a model on the left to change it.")
-        self._intro.setText(finished if all(done) else tr("Three steps, about a minute."))
+        return [bool(config.providers), any(config.all_models()), self._service.has_clients]
+
+    def refresh(self) -> None:
+        done = self.steps_done
         for index, (mark, made) in enumerate(zip(self._marks, self.buttons, strict=True)):
             mark.setText("✓" if done[index] else str(index + 1))
             restyle(mark, "role", "good" if done[index] else "heading")

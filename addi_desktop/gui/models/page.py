@@ -1,17 +1,24 @@
-"""The Models page: the tree on the left, and on the right the form for what is selected."""
+"""The Models page: the tree on the left, and on the right the form for what is selected, or the overview."""
 
 import asyncio
+from collections.abc import Iterator
+from functools import cached_property
 
 from PySide6.QtGui import QKeySequence
 
 from addi_desktop.config.home import Ref
-from addi_desktop.gui.context import GuiContext, Page
-from addi_desktop.gui.models.commands import Commands
+from addi_desktop.gui.context import GuiContext, Offer, Page
+from addi_desktop.gui.models.commands import COMMANDS, Commands
+from addi_desktop.gui.models.dragging import Dragging
+from addi_desktop.gui.models.filters import Filters
 from addi_desktop.gui.models.form_pane import FormPane
 from addi_desktop.gui.models.guide import Guide
+from addi_desktop.gui.models.history import UndoHistory
+from addi_desktop.gui.models.overview import HomeOverview
+from addi_desktop.gui.models.remedies import Remedies
 from addi_desktop.gui.models.tree import ModelTree
 from addi_desktop.gui.models.troubles import Troubles
-from addi_desktop.gui.widgets import action, column, frame, icon_button, label, list_and_detail, row, search_box
+from addi_desktop.gui.widgets import action, column, frame, icon_button, list_and_detail, row, shortcut
 from addi_desktop.i18n import tr
 
 
@@ -19,38 +26,67 @@ class ModelsPage(Page):
     def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
         self._asked: set[object] = set()
-        self.tree, self.search = (
-            ModelTree(self.home, self.service.balances, self.service.health),
-            search_box(tr("Search")),
-        )
-        self.pane, banners = FormPane(context, self.tree), column(spacing=0)
-        self.commands = commands = Commands(self, self.tree, self.pane, banners)
+        self.tree, self.filters, self.history = ModelTree(self.service), Filters(), UndoHistory(context)
+        self.pane, banners = FormPane(context, self.tree, self.history), column(spacing=0)
+        self.commands = commands = Commands(self, self.tree, self.pane, self.history, banners)
         self.guide = Guide(
             context,
             commands.add_provider.trigger,
-            lambda: self.spawn(commands.fetch_for_newest()),
+            lambda: self.spawn(commands.fetch(self.home.config.value.providers[-1].id)),
             commands.import_file.trigger,
         )
-        self._count, hint = (
-            label(role="title"),
-            tr("Select one to edit it. Right-click to hide, show or delete them all."),
-        )
-        self._several = frame(column(self._count, label(hint, "muted"), None, margin=20))
         self.pane.addWidget(self.guide)
-        self.pane.addWidget(self._several)
-        add, more = (
+        self.dragging, self._troubles, search = Dragging(self.tree), Troubles(context), self.filters.search
+        top = row(
+            icon_button("home", tr("Overview"), commands.overview.trigger),
+            search,
+            self.filters.button,
             icon_button("add", tr("Add"), commands.add_menu),
             icon_button("more", tr("More"), commands.more_menu),
+            margin=8,
+            spacing=2,
         )
-        top = row(self.search, add, more, margin=8, spacing=2)
-        self._troubles = Troubles(context)
+        listing = frame(column(self.filters, self.tree, self.history, spacing=0))
         detail = frame(column(self._troubles, self.pane, spacing=0))
-        self.setLayout(list_and_detail(banners, top, self.tree, detail, [290, 600]))
-        self.search.textChanged.connect(self._search)
+        self.setLayout(list_and_detail(banners, top, listing, detail, [320, 500]))
+        self.filters.changed.connect(self.tree.sift)
         self.tree.itemSelectionChanged.connect(self._selection_changed)
+        self.tree.updated.connect(self._rows_changed)
+        self.dragging.dropped.connect(lambda beside, after: self.spawn(commands.operations.move(beside, after)))
+        self.history.changed.connect(self.refresh)
         self.pane.saved.connect(self._saved)
         self.pane.switched.connect(self.refresh)
-        action(self, "", self.search.setFocus, QKeySequence.StandardKey.Find)
+        shortcut(self, "", self._find, QKeySequence.StandardKey.Find)
+        action(search, "", self.tree.setFocus, "Down")
+        action(search, "", self.filters.show_only, "Esc")
+
+    @staticmethod
+    def offers(context: GuiContext) -> Iterator[Offer]:
+        for provider in context.home.config.value.providers:
+            yield Offer(provider.name, (provider.id, None), provider.api_endpoint, "provider")
+            for model in provider.models:
+                name = context.home.facts(provider, model).name.value
+                detail = provider.name if name == model.public_id else f"{provider.name} · {model.public_id}"
+                yield Offer(name, (provider.id, model.sid), detail, "models")
+        for key, (title, keys) in COMMANDS.items():
+            yield Offer(str(title), key, keys=keys)
+
+    def reveal(self, key: object) -> None:
+        if isinstance(key, tuple):
+            if key not in self.tree.shown:
+                self.filters.show_only()
+            self.tree.setFocus()
+            self.spawn(self.pane.edit(key))
+        elif (command := self.commands.by_name[str(key)]).isEnabled():
+            command.trigger()
+        else:
+            self.history.say(tr("“{command}” does not apply to what is selected.", command=COMMANDS[str(key)][0]))
+
+    @cached_property
+    def overview(self) -> HomeOverview:
+        made = HomeOverview(self.context, Remedies(self, self.commands.operations), self._show_unverified)
+        self.pane.addWidget(made)
+        return made
 
     @property
     def is_dirty(self) -> bool:
@@ -59,7 +95,6 @@ class ModelsPage(Page):
     def refresh(self) -> None:
         self._confirm_keys()
         self.tree.refresh()
-        self.guide.refresh()
         self.pane.refresh()
         self._follow_selection()
 
@@ -67,15 +102,29 @@ class ModelsPage(Page):
         self.commands.refresh()
         self._troubles.show_for(self.pane.form.ref if self.pane.form else None)
         if not self.pane.form:
-            count = len(self.tree.selected)
-            self._count.setText(tr("{count} selected", count=count))
-            self.pane.setCurrentWidget(self._several if count > 1 else self.guide)
+            is_set_up = all(self.guide.steps_done)
+            self.pane.setCurrentWidget(shown := self.overview if is_set_up else self.guide)
+            shown.refresh()
+            if is_set_up:
+                self.overview.show_unverified(self.tree.count_of("unverified"))
 
-    def _search(self, text: str) -> None:
-        """Rows that come back into view may be selected still."""
-        self.tree.search(text)
-        if len(self.tree.selected) > 1 or not self.pane.form:
+    def _rows_changed(self) -> None:
+        """Selected rows may have left the view or come back. A form for one stays when its row is filtered out."""
+        self.filters.show_count(sum(bool(sid) for _, sid in self.tree.shown), self.tree.count_of())
+        form, count = self.pane.form, len(self.tree.selected)
+        if self.pane.is_dirty or (form and form.ref[0] and count < 2):
+            self._follow_selection()
+        else:
             self._selection_changed()
+
+    def _find(self) -> None:
+        self.filters.search.setFocus()
+        self.filters.search.selectAll()
+
+    def _show_unverified(self) -> None:
+        self.filters.show_only("unverified")
+        self.tree.selectAll()
+        self.tree.setFocus()
 
     def _confirm_keys(self) -> None:
         """Asks the keychain once whether it still has each key. Asking again could show its dialog again and again."""
@@ -92,16 +141,13 @@ class ModelsPage(Page):
             self.spawn(look_up())
 
     def _selection_changed(self) -> None:
-        """A form edits one row, so none is shown beside several."""
         self._follow_selection()
-        if len(selected := self.tree.selected) == 1:
-            self.spawn(self.pane.edit(selected[0]))
-        elif selected and self.pane.form:
-            self.spawn(self.pane.put_away())
+        self.spawn(self.pane.follow())
 
     def _saved(self, ref: Ref, is_new: bool) -> None:
         self.tree.refresh()
-        self.tree.select(ref)
-        self.commands.refresh()
+        if ref[0]:
+            self.tree.select(ref)
+        self._rows_changed()
         if is_new and ref[1] is None:
             self.spawn(self.commands.fetch(ref[0]))

@@ -1,215 +1,248 @@
 """The tree of providers and their models."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QBrush
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QToolTip, QTreeWidget, QTreeWidgetItem
 
-from addi_desktop.config.facts import Facts
-from addi_desktop.config.home import Home, Ref
-from addi_desktop.config.parsing import format_tokens
-from addi_desktop.config.types import Model, Provider
-from addi_desktop.gui.icons import icon
-from addi_desktop.gui.theme import colour
+from addi_desktop.config.home import Ref
+from addi_desktop.gui.models.badges import Badges, Index
+from addi_desktop.gui.models.filters import Sieve
+from addi_desktop.gui.models.rows import ModelRow, model_row, provider_row
+from addi_desktop.gui.sorting import name_order
 from addi_desktop.gui.widgets import tooltip
 from addi_desktop.i18n import tr
-from addi_desktop.llm.balance.balances import Balances
-from addi_desktop.llm.errors import cause_text
-from addi_desktop.llm.routing.condition import condition_of, trouble_text
-from addi_desktop.llm.routing.health import Health, Rest
+from addi_desktop.llm.routing.condition import condition_of
+from addi_desktop.service import Service
 
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-class ModelRow(NamedTuple):
-    ref: Ref
-    title: str
-    detail: str
-    tip: str
-    icon: str
-    input: int
-    output: int
-    children: tuple["ModelRow", ...] = ()
-    #: Its health in full. The search leaves this out.
-    state: str = ""
+#: This many rows are worked out at a time, so that a long list does not hold up the window.
+SLICE = 100
 
 
 class _ModelItem(QTreeWidgetItem):
-    def __init__(self, row: ModelRow) -> None:
-        super().__init__()
-        self.setTextAlignment(1, _RIGHT)
-        self.show(row)
-
-    def show(self, row: ModelRow) -> None:
-        self.row = row
-        self.setText(0, row.title)
-        self.setText(1, row.detail)
-        self.setToolTip(0, tooltip(f"{row.state}\n{row.tip}".strip()))
-        self.setToolTip(1, tooltip(row.state))
-        self.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, row.state)
-        self.setForeground(1, colour("warning" if row.icon == "warning" else "muted"))
-        self.setData(0, Qt.ItemDataRole.DecorationRole, icon(row.icon) if row.icon else None)
-        self.setData(0, Qt.ItemDataRole.ForegroundRole, QBrush(colour("muted")) if row.icon == "hidden" else None)
+    row: ModelRow
 
 
 class ModelTree(QTreeWidget):
-    def __init__(self, home: Home, balances: Balances, health: Health) -> None:
-        super().__init__(columnCount=2)
+    """`updated` follows a change of the rows or of the sieve, either of which can change what is selected."""
+
+    updated = Signal()
+
+    def __init__(self, service: Service) -> None:
+        super().__init__()
+        self._service, self._home, self._sieve = service, service.home, Sieve()
+        self._source: object = None
+        self._items: dict[Ref, _ModelItem] = {}
+        #: Each provider's models, as they are arranged.
+        self._order: dict[Ref, list[Ref]] = {}
+        self._shown: dict[Ref, None] = {}
+        self._selected: list[Ref] | None = None
+        #: To be selected once their rows are there.
+        self._awaited: Sequence[Ref] = ()
+        self._steps: Iterator[None] | None = None
+        self._resume = QTimer(self, singleShot=True, interval=0)
+        self._resume.timeout.connect(self._work)
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
         self.setIndentation(18)
         self.setAccessibleName(tr("Providers and models"))
         self.setProperty("role", "flat")
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self._home, self._health, self._words = home, health, list[str]()
-        self._source: object = None
-        self._balances = balances
-        self._rows: list[ModelRow] = []
-        self._items: dict[Ref, _ModelItem] = {}
+        self.setItemDelegate(Badges(self, self.row_at))
 
     @property
     def selected(self) -> list[Ref]:
-        return [item.row.ref for item in self.selectedItems() if isinstance(item, _ModelItem) and not item.isHidden()]
+        """From the top down, without what is filtered out."""
+        if self._selected is None:
+            marked = self._marked()
+            self._selected = [ref for ref in self._shown if ref in marked]
+        return self._selected
+
+    @property
+    def models(self) -> list[Ref]:
+        """The selected models. A provider of which none is selected stands for those of its models that are shown."""
+        found: list[Ref] = []
+        for provider_id, refs in groupby(self.selected, lambda ref: ref[0]):
+            own = [ref for ref in refs if ref[1]]
+            found += own or [ref for ref in self._order[provider_id, None] if ref in self._shown]
+        return found
+
+    @property
+    def whole(self) -> list[Ref]:
+        """`selected`, without providers that a range only runs across: those with some of their models selected."""
+        counts = {key: sum(bool(ref[1]) for ref in refs) for key, refs in groupby(self.selected, lambda ref: ref[0])}
+        return [ref for ref in self.selected if ref[1] or counts[ref[0]] in (0, len(self._order[ref]))]
+
+    @property
+    def shown(self) -> list[Ref]:
+        return list(self._shown)
 
     def shown_rows(self) -> Iterator[ModelRow]:
-        return (item.row for item in self._items.values() if not item.isHidden())
+        return (self._items[ref].row for ref in self._shown)
+
+    def row_of(self, ref: Ref) -> ModelRow:
+        return self._items[ref].row
+
+    def row_at(self, index: Index) -> ModelRow:
+        item = self.itemFromIndex(index)
+        assert isinstance(item, _ModelItem)
+        return item.row
+
+    def count_of(self, trait: str = "") -> int:
+        """Of all models, shown or not."""
+        rows = (self._items[ref].row for models in self._order.values() for ref in models)
+        return sum(not trait or trait in row.traits for row in rows)
 
     def select(self, *refs: Ref) -> None:
         """Without a signal."""
-        with QSignalBlocker(self):
-            items = [self._items[ref] for ref in refs if ref in self._items]
-            self.clearSelection()
-            if items:
-                self.setCurrentItem(items[0])
-            for item in items:
-                item.setSelected(True)
+        self._awaited = refs if self._steps else ()
+        wanted = set(refs)
+        if wanted != self._marked():
+            self._mark(wanted, refs[0] if refs else None)
+        if refs and not self._steps:
+            self.scrollTo(self.currentIndex())
 
-    def search(self, text: str) -> None:
-        """Shows the models that have every word, in their own or their provider's name or id."""
-        self._words = text.casefold().split()
-        with QSignalBlocker(self):
-            for provider in self._rows:
-                own = f"{provider.title} {provider.tip}".casefold()
-                found = False
-                for row in provider.children:
-                    matches = self._matches(f"{own} {row.title} {row.tip}".casefold())
-                    self._items[row.ref].setHidden(not matches)
-                    found |= matches
-                self._items[provider.ref].setHidden(not (found or self._matches(own)))
-                if found and self._words:
-                    self._items[provider.ref].setExpanded(True)
+    def follow_current(self) -> None:
+        """Scrolls to it, once the rows are as they are stored."""
+        self.refresh()
+        self.select(*self.selected)
+
+    def selectAll(self) -> None:
+        """Only models, so that nothing is done to those that are filtered out."""
+        self._mark({ref for ref in self._shown if ref[1]}, None)
+        self.itemSelectionChanged.emit()
+
+    def sift(self, sieve: Sieve) -> None:
+        self._sieve = sieve
+        self._filter(opens=sieve != Sieve())
+        self.updated.emit()
 
     def refresh(self) -> None:
         config, state = self._home.config.value, self._home.state.value
-        catalog = self._home.catalog.value if config.providers else None
         source = (
             config,
-            catalog,
+            self._home.catalog.value if config.providers else None,
             state.lessons,
             state.grants,
             state.pending,
             self._home.grants.answers,
-            self._balances.readings,
-            self._health.snapshot,
+            self._service.balances.readings,
+            self._service.health.snapshot,
         )
-        if source != self._source:
-            self._source = source
-            rows = self._sorted([self._with_balance(p, self._provider_row(p)) for p in config.providers], "providers")
-            old, self._rows = self._rows, rows
-            if [row.ref for row in _flat(rows)] != [row.ref for row in _flat(old)]:
-                self._build()
-            elif rows != old:
-                self._update()
+        is_new, self._source = source != self._source, source
+        if is_new:
+            self._steps = self._follow()
+            self._work()
 
-    def _update(self) -> None:
-        with QSignalBlocker(self):
-            for row in _flat(self._rows):
-                if row != (item := self._items[row.ref]).row:
-                    item.show(row)
-        self._fit()
-        if self._words:
-            self.search(" ".join(self._words))
+    def _work(self) -> None:
+        if self._steps and len(list(islice(self._steps, SLICE))) == SLICE:
+            self._resume.start()
+        elif self._steps:
+            self._steps = None
+            if self._awaited:
+                self.select(*self._awaited)
+            self.updated.emit()
 
-    def _fit(self) -> None:
-        details = {item.row.detail for item in self._items.values()}
-        self.setColumnWidth(1, max(map(self.fontMetrics().horizontalAdvance, details), default=0) + 14)
+    def _follow(self) -> Iterator[None]:
+        home, order, providers = self._home, dict[Ref, list[Ref]](), []
+        for provider in home.config.value.providers:
+            condition, rows = condition_of(home, self._service.health, provider), []
+            for model in provider.models:
+                rows.append(self._show(model_row(home, provider, model, condition)))
+                yield
+            providers.append(self._show(provider_row(home, self._service.balances, provider, condition, rows)))
+            order[provider.id, None] = self._sorted(rows, "models")
+        self._arrange({ref: order[ref] for ref in self._sorted(providers, "providers")})
+        self._filter()
 
-    def _build(self) -> None:
-        selected, position = self.selected, self.verticalScrollBar().value()
-        closed = {ref for ref, item in self._items.items() if item.childCount() and not item.isExpanded()}
-        with QSignalBlocker(self):
-            self.clear()
-            self._items = {row.ref: _ModelItem(row) for row in _flat(self._rows)}
-            for provider in self._rows:
-                item = self._items[provider.ref]
-                item.addChildren([self._items[row.ref] for row in provider.children])
-                font = self.font()
-                font.setBold(True)
-                item.setFont(0, font)
-                self.addTopLevelItem(item)
-                item.setExpanded(provider.ref not in closed)
-        self._fit()
-        self.search(" ".join(self._words))
-        self.select(*selected)
-        self.verticalScrollBar().setValue(position)
-
-    def _matches(self, text: str) -> bool:
-        return all(word in text for word in self._words)
-
-    def _provider_row(self, provider: Provider) -> ModelRow:
-        vault, condition = self._home.vault, condition_of(self._home, self._health, provider)
-        rows = [self._model_row(provider, model, condition.troubles) for model in provider.models]
-        models = self._sorted(rows, "models")
-        key = tr("variable") if vault.grant(provider).key_variable else vault.hint(provider)
-        detail = key if condition.state == "ok" else condition.brief
-        mark = {"ok": "", "off": "hidden"}.get(condition.state, "warning")
-        state = "\n".join(map(trouble_text, condition.troubles[:8])) or condition.text
-        largest = (max((row.input for row in models), default=0), max((row.output for row in models), default=0))
-        tip = f"{provider.api_endpoint}\n{provider.description}".strip()
-        return ModelRow((provider.id, None), provider.name, detail, tip, mark, *largest, tuple(models), state)
-
-    def _model_row(self, provider: Provider, model: Model, troubles: tuple[Rest, ...]) -> ModelRow:
-        facts = self._home.facts(provider, model)
-        limits = facts.limits
-        detail = ("~" if limits.input_source == "assumed" else "") + format_tokens(limits.input)
-        tip = f"{model.public_id}\n{' · '.join(abilities_of(facts))}".strip()
-        mark = "" if provider.enabled and model.is_user_selectable else "hidden"
-        row = ModelRow((provider.id, model.sid), facts.name.value, detail, tip, mark, limits.input, limits.output)
-        own = [rest for rest in troubles if rest.model == model.id]
-        if own and all(any(rest.covers(model, key) for rest in troubles) for key in range(own[0].keys)):
-            state = "\n".join(map(trouble_text, own))
-            return row._replace(detail=cause_text(own[-1].cause), icon="warning", state=state)
+    def _show(self, row: ModelRow) -> ModelRow:
+        if not (item := self._items.get(row.ref)):
+            item = self._items[row.ref] = _ModelItem()
+        elif item.row == row:
+            return row
+        item.row = row
+        item.setText(0, row.title)
+        item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, row.description)
         return row
 
-    def _with_balance(self, provider: Provider, row: ModelRow) -> ModelRow:
-        """It takes the place of the masked key, but not of a warning."""
-        reading = self._balances.of(provider)
-        return row._replace(detail=reading.text) if reading and reading.text and not row.icon else row
+    def _arrange(self, order: dict[Ref, list[Ref]]) -> None:
+        old, items = self._order, self._items
+        if list(order.items()) == list(old.items()):
+            return
+        marked, position, current = self._marked(), self.verticalScrollBar().value(), self.currentIndex()
+        focused = self.row_at(current).ref if current.isValid() else None
+        closed = {ref for ref, models in old.items() if models and not items[ref].isExpanded()}
+        with QSignalBlocker(self):
+            self.selectionModel().clear()
+            self.invisibleRootItem().takeChildren()
+            for ref, models in order.items():
+                if models != old.get(ref):
+                    items[ref].takeChildren()
+                    items[ref].addChildren([items[model] for model in models])
+            self.addTopLevelItems([items[ref] for ref in order])
+            for ref in order:
+                items[ref].setExpanded(ref not in closed)
+        self._order = order
+        self._items = {ref: items[ref] for provider, models in order.items() for ref in (provider, *models)}
+        self._filter()
+        self._mark(marked, focused)
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(position)
 
-    def _sorted(self, rows: list[ModelRow], kind: str) -> list[ModelRow]:
+    def _filter(self, opens: bool = False) -> None:
+        items, is_open = self._items, self._sieve == Sieve()
+        self._shown, self._selected = {}, None
+        with QSignalBlocker(self):
+            for ref, models in self._order.items():
+                row = items[ref].row
+                found = [model for model in models if is_open or self._sieve.admits(row, items[model].row)]
+                if found or self._sieve.admits(row, None):
+                    self._shown |= dict.fromkeys([ref, *found])
+                for each in (ref, *models):
+                    if items[each].isHidden() == (each in self._shown):
+                        items[each].setHidden(each not in self._shown)
+                if found and opens:
+                    items[ref].setExpanded(True)
+
+    def _marked(self) -> set[Ref]:
+        providers, marked = list(self._order), set[Ref]()
+        for run in self.selectionModel().selection().toList():
+            parent = run.parent()
+            siblings = self._order[providers[parent.row()]] if parent.isValid() else providers
+            marked.update(siblings[run.top() : run.bottom() + 1])
+        return marked
+
+    def _mark(self, refs: set[Ref], current: Ref | None) -> None:
+        """In runs, since Qt's time for single rows grows with the square of their number."""
+        selection = QItemSelection()
+        for siblings in (list(self._order), *self._order.values()):
+            for run in (list(group) for is_in, group in groupby(siblings, refs.__contains__) if is_in):
+                selection.select(*(self.indexFromItem(self._items[ref]) for ref in (run[0], run[-1])))
+        with QSignalBlocker(self):
+            if current and (item := self._items.get(current)):
+                self.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._selected = None
+
+    def _sorted(self, rows: list[ModelRow], kind: str) -> list[Ref]:
         """Names go from A to Z, and limits from the largest down."""
         settings = self._home.config.value.settings
-        if settings.sort_by == "none" or settings.sort_target not in (kind, "both"):
-            return rows
-        if settings.sort_by == "name":
-            return sorted(rows, key=lambda row: row.title.casefold())
-        return sorted(rows, key=lambda row: -getattr(row, settings.sort_by))
+        if settings.sorts(kind) and settings.sort_by == "name":
+            rows = sorted(rows, key=lambda row: name_order(row.title))
+        elif settings.sorts(kind):
+            rows = sorted(rows, key=lambda row: -getattr(row, settings.sort_by))
+        return [row.ref for row in rows]
 
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and getattr(self, "_rows", None):
-            self._build()
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        self._selected, self._awaited = None, ()
+        super().selectionChanged(selected, deselected)
 
-
-def _flat(rows: list[ModelRow]) -> list[ModelRow]:
-    return [row for provider in rows for row in (provider, *provider.children)]
-
-
-def abilities_of(has: Facts) -> list[str]:
-    named = ((tr("Tools"), has.tools), (tr("Vision"), has.vision), (tr("Thinking"), has.thinking))
-    return [name for name, present in named if present]
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
+            QToolTip.showText(event.globalPos(), tooltip(self.row_at(index).description), self, self.visualRect(index))
+            return True
+        return super().viewportEvent(event)

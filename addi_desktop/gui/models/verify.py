@@ -9,17 +9,18 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QScrollArea, QW
 
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.gui.context import GuiContext
+from addi_desktop.gui.models.marks import Mark
 from addi_desktop.gui.widgets import button, clear, column, frame, label, row
 from addi_desktop.i18n import Phrase, tr
 from addi_desktop.verify.report import FIGURES, SOURCES, TITLES, Report, Status
 
-#: For each status: its mark, the mark's role, and the word that a screen reader says.
+#: For each status: its icon, the icon's colour, and the word that a screen reader says.
 LOOKS: dict[Status, tuple[str, str, Phrase]] = {
-    "running": ("…", "muted", Phrase("Running…")),
-    "yes": ("✓", "good", Phrase("Passed")),
-    "no": ("✗", "muted", Phrase("Not supported")),
-    "undecided": ("?", "warning", Phrase("Undecided")),
-    "failed": ("✗", "error", Phrase("Failed")),
+    "running": ("sync", "muted", Phrase("Running…")),
+    "yes": ("check", "good", Phrase("Passed")),
+    "no": ("dash", "muted", Phrase("Not supported")),
+    "undecided": ("question", "warning", Phrase("Undecided")),
+    "failed": ("error", "error", Phrase("Failed")),
 }
 
 
@@ -72,7 +73,7 @@ class Steps(QWidget):
         lines += [(None, "", report.cost, "muted")] if report.tokens else []
         for index, (state, heading, text, role) in enumerate(lines):
             if state:
-                mark = label(*LOOKS[state][:2], wrap=False)
+                mark = Mark(*LOOKS[state][:2])
                 mark.setAccessibleName(str(LOOKS[state][2]))
                 self._grid.addWidget(mark, index, 0, Qt.AlignmentFlag.AlignTop)
                 self._grid.addWidget(label(heading, wrap=False), index, 1, Qt.AlignmentFlag.AlignTop)

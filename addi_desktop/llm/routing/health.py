@@ -35,6 +35,9 @@ ILLNESSES = {
     *("local_server", "unknown_host", "connection", "proxy", "tls", "stalled", "cut", "unreadable"),
 }
 
+#: Editing a model's other fields, or reordering models, leaves a rest as it is.
+_MAY_MEND = {"id", "streaming", "extra_header", "extra_body"}
+
 #: A provider's id, a model's and a key's place.
 Scope = tuple[str, str, int | None]
 
@@ -54,7 +57,7 @@ class Rest(Stored):
     since: float
     until: float
     failures: int = 1
-    #: A digest of the provider and its secrets as they were. Any edit ends the rest.
+    #: A digest of the provider and its secrets as they were. An edit ends the rest.
     edition: str
 
     @property
@@ -219,7 +222,9 @@ class Health:
     def _edition(self, provider: Provider) -> str:
         grant, known = self._home.vault.grant(provider), self._editions.get(provider.id)
         if not (known and known[0] is provider and known[1] == grant):
-            digest = hashlib.blake2s((provider.model_dump_json() + grant.model_dump_json()).encode(), digest_size=8)
+            models = sorted(model.model_dump_json(include=_MAY_MEND) for model in provider.models)
+            parts = (provider.model_dump_json(exclude={"models"}), *models, grant.model_dump_json())
+            digest = hashlib.blake2s("".join(parts).encode(), digest_size=8)
             self._editions[provider.id] = known = provider, grant, digest.hexdigest()
         return known[2]
 

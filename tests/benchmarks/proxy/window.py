@@ -14,7 +14,6 @@ import qasync
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop.gui.context import GuiContext
-from addi_desktop.gui.models.tree import ModelTree
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
@@ -46,11 +45,11 @@ async def measure(service, large_request):
     window, home, saves = Window(GuiContext(service)), service.home, []
     window.show()
     await asyncio.sleep(1)
-    tree = window.findChild(ModelTree)
+    box = window.page.filters.search
 
     async def search():
         for text in ("c", "chat-1", "nothing", ""):
-            tree.search(text)
+            box.setText(text)
             await asyncio.sleep(0.03)
 
     async def save():

@@ -201,6 +201,7 @@ def test_delete_can_be_undone_until_it_is_final(user, page, home, system_keyring
     assert home.vault.credentials(provider).key == KEY
     open_form(user, page, "Acme")
     user.press(page.tree, "Del")
+    user.until(lambda: user.find("Undo"))
     user.click("Dismiss")
     user.until(lambda: not system_keyring.entries())
 
@@ -211,7 +212,7 @@ def test_duplicate_hide_and_copy_id(user, page, home):
     user.press(page.tree, "Ctrl+D")
     user.until(lambda: page.pane.form.title.text() == "Acme copy")
     user.press(page.tree, "Ctrl+C")
-    assert QApplication.clipboard().text() == "m@acme-copy"
+    user.until(lambda: QApplication.clipboard().text() == "m@acme-copy")
     user.press(page.tree, "Space")
     user.until(lambda: [model.is_user_selectable for model in models(home)] == [True, False])
     assert home.vault.credentials(home.config.value.providers[1]).key == KEY
@@ -243,16 +244,16 @@ def test_that_is_remembered_over_a_restart(home):
     assert [model.is_user_selectable for model in models(again)] == [False, True]
 
 
-def test_no_form_stands_beside_several_selected_models(user, page, home):
+def test_the_form_follows_how_many_are_selected(user, page, home):
     add_provider(home, URL, *"abcde")
     open_form(user, page, "a")
     select(user, page, "e", Qt.KeyboardModifier.ShiftModifier)
-    user.sees("5 selected")
-    assert not user.find("Input limit") and not user.find("Save")
+    user.sees("5 models selected")
+    assert not user.find("Model id")
     select(user, page, "d", Qt.KeyboardModifier.ShiftModifier)
-    user.sees("4 selected")
+    user.sees("4 models selected")
     user.type("Search", "b")
-    user.until(lambda: user.find("Input limit"))
+    user.until(lambda: user.find("Model id"))
     assert page.tree.selected == [page.pane.form.ref]
 
 
@@ -264,7 +265,7 @@ def test_selecting_more_first_settles_what_was_typed_for_one(user, page, home, a
     select(user, page, "c", Qt.KeyboardModifier.ShiftModifier)
     user.sees("Save the changes to a?")
     user.click(answer)
-    user.until(lambda: len(page.tree.selected) == count and bool(page.pane.form) == (count == 1))
+    user.until(lambda: len(page.tree.selected) == count == len(page.pane.form.refs))
     assert [model.max_input_tokens for model in models(home)] == [limit, None, None] and "Saved" not in user.text()
 
 

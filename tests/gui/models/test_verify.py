@@ -1,7 +1,9 @@
+import asyncio
 import gc
 import threading
 
 import pytest
+from PySide6.QtCore import Qt
 
 from addi_desktop.config.types import Model
 from addi_desktop.llm.routing.retry import Patience
@@ -110,6 +112,7 @@ def test_garbage_is_collected_on_the_windows_thread_alone(user, edit):
         user.click(VERIFY)
         user.sees("is accepted")
         kept = [[] for _ in range(10_000)]
+        user.window.context.poke()
         user.until(lambda: threads and kept)
     finally:
         gc.callbacks.pop()
@@ -129,14 +132,55 @@ def test_a_whole_provider(user, edit, service, upstream, window, consent):
     fake, gone = Fake(), error(404, "The model does not exist")
     models = Model(id="m", max_output_tokens=100), "gone", "b", Model(id="hidden", is_user_selectable=False)
     edit(lambda seen: gone if b'"gone"' in seen.raw else fake(seen), *models)
+    before = stored(service)
     window.page.commands.verify.trigger()
     user.sees("Ticked: 3")
     assert not upstream.requests
     user.click("Start")
     user.until(lambda: user.find("Save"))
-    assert [user.front.list.topLevelItem(index).text(1) for index in range(4)] == ["Done", "Failed", "Done", ""]
+    rows = [user.front.list.topLevelItem(index) for index in range(4)]
+    assert [row.text(2) for row in rows] == ["Passed", "Failed · unknown model", "Passed", ""]
+    assert rows[0].foreground(2) != rows[1].foreground(2) and user.front.list.currentItem() is rows[1]
+    user.sees("2 passed\n1 failed")
+    user.sees("Check the model id")
     if consent:
         user.click("Also replace the typed limits that differ (1)")
     user.click("Save")
     user.until(lambda: stored(service)[2].max_output_tokens)
     assert [model.max_output_tokens for model in stored(service)] == [8192 if consent else 100, None, 8192, None]
+    assert [model.is_verified for model in stored(service)] == [True, False, True, False]
+    user.click("Undo")
+    user.until(lambda: stored(service) == before)
+
+
+def test_verify_all_says_what_it_may_cost_and_gives_its_room_to_the_list(user, edit, upstream, window):
+    price = {"input": 10, "output": 100}
+    dear = (
+        Model(id="a", price=price),
+        Model(id="b", price=price | {"currency": "CNY"}, capabilities={"reasoning": True}),
+    )
+    edit(Fake(), *dear, *(f"unknown-{number}" for number in range(42)))
+    user.press(window.sidebar, "F6")
+    user.sees("Ticked: 44, about 45,000 tokens. That costs about $0.03 + ¥0.13, or up to $1.12 + ¥1.12")
+    table = user.front.list
+    assert "for lack of a price: 42." in user.text() and table.height() > user.front.height() * 0.6
+    table.topLevelItem(1).setCheckState(0, Qt.CheckState.Unchecked)
+    user.sees("Ticked: 43, about 43,000 tokens. That costs about $0.03, or")
+    user.click("Tick none")
+    assert not user.find("Start") and not upstream.requests
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_findings_are_not_dropped_unasked_nor_saved_for_another_address(user, edit, service, window, moves):
+    provider = edit(Fake()).provider
+    window.page.commands.verify.trigger()
+    user.click("Start")
+    user.until(lambda: user.find("Save"))
+    if moves:
+        with service.home.config.edit() as config:
+            config.provider(provider.id).api_endpoint = "https://other.example.test/v1"
+    user.click("Cancel")
+    user.sees("Save what has been found so far?")
+    user.click("Save")
+    user.until(lambda: user.front is window and not asyncio.all_tasks())
+    assert stored(service)[0].is_verified != moves

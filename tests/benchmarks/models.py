@@ -1,0 +1,110 @@
+"""The window's longest pause during each action on 2,000 models. Run `python -m tests.benchmarks.models`."""
+
+import asyncio
+import os
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import keyring
+import qasync
+from PySide6.QtWidgets import QApplication, QDialog
+
+from addi_desktop.gui.context import GuiContext
+from addi_desktop.gui.window import Window
+from addi_desktop.service import Service
+from addi_desktop.system.paths import Paths
+from tests.support.client import add_provider
+from tests.support.keyrings import FileKeyring
+
+PROVIDERS, EACH, ROUNDS = 4, 500, 3
+
+
+async def longest_pause(action):
+    """In milliseconds, from the action until the window has had nothing to do for a while."""
+    before, worst, quiet = asyncio.all_tasks(), 0, 0
+    asyncio.get_running_loop().call_soon(action)
+    while quiet < 40:
+        began = time.perf_counter()
+        await asyncio.sleep(0.002)
+        worst = max(worst, gap := time.perf_counter() - began)
+        is_working = asyncio.all_tasks() - before and not QApplication.activeModalWidget()
+        quiet = 0 if is_working or gap > 0.02 else quiet + 1
+    return worst * 1000
+
+
+def actions(window):
+    page = window.open("models")
+    tree, commands, filters = page.tree, page.commands, page.filters
+
+    def dialog():
+        return next(each for each in window.findChildren(QDialog) if each.isVisible())
+
+    def save():
+        page.pane.form.inputs["maxOutputTokens"][0].raw = "4k"
+        page.spawn(page.pane.form.save())
+
+    yield "select one", lambda: page.reveal(tree.shown[5])
+    yield "move it", commands.move_down.trigger
+    yield "its fallback menu", lambda: page.pane.form.fallbacks.menu.aboutToShow.emit()
+    yield "select a provider", lambda: page.reveal(tree.shown[0])
+    yield "move it down", commands.move_down.trigger
+    yield "open Copy to", commands.copy_to.trigger
+    yield "copy 500", lambda: dialog().accept()
+    yield "undo that", commands.undo.trigger
+    yield "search", lambda: filters.search.setText("model-7")
+    yield "filter", lambda: filters.show_only("failing")
+    yield "clear the filter", filters.show_only
+    yield "select all", tree.selectAll
+    yield "edit all", save
+    yield "undo the edit", commands.undo.trigger
+    yield "hide all", commands.toggle.trigger
+    yield "undo the hiding", commands.undo.trigger
+    yield "open Add fallback", commands.add_fallback.trigger
+    yield "give all a fallback", lambda: dialog().accept()
+    yield "undo the fallback", commands.undo.trigger
+    yield "open Verify", commands.verify.trigger
+    yield "close it", lambda: dialog().reject()
+    yield "delete all", commands.delete.trigger
+    yield "undo the deletion", commands.undo.trigger
+    yield "sort by name", lambda: page.spawn(asyncio.to_thread(page.home.set_settings, sort_by="name"))
+    yield "stop sorting", lambda: page.spawn(asyncio.to_thread(page.home.set_settings, sort_by="none"))
+    yield "overview", commands.overview.trigger
+
+
+async def measure(service):
+    window, pauses = Window(context := GuiContext(service)), {}
+    context.failed.connect(lambda text: print("FAILED:", text))
+    window.open("settings")
+    await asyncio.sleep(1.5)
+    print(f"open the page: {await longest_pause(lambda: window.open('models')):.0f} ms")
+    for _ in range(ROUNDS):
+        for name, action in actions(window):
+            pauses.setdefault(name, []).append(await longest_pause(action))
+        assert len(window.page.tree.shown) == PROVIDERS * (EACH + 1)
+    for name, runs in pauses.items():
+        print(f"{name}: median {median(runs):.0f}, worst {max(runs):.0f} ms")
+    context.close()
+
+
+def main():
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(HOME=folder, ADDI_HOME=f"{folder}/addi", TEST_KEYRING=f"{folder}/keyring.json")
+        keyring.set_keyring(FileKeyring())
+        service = Service(Paths.find())
+        for number in range(PROVIDERS):
+            ids = (f"maker{number}/model-{each}" for each in range(EACH))
+            add_provider(service.home, f"https://p{number}.example.test/v1", *ids, name=f"Provider {number}")
+        (editor := Path(folder, "User")).mkdir()
+        service.connections.connect(editor)
+        service.start(port=0)
+        with qasync.QEventLoop(QApplication([])) as loop:
+            asyncio.set_event_loop(loop)
+            loop.run_until_complete(measure(service))
+        service.stop()
+
+
+if __name__ == "__main__":
+    main()
