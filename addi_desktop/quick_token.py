@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,9 +23,9 @@ def answer(arguments: list[str]) -> bool:
     return rest in ([], ["--headers"]) and print_from(folder, bool(rest))
 
 
-def print_from(folder: Path, headers: bool) -> bool:
+def print_from(folder: Path, headers: bool, read: Callable[[Path], bytes] = Path.read_bytes) -> bool:
     with suppress(OSError, ValueError, LookupError, TypeError):
-        token = json.loads((folder / "state.json").read_bytes())["token"]
+        token = json.loads(read(folder / "state.json"))["token"]
         sys.stdout.write(as_printed(token, headers) + "\n")
         return True
     return False

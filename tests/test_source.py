@@ -82,7 +82,7 @@ def test_files_are_read_replaced_and_deleted_patiently():
     found = [
         f"{path}:{node.lineno}"
         for path, module in modules_in("addi_desktop").items()
-        if path.name not in ("files.py", "quick_token.py")  # The second leaves a failure to the full command.
+        if path.name != "files.py"
         for node in ast.walk(module)
         if isinstance(node, ast.Call) and is_impatient(node)
     ]

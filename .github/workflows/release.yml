@@ -10,6 +10,32 @@ permissions:
   contents: read
 
 jobs:
+  windows:
+    name: Tests on Windows (not yet run)
+    runs-on: windows-2022
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python run.py test
+
+  macos:
+    name: Tests on macOS (not yet run)
+    runs-on: macos-15
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python run.py test
+
   build:
     strategy:
       fail-fast: false
@@ -54,7 +80,7 @@ jobs:
 
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [windows, macos, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

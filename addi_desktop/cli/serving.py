@@ -19,6 +19,7 @@ from addi_desktop.llm.routing.condition import Condition, condition_of, trouble_
 from addi_desktop.quick_token import as_printed, print_from
 from addi_desktop.service import Service
 from addi_desktop.system import logs
+from addi_desktop.system.files import read_file
 from addi_desktop.system.signals import on_ending
 
 
@@ -157,5 +158,5 @@ def token(service: Service, options: argparse.Namespace) -> None:
     if not options.state:
         service.home.state.check()
         say(as_printed(service.home.state.value.token, options.headers))
-    elif not print_from(options.state, options.headers):
+    elif not print_from(options.state, options.headers, read_file):
         raise AddiError("no_token", Phrase("{path} has no token. Start Addi, and press Connect.", path=options.state))

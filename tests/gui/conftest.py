@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QW
 
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
+from tests.support.systems import SLOWDOWN
 
 
 class User:
@@ -23,7 +24,7 @@ class User:
         return next((d for d in reversed(self.window.findChildren(QDialog)) if d.isVisible()), self.window)
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=20_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=20_000 * SLOWDOWN)
         return condition()
 
     def find(self, name):

@@ -8,6 +8,8 @@ import pytest
 
 IS_WINDOWS = sys.platform == "win32"
 IS_WINE = IS_WINDOWS and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
+#: How many times as long a test waits for what must happen.
+SLOWDOWN = 5 if IS_WINE else 1
 
 
 def wine_lacks(what):

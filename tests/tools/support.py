@@ -10,6 +10,7 @@ import psutil
 from addi_desktop.tools.actions.reader import read_action
 from addi_desktop.tools.actions.runner import run_action
 from addi_desktop.tools.types import ToolContext
+from tests.support.systems import SLOWDOWN
 
 
 def python(script, **fields):
@@ -62,7 +63,7 @@ async def run(text, workspace, context=None, /, **arguments):
 
 
 async def until(condition, seconds=10):
-    async with asyncio.timeout(seconds):
+    async with asyncio.timeout(seconds * SLOWDOWN):
         while not condition():
             await asyncio.sleep(0.01)
 

@@ -19,7 +19,7 @@ from addi_desktop.clients.editing.toml_text import TomlText
 from addi_desktop.config.store import Stored, describe
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import delete, read_optional, write_atomic
+from addi_desktop.system.files import delete, patiently, read_optional, write_atomic
 
 #: A program's lock that is this old was left by a crash.
 STALE_SECONDS = 10
@@ -122,4 +122,4 @@ class UserFile:
             yield
         finally:
             if is_mine:
-                lock.rmdir()
+                patiently(lock.rmdir)
