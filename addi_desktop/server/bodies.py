@@ -15,15 +15,16 @@ MAX_BODY = 64 * 1024 * 1024
 
 async def read_body(headers: Headers, receive: Receive) -> Json | None:
     """None if the client has hung up."""
-    data, declared = bytearray(), int(headers.get("content-length", 0))
-    while max(declared, len(data)) <= MAX_BODY:
+    pieces, size, declared = list[bytes](), 0, int(headers.get("content-length", 0))
+    while max(declared, size) <= MAX_BODY:
         message = await receive()
         if message["type"] == "http.disconnect":
             return None
-        data += message.get("body", b"")
-        if not message.get("more_body") and len(data) <= MAX_BODY:
+        pieces.append(message.get("body", b""))
+        size += len(pieces[-1])
+        if not message.get("more_body") and size <= MAX_BODY:
             try:
-                body = jsonio.loads(data)
+                body = jsonio.loads(b"".join(pieces))
             except (ValueError, RecursionError) as error:
                 raise unreadable(error) from None
             if not isinstance(body, dict) or not isinstance(body.get("model"), str):

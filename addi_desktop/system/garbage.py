@@ -9,13 +9,16 @@ from contextlib import contextmanager
 
 #: It looks this long after the last request, and acts if the process has grown by this many bytes.
 QUIET_SECONDS, GROWTH = 5.0, 8 * 1024 * 1024
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def tune() -> None:
     """Before any thread starts."""
     gc.set_threshold(10_000)  # One long request has more objects than the usual 700, and none of them is garbage.
     _glibc("mallopt", _M_ARENA_MAX, 1)  # The heaps that other threads would get cannot be trimmed in full.
+    # Else each long request takes its buffers from the system anew, page by page. The `Trimmer` gives them back.
+    _glibc("mallopt", _M_MMAP_THRESHOLD, GROWTH)
+    _glibc("mallopt", _M_TRIM_THRESHOLD, GROWTH * 2)
 
 
 @contextmanager

@@ -65,7 +65,8 @@ class Connection(asyncio.Protocol):
         call_off = self._reply and tcp.expect_receipt(self._socket, RECEIPT_SECONDS, self._give_up)
         self._reply = reply = HttpReply()
         self._timeout = timeout
-        self._transport.write(b"\r\n".join([b"%b %b HTTP/1.1" % (method.encode(), target), *lines, b"", body]))
+        head = b"\r\n".join([b"%b %b HTTP/1.1" % (method.encode(), target), *lines, b"\r\n"])
+        self._transport.writelines((head, body))
         try:
             while not reply.status:
                 reply.raise_failure()
