@@ -17,7 +17,7 @@ def mask(secret: str) -> str:
 
 def remember(*secrets: str) -> None:
     """From now on `scrub` masks these, also as they appear in JSON or a URL, and without their `Bearer`."""
-    for secret in secrets:
+    for secret in (secret for secret in secrets if secret and secret not in _masks):
         bare = re.sub(r"(?i)^(bearer|basic|token)\s+", "", secret)
         if bare and bare not in _masks:
             escaped = json.dumps(bare)[1:-1]

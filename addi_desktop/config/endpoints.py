@@ -55,17 +55,22 @@ def clean_endpoint(text: str) -> str:
 
 def address_secrets(url: str) -> dict[str, str]:
     """By their names in a keychain entry, and spelled as in the address."""
-    return {name: url[start:end] for name, start, end in _secret_parts(url)}
+    return {name: url[start:end] for name, start, end in _secret_places(url)}
 
 
 def with_address_secrets(url: str, values: Mapping[str, str]) -> str:
-    for name, start, end in reversed(list(_secret_parts(url))):
+    for name, start, end in reversed(_secret_places(url)):
         url = url[:start] + values.get(name, url[start:end]) + url[end:]
     return url
 
 
 def masked_address(url: str) -> str:
     return with_address_secrets(url, dict.fromkeys(address_secrets(url), HIDDEN))
+
+
+@lru_cache(256)
+def _secret_places(url: str) -> tuple[tuple[str, int, int], ...]:
+    return tuple(_secret_parts(url))
 
 
 def _secret_parts(url: str) -> Iterator[tuple[str, int, int]]:

@@ -98,12 +98,15 @@ class Pipeline:
         body = body | {"messages": self._memory.recall(body["messages"], author, is_fallback, bool(relaying))}
         passage = None
         if relaying:
-            own = relaying.keeping_thoughts(request.body, lambda part: self._memory.is_own(part, author, is_fallback))
+            own, thoughts = request.body, [message[CARRIED] for message in as_read if CARRIED in message]
+            is_own = partial(self._memory.is_own, author=author, is_fallback=is_fallback)
+            if not all(is_own(part) for parts in thoughts for part in parts if isinstance(part, Thinking)):
+                own = relaying.keeping_thoughts(own, is_own)
             passage = Passage(
                 with_extras(own, extras) | {"model": model.id},
                 names.renamed(plain) | {"messages": body["messages"]},
                 relaying.habits(request.body),
-                is_described or any(self._memory.sealed(m[CARRIED], author) for m in as_read if CARRIED in m),
+                is_described or any(self._memory.sealed(parts, author) for parts in thoughts),
             )
         match = self.home.public(provider, model)
         profile = profile_of(target.provider, model, match.model if match else None)

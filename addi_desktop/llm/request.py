@@ -109,6 +109,8 @@ class Request:
     client: str = ""
     #: The client's, by their names in lower case.
     headers: Mapping[str, str] = field(default_factory=dict)
+    #: The body as it came, if that can be sent on.
+    raw: bytes = b""
     attempts: list[Attempt] = field(default_factory=list)
 
     @property

@@ -1,5 +1,6 @@
 """Reads the body of a request that names a model."""
 
+import orjson
 from starlette.datastructures import Headers
 from starlette.types import Receive
 
@@ -13,8 +14,8 @@ from addi_desktop.llm.wires.reading import malformed
 MAX_BODY = 64 * 1024 * 1024
 
 
-async def read_body(headers: Headers, receive: Receive) -> Json | None:
-    """None if the client has hung up."""
+async def read_body(headers: Headers, receive: Receive) -> tuple[Json, bytes] | None:
+    """The body, and its bytes unless they had to be mended. None if the client has hung up."""
     pieces, size, declared = list[bytes](), 0, int(headers.get("content-length", 0))
     while max(declared, size) <= MAX_BODY:
         message = await receive()
@@ -23,14 +24,21 @@ async def read_body(headers: Headers, receive: Receive) -> Json | None:
         pieces.append(message.get("body", b""))
         size += len(pieces[-1])
         if not message.get("more_body") and size <= MAX_BODY:
-            try:
-                body = jsonio.loads(b"".join(pieces))
-            except (ValueError, RecursionError) as error:
-                raise unreadable(error) from None
-            if not isinstance(body, dict) or not isinstance(body.get("model"), str):
-                raise malformed("model")
-            return body
+            return _parsed(b"".join(pieces))
     raise AddiError("too_large", Phrase("The request is larger than {size} MB.", size=MAX_BODY >> 20))
+
+
+def _parsed(data: bytes) -> tuple[Json, bytes]:
+    try:
+        body = orjson.loads(data)
+    except ValueError:
+        try:
+            body, data = jsonio.loads(data), b""
+        except (ValueError, RecursionError) as error:
+            raise unreadable(error) from None
+    if not isinstance(body, dict) or not isinstance(body.get("model"), str):
+        raise malformed("model")
+    return body, data
 
 
 def unreadable(error: ValueError | RecursionError) -> InvalidInput:

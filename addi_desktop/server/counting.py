@@ -22,8 +22,9 @@ class CountingRoute:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         try:
-            if (body := await read_body(headers, receive)) is None:
+            if not (read := await read_body(headers, receive)):
                 return
+            body, _ = read
             self._admit(False)
             request = Request(*self._pipeline.home.find(body["model"]), body, "messages", headers=dict(headers.items()))
             response = json_response(await count_tokens(self._pipeline, request))

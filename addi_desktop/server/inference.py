@@ -79,9 +79,10 @@ class _Exchange:
 
     async def run(self) -> None:
         try:
-            if (body := await read_body(self._headers, self._receive)) is not None:
+            if read := await read_body(self._headers, self._receive):
+                body, data = read
                 self._streams = body.get("stream") is True
-                await self._supervise(asyncio.create_task(self._answer(body)))
+                await self._supervise(asyncio.create_task(self._answer(body, data if self._wire.relaying else b"")))
         except AddiError as error:
             await self._fail(error)
             if isinstance(error, ProviderError):
@@ -113,7 +114,7 @@ class _Exchange:
         if not answer.cancelled():
             answer.result()
 
-    async def _answer(self, body: Json) -> None:
+    async def _answer(self, body: Json, raw: bytes) -> None:
         pipeline = self._route.pipeline
         try:
             self._route.admit(self._editor)
@@ -123,7 +124,7 @@ class _Exchange:
             self._route.recorder.refused(self._caller.name, body["model"], found, error)
             raise
         headers = dict(self._headers.items())
-        self._request = request = Request(provider, model, body, self._route.wire, self._caller.name, headers)
+        self._request = request = Request(provider, model, body, self._route.wire, self._caller.name, headers, raw)
         self._encoder = encoder = self._encoder_for(body, request)
         policy = Policy(hear=lambda heard: self._write(encoder.hear(heard))) if isinstance(encoder, Relay) else USUAL
         async with aclosing(pipeline.run(request, policy)) as events:

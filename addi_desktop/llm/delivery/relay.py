@@ -29,7 +29,7 @@ class _Tally:
 
     def __init__(self) -> None:
         self.heard = self.agreed = self.relayed = 0
-        self._ahead = deque[str]()
+        self._ahead: deque[str] = deque()
 
     def hear(self, text: str) -> None:
         self.heard += len(text)
@@ -58,7 +58,12 @@ class Relay:
         self._attempt: Attempt | None = None
         self._long_calls: LongCalls | None = None
         self._document: Json | None = None
-        self._reset(relays=False)
+        self._relays = self._resumed = self._calls_are_due = False
+        self._queue: deque[_Waiting] = deque()
+        self._tallies: dict[type[Prose], _Tally] = {}
+        #: What has come out of the filters, and the other events that the client has as payloads.
+        self._events: list[Event] = []
+        self._relayed: list[Event] = []
 
     def hear(self, heard: Heard) -> bytes:
         out = self._catch_up()
@@ -106,11 +111,8 @@ class Relay:
 
     def _reset(self, relays: bool) -> None:
         self._relays, self._resumed, self._calls_are_due = relays, False, False
-        self._queue = deque[_Waiting]()
-        self._tallies: dict[type[Prose], _Tally] = {Text: _Tally(), Thinking: _Tally()}
-        #: What has come out of the filters, and the other events that the client has as payloads.
-        self._events: list[Event] = []
-        self._relayed: list[Event] = []
+        self._tallies, self._events, self._relayed = {Text: _Tally(), Thinking: _Tally()}, [], []
+        self._queue.clear()
 
     def _catch_up(self) -> bytes:
         """Turns to the attempt that is under way."""
@@ -124,8 +126,7 @@ class Relay:
 
     def _leave(self) -> bytes:
         """Of an attempt that gives way, only the answer's text is still owed."""
-        text = self._tallies[Text]
-        return self._give_up() if self._relays and text.agreed > text.relayed else b""
+        return self._give_up() if self._relays and self._tallies[Text].agreed > self._tallies[Text].relayed else b""
 
     def _release(self, leading: bool = False, ending: bool = False) -> bytes:
         """Payloads that show nothing wait for one that does, so that a failure can still have its status."""

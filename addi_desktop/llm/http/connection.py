@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-import selectors
+import socket
 import ssl
 import time
 from collections.abc import AsyncGenerator
@@ -31,8 +31,9 @@ class Connection(asyncio.Protocol):
     _tcp: asyncio.Transport
     _transport: asyncio.Transport
 
-    def __init__(self) -> None:
-        self._loop = asyncio.get_running_loop()
+    def __init__(self, sock: socket.socket) -> None:
+        """The socket that the transport offers would be copied for each call."""
+        self._socket, self._loop = sock, asyncio.get_running_loop()
         self._reply: HttpReply | None = None
         self._is_closed = self._is_paused = False
         self._waiter: asyncio.Future[None] | None = None
@@ -45,9 +46,11 @@ class Connection(asyncio.Protocol):
 
     def has_news(self) -> bool:
         """Whether the system holds bytes, or an end, that a busy loop has not passed on yet."""
-        with selectors.DefaultSelector() as selector:
-            selector.register(self._socket.fileno(), selectors.EVENT_READ)
-            return bool(selector.select(0))
+        try:
+            self._socket.recv(1, socket.MSG_PEEK)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+        return True
 
     async def start_tls(self, context: ssl.SSLContext, host: str) -> None:
         self._reply = None
@@ -135,7 +138,6 @@ class Connection(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = self._tcp = cast(asyncio.Transport, transport)
-        self._socket = transport.get_extra_info("socket")
 
     def data_received(self, data: bytes) -> None:
         """Bytes that nobody asked for end the connection, so that they are never taken for the next answer."""

@@ -39,7 +39,7 @@ async def dial(url: httpx.URL, proxy: httpx.Proxy | None, trust: Trust, timeout:
         if proxy and _is_socks(proxy):
             async with asyncio.timeout(timeout):
                 await _socks(raw, proxy, url)
-        _, connection = await loop.create_connection(Connection, sock=raw)
+        _, connection = await loop.create_connection(lambda: Connection(raw), sock=raw)
         opened = connection
         if proxy and not _is_socks(proxy):
             await secure(connection, proxy.url)

@@ -1,6 +1,6 @@
 """What is sent, and to whom. Wires build these without loading an HTTP library."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from addi_desktop import __version__
 from addi_desktop.config.secrets.access import Credentials
@@ -31,6 +31,8 @@ class Outgoing:
     body: Json | None = None
     #: The body is the client's own, so the reply can go back to it as it comes.
     is_verbatim: bool = False
+    #: The body's bytes, if they are at hand.
+    raw: bytes = field(default=b"", compare=False)
 
 
 def headers_for(target: Target, outgoing: Outgoing) -> dict[str, str]:

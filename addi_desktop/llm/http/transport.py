@@ -84,7 +84,7 @@ class Transport:
         """No `httpx.AsyncClient` stands between: it would add only cookies and the environment's settings."""
         pool = self._pools.get(proxy) or self._pools.setdefault(proxy, Pool(proxy))
         url, headers = request.url, _ACCEPTED | headers_for(target, request)
-        method, content = ("GET", None) if request.body is None else ("POST", orjson.dumps(request.body))
+        method, content = ("GET", None) if request.body is None else ("POST", request.raw or orjson.dumps(request.body))
         timeout = {"connect": min(CONNECT_SECONDS, target.stall_seconds), "read": target.stall_seconds}
         for _ in range(MAX_REDIRECTS + 1):
             if origin(url) != origin(target.provider.api_endpoint):

@@ -118,7 +118,8 @@ class Route:
             own = None if passage.needs_rewriting or quirks.rewrite else self._passed(passage, body, quirks)
             if own or self.uncarried:
                 sent = relaying.address(self.target, quirks.trim(own or passage.body))
-                return Outgoing(sent.url, sent.headers | features, sent.body, is_verbatim=True)
+                raw = self.request.raw if sent.body == self.request.body else b""
+                return Outgoing(sent.url, sent.headers | features, sent.body, is_verbatim=True, raw=raw)
             headers = headers if quirks.rewrite else features
             quirks = self.profile.plus(starmap(QuirkValue, quirks.values.items()))
         written = self._written(body, quirks, self.model.streaming)

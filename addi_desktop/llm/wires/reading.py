@@ -6,7 +6,7 @@ from typing import Any
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.body import CARRIED, UNCARRIED, content_of, text_part
-from addi_desktop.llm.events import Json, Part, Text, Thinking, ToolCall
+from addi_desktop.llm.events import Json, Part, Text, ToolCall
 
 #: A model does without these as it does when they are switched off, if it has other tools and is not told to use them.
 _DISPENSABLE = ("web_search", "web_fetch", "tool_search", "image_generation")
@@ -22,11 +22,11 @@ class ChatDraft:
         self._hosted: list[str] = []
         self._system: list[Json] = []
         #: The assistant's turn that is being read.
-        self._parts: list[Part] = []
+        self.turn: list[Part] = []
 
     def system(self, parts: list[Json]) -> None:
         """Later system text keeps its place as the user's. Moved to the front, it would void the prompt cache."""
-        if not (self.messages or self._parts):
+        if not (self.messages or self.turn):
             self._system += parts
         elif parts:
             self.user([text_part("<system-reminder>"), *parts, text_part("</system-reminder>")])
@@ -38,12 +38,10 @@ class ChatDraft:
         elif parts:
             self.messages.append({"role": "user", "content": parts})
 
-    def result(self, call_id: Any, parts: list[Json]) -> None:
+    def result(self, call_id: Any, content: str | list[Json]) -> None:
         self._end_turn()
-        self.messages.append({"role": "tool", "tool_call_id": string(call_id), "content": content_of(parts)})
-
-    def assistant(self, part: Part) -> None:
-        self._parts.append(part)
+        content = content if isinstance(content, str) else content_of(content)
+        self.messages.append({"role": "tool", "tool_call_id": string(call_id), "content": content})
 
     def offer(self, function: Json) -> None:
         self.functions[string(function["name"])] = {"type": "function", "function": function}
@@ -71,19 +69,19 @@ class ChatDraft:
         }
 
     def _end_turn(self) -> None:
-        if not (parts := self._parts):
+        if not (parts := self.turn):
             return
-        self._parts = []
-        message: Json = {"role": "assistant", "content": "".join([p.text for p in parts if type(p) is Text])}
-        if calls := [
-            {"id": part.id, "type": "function", "function": {"name": part.name, "arguments": part.arguments}}
-            for part in parts
-            if type(part) is ToolCall
-        ]:
-            message["tool_calls"] = calls
-        if Thinking in map(type, parts):
-            message[CARRIED] = parts
+        message: Json = {"role": "assistant", "content": ""}
+        for part in parts:
+            if type(part) is ToolCall:
+                function = {"name": part.name, "arguments": part.arguments}
+                message.setdefault("tool_calls", []).append({"id": part.id, "type": "function", "function": function})
+            elif type(part) is Text:
+                message["content"] += part.text
+            else:
+                message[CARRIED] = parts
         self.messages.append(message)
+        self.turn = []
 
 
 def string(value: Any) -> str:

@@ -1,6 +1,7 @@
 """What the wires share to write a request."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import urlencode, urlsplit
 
 from addi_desktop.config.types import Model
@@ -21,6 +22,7 @@ THINKING_BUDGETS = {"minimal": 1024, "low": 2048, "medium": 8192, "high": 16_384
 NO_SIGNATURE = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I="
 
 
+@lru_cache(256)
 def url_of(endpoint: str, route: str, **query: str) -> str:
     """The route under the endpoint, which keeps its query string."""
     url = urlsplit(endpoint)

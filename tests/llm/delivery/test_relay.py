@@ -125,6 +125,15 @@ def test_nothing_changes_but_the_model_and_the_key(proxy, upstream, client, serv
     assert whole.json() == document(client, *parts)
 
 
+def test_a_body_that_needs_no_change_goes_on_byte_for_byte(proxy, upstream, client, serve):
+    serve(stream(client, "Fine."))
+    exact = json.dumps(body_for(client, big=2**70 + 1, note="é"), indent=1).encode()
+    proxy.post(client.path, content=exact)
+    proxy.post(client.path, content=exact.replace(b"00e9", b"d83d"))
+    assert upstream.requests[0].raw == exact
+    assert upstream.requests[-1].body["note"] == "\ufffd", "providers refuse half an emoji"
+
+
 def test_any_ordinary_reply_arrives_as_it_was_sent(proxy, upstream, client, serve):
     guard = ScrubSettings(enabled=True, patterns=["FORBIDDEN"])
     serve(model=Model(id="m", capabilities=Capabilities(scrub_settings=guard)))

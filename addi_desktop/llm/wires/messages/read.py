@@ -80,8 +80,7 @@ class _Reader(ChatDraft):
         else:
             for block in listed(content):
                 if block["type"] == "tool_result":
-                    failed = [text_part("The tool failed:")] if block.get("is_error") else []
-                    self.result(block["tool_use_id"], failed + self._content(block.get("content")))
+                    self.result(block["tool_use_id"], self._result(block.get("content"), block.get("is_error")))
                 else:
                     self.user(self._parts_of(block))
 
@@ -113,13 +112,20 @@ class _Reader(ChatDraft):
         """The blocks of tools that the provider ran are left out. What the model made of them is in its text."""
         kind = block["type"]
         if kind == "text":
-            self.assistant(Text(string(block["text"])))
+            self.turn.append(Text(string(block["text"])))
         elif kind == "tool_use":
-            self.assistant(ToolCall(string(block["id"]), string(block["name"]), jsonio.dumps(block.get("input") or {})))
+            self.turn.append(
+                ToolCall(string(block["id"]), string(block["name"]), jsonio.dumps(block.get("input") or {}))
+            )
         elif kind in _THOUGHTS:
-            self.assistant(_thought(block))
+            self.turn.append(_thought(block))
         elif kind == "compaction":
-            self.assistant(Text(string(block.get("content") or "")))
+            self.turn.append(Text(string(block.get("content") or "")))
+
+    def _result(self, content: Any, failed: object) -> str | list[Json]:
+        if failed:
+            return [text_part("The tool failed:"), *self._content(content)]
+        return content if isinstance(content, str) else self._content(content)
 
     def _content(self, content: Any) -> list[Json]:
         if isinstance(content, str):

@@ -1,6 +1,7 @@
 """Writes a Messages request."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 from urllib.parse import urlsplit
 
@@ -54,19 +55,19 @@ def write(target: Target, model: Model, body: Json, quirks: Quirks) -> Outgoing:
 
 
 def address(target: Target, sent: Json, route: str = "/messages") -> Outgoing:
-    return Outgoing(_url(target, route), _headers(target), sent)
+    return Outgoing(_url(target.provider.api_endpoint, route), _headers(target), sent)
 
 
 def list_models(target: Target, previous_page: Json | None) -> Outgoing | None:
     if previous_page and not (previous_page.get("has_more") and previous_page.get("last_id")):
         return None
     after = {"after_id": str(previous_page["last_id"])} if previous_page else {}
-    return Outgoing(_url(target, "/models", limit="1000", **after), _headers(target))
+    return Outgoing(_url(target.provider.api_endpoint, "/models", limit="1000", **after), _headers(target))
 
 
-def _url(target: Target, route: str, **query: str) -> str:
+@lru_cache(256)
+def _url(endpoint: str, route: str, **query: str) -> str:
     """Endpoints are given both with and without `/v1`."""
-    endpoint = target.provider.api_endpoint
     return writing.url_of(endpoint, route if re.search(r"/v\d+$", urlsplit(endpoint).path) else f"/v1{route}", **query)
 
 

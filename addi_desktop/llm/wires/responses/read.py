@@ -84,9 +84,10 @@ class _Reader(ChatDraft):
         elif kind == "function_call":
             self._call(item, item["name"], item.get("arguments") or "{}")
         elif kind in ("function_call_output", "custom_tool_call_output"):
-            self.result(item["call_id"], self._content(item.get("output")))
+            output = item.get("output")
+            self.result(item["call_id"], output if isinstance(output, str) else self._content(output))
         elif kind == "reasoning":
-            self.assistant(_thought(item))
+            self.turn.append(_thought(item))
         elif kind == "custom_tool_call":
             self._call(item, item["name"], custom_tools.as_arguments(item["input"]))
         elif kind == "tool_search_call":
@@ -98,7 +99,7 @@ class _Reader(ChatDraft):
                 self.tool(tool)
             if item.get("execution") == "client":
                 found = f"These tools can be called now: {', '.join(names)}." if names else "No tool was found."
-                self.result(item["call_id"], [text_part(found)])
+                self.result(item["call_id"], found)
         elif kind == "agent_message":
             self.user([text_part(f"A message from the agent {item.get('author')}:"), *self._content(item["content"])])
         elif kind not in _PROVIDERS_OWN:
@@ -127,7 +128,7 @@ class _Reader(ChatDraft):
     def _message(self, role: str, parts: list[Json]) -> None:
         if role == "assistant":
             for part in parts:
-                self.assistant(Text(part.get("text", "")))
+                self.turn.append(Text(part.get("text", "")))
         elif role in ("system", "developer"):
             self.system(parts)
         elif role == "user":
@@ -137,7 +138,7 @@ class _Reader(ChatDraft):
 
     def _call(self, item: Json, name: Any, arguments: Any) -> None:
         name = flat_name(item.get("namespace"), string(name))
-        self.assistant(ToolCall(string(item["call_id"]), name, string(arguments)))
+        self.turn.append(ToolCall(string(item["call_id"]), name, string(arguments)))
 
     def _content(self, content: Any) -> list[Json]:
         if isinstance(content, str):
