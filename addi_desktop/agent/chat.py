@@ -89,6 +89,12 @@ class Chat:
                 return entry.code == "writing_off"
         return False
 
+    @property
+    def ends_with_reply(self) -> bool:
+        """Providers refuse a request that ends with their own words, so going on then takes another prompt."""
+        said = (entry.role for entry in reversed(self.entries) if entry.role in ("user", "assistant", "tool"))
+        return next(said, "") == "assistant"
+
     def copy(self) -> "Chat":
         return Chat(self.header.model_copy(), self.log)
 

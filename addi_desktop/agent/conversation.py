@@ -78,8 +78,7 @@ class Conversation:
 
     async def undo(self, turn: int) -> None:
         """Takes back the file changes of the turn whose prompt is at this index."""
-        self._refuse_if_busy()
-        await self._undo([turn])
+        await self._run(lambda _: self._undo([turn]))
 
     async def _run(self, work: Callable[[Turn], Coroutine[Any, Any, None]]) -> None:
         self._refuse_if_busy()

@@ -21,6 +21,7 @@ from addi_desktop.gui.window import Window
 from addi_desktop.llm.events import ToolCall
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
+from addi_desktop.tools.builtin.changes import FileChange, Snapshot
 from addi_desktop.tools.types import ToolContext
 from tests.support.client import add_provider
 from tests.support.keyrings import FileKeyring
@@ -77,23 +78,26 @@ async def measure(title, act, done, step=lambda: None):
 
 
 def fill(service):
-    """499 chats of 20 turns, each with a call and its result, and one of 300 messages."""
+    """498 chats of 20 turns, each with a call and its result; one of 300 messages; one with the longest diff."""
     chats, call = service.agent.chats, ToolCall("c", "read_file", '{"path": "cart.py"}')
     prompt, reply = ChatEntry(role="user", text="How is it worked out?"), ChatEntry(role="assistant", text=REPLY)
     calling = ChatEntry(role="assistant", calls=[call]), ChatEntry(role="tool", call_id="c", text=CODE * 40)
     for entry in (prompt, *calling, reply) * 20:
         chats.append(usual := Header(id="usual", model="m", title="Usual"), entry)
     folder = service.paths.state / "chats"
-    for number in range(498):
+    for number in range(497):
         chats.save(Header(id=f"{number}", model="m", title=f"Chat {number}", updated=time.time() - number * 20_000))
         shutil.copy(folder / "usual.jsonl", folder / f"{number}.jsonl")
     for entry in (prompt, reply) * 150:
         chats.append(long := Header(id="long", model="m", title="Long"), entry)
-    return usual, long
+    change = FileChange.between(Path("a.py"), "a.py", Snapshot(), Snapshot("file", CODE.encode() * 1000), moved=False)
+    for entry in (prompt, calling[0], ChatEntry(role="tool", call_id="c", changes=[change]), reply):
+        chats.append(wide := Header(id="wide", model="m", title="Diff"), entry)
+    return usual, long, wide
 
 
 async def chat(service, upstream):
-    usual, long = fill(service)
+    usual, long, wide = fill(service)
     window = Window(context := GuiContext(service))
     window.resize(1024, 640)
     window.open("settings")
@@ -122,7 +126,7 @@ async def chat(service, upstream):
 
     await find("search, no match", "absent", 0)
     await find("search, every chat matches", "cents", 500)
-    await find("search, by title", "chat 497", 1)
+    await find("search, by title", "chat 496", 1)
     await find("end the search", "", 500)
     model = next(each for each in page.findChildren(QPushButton) if each.accessibleName() == "Model")
     await measure("open the model picker", model.click, lambda: page.findChild(ModelPicker).list.lines)
@@ -131,6 +135,7 @@ async def chat(service, upstream):
     await measure("filter it", lambda: box.setText("model-1999"), lambda: len(picker.list.lines) == 1)
     picker.close()
     await visit("open the first chat", usual)
+    await visit("open a diff of 2,000 lines", wide)
     await visit("open 300 messages", long)
     page.composer.setPlainText("Again")
     await stream(f"stream {len(text):,} characters")

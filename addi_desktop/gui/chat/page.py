@@ -26,7 +26,7 @@ from addi_desktop.i18n import tr
 class ChatPage(Page):
     def __init__(self, context: GuiContext) -> None:
         super().__init__(context)
-        self._saved = self.service.agent.chats
+        self._saved, self._switching = self.service.agent.chats, asyncio.Lock()
         self.chats, self.setup, self.transcript = ChatList(context), SetupBar(context), Transcript()
         self.bar = MessageBar(context)
         self.composer = self.bar.composer
@@ -50,7 +50,7 @@ class ChatPage(Page):
         self._runner.prompted.connect(self.chats.put_first)
         shortcut(self, "", self.chats.new_wanted.emit, "Ctrl+N")
         self._open(Chat())
-        self._started = self.spawn(self._start())
+        self.spawn(self._start())
 
     @property
     def conversation(self) -> Conversation:
@@ -137,7 +137,8 @@ class ChatPage(Page):
     async def _start(self) -> None:
         """Takes over the model and the workspace of the last chat."""
         header, untouched = self._header, self._header.model_copy()
-        await asyncio.gather(self.chats.load(), asyncio.to_thread(split, ""))  # The first parse loads the parser.
+        async with self._switching:
+            await asyncio.gather(self.chats.load(), asyncio.to_thread(split, ""))  # The first parse loads the parser.
         if self.chats.headers and self._header == untouched and not self._runner.is_busy:
             last = self.chats.headers[0]
             self.conversation.work_in(last.workspace)
@@ -145,17 +146,17 @@ class ChatPage(Page):
         self.refresh()
 
     async def _switch(self, header: Header | None, line: int | None = None) -> None:
-        await asyncio.wait([self._started])
-        if not (header and header.id == self._header.id):
-            question = tr("The model is still working in this chat.")
-            if self._runner.is_busy and not await ask(self, question, tr("Stop and leave")):
-                self.chats.mark_opened()
-                return
-            chat = await asyncio.to_thread(self._saved.load, header) if header else _fresh(self._header)
-            await self._runner.stop()
-            self._open(chat)
-        if line is not None:
-            self._actions.show_line(line)
+        async with self._switching:
+            if not (header and header.id == self._header.id):
+                question = tr("The model is still working in this chat.")
+                if self._runner.is_busy and not await ask(self, question, tr("Stop and leave")):
+                    self.chats.mark_opened()
+                    return
+                chat = await asyncio.to_thread(self._saved.load, header) if header else _fresh(self._header)
+                await self._runner.stop()
+                self._open(chat)
+            if line is not None:
+                self._actions.show_line(line)
 
     async def _delete(self, header: Header) -> None:
         question = tr("Delete the chat “{title}”? Its edits stay, and can no longer be undone.", title=header.title)

@@ -22,7 +22,7 @@ class ModelPicker(QFrame):
     def __init__(self, context: GuiContext, owner: QWidget, anchor: QWidget, current: str) -> None:
         super().__init__(owner, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setProperty("role", "card")
+        self.setProperty("role", "popup")
         self._all: list[ListLine] | None = None
         self._current = current
         self.list = LineList(tr("Models"), stacked=False)
@@ -33,7 +33,8 @@ class ModelPicker(QFrame):
         self._filter.textChanged.connect(self._narrow)
         self.list.chosen.connect(self._pick)
         screen, top = anchor.screen().availableGeometry(), anchor.mapToGlobal(QPoint())
-        place = QRect(min(top.x(), screen.right() - WIDTH), top.y() + anchor.height(), WIDTH, HEIGHT)
+        right = min(screen.right(), anchor.window().geometry().right())
+        place = QRect(min(top.x(), right - WIDTH), top.y() + anchor.height(), WIDTH, HEIGHT)
         if place.bottom() > screen.bottom():
             place.moveTop(max(screen.top(), top.y() - HEIGHT))
         self.setGeometry(place)

@@ -48,6 +48,7 @@ class Runner(QObject):
         return bool(self._turn)
 
     def open(self, chat: Chat) -> None:
+        self._news.clear()
         self.conversation = Conversation(self._context.service.agent, chat, self._news.append, self._ask)
 
     def begin(self, turn: Coroutine[Any, Any, None], if_refused: Callable[[], object] = lambda: None) -> None:

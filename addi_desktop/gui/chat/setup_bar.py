@@ -17,7 +17,7 @@ from addi_desktop.gui.widgets import button, icon_button, row, tooltip
 from addi_desktop.i18n import tr
 from addi_desktop.tools.builtin.places import inside
 
-NAME_WIDTH, MODEL_WIDTH = 100, 210
+NAME_WIDTH, MODEL_WIDTH = 90, 190
 
 
 class SetupBar(QWidget):

@@ -179,7 +179,10 @@ class Transcript(QScrollArea):
                 text = tr("The model tried to change files, but writing is off.")
                 self._tail.addWidget(offer(text, tr("Allow writing and continue"), wishes.allow_writing.emit))
             elif entries[-1].role in ("user", "tool", "notice"):
-                self._tail.addLayout(row(button(tr("Continue"), wishes.go_on.emit), None))
+                is_retry = entries[-1].is_error and entries[-1].role == "notice" and not self.chat.ends_with_reply
+                self._tail.addLayout(
+                    row(button(tr("Try again") if is_retry else tr("Continue"), wishes.go_on.emit), None)
+                )
 
     def _start_anew(self) -> None:
         """Deleting all of a long chat at once would hold up the window."""

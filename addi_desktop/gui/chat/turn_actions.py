@@ -34,13 +34,13 @@ class TurnActions(QObject):
         wishes.edit.connect(lambda turn: bar.begin_edit(turn, self._prompt(turn)))
         wishes.regenerate.connect(lambda turn: spawn(self._regenerate(turn, self._chat.header.model)))
         wishes.other_model.connect(self._pick_model)
-        wishes.version.connect(self.show_line)
+        wishes.version.connect(partial(self.show_line, is_version=True))
         wishes.undo.connect(lambda turn: spawn(runner.undo(turn)))
         wishes.go_on.connect(self._continue)
         wishes.allow_writing.connect(self._allow_writing)
         wishes.open_file.connect(lambda link: spawn(self._open_file(link)))
 
-    def show_line(self, line: int) -> None:
+    def show_line(self, line: int, is_version: bool = False) -> None:
         """Goes to this line of the log, in whichever version it is."""
         chat = self._chat
         if not self._runner.is_busy and line < len(chat.log):
@@ -49,7 +49,8 @@ class TurnActions(QObject):
                 self._runner.conversation.show(line)
             index = chat.lines.index(line)
             # The last turn is shown from its end, where its versions' arrows then stay under the pointer.
-            self._transcript.show_chat(chat, None if index == chat.turn_at(len(chat.entries) - 1) else index)
+            at_end = is_version and index == chat.turn_at(len(chat.entries) - 1)
+            self._transcript.show_chat(chat, None if at_end else index)
             self._bar.composer.setFocus()
             self.edited.emit()
 
@@ -100,10 +101,8 @@ class TurnActions(QObject):
         return answer == 1 if answer and chat is self._chat and not self._runner.is_busy else None
 
     def _continue(self) -> None:
-        """Providers refuse a request that ends with their own words."""
-        said = [entry.role for entry in self._chat.entries if entry.role in ("user", "assistant", "tool")]
         if not self._runner.is_busy:
-            self._runner.begin(self._runner.conversation.send(tr("Continue") if said[-1:] == ["assistant"] else ""))
+            self._runner.begin(self._runner.conversation.send(tr("Continue") if self._chat.ends_with_reply else ""))
 
     def _allow_writing(self) -> None:
         self._runner.conversation.session.may_write = True

@@ -15,6 +15,7 @@ from addi_desktop.agent.search import FoundChat
 from addi_desktop.gui.chat import markdown
 from addi_desktop.gui.chat.text_views import Code, MarkdownView, Prose, TextView
 from tests.gui.chat.support import answered, pick_model, say, shown
+from tests.support.client import add_provider
 from tests.support.systems import needs
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 
@@ -209,12 +210,12 @@ def test_chats_are_listed_resumed_and_deleted(user, page, upstream, service):
     user.click("Allow writing")
     say(user, "First")
     user.sees("<b>bad</b> key")
-    user.until(lambda: page.chats.list.lines and user.find("Continue"))
+    user.until(lambda: page.chats.list.lines and user.find("Try again"))
     user.click("New chat")
     user.until(lambda: "First" not in shown(page))
     assert not user.find("Allow writing").isChecked()
     user.press(page.chats.list, "Return")
-    user.click("Continue")
+    user.click("Try again")
     answered(user, page, "First\nHello")
     user.press(page.chats.list, "Del")
     user.click("Delete")
@@ -245,3 +246,18 @@ def test_the_write_switch_shows_that_another_folder_turned_it_off(user, page, tm
     assert page.conversation.session.may_write
     page.setup.work_in(tmp_path_factory.mktemp("next"))
     assert not user.find("Allow writing").isChecked()
+
+
+def test_it_fits_a_small_screen_with_long_names_and_a_long_draft(user, page, upstream, tmp_path):
+    add_provider(page.home, upstream.url, long := "a-very-long-name-" * 5, name=long)
+    (tmp_path / long).mkdir()
+    page.setup.work_in(tmp_path / long)
+    page.setup.pin(tmp_path / long / long)
+    pick_model(user, long)
+    say(user, "Hi")
+    answered(user, page, "Hello")
+    user.click("Edit message")
+    user.type("Message", "line\n" * 50)
+    user.window.resize(960, 540)
+    user.until(lambda: page.width() <= 960 - page.x() and page.composer.height() > 100)
+    assert page.minimumSizeHint().boundedTo(page.size()) == page.minimumSizeHint() and page.transcript.height() > 150
