@@ -19,6 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+MEMORY = Path("/dev/shm")
 CHECKS = [
     "ruff check",
     "ruff format --check",
@@ -43,6 +44,17 @@ def install(requirement: str) -> None:
     stamp.touch()
 
 
+def test(options: list[str]) -> None:
+    """Tests start many programs, which should not each compile the source, and save many files, which a disk slows."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if sys.platform == "linux" and MEMORY.is_dir():
+        memory = os.statvfs(MEMORY)
+        if memory.f_bavail * memory.f_frsize > 2**31 and not memory.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY))
+    workers = min((os.cpu_count() or 1) + 1, 6)  # One more than there are cores, since tests also wait.
+    call(PYTHON, "-m", "pytest", *(options or ["--numprocesses", str(workers), "--dist", "worksteal"]))
+
+
 def main(arguments: list[str]) -> None:
     command = arguments[0] if arguments else ""
     if command == "windows":
@@ -54,7 +66,7 @@ def main(arguments: list[str]) -> None:
     if command in ("", "test"):
         call(PYTHON, "-m", "addi_desktop.gui.system_libraries")
     if command == "test":
-        call(PYTHON, "-m", "pytest", *(arguments[1:] or ["--numprocesses", "auto", "--maxprocesses", "4"]))
+        test(arguments[1:])
     elif command == "e2e":
         call("bash", "tests/e2e/rig/install.sh", os.environ.get("ADDI_E2E_DIR", str(ROOT / ".e2e")))
         loopback_only = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]

@@ -1,5 +1,6 @@
 import asyncio
 import io
+import itertools
 import logging
 import os
 import sys
@@ -26,12 +27,14 @@ from tests.support.upstream import Upstream
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+_numbers = itertools.count()
 
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     """Every test has its own home folder and keyring, speaks English, and uses no proxy."""
-    home = tmp_path_factory.mktemp("user")
+    number = next(_numbers)  # pytest's own numbering reads the whole folder each time.
+    home, entries = (tmp_path_factory.mktemp(f"{name}{number}", numbered=False) for name in ("user", "keyring"))
     for name in list(os.environ):
         if name.upper().endswith("_PROXY") or name.startswith(
             ("XDG_", "ADDI_", "OPENAI_", "LC_", "COPILOT_", "CLAUDE_", "CODEX_", "OPENCODE_")
@@ -41,7 +44,7 @@ def isolated(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("ADDI_HOME", str(home / "addi"))
     monkeypatch.setenv("LANGUAGE", "en")
-    monkeypatch.setenv("TEST_KEYRING", str(tmp_path_factory.mktemp("keyring") / "entries.json"))
+    monkeypatch.setenv("TEST_KEYRING", str(entries / "entries.json"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "tests.support.keyrings.FileKeyring")
     monkeypatch.setattr(logging.root, "handlers", [])
     monkeypatch.setattr(masking, "_masks", {})
