@@ -49,8 +49,9 @@ def _stretches(code: str, language: str) -> Iterator[tuple[str, str]]:
         yield code, ""
 
 
-def line_background(line: str, language: str) -> str:
-    return _DIFF_LINES.get(line[:1], "") if language == "diff" else ""
+def line_background(line: str) -> str:
+    """In a diff."""
+    return _DIFF_LINES.get(line[:1], "")
 
 
 @lru_cache(maxsize=64)

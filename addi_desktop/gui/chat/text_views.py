@@ -1,12 +1,14 @@
 """Read-only text that is as tall as it needs to be: plain, code and Markdown."""
 
 import math
+import re
 import time
 from concurrent.futures import Future, wait
+from itertools import groupby
 from urllib.parse import unquote
 
 from PySide6.QtCore import QEvent, QSizeF, Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QCursor, QDesktopServices, QTextCharFormat, QTextCursor, QTextOption
+from PySide6.QtGui import QCursor, QDesktopServices, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QFrame, QTextBrowser, QToolTip, QWidget
 
 from addi_desktop.gui.chat.highlight import coloured, line_background
@@ -148,12 +150,17 @@ class Code(TextView):
         cursor.removeSelectedText()
         for text, name in stretches:
             cursor.insertText(text, looks[name])
-        block = self.document().begin()
-        while self.language == "diff" and block.isValid():
-            shape, name = block.blockFormat(), line_background(block.text(), self.language)
-            shape.setBackground(colour(name)) if name else shape.clearBackground()
-            QTextCursor(block).setBlockFormat(shape)
-            block = block.next()
+        first, blocks = 0, self.document().findBlockByNumber
+        for name, run in groupby(
+            re.split(r"\r\n|[\n\r\u2029]", self.text) if self.language == "diff" else (), line_background
+        ):
+            count, shape = len(list(run)), QTextBlockFormat()
+            if name:
+                shape.setBackground(colour(name))
+            cursor.setPosition(blocks(first).position())
+            cursor.setPosition(blocks(first + count - 1).position(), QTextCursor.MoveMode.KeepAnchor)
+            cursor.setBlockFormat(shape)
+            first += count
         cursor.endEditBlock()
 
 

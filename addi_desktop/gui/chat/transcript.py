@@ -52,6 +52,7 @@ class Transcript(QScrollArea):
 
     def show_chat(self, chat: Chat, at: int | None = None) -> None:
         """At its end, or with the entry of this index at the top."""
+        deadline = time.perf_counter() + SLICE
         self.chat, self._follows, self._anchor = chat.copy(), True, None
         self._first = self._last = len(chat.entries) if at is None else at
         self._live: ReplyItem | CallItem | None = None
@@ -62,7 +63,6 @@ class Transcript(QScrollArea):
         else:
             self._follows = False
             self._hold(self._build_newer()[-1:], -12)
-        deadline = time.perf_counter() + SLICE
         while self._follows and self._first > max(0, self._last - FIRST_PAGE) and time.perf_counter() < deadline:
             self._build_older()
         self._builder.start()

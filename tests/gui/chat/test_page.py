@@ -14,6 +14,7 @@ from addi_desktop.agent.chat import ChatEntry, Header
 from addi_desktop.agent.search import FoundChat
 from addi_desktop.gui.chat import markdown
 from addi_desktop.gui.chat.text_views import Code, MarkdownView, Prose, TextView
+from addi_desktop.gui.theme import colour
 from tests.gui.chat.support import answered, pick_model, say, shown
 from tests.support.client import add_provider
 from tests.support.systems import needs
@@ -41,6 +42,9 @@ def test_a_model_fixes_a_failing_test_and_undo_restores_it(user, page, upstream,
     results = [message["content"] for message in upstream.requests[-1].body["messages"] if message["role"] == "tool"]
     assert results[0] == "calc.py:1: def add(a, b):" and results[3] == "Exit code 0.\npassed"
     assert "-    return a - b\n+    return a + b" in shown(page)
+    (diff,) = (code.document() for code in page.findChildren(Code) if code.language == "diff")
+    backs = [diff.findBlockByNumber(line).blockFormat().background().color() for line in (1, 2, 3)]
+    assert backs[1:] == [colour("error_back"), colour("good_back")] and backs[0] not in backs[1:]
     user.sees("m (Acme) · 55 tokens in, 35 out")
 
     fixed = (tmp_path / "calc.py").read_bytes()
