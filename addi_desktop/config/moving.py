@@ -9,11 +9,11 @@ from addi_desktop.config.state import State
 from addi_desktop.config.store import Store
 from addi_desktop.errors import AddiError
 from addi_desktop.system import autostart
-from addi_desktop.system.files import read_file, read_optional, write_atomic
+from addi_desktop.system.files import delete, read_file, read_optional, write_atomic
 
 
 def follow_move(store: Store[State]) -> None:
-    """A moved home takes its login entry along. A copy is a new installation, and leaves the original its editors."""
+    """A moved home takes its login entry along. A copy is a new installation, and leaves the original its clients."""
     note, here = store.path.with_name("place"), store.path.parent
     with suppress(AddiError):  # The next start tries again.
         noted = read_optional(note)
@@ -25,8 +25,11 @@ def follow_move(store: Store[State]) -> None:
             if _is_twin(earlier / store.path.name, store):
                 with store.edit() as state:
                     if _is_twin(earlier / store.path.name, store):  # Another process may have come first.
+                        for name in ("agents.last-good.json", "agents.json"):
+                            delete(here / name)
                         state.installation, state.token = (fresh := State()).installation, fresh.token
                         state.editors, state.scaffolds, state.model_lists = [], {}, {}
+                        state.shared_server = ""
             elif autostart.starts(earlier.parent):
                 autostart.set_enabled(True)
         write_atomic(note, os.fsencode(here))

@@ -1,9 +1,11 @@
 """What a home takes along besides its keys."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
+from addi_desktop.clients.terminal.connections import AGENTS
 from addi_desktop.service import Service
 from addi_desktop.system import autostart
 from addi_desktop.system.paths import Paths
@@ -39,6 +41,29 @@ def test_a_copy_leaves_the_originals_editors_and_login_entry_alone(first, open_a
     own = copy.home.state.value
     assert own.token != first.token and own.installation != first.installation
     assert (open_at("ab").home.state.value.token, open_at("a").home.state.value.token) == (own.token, first.token)
+
+
+def agents_files():
+    paths = [*(path for agent in AGENTS.values() for path in agent.files()), Path.home() / ".copilot/mcp-config.json"]
+    return {path: path.read_text("utf-8") for path in paths}
+
+
+def test_a_copy_leaves_the_originals_agents_alone_and_a_moved_home_points_them_at_itself(open_at, tmp_path):
+    add_provider((service := open_at("first")).home, "https://api.example.test/v1")
+    for agent in AGENTS.values():
+        service.agents.connect(agent)
+    before = agents_files()
+    shutil.copytree(tmp_path / "first", tmp_path / "copy")
+    (copy := open_at("copy")).home.set_state(port=4567)
+    assert not (copy.agents.connected or copy.home.state.value.shared_server)
+    copy.remove_data()
+    assert agents_files() == before
+
+    (tmp_path / "first").rename(tmp_path / "moved")
+    (moved := open_at("moved")).agents.sync()
+    assert [status.state for status in moved.agents.statuses()] == ["connected"] * 4
+    assert sum("first" in text for text in before.values()) == 4
+    assert agents_files() == {path: text.replace("first", "moved") for path, text in before.items()}
 
 
 @pytest.mark.parametrize("left_behind", ["nothing", pytest.param("a link", marks=needs_links), "a new home"])
