@@ -1698,6 +1698,10 @@
       <translation>{count} 分钟前记录</translation>
     </message>
     <message>
+      <source>Leave out earlier files, such as PDFs</source>
+      <translation>省略之前的文件（如 PDF）</translation>
+    </message>
+    <message>
       <source>Leave out earlier images ({count})</source>
       <translation>省略之前的 {count} 张图片</translation>
     </message>

@@ -18,6 +18,7 @@ from addi_desktop.llm.quirks.reshaping import Messages
 Rounds = Literal["repeated", "older", "all"]
 
 _NO_IMAGE = "[An image was left out here, because the provider does not accept it.]"
+_NO_FILE = "[A file was left out here, because the provider does not accept it. Get at its text in another way.]"
 _AS_TEXT = "[The provider does not accept this earlier tool call, so it is quoted. You called {name} with {arguments}."
 
 
@@ -34,6 +35,16 @@ def without_images(messages: Messages, numbers: Collection[int]) -> Messages:
             for part in _listed(message)
         ]
         result.append(message if parts == _listed(message) else message | {"content": content_of(parts)})
+    return result
+
+
+def without_files(messages: Messages) -> Messages:
+    """One in the user's newest message stays: an answer without it would be a wrong one."""
+    result = []
+    for message in messages:
+        parts = [text_part(_NO_FILE) if part["type"] == "file" else part for part in _listed(message)]
+        stays = parts == _listed(message) or (message is messages[-1] and message["role"] == "user")
+        result.append(message if stays else message | {"content": content_of(parts)})
     return result
 
 

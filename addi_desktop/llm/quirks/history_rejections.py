@@ -11,6 +11,7 @@ from addi_desktop.llm.quirks import history
 from addi_desktop.llm.quirks.record import Quirks, QuirkValue
 
 _IMAGES = re.compile(r"(?<![a-z])images?(?![a-z])|\bmedia\b|图[片像]", re.IGNORECASE)
+_FILES = re.compile(r"(?<![a-z])(files?|pdfs?|documents?)(?![a-z])|content.{0,12}type|文件|文档", re.IGNORECASE)
 _IMAGE_COUNT = re.compile(
     r"(?:at most|up to|more than|max(?:imum)?|limit(?:ed)?|exceed(?:s|ed|ing)?|>|最多|超过)\D{0,40}?"
     r"\b(\d{1,3})\b(?! ?(?:[mk]i?b|px|pixel|x\d|[.,]\d))",
@@ -26,6 +27,10 @@ _LOOP = re.compile(
     r"|重复.{0,10}(工具|调用)",
     re.IGNORECASE,
 )
+#: What another model, or a turn that was interrupted, may have left in one conversation.
+_LEFTOVERS = re.compile(
+    r"tool_use[._]id|`tool_use` ids|\bcall_id|no tool (call|output) found|text content blocks must", re.IGNORECASE
+)
 _ROUNDS = re.compile(
     r"tool.?(calls?|use|results?|config|role|messages?)|function.?(call|response)|role.{0,20}\btool\b|\btools\b|工具",
     re.IGNORECASE,
@@ -38,8 +43,11 @@ _MOST_SINGLY = 3
 def mends_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) -> Iterator[QuirkValue]:
     """For words that say what is wrong. `sent` is the Chat `body` as the provider got it under these `quirks`."""
     words, messages = error.words[:4000], body["messages"]
+    if error.code != "no_vision" and _FILES.search(_IMAGES.split(words)[0]):  # What is named first is at fault.
+        yield Quirks.without_files(True)
     if error.code == "no_vision" or error.status == 413 or (error.code == "rejected" and _IMAGES.search(words)):
         yield from _fewer_images(error, messages, sent, quirks.without_images)
+        yield Quirks.without_files(True)
     if _SIGNATURES.search(words):
         yield from _less_thinking(words, messages, sent, quirks.without_thinking)
     if _LOOP.search(words):
@@ -47,7 +55,7 @@ def mends_for(error: ProviderError, body: Json, sent: Json, quirks: Quirks) -> I
 
 
 def is_about_history(error: ProviderError) -> bool:
-    return any(pattern.search(error.words[:4000]) for pattern in (_IMAGES, _SIGNATURES, _LOOP))
+    return any(pattern.search(error.words[:4000]) for pattern in (_IMAGES, _SIGNATURES, _LOOP, _LEFTOVERS))
 
 
 def last_resorts(error: ProviderError, body: Json) -> Iterator[QuirkValue]:

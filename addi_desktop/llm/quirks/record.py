@@ -131,6 +131,7 @@ class Quirks:
         lambda numbers: Phrase("Leave out earlier images ({count})", count=len(numbers)),
         _messages(history.without_images),
     )
+    without_files = _switch(Phrase("Leave out earlier files, such as PDFs"), _messages(history.without_files))
     rounds_as_text = Quirk[history.Rounds | None](
         None, Phrase("Quote earlier tool calls and their results as text"), _messages(history.rounds_as_text)
     )

@@ -246,6 +246,32 @@ def test_a_server_that_knows_less_of_the_protocol_gets_a_translation(proxy, upst
     assert b"Later." in upstream.requests[-1].raw and "anthropic-beta" not in upstream.requests[-1].headers
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "messages.1.content.0.tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'",
+        "Invalid 'input[1].call_id': string too long. Expected a string with maximum length 64.",
+    ],
+)
+def test_another_models_call_id_is_mended_and_costs_other_conversations_nothing(
+    proxy, upstream, client, serve, learned, words
+):
+    serve()
+    theirs = "functions.read_file:0" * 4
+    if client is MessagesAgent:
+        call = {"type": "tool_use", "id": theirs, "name": "read_file", "input": {}}
+        result = {"type": "tool_result", "tool_use_id": theirs, "content": "A"}
+        field, items = "messages", [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
+    else:
+        call = {"type": "function_call", "call_id": theirs, "name": "read_file", "arguments": "{}"}
+        field, items = "input", [call, {"type": "function_call_output", "call_id": theirs, "output": "A"}]
+    body, fine = body_for(client) | {field: [{"role": "user", "content": "Read"}, *items]}, stream(client, "Fine.")
+    upstream.answer = lambda seen: error(400, words) if theirs.encode() in seen.raw else named_events(fine)
+    for _ in range(3):
+        assert "Fine." in proxy.post(client.path, json=body).text
+    assert learned() == {}
+
+
 def test_what_refers_to_the_providers_own_state_is_never_left_out(proxy, upstream, client, serve):
     field = "container" if client is MessagesAgent else "previous_response_id"
     serve(error(400, f"Unsupported parameter: {field}", param=field))

@@ -166,6 +166,18 @@ def test_a_call_comes_back_in_its_tools_own_form(proxy, upstream, acme, name, ar
         assert agent.history[-1].items() >= item.items()
 
 
+def test_a_message_between_codexs_agents_is_read_unless_it_is_really_encrypted(proxy, upstream, acme):
+    def send(payload):
+        content = [text("Payload:", "input_text"), {"type": "encrypted_content", "encrypted_content": payload}]
+        item = {"type": "agent_message", "author": "/root", "recipient": "/root/kid", "content": content}
+        return proxy.post("/v1/responses", json={"model": "m", "input": [item]})
+
+    assert "encrypted_content" in send("gAAAAABp-c2VjcmV0").json()["error"]["message"]
+    assert send("Count the sheep").is_success
+    [seen] = upstream.requests
+    assert seen.body["messages"][0]["content"].endswith("Payload:\n\nCount the sheep")
+
+
 def test_custom_tools_on_the_chat_route(proxy, upstream, acme):
     upstream.script(calls("patch", {"input": "b"}))
     past = {"id": "c", "type": "custom", "custom": {"name": "patch", "input": "a"}}

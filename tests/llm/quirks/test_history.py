@@ -52,6 +52,35 @@ def test_an_earlier_image_gives_way_to_a_note_at_a_blind_model(upstream, ask, le
     assert learned() == {}
 
 
+PDF = {"role": "user", "content": [{"type": "file", "file": {"file_data": "data:application/pdf;base64,PDF="}}]}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "messages[3]: unknown variant `file`, expected `text`",
+        "unsupported content[].type",
+        "messages.content.type 参数非法",
+        "The document has no pages.",
+    ],
+)
+def test_a_file_that_is_refused_does_not_end_the_conversation(upstream, ask, learned, words):
+    refuse(upstream, lambda body: "PDF=" in json.dumps(body), words)
+    read = [picture(0), ROUND[1], ROUND[2] | {"content": PDF["content"]}]
+    for messages in (read, [*read, REPLY, USER], [PDF, REPLY, picture(0)]):
+        assert ask(messages=messages).text == "fine"
+        assert b"A file was left out" in upstream.requests[-1].raw and pictures_in(upstream.requests[-1].body) == [0]
+    assert words in ask(messages=[*read, REPLY, PDF]).error["message"]
+    assert learned() == {}
+
+
+@pytest.mark.parametrize("words", ["The profile is incomplete.", "Invalid image file.", NO_VISION])
+def test_a_file_stays_when_something_else_is_refused(upstream, ask, words):
+    refuse(upstream, pictures_in, words)
+    ask(messages=[PDF, REPLY, picture(0), REPLY, USER])
+    assert all(b"PDF=" in seen.raw for seen in upstream.requests)
+
+
 @pytest.mark.parametrize("before", [[picture(0), REPLY], ROUND])
 def test_an_image_that_was_just_attached_is_never_left_out(upstream, ask, before):
     refuse(upstream, pictures_in, NO_VISION)

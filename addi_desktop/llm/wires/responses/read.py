@@ -18,6 +18,8 @@ _PROVIDERS_OWN = {
     *("web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call"),
     *("mcp_call", "mcp_list_tools", "mcp_approval_request", "mcp_approval_response"),
 }
+#: Codex calls a message between its agents encrypted whoever wrote it. One that OpenAI really encrypted starts so.
+_CIPHER = "gAAAAA"
 
 
 def read(body: Json, extras: Sequence[Json]) -> Json:
@@ -148,6 +150,8 @@ class _Reader(ChatDraft):
             kind = string(part["type"])
             if kind in ("input_text", "output_text", "text", "refusal"):
                 parts.append(text_part(string(part["refusal" if kind == "refusal" else "text"])))
+            elif kind == "encrypted_content" and not string(part[kind]).startswith(_CIPHER):
+                parts.append(text_part(part[kind]))
             elif kind == "input_image" and part.get("image_url"):
                 detail = picked(part, "detail") if part.get("detail") in ("low", "high") else {}
                 parts.append({"type": "image_url", "image_url": {"url": string(part["image_url"]), **detail}})
