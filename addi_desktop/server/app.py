@@ -13,6 +13,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.llm.wires import SERVED
+from addi_desktop.server import codex_models
 from addi_desktop.server.access import AccessCheck
 from addi_desktop.server.counting import CountingRoute
 from addi_desktop.server.inference import InferenceRoute
@@ -28,7 +29,9 @@ def create_app(
 ) -> ASGIApp:
     home = pipeline.home
 
-    async def models(_request: Request) -> Response:
+    async def models(request: Request) -> Response:
+        if "client_version" in request.query_params:
+            return json_response(codex_models.listing(home))
         entries = [{"object": "model", "created": 0, **entry} for entry in home.describe_models()]
         return json_response({"object": "list", "data": [entry | {"owned_by": entry["provider"]} for entry in entries]})
 

@@ -34,8 +34,6 @@ class Setting(NamedTuple):
     role: Literal["plain", "vital", "default", "choice"] = "plain"
     #: The field that tells this installation's entry from any other.
     mark: KeyPath = ()
-    #: Fields that a new entry starts with, and that are the user's from then on.
-    initial: dict[str, Any] | None = None
 
 
 class Claim(Stored):
@@ -158,7 +156,7 @@ class ClaimedText:
             claim.replaced = text.source(path)
         self._claims[_name(path)] = claim
         if is_entry:
-            text.put_entry(path, setting.value | (setting.initial or {}))
+            text.put_entry(path, setting.value)
         self._write(setting, claim)
 
     def _make_room(self, path: KeyPath) -> None:

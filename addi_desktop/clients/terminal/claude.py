@@ -36,7 +36,8 @@ class ClaudeCode(TerminalAgent):
 
     def model_in(self, text: SettingsText) -> str | None:
         model = text.get("model")
-        return model if isinstance(model, str) and model.removesuffix("[1m]") not in ("", *_ALIASES) else None
+        name = model.removesuffix("[1m]") if isinstance(model, str) else ""  # That only widens its window.
+        return None if name in ("", *_ALIASES) else name
 
     def settings(self, setup: Setup, texts: Sequence[SettingsText]) -> list[list[Setting]]:
         command = token_command(setup.paths)

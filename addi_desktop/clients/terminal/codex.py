@@ -31,8 +31,9 @@ class Codex(TerminalAgent):
         settings = [
             Setting(_in_force(text, "model_provider"), "addi", "vital"),
             Setting(("model_providers", "addi"), provider, "vital", mark=("auth", "args")),
-            # Unless it is required, a turn starts without the tools of a server that is a moment late.
-            Setting(("mcp_servers", "addi"), server, mark=("http_headers_helper",), initial={"required": True}),
+            Setting(("mcp_servers", "addi"), server, mark=("http_headers_helper",)),
+            # A turn starts without the tools of a server that is late. With `required`, Codex would not start at all.
+            Setting(("mcp_optional_startup_grace_ms",), 5000, "default"),
         ]
         if model := setup.model:
             settings += [

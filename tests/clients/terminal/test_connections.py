@@ -106,6 +106,13 @@ def test_claude_code_gets_limits_and_tiers_and_loses_what_would_beat_them(app):
     assert "ENABLE_TOOL_SEARCH" not in env
 
 
+def test_claude_codes_mark_for_a_long_window_is_no_part_of_the_models_id(app):
+    app.agents.connect(CLAUDE, "m")
+    edit(CLAUDE, '"model": "m"', '"model": "m[1m]"')
+    app.agents.sync()
+    assert app.agents.status(CLAUDE)[2:] == ("connected", "m", None) and read(CLAUDE)["model"] == "m[1m]"
+
+
 def test_codex_searches_the_web_only_over_responses(app):
     write(CODEX, ['web_search = "live"\n'])
     add_provider(app.home, URL, "gpt", wire="responses")
@@ -114,6 +121,14 @@ def test_codex_searches_the_web_only_over_responses(app):
     assert "approv" not in CODEX.files()[0].read_text("utf-8")
     app.agents.switch(CODEX, "gpt")
     assert read(CODEX)["web_search"] == "live"
+
+
+def test_codex_waits_for_the_tools_but_does_not_depend_on_them(app):
+    app.agents.connect(CODEX)
+    assert read(CODEX)["mcp_optional_startup_grace_ms"] == 5000 and "required" not in read(CODEX)["mcp_servers"]["addi"]
+    edit(CODEX, "= 5000", "= 1")
+    app.agents.connect(CODEX)
+    assert read(CODEX)["mcp_optional_startup_grace_ms"] == 1
 
 
 def test_the_profile_in_force_is_connected_and_no_other(app):
@@ -126,11 +141,11 @@ def test_what_codex_adds_to_our_entry_stays_and_goes_with_it(app):
     app.agents.connect(CODEX)
     with CODEX.files()[0].open("a") as file:
         file.write('[mcp_servers.addi.tools.t]\napproval_mode = "approve"\n[projects.p]\ntrust_level = "trusted"\n')
-    edit(CODEX, "required = true", "required = false")
+    edit(CODEX, "http_headers_helper", "required = true\nhttp_headers_helper")
     edit(CODEX, "/mcp", "/mcp?workspace=w")
     app.home.set_state(port=4567)
     server = read(CODEX)["mcp_servers"]["addi"]
-    assert (server["url"], server["required"]) == ("http://127.0.0.1:4567/mcp?workspace=w", False) and server["tools"]
+    assert (server["url"], server["required"]) == ("http://127.0.0.1:4567/mcp?workspace=w", True) and server["tools"]
     app.agents.disconnect(CODEX)
     assert read(CODEX) == {"projects": {"p": {"trust_level": "trusted"}}}
 
