@@ -39,26 +39,37 @@ def fill(path):
         database.add(batch)
 
 
+def clocks():
+    return time.perf_counter(), time.thread_time()
+
+
+def since(before):
+    return [(now - then) * 1000 for now, then in zip(clocks(), before, strict=True)]
+
+
 async def until(done):
-    """Returns the window's longest pause."""
-    longest = 0
-    while True:
-        before = time.perf_counter()
-        await asyncio.sleep(0.002)
-        longest = max(longest, time.perf_counter() - before)
-        if done():
-            return longest
+    """Returns the window's pauses in milliseconds, by the clock and of its thread's CPU."""
+    pauses = []
+    while not (pauses and done()):
+        before = clocks()
+        await asyncio.sleep(0.005)
+        pauses.append(since(before))
+    return pauses
+
+
+def report(title, began, cpu, pauses):
+    took = f"{since(began)[0]:,.0f} ms ({(time.process_time() - cpu) * 1000:,.0f} of CPU)"
+    print(f"{title}: {took}; longest pause {max(p[0] for p in pauses):.0f} ms ({max(p[1] for p in pauses):.0f} of CPU)")
 
 
 async def timed(title, window, act):
-    began = time.perf_counter()
+    began, cpu = clocks(), time.process_time()
     act()
-    blocked, tab = time.perf_counter() - began, window.page.current
-    blocked = max(blocked, await until(lambda: not tab.is_loading))
-    painted = time.perf_counter()
+    pauses, tab = [since(began)], window.page.current
+    pauses += await until(lambda: not tab.is_loading)
+    painting = clocks()
     window.repaint()
-    blocked = max(blocked, time.perf_counter() - painted)
-    print(f"{title}: {(time.perf_counter() - began) * 1000:.0f} ms; longest pause {blocked * 1000:.0f} ms")
+    report(title, began, cpu, [*pauses, since(painting)])
 
 
 async def use_the_page(service, window):
@@ -110,13 +121,12 @@ def first_reply(service):
 async def upgrade(service, _window):
     as_version_1(service.journal.database.path)
     await asyncio.to_thread(service.start, 0)
-    began, cpu = time.perf_counter(), time.process_time()
+    began, cpu = clocks(), time.process_time()
     replying = asyncio.ensure_future(asyncio.to_thread(first_reply, service))
-    longest = await until(lambda: service.journal.revision)
+    pauses = await until(lambda: service.journal.revision)
     await replying
     assert not service.journal.problem and any(record.usd for record in service.journal.database.records())
-    print(f"the upgrade: {time.perf_counter() - began:.1f} s, {time.process_time() - cpu:.1f} s of CPU")
-    print(f"the window's longest pause during it: {longest * 1000:.0f} ms")
+    report("the upgrade", began, cpu, pauses)
 
 
 async def measure(step, records, upstream):
