@@ -44,6 +44,7 @@ class Overview(Tab):
         for count, card in self.cards.items():
             self._periods.addButton(card, count)
             cards.addWidget(card, bool(count))
+        self._shown_period = 1
         self.cards[1].setChecked(True)
         self.cards[0].setToolTip(tr("All that is kept"))
         self._measure = Choice([("cost", tr("Cost")), ("requests", tr("Requests")), ("tokens", tr("Tokens"))])
@@ -91,6 +92,9 @@ class Overview(Tab):
 
     async def load(self) -> None:
         count, by = self._periods.checkedId(), _GROUPINGS[self._by.currentIndex()]
+        if count != self._shown_period:
+            self._shown_period = count
+            self._note.setText(tr("Reading the statistics…"))
         figures = await asyncio.to_thread(self._figures, count, by, self.table.order)
         if count:
             self.cards[count].show_totals(figures.whole)

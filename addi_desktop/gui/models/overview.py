@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from addi_desktop.activity.records import Record
 from addi_desktop.activity.summary import cost_text
 from addi_desktop.config.types import Provider
-from addi_desktop.gui.activity.links import open_record
 from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.models.marks import Mark
 from addi_desktop.gui.models.remedies import Remedies, Remedy
@@ -131,7 +130,7 @@ class HomeOverview(Page):
         times = tr("{count} times", count=count) if count > 1 else ""
         text = " · ".join(filter(None, (record.provider, ago(record.time), times)))
         remedy = self._remedies.of(record.code, record.provider_id, record.model)
-        details = Remedy(tr("Details"), lambda: open_record(self, record))
+        details = Remedy(tr("Details"), lambda: self.context.revealed.emit("activity", record))
         return _Entry("error", f"{record.model} · {cause_text(record.code)}", text, [*filter(None, [remedy]), details])
 
     def _connected(self) -> Iterator[_Entry]:

@@ -62,7 +62,7 @@ def test_a_failure_leads_to_its_form(user, page, ask, failure, remedy, title):
 def test_details_open_the_record(user, window, page, ask):
     ask(error(404, "model not found"))
     user.click("Details")
-    assert user.until(lambda: window.page.requests.selected).code == "unknown_model"
+    assert user.until(lambda: window.page.current.selected).code == "unknown_model"
 
 
 def test_a_client_that_cannot_be_updated_leads_to_its_page(user, window, page, service, tmp_path):
