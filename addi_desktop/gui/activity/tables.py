@@ -134,7 +134,9 @@ class Table(QTreeWidget):
         for index, width in enumerate(self._widths):
             if width or index not in self._spare:
                 title = "" if header.isHidden() else self.headerItem().text(index)
-                width = max(width, header.fontMetrics().horizontalAdvance(title) + _PADDING)
+                width = max(
+                    width, header.fontMetrics().horizontalAdvance(title) + _PADDING, header.minimumSectionSize()
+                )
                 widths[index] = min(width, max(180, room * 27 // 100))
         for index in self._spare:
             if sum(widths.values()) > room:

@@ -128,6 +128,7 @@ def test_the_page_the_csv_file_and_the_command_agree(show, user, addi, tmp_path,
 def test_a_typed_price_counts_from_then_on_and_clearing_empties_the_page(user, window, service, client, upstream):
     provider, overview = add_provider(service.home, upstream.url), window.open("activity").current
     user.sees("No requests in this period.")
+    assert overview.failures.header().length() <= overview.failures.viewport().width()
     client.post("/v1/chat/completions", json=request())
     user.sees("? marks requests without a price")
     priced = provider.models[0].model_copy(update={"price": Price(input=2e4, output=2e5, currency="CNY")})
