@@ -1,7 +1,8 @@
-"""The window's longest pause during each action on 2,000 models. Run `python -m tests.benchmarks.models`."""
+"""The window's longest pause in each action on 2,000 models. Run `python -m tests.benchmarks.models [ROUNDS]`."""
 
 import asyncio
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,20 +19,20 @@ from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider
 from tests.support.keyrings import FileKeyring
 
-PROVIDERS, EACH, ROUNDS = 4, 500, 3
+PROVIDERS, EACH = 4, 500
 
 
 async def longest_pause(action):
-    """In milliseconds, from the action until the window has had nothing to do for a while."""
-    before, worst, quiet = asyncio.all_tasks(), 0, 0
+    """By the clock and in the thread's own CPU time, in ms, until the window has had nothing to do for a while."""
+    before, gaps, quiet = asyncio.all_tasks(), [], 0
     asyncio.get_running_loop().call_soon(action)
-    while quiet < 40:
-        began = time.perf_counter()
+    while quiet < 20:
+        began, used = time.perf_counter(), time.thread_time()
         await asyncio.sleep(0.002)
-        worst = max(worst, gap := time.perf_counter() - began)
+        gaps.append(((time.perf_counter() - began) * 1000, (time.thread_time() - used) * 1000))
         is_working = asyncio.all_tasks() - before and not QApplication.activeModalWidget()
-        quiet = 0 if is_working or gap > 0.02 else quiet + 1
-    return worst * 1000
+        quiet = 0 if is_working or gaps[-1][1] > 2 else quiet + 1
+    return tuple(map(max, zip(*gaps, strict=True)))
 
 
 def actions(window):
@@ -73,22 +74,23 @@ def actions(window):
     yield "overview", commands.overview.trigger
 
 
-async def measure(service):
+async def measure(service, rounds):
     window, pauses = Window(context := GuiContext(service)), {}
     context.failed.connect(lambda text: print("FAILED:", text))
     window.open("settings")
     await asyncio.sleep(1.5)
-    print(f"open the page: {await longest_pause(lambda: window.open('models')):.0f} ms")
-    for _ in range(ROUNDS):
+    pauses["open the page"] = [await longest_pause(lambda: window.open("models"))]
+    for _ in range(rounds):
         for name, action in actions(window):
             pauses.setdefault(name, []).append(await longest_pause(action))
         assert len(window.page.tree.shown) == PROVIDERS * (EACH + 1)
     for name, runs in pauses.items():
-        print(f"{name}: median {median(runs):.0f}, worst {max(runs):.0f} ms")
+        clock, cpu = map(median, zip(*runs, strict=True))
+        print(f"{name}: {clock:.0f} ms, of which CPU {cpu:.0f}")
     context.close()
 
 
-def main():
+def main(rounds=3):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HOME=folder, ADDI_HOME=f"{folder}/addi", TEST_KEYRING=f"{folder}/keyring.json")
@@ -102,9 +104,9 @@ def main():
         service.start(port=0)
         with qasync.QEventLoop(QApplication([])) as loop:
             asyncio.set_event_loop(loop)
-            loop.run_until_complete(measure(service))
+            loop.run_until_complete(measure(service, int(rounds)))
         service.stop()
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
