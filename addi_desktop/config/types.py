@@ -3,7 +3,7 @@
 import re
 import uuid
 from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -291,6 +291,9 @@ class Settings(Linking):
 class Config(Document):
     """`revisions` names the latest saves, which shows whether one that also changed secrets took place."""
 
+    # The index of `find`. In `__dict__` it would appear while another thread copies that, and go into drafts.
+    __slots__ = ("_index",)
+
     providers: list[Provider] = Field(default_factory=list)
     settings: Settings = Field(default_factory=Settings)
     revisions: list[str] = Field(default_factory=list)
@@ -325,13 +328,12 @@ class Config(Document):
             for own, owner in naming.items():
                 owner.point_at(directory.follow(owner.named, owner.links, own))
 
-    @cached_property
-    def _by_public_id(self) -> dict[str, tuple[Provider, Model]]:
-        return {model.public_id: (provider, model) for provider, model in self.all_models()}
-
     def find(self, public_id: str) -> tuple[Provider, Model] | None:
         """Only for snapshots: the index does not follow edits to a draft."""
-        return self._by_public_id.get(public_id)
+        index: dict[str, tuple[Provider, Model]] | None = getattr(self, "_index", None)
+        if index is None:
+            index = self._index = {model.public_id: (provider, model) for provider, model in self.all_models()}
+        return index.get(public_id)
 
     @model_validator(mode="after")
     def _complete_new_models(self) -> Self:

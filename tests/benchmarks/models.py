@@ -24,13 +24,13 @@ PROVIDERS, EACH = 4, 500
 
 async def longest_pause(action):
     """By the clock and in the thread's own CPU time, in ms, until the window has had nothing to do for a while."""
-    before, gaps, quiet = asyncio.all_tasks(), [], 0
+    gaps, quiet = [], 0
     asyncio.get_running_loop().call_soon(action)
     while quiet < 20:
         began, used = time.perf_counter(), time.thread_time()
         await asyncio.sleep(0.002)
         gaps.append(((time.perf_counter() - began) * 1000, (time.thread_time() - used) * 1000))
-        is_working = asyncio.all_tasks() - before and not QApplication.activeModalWidget()
+        is_working = len(asyncio.all_tasks()) > 1 and not QApplication.activeModalWidget()
         quiet = 0 if is_working or gaps[-1][1] > 2 else quiet + 1
     return tuple(map(max, zip(*gaps, strict=True)))
 

@@ -202,3 +202,13 @@ def test_nothing_is_written_where_a_linked_config_has_gone(home, tmp_path):
     home.config.path.symlink_to(tmp_path / "drive/config.json")
     assert failure(home.set_settings, theme="dark").code == "file_missing"
     assert (Home(home.paths).config.value.providers, list(tmp_path.iterdir())) == ([provider], [])
+
+
+def test_looking_a_model_up_does_not_change_what_another_thread_may_be_copying(home):
+    add_provider(home, URL)
+    config = home.config.value
+    fields = dict(vars(config))
+    assert config.find("m") and vars(config) == fields
+    with home.config.edit() as draft:
+        draft.providers[0].models.clear()
+        assert not draft.find("m")
