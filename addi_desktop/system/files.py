@@ -46,16 +46,24 @@ def patiently(call: Callable[..., T], *arguments: object, seconds: float | None 
 
 def open_file(path: Path, mode: str = "rb") -> BufferedIOBase:
     """Only the first of several refusals in a row is waited out, so a forbidden file does not slow each request."""
-    seconds = 0 if path in _refused or (PATIENCE_SECONDS and path.is_dir()) else None
+
+    def attempt() -> BufferedIOBase:
+        try:
+            return cast(BufferedIOBase, path.open(mode))
+        except PermissionError:
+            if os.path.isdir(path):  # noqa: PTH112 - Path's can raise.
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path)) from None
+            raise
+
     try:
-        file = patiently(path.open, mode, seconds=seconds)
+        file = patiently(attempt, seconds=0 if path in _refused else None)
     except PermissionError:
         _refused.add(path)
         raise
     if path in _refused:
         _refused.discard(path)
         _freed[path] += 1
-    return cast(BufferedIOBase, file)
+    return file
 
 
 def read_file(path: Path) -> bytes:
@@ -64,8 +72,10 @@ def read_file(path: Path) -> bytes:
 
 
 def delete(path: Path) -> None:
-    """One that is gone already is no error."""
+    """One that is gone already is no error, nor is one that is read-only."""
     with suppress(FileNotFoundError):
+        if sys.platform == "win32" and not path.lstat().st_mode & stat.S_IWRITE:
+            path.chmod(stat.S_IWRITE)
         patiently(path.unlink)
 
 
@@ -128,7 +138,7 @@ def sweep(folder: Path) -> None:
         writer = re.fullmatch(r"\.addi-(\d{1,9})-\w{8}\.tmp", path.name)
         if writer and not psutil.pid_exists(int(writer[1])):
             with suppress(OSError):
-                path.unlink()
+                delete(path)
 
 
 def read_optional(path: Path) -> bytes | None:

@@ -1,6 +1,7 @@
 import json
 import logging
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -44,6 +45,16 @@ def test_a_missing_file_or_a_folder_is_not_waited_for(holder, tmp_path):
     with pytest.raises(AddiError):
         files.read_optional(tmp_path)
     assert holder.waits == 0
+
+
+def test_a_read_only_file_leaves_no_temporary_one_and_can_be_deleted(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "PATIENCE_SECONDS", 0)
+    (file := tmp_path / "a").touch()
+    file.chmod(0o444)
+    with suppress(AddiError):  # Only Windows refuses.
+        files.write_atomic(file, b"new")
+    files.delete(file)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_change_that_could_not_be_read_counts_once_the_file_is_free(holder, home):
