@@ -5,12 +5,13 @@ python run.py serve ...    any other `addi` command
 python run.py test ...     run the tests, with any pytest options
 python run.py e2e ...      install real clients and a real model, and run the tests that use them (Linux)
 python run.py windows ...  set up Wine and Windows Python, and run the tests there (Linux)
-python run.py check        lint, type-check for each platform, check the layering
+python run.py check        lint, type-check for each platform, check the layering and the extension (needs npm)
 python run.py translate    update and compile the Chinese catalogue
 """
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -27,8 +28,8 @@ CHECKS = [
 ]
 
 
-def call(*command: str) -> None:
-    if code := subprocess.call(command, cwd=ROOT):
+def call(*command: str, cwd: Path = ROOT) -> None:
+    if code := subprocess.call(command, cwd=cwd):
         sys.exit(code)
 
 
@@ -55,6 +56,18 @@ def test(options: list[str]) -> None:
     call(PYTHON, "-m", "pytest", *(options or ["--numprocesses", str(workers), "--dist", "worksteal"]))
 
 
+def check_extension() -> None:
+    """Type-checks the companion extension's JavaScript against VS Code's API."""
+    if not (npm := shutil.which("npm")):
+        sys.exit("Checking the companion extension needs Node.js 20 or newer, with npm.")
+    folder = ROOT / "tests/companion"
+    stamp = folder / f"node_modules/installed-{hashlib.sha256((folder / 'package.json').read_bytes()).hexdigest()[:16]}"
+    if not stamp.exists():
+        call(npm, "install", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
+        stamp.touch()
+    call("node", "node_modules/typescript/bin/tsc", cwd=folder)
+
+
 def main(arguments: list[str]) -> None:
     command = arguments[0] if arguments else ""
     if command == "windows":
@@ -75,6 +88,7 @@ def main(arguments: list[str]) -> None:
         for check in CHECKS:
             call(PYTHON, "-m", *check.split())
         call(str(Path(PYTHON).with_name("lint-imports")))
+        check_extension()
     elif command == "translate":
         call(PYTHON, "translations/update.py")
     elif os.name == "nt":

@@ -4,6 +4,7 @@ import json
 import logging
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from addi_desktop.clients.terminal.connections import AgentConnections
 from addi_desktop.clients.vscode.connections import Connections
@@ -13,12 +14,16 @@ from addi_desktop.system import autostart
 from addi_desktop.system.files import delete, delete_folder, read_file
 from addi_desktop.system.paths import Paths
 
+if TYPE_CHECKING:
+    from addi_desktop.companion.installs import Installs
 
-def remove_traces(home: Home, connections: Connections, agents: AgentConnections) -> None:
+
+def remove_traces(home: Home, connections: Connections, agents: AgentConnections, extensions: "Installs") -> None:
     """What lies outside Addi's folders. This goes first, while the state still says where it is."""
     home.state.check()
     agents.store.refresh()
     agents.store.check()
+    extensions.remove_all()
     for agent in agents.connected:
         agents.disconnect(agent)
     for folder in home.state.value.editors:

@@ -20,6 +20,7 @@ from addi_desktop.catalog.lookup import Catalog
 from addi_desktop.catalog.store import MAX_SOURCE_BYTES, SOURCE_URL
 from addi_desktop.clients.terminal.connections import AgentConnections
 from addi_desktop.clients.vscode.connections import Connections
+from addi_desktop.companion.windows import LinkedWindows
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
     from addi_desktop.agent.agent import Agent
     from addi_desktop.clients.trial import Passed
+    from addi_desktop.companion.installs import Installs
     from addi_desktop.llm.offers import ModelOffer
     from addi_desktop.llm.pipeline import Pipeline
     from addi_desktop.tools.registry import Registry
@@ -77,6 +79,7 @@ class Service:
         self.agents = AgentConnections(self.home, self.connections)
         self.instance = Instance(paths)
         self.host = Host(self.home, self._notify)
+        self.windows = LinkedWindows(self._notify)
         self.journal = Journal(self.home, self._recorded)
         self.health = Health(self.home, self._notify)
         self.balances = Balances(self.home, lambda: self.pipeline, self._notify)
@@ -111,13 +114,21 @@ class Service:
     def agent(self) -> "Agent":
         from addi_desktop.agent.agent import Agent
 
-        return Agent(self.paths, lambda: self.pipeline, lambda: self.registry)
+        return Agent(self.paths, lambda: self.pipeline, lambda: self.registry, self.windows.ask)
+
+    @_part
+    def extensions(self) -> "Installs":
+        from addi_desktop.companion.installs import Installs
+
+        return Installs(self.home)
 
     @_part
     def _app(self) -> "ASGIApp":
         from addi_desktop.server.app import create_app
+        from addi_desktop.server.editor_link import EditorRoutes
 
-        return create_app(self.pipeline, self.host.admit, self.recorder, lambda: self.registry)
+        editors = EditorRoutes(self.home, self.host, self.health, self.windows, self.listeners)
+        return create_app(self.pipeline, self.host.admit, self.recorder, lambda: self.registry, editors)
 
     @property
     def has_clients(self) -> bool:
@@ -162,7 +173,7 @@ class Service:
 
     def remove_data(self) -> None:
         """The files follow in `stop`."""
-        removal.remove_traces(self.home, self.connections, self.agents)
+        removal.remove_traces(self.home, self.connections, self.agents, self.extensions)
         self._removing = True
 
     async def move_to(self, port: int) -> None:
@@ -279,7 +290,7 @@ class Service:
 @cache
 def _import_server() -> None:
     with garbage.loading():
-        for module in ("app", "listener"):
+        for module in ("app", "editor_link", "listener"):
             import_module(f"addi_desktop.server.{module}")
 
 

@@ -115,6 +115,7 @@ def inspect(root):
     texts = ("qt/LGPL-3.0.txt", "qt/ICU.txt", "python/LICENSE.txt", "models.dev/LICENSE", "codicons", "openai")
     check(all((root / "usr/share/doc/addi-desktop/licenses" / text).exists() for text in texts), "licences are inside")
     check(any(root.rglob("resources/catalog/models.jsonl")), "the catalogue is inside")
+    check(any(root.rglob("resources/companion/extension.js")), "the companion extension is inside")
 
 
 def picture(window, path):

@@ -20,6 +20,7 @@ from addi_desktop.llm.balance.balances import Balances
 from addi_desktop.service import Service
 from addi_desktop.system import autostart
 from addi_desktop.system.paths import Paths
+from tests.support.editor import code_command, open_window  # noqa: F401 - fixtures
 from tests.support.holding import Holder
 from tests.support.keyrings import FileKeyring
 from tests.support.upstream import Upstream

@@ -784,6 +784,10 @@
       <translation>之前用过 Addi 扩展，或刚换了电脑？</translation>
     </message>
     <message>
+      <source>Companion extension</source>
+      <translation>配套扩展</translation>
+    </message>
+    <message>
       <source>Config file</source>
       <translation>配置文件</translation>
     </message>
@@ -1086,6 +1090,10 @@
     <message>
       <source>Editing a message. The earlier version is kept.</source>
       <translation>正在编辑消息，原来的版本会保留。</translation>
+    </message>
+    <message>
+      <source>Editor windows linked: {count}</source>
+      <translation>已连接 {count} 个编辑器窗口</translation>
     </message>
     <message>
       <source>End with a user message</source>
@@ -1450,6 +1458,10 @@
       <translation>当前版本</translation>
     </message>
     <message>
+      <source>In windows that are open, run “Developer: Reload Window”.</source>
+      <translation>请在已打开的窗口中运行“开发人员: 重新加载窗口”。</translation>
+    </message>
+    <message>
       <source>In {file}, this is neither name=value nor name&lt;&lt;END: {line}</source>
       <translation>{file} 中的这一行既不是 name=value，也不是 name&lt;&lt;END：{line}</translation>
     </message>
@@ -1476,6 +1488,14 @@
     <message>
       <source>Input {input:,}, output {output:,}.</source>
       <translation>输入 {input:,}，输出 {output:,}。</translation>
+    </message>
+    <message>
+      <source>Install</source>
+      <translation>安装</translation>
+    </message>
+    <message>
+      <source>Installed</source>
+      <translation>已安装</translation>
     </message>
     <message>
       <source>It answers when they fail, after the fallbacks that they have, and gets their prompts.</source>
@@ -1522,8 +1542,16 @@
       <translation>未填写的项由模型目录补全。</translation>
     </message>
     <message>
+      <source>It has unsaved changes in the editor, which would then conflict with the file.</source>
+      <translation>它在编辑器中有未保存的更改，修改后两者会冲突。</translation>
+    </message>
+    <message>
       <source>It is not a number.</source>
       <translation>不是数字。</translation>
+    </message>
+    <message>
+      <source>It lets Addi's Chat see the editor's open file, selection and problems.</source>
+      <translation>让 Addi 的聊天看到编辑器中的当前文件、所选内容和问题。</translation>
     </message>
     <message>
       <source>It looks like a secret, and the body is saved in clear.</source>
@@ -1724,6 +1752,10 @@
     <message>
       <source>Leave out {field} when it is {values}</source>
       <translation>当 {field} 为 {values} 时将其省略</translation>
+    </message>
+    <message>
+      <source>Leave the editor's file out</source>
+      <translation>不附带编辑器中的文件</translation>
     </message>
     <message>
       <source>Left unticked: {box}</source>
@@ -1962,6 +1994,10 @@
       <translation>前面没有 id 为 {name} 的步骤，因此这里为空。</translation>
     </message>
     <message>
+      <source>No editor's command was found. Save the file, and run “Extensions: Install from VSIX”.</source>
+      <translation>未找到编辑器的命令。请保存文件，再运行“扩展: 从 VSIX 安装”。</translation>
+    </message>
+    <message>
       <source>No input is called {name}, so this is empty.</source>
       <translation>没有名为 {name} 的输入，因此这里为空。</translation>
     </message>
@@ -2014,6 +2050,10 @@
       <translation>没有以 {name} 为名保存的值，请输入完整的值。</translation>
     </message>
     <message>
+      <source>No window is linked</source>
+      <translation>尚无窗口连接</translation>
+    </message>
+    <message>
       <source>No workspace</source>
       <translation>不使用工作区</translation>
     </message>
@@ -2048,6 +2088,10 @@
     <message>
       <source>Not hidden</source>
       <translation>未隐藏</translation>
+    </message>
+    <message>
+      <source>Not installed</source>
+      <translation>未安装</translation>
     </message>
     <message>
       <source>Not listed</source>
@@ -2106,6 +2150,10 @@
       <translation>未作改动：{field} 中有密钥，连接时需要代为保管，但此系统没有可用的密钥环。请设置密钥文件（在 Addi 中设置，或设置 ADDI_PASSPHRASE），或先移除该密钥。</translation>
     </message>
     <message>
+      <source>Nothing was changed: {path} has unsaved changes in the editor. The user can save or revert them.</source>
+      <translation>未作任何修改：{path} 在编辑器中有未保存的更改。用户可以先保存或还原。</translation>
+    </message>
+    <message>
       <source>Nothing was saved: the address has just been changed to {url}. Check it, then try again.</source>
       <translation>未保存：地址刚刚被改为 {url}。请核对后重试。</translation>
     </message>
@@ -2116,6 +2164,10 @@
     <message>
       <source>Nothing was undone, because that would overwrite later changes to: {paths}</source>
       <translation>未撤销：这些文件之后又有修改，撤销会将其覆盖：{paths}</translation>
+    </message>
+    <message>
+      <source>Nothing was undone. First save or revert the editor's unsaved changes to: {paths}</source>
+      <translation>未撤销任何修改。请先在编辑器中保存或还原这些文件：{paths}</translation>
     </message>
     <message>
       <source>Nothing was undone. {cause}</source>
@@ -2200,6 +2252,10 @@
     <message>
       <source>Other OpenAI clients</source>
       <translation>其他 OpenAI 客户端</translation>
+    </message>
+    <message>
+      <source>Out of date</source>
+      <translation>需要更新</translation>
     </message>
     <message>
       <source>Outcome</source>
@@ -2442,6 +2498,10 @@
       <translation>换个模型重新生成</translation>
     </message>
     <message>
+      <source>Reinstall</source>
+      <translation>重新安装</translation>
+    </message>
+    <message>
       <source>Released</source>
       <translation>发布日期</translation>
     </message>
@@ -2664,6 +2724,10 @@
     <message>
       <source>Save anyway</source>
       <translation>仍然保存</translation>
+    </message>
+    <message>
+      <source>Save as VSIX…</source>
+      <translation>另存为 VSIX…</translation>
     </message>
     <message>
       <source>Save the changes to {name}?</source>
@@ -3208,6 +3272,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>The file's key replaces the saved one ({fields}).</source>
       <translation>文件中的密钥将替换已保存的密钥（{fields}）。</translation>
+    </message>
+    <message>
+      <source>The file's name must end in .vsix: {path}</source>
+      <translation>文件名须以 .vsix 结尾：{path}</translation>
     </message>
     <message>
       <source>The folder that holds VS Code's settings.json</source>
@@ -3988,6 +4056,10 @@ Undo those changes before it answers again?</source>
       <translation>Unicode 没有这个属性</translation>
     </message>
     <message>
+      <source>Uninstall</source>
+      <translation>卸载</translation>
+    </message>
+    <message>
       <source>Unknown</source>
       <translation>未知</translation>
     </message>
@@ -4030,6 +4102,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>Unverified: {count:,}</source>
       <translation>{count:,} 个未验证</translation>
+    </message>
+    <message>
+      <source>Update</source>
+      <translation>更新</translation>
     </message>
     <message>
       <source>Update from a file…</source>
@@ -4204,6 +4280,10 @@ Undo those changes before it answers again?</source>
       <translation>工作目录：{path}</translation>
     </message>
     <message>
+      <source>Working…</source>
+      <translation>处理中…</translation>
+    </message>
+    <message>
       <source>Workspace</source>
       <translation>工作区</translation>
     </message>
@@ -4218,6 +4298,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>Writing is on now. Go ahead.</source>
       <translation>已允许写入，请继续。</translation>
+    </message>
+    <message>
+      <source>Wrote {path}. In VS Code, run “Extensions: Install from VSIX”.</source>
+      <translation>已写入 {path}。请在 VS Code 中运行“扩展: 从 VSIX 安装”。</translation>
     </message>
     <message>
       <source>YAML takes *{name} for an alias. Put it in quotes.</source>
@@ -4382,6 +4466,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>invalid request</source>
       <translation>请求无效</translation>
+    </message>
+    <message>
+      <source>it did not finish within {seconds} seconds</source>
+      <translation>{seconds} 秒内未完成</translation>
     </message>
     <message>
       <source>it holds a number or character that JSON does not allow</source>
@@ -4920,6 +5008,10 @@ Undo those changes before it answers again?</source>
       <translation>请写成 NAME=VALUE</translation>
     </message>
     <message>
+      <source>write the companion extension for VS Code</source>
+      <translation>生成 VS Code 的配套扩展</translation>
+    </message>
+    <message>
       <source>wrong address</source>
       <translation>地址有误</translation>
     </message>
@@ -4936,6 +5028,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{cause}, the next request tries again</source>
       <translation>{cause}，下一个请求会重试</translation>
+    </message>
+    <message>
+      <source>{command} failed: {cause}</source>
+      <translation>{command} 执行失败：{cause}</translation>
     </message>
     <message>
       <source>{count:,} failed</source>
@@ -5198,6 +5294,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{name} would set the variable {variable}. If it is meant to, mark the input with code: true.</source>
       <translation>{name} 会设置变量 {variable}。如果本来就要这样，请给该输入加上 code: true。</translation>
+    </message>
+    <message>
+      <source>{name} · problems: {count}</source>
+      <translation>{name} · {count} 个问题</translation>
     </message>
     <message>
       <source>{name} → {cause}</source>

@@ -11,6 +11,7 @@ from addi_desktop.activity.records import Cost
 from addi_desktop.config.store import Document, Stored
 from addi_desktop.llm.events import ToolCall, Usage
 from addi_desktop.tools.builtin.changes import FileChange
+from addi_desktop.tools.builtin.editor import Focus
 
 VERSION = 2
 #: Signatures are never written to disk.
@@ -25,6 +26,8 @@ class ChatEntry(Stored):
     is_error: bool = False
     #: What goes to the model before the user's text: the tree, mentioned files, notes.
     attached: str = ""
+    #: What the user sent along from the editor. `attached` has it in words.
+    focus: Focus | None = None
     images: list[str] = Field(default_factory=list)
     reasoning: str = ""
     calls: list[SavedCall] = Field(default_factory=list)

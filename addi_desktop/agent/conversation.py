@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from addi_desktop.agent.agent import Agent
 from addi_desktop.agent.approvals import Approvals, Ask
@@ -12,6 +12,7 @@ from addi_desktop.agent.chat_log import ChatLog, News
 from addi_desktop.agent.loop import Turn
 from addi_desktop.errors import AddiError, InvalidInput
 from addi_desktop.i18n import Phrase
+from addi_desktop.tools.builtin.editor import Focus
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.undo import undo
 
@@ -32,6 +33,7 @@ class Conversation:
         self._shared: dict[str, Any] = {}
         self.session = session_in(self._shared)
         self.session.may_write, self.session.changes = False, []
+        self.session.editor = agent.editor
         self._allowed_in = chat.header.workspace
         self._turn: asyncio.Task[None] | None = None
 
@@ -43,11 +45,16 @@ class Conversation:
             header.workspace, header.pinned = folder, None
             self._revoke_if_moved()
 
-    async def send(self, text: str, images: Sequence[str] = ()) -> None:
-        """One turn. Without text or images it goes on from where the chat stands. It also returns when stopped."""
-        await self._run(lambda turn: turn.run(text, images))
+    async def send(self, text: str, images: Sequence[str] = (), focus: Focus | Literal["live"] | None = None) -> None:
+        """One turn. Without text or images it goes on from where the chat stands. It also returns when stopped.
 
-    async def resend(self, index: int, text: str, images: Sequence[str], *, undo_first: bool) -> None:
+        The model sees no more of the editor's active file than `focus`, unless that is "live".
+        """
+        await self._run(lambda turn: turn.run(text, images), focus)
+
+    async def resend(
+        self, index: int, text: str, images: Sequence[str], focus: Focus | None = None, *, undo_first: bool
+    ) -> None:
         """Makes another version of this turn. The present one stays in the chat, with all that followed it.
 
         `undo_first` takes back the file changes of all those turns. If that fails, nothing is sent.
@@ -61,7 +68,7 @@ class Conversation:
 
         if not (text or images):
             raise InvalidInput(Phrase("The prompt is empty."))
-        await self._run(work)
+        await self._run(work, focus)
 
     def show(self, line: int) -> None:
         """Goes to the version that holds this line. Files stay as they are. Any thread may call it between turns."""
@@ -78,10 +85,13 @@ class Conversation:
 
     async def undo(self, turn: int) -> None:
         """Takes back the file changes of the turn whose prompt is at this index."""
-        await self._run(lambda _: self._undo([turn]))
+        await self._run(lambda _: self._undo([turn]), None)
 
-    async def _run(self, work: Callable[[Turn], Coroutine[Any, Any, None]]) -> None:
+    async def _run(
+        self, work: Callable[[Turn], Coroutine[Any, Any, None]], focus: Focus | Literal["live"] | None
+    ) -> None:
         self._refuse_if_busy()
+        self.session.focus = focus
         self._revoke_if_moved()  # The header is open to edits, so `work_in` is not the only way to move.
         self._turn = asyncio.create_task(work(Turn(self._agent, self._log, self.approvals, self._shared)), name="turn")
         try:
@@ -93,9 +103,17 @@ class Conversation:
     async def _undo(self, turns: Sequence[int]) -> None:
         """All of them or none. Once begun, it is finished and recorded, even if the turn is stopped."""
         chat = self.chat
+        changes = [change for turn in turns for change in chat.changes(turn)]
+        paths = {change.path: change.name for change in changes}
+        if unsaved := await self.session.editor.unsaved(paths):
+            phrase = Phrase(
+                "Nothing was undone. First save or revert the editor's unsaved changes to: {paths}",
+                paths=", ".join(paths[path] for path in unsaved),
+            )
+            raise AddiError("unsaved", phrase)
 
         async def work() -> None:
-            await asyncio.to_thread(undo, [change for turn in turns for change in chat.changes(turn)])
+            await asyncio.to_thread(undo, changes)
             for turn in turns:
                 await self._log.add(ChatEntry(role="undo", turn=chat.lines[turn], text=names_of(chat.changes(turn))))
 

@@ -26,6 +26,8 @@ from addi_desktop.llm.body import estimate_prompt
 from addi_desktop.llm.events import Json, Reply, Text, Thinking, ToolCall
 from addi_desktop.llm.request import Request
 from addi_desktop.masking import scrub
+from addi_desktop.tools.builtin.current_file import described
+from addi_desktop.tools.builtin.editor import Focus
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.walk import tree
 from addi_desktop.tools.process import OUTPUT_LIMIT, Output
@@ -106,6 +108,7 @@ class Turn:
     async def _add_prompt(self, text: str, images: Sequence[str], instead_of: int | None) -> None:
         header, room, blocks = self._header, self._session.room, file_notes(self._chat, instead_of)
         problems: list[str] = []
+        focus = None
         if root := header.workspace and await asyncio.to_thread(header.workspace.resolve):
             opening = f'<workspace path="{root}">'
             if not any(opening in entry.attached for entry in self._chat.entries[:instead_of]):
@@ -115,8 +118,16 @@ class Turn:
                 blocks.append(f"[The pinned file is {header.pinned.relative_to(root).as_posix()}]")
             files, problems = await mentions.attach(text, self._context(), room)
             blocks += files
+            if isinstance(offered := self._session.focus, Focus):
+                try:
+                    seen = await described(self._context(), offered)
+                    blocks.append(f"<editor>\nThe user is looking at {seen}\n</editor>")
+                    focus = offered
+                except AddiError as error:
+                    problems.append(tr("{path} was not inserted: {cause}", path=offered.real.name, cause=error))
+                self._session.focus = focus
         self._chat.header.title = self._chat.header.title or title_from(text)
-        prompt = ChatEntry(role="user", text=text, attached="\n\n".join(blocks), images=list(images))
+        prompt = ChatEntry(role="user", text=text, attached="\n\n".join(blocks), focus=focus, images=list(images))
         await self._log.add(prompt, instead_of)
         for problem in problems:
             await self._log.add(ChatEntry(role="notice", text=problem))

@@ -28,7 +28,9 @@ def ask(service: Service, options: argparse.Namespace) -> None:
     """The model's text goes to standard output, and its calls to standard error."""
     from addi_desktop.agent.chat import Chat, ChatEntry, Header
     from addi_desktop.agent.conversation import Conversation
+    from addi_desktop.companion.relayed import RelayedWindows
     from addi_desktop.llm.events import Text, ToolCall
+    from addi_desktop.tools.builtin.editor import EditorView
 
     def show(news: "News") -> None:
         if isinstance(news, Text):
@@ -51,7 +53,8 @@ def ask(service: Service, options: argparse.Namespace) -> None:
     header = Header(model=options.model.strip(), workspace=options.workspace.expanduser().resolve())
     conversation = Conversation(service.agent, Chat(header), show, saved=False)
     conversation.session.may_write = options.allow_write
+    conversation.session.editor = EditorView(RelayedWindows(service.home).ask)
     try:
-        finish(service, conversation.send(prompt))
+        finish(service, conversation.send(prompt, focus="live"))
     finally:
         service.submit(conversation.stop()).result()

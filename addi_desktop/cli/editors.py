@@ -1,4 +1,4 @@
-"""connect and disconnect."""
+"""connect, disconnect and extension."""
 
 import argparse
 from collections.abc import Callable
@@ -27,6 +27,13 @@ def register(commands: Commands) -> None:
         target.add_argument("--client", type=str.lower, choices=AGENTS, help=tr("this agent, and not VS Code"))
         text = tr("the folder that holds settings.json (default: every installation found)")
         target.add_argument("--user-dir", type=Path, metavar="DIR", help=text)
+    parser = command(commands, "extension", extension, tr("write the companion extension for VS Code"))
+    parser.add_argument("file", type=Path, metavar="FILE.vsix")
+
+
+def extension(service: Service, options: argparse.Namespace) -> None:
+    service.extensions.write(file := options.file.expanduser())
+    say(tr("Wrote {path}. In VS Code, run “Extensions: Install from VSIX”.", path=file))
 
 
 def connect(service: Service, options: argparse.Namespace) -> int:

@@ -176,6 +176,8 @@ class State(Document):
     shared_server: str = ""
     #: The keychain's entries for secrets that Connect took out of agents' files, and whether each is in the key file.
     replaced_secrets: dict[str, bool] = Field(default_factory=dict)
+    #: By editor: the command that installed the companion extension there, and the version that it installed.
+    extensions: dict[str, tuple[str, str]] = Field(default_factory=dict)
     last_editor_call: float | None = None
     lessons: dict[str, Lessons] = Field(default_factory=dict)
 

@@ -23,7 +23,7 @@ T = TypeVar("T")
 class GuiContext(QObject):
     """Signals: `changed` (a burst of changes gives one), `failed` (a message to show), `opened` (a page's name),
     `revealed` (a page's name and a key for its `reveal`), `called` (a page's name and why it needs the user),
-    `ended` (the app is to quit).
+    `summoned` (the user wants the window), `ended` (the app is to quit).
     """
 
     changed = Signal()
@@ -31,6 +31,7 @@ class GuiContext(QObject):
     opened = Signal(str)
     revealed = Signal(str, object)
     called = Signal(str, str)
+    summoned = Signal()
     ended = Signal()
     _poked = Signal()
 
@@ -51,6 +52,7 @@ class GuiContext(QObject):
         self._collector.start(1000)
         service.listeners.append(self.poke)
         service.health.billing_listeners.append(self._ran_out)
+        service.windows.open_listeners.append(self._open_for_editor)
         self.spawn(self, self._look_for_keyring())
 
     def poke(self) -> None:
@@ -129,11 +131,15 @@ class GuiContext(QObject):
         self.service.keyring_calls.stop_waiting()  # The window's loop waits for its threads when it closes.
         self.service.listeners.remove(self.poke)
         self.service.health.billing_listeners.remove(self._ran_out)
+        self.service.windows.open_listeners.remove(self._open_for_editor)
         self._timer.stop()
         self._collector.stop()
         self._garbage.close()
         for task in self._tasks:
             task.cancel()
+
+    def _open_for_editor(self, request: object) -> None:
+        self.revealed.emit("chat", request) if request else self.summoned.emit()
 
     def _ran_out(self, provider: Provider) -> None:
         """Only the window shows a balance, so without one nothing is asked."""

@@ -71,6 +71,7 @@ class Window(QWidget):
         self.sidebar.currentRowChanged.connect(self.refresh)
         context.changed.connect(self.refresh)
         context.opened.connect(self.open)
+        context.summoned.connect(self.bring_up)
         context.revealed.connect(self.reveal)
         QGuiApplication.styleHints().colorSchemeChanged.connect(context.changed)
 

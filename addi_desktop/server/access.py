@@ -6,6 +6,7 @@ import re
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from addi_desktop.companion.address import CHALLENGE_HEADER, PROOF_HEADER, proof_of
 from addi_desktop.config.home import Home
 from addi_desktop.config.state import TOKEN_HEADER
 from addi_desktop.errors import AddiError
@@ -34,5 +35,10 @@ class AccessCheck:
         elif not any(hmac.compare_digest(t.strip().encode(), self._home.state.value.token.encode()) for t in offered):
             phrase = Phrase("This is not Addi's token. Press Connect in Addi again, or use what addi token prints.")
             error = AddiError("invalid_token", phrase)
-        app = error_response(error, wire=wire_at(scope["path"])) if error else self._app
-        await app(scope, receive, send)
+        if not error:
+            return await self._app(scope, receive, send)
+        refusal = error_response(error, wire=wire_at(scope["path"]))
+        # By this a caller knows Addi from another program on its port, before it sends the token.
+        if error.code == "invalid_token" and (challenge := headers.get(CHALLENGE_HEADER)):
+            refusal.headers[PROOF_HEADER] = proof_of(self._home.state.value.token, scope["server"][1], challenge)
+        return await refusal(scope, receive, send)

@@ -25,7 +25,11 @@ if TYPE_CHECKING:
 
 
 def create_app(
-    pipeline: Pipeline, admit: Callable[[bool], None], recorder: Recorder, registry: Callable[[], "Registry"]
+    pipeline: Pipeline,
+    admit: Callable[[bool], None],
+    recorder: Recorder,
+    registry: Callable[[], "Registry"],
+    editors: ASGIApp,
 ) -> ASGIApp:
     home = pipeline.home
 
@@ -47,6 +51,7 @@ def create_app(
         Route("/v1/messages/count_tokens", CountingRoute(pipeline, admit), methods=["POST"]),
         Route("/v1/models", models),
         Route("/mcp", McpRoute(registry, lambda: admit(False))),
+        *(Route(path, editors, methods=["POST"]) for path in ("/editor/link", "/editor/ask")),
         Route("/{path:path}", elsewhere, methods=["GET", "POST"]),
     ]
     return AccessCheck(Router(routes), home)

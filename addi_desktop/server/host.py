@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from addi_desktop.companion.address import LinkFile
 from addi_desktop.config.home import Home
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
@@ -34,6 +35,7 @@ class Host:
         self.paused = False
         self.moved: Phrase | None = None
         self.last_editor_call = home.state.value.last_editor_call
+        self.link = LinkFile(home.paths.state)
         self._home, self._changed = home, changed
         self._listeners: list[Listener] = []
         self._reopening: asyncio.Task[None] | None = None
@@ -75,6 +77,7 @@ class Host:
         for listener in earlier:
             listener.close()
         self._listeners = [*earlier, Listener(app, server, lambda: self._lose(app))]
+        self.link.write(self.port)
         log.info("Serving on %s", self.url)
         self._changed()
 
@@ -91,6 +94,8 @@ class Host:
     async def close(self) -> None:
         if self._reopening:
             self._reopening.cancel()
+        if self._listeners:
+            self.link.withdraw()
         for listener in self._listeners:
             listener.close(abort=True)
         await asyncio.gather(*(listener.task for listener in self._listeners))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -21,6 +22,8 @@ SETTINGS = {
     "workbench.startupEditor": "none",
     "chat.defaultToCopilotHarness": False,
     "chat.editor.preferCopilotHarness": False,
+    "css.lint.unknownProperties": "error",
+    "files.autoSave": "off",
 }
 
 
@@ -62,38 +65,54 @@ class VSCode:
             made.mkdir(parents=True)
         (self.user_dir / "settings.json").write_text(json.dumps(SETTINGS))
         self._folder, self._stack, self._browser, self._turns = folder, stack, None, 0
+        shutil.copytree(RIG / "driver", folder / "extensions/addi.driver-0.0.1")
+        home, self.command = INSTALLED / "vscode", folder / "bin/code-server"
+        words = [home / "node/bin/node", home / "package/out/node/entry.js", "--user-data-dir", self.user_dir.parent]
+        words += ["--extensions-dir", folder / "extensions"]
+        self.command.parent.mkdir()
+        self.command.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"')
+        self.command.chmod(0o755)
 
     def ask(self, model, prompt, plain=False, same_chat=False):
         """One agent turn, or with `plain` a bare request. Returns `text`, `error` and `screenshot`."""
+        return self._take({"model": model, "prompt": prompt, "plain": plain, "sameChat": same_chat})
+
+    def open(self, file, line, typed="", command=""):
+        """Types at the line's start, selects it and runs the command. Also returns `actions` and `statusBar`."""
+        return self._take({"file": str(file), "line": line, "typed": typed, "command": command})
+
+    def listed(self):
+        return subprocess.check_output([self.command, "--list-extensions"], text=True)
+
+    def _take(self, wanted):
         self._browser = self._browser or self._start()
         turn = self._exchange / "next"
-        turn.write_text(json.dumps({"model": model, "prompt": prompt, "plain": plain, "sameChat": same_chat}))
+        turn.write_text(json.dumps(wanted))
         turn.rename(self._exchange / f"turn-{self._turns}.json")
         self._turns += 1
         return SimpleNamespace(**json.loads(self._browser.stdout.readline()))
 
     def _start(self):
         home, address = INSTALLED / "vscode", f"127.0.0.1:{free_port()}"
-        node, extensions = home / "node/bin/node", self._folder / "extensions"
-        shutil.copytree(RIG / "driver", extensions / "addi.driver-0.0.1")
         env = os.environ | {"ADDI_E2E_EXCHANGE": str(self._exchange), "NODE_PATH": str(home / "node_modules")}
         server = [
-            *(node, home / "package/out/node/entry.js", "--bind-addr", address, "--auth", "none"),
+            *(self.command, "--bind-addr", address, "--auth", "none"),
             *("--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"),
-            *("--user-data-dir", self.user_dir.parent, "--extensions-dir", extensions),
         ]
         log = self._stack.enter_context((self._folder / "code-server.log").open("w"))
         self._stack.enter_context(running(server, f"http://{address}/healthz", env=env, stdout=log, stderr=log))
-        browser = [node, RIG / "browser.js", f"http://{address}/?folder={self.workspace}"]
+        browser = [home / "node/bin/node", RIG / "browser.js", f"http://{address}/?folder={self.workspace}"]
         return self._stack.enter_context(running(browser, env=env, stdout=subprocess.PIPE))
 
 
 @pytest.fixture
-def vscode(tmp_path):
+def vscode(tmp_path, monkeypatch):
     addresses = subprocess.check_output(["ip", "-o", "address"], text=True).splitlines()
     assert all(" lo " in line for line in addresses), "VS Code calls out on start: use `python run.py e2e`"
     with ExitStack() as stack:
-        yield VSCode(tmp_path, stack)
+        editor = VSCode(tmp_path, stack)
+        monkeypatch.setenv("PATH", str(editor.command.parent), prepend=os.pathsep)
+        yield editor
 
 
 @pytest.fixture

@@ -3,23 +3,14 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QProgressBar
 
+from addi_desktop.gui.chat.chips import Chip, EditorChip
 from addi_desktop.gui.chat.composer import Composer, Draft
 from addi_desktop.gui.chat.meter import Meter
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask
-from addi_desktop.gui.widgets import Choice, Handler, button, column, icon_button, label, row
+from addi_desktop.gui.widgets import Choice, button, column, row
 from addi_desktop.i18n import tr
-
-
-class Chip(QFrame):
-    """Something that holds for the next message, until it is dismissed."""
-
-    def __init__(self, text: str, dismissal: str, dismiss: Handler) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
-        self.text = label(text, wrap=False)
-        self.setLayout(layout := row(self.text, icon_button("close", dismissal, dismiss), spacing=2))
-        layout.setContentsMargins(8, 0, 0, 0)
+from addi_desktop.tools.builtin.editor import Focus
 
 
 class MessageBar(QFrame):
@@ -36,7 +27,8 @@ class MessageBar(QFrame):
         self._aside = self._original = Draft()
         self._chip = Chip(tr("Editing a message. The earlier version is kept."), tr("Cancel editing"), self.cancel_edit)
         self._chip.hide()
-        self.chips = row(self._chip)
+        self.editor = EditorChip(context)
+        self.chips = row(self._chip, self.editor)
         self.mode = Choice([("ask", tr("Ask")), ("agent", tr("Agent"))])
         self.mode.setAccessibleName(tr("Mode"))
         self.mode.setMinimumContentsLength(5)
@@ -54,8 +46,9 @@ class MessageBar(QFrame):
     def holds_text(self) -> bool:
         return any(self.composer.draft) or any(self._aside)
 
-    def begin_edit(self, turn: int, message: Draft) -> None:
+    def begin_edit(self, turn: int, message: Draft, focus: Focus | None) -> None:
         self.leave_edit()
+        self.editor.hold("edit", focus)
         self.editing, self._aside, self._original = turn, self.composer.draft, message
         self.composer.draft = message
         self._chip.show()
@@ -65,15 +58,16 @@ class MessageBar(QFrame):
         """The message to send. What an edit had put aside comes back."""
         draft, self.composer.draft = self.composer.draft, self._aside
         self.editing, self._aside = None, Draft()
+        self.editor.release("edit")
         self._chip.hide()
         return draft
 
-    def give_back(self, draft: Draft, turn: int | None = None) -> None:
+    def give_back(self, draft: Draft, turn: int | None = None, focus: Focus | None = None) -> None:
         """One that was taken, and could not be sent. What has been typed since stays too."""
         if turn is None:
             self.composer.draft = draft.plus(self.composer.draft)
         else:
-            self.begin_edit(turn, draft)
+            self.begin_edit(turn, draft, focus)
             self._original = Draft()
 
     def leave_edit(self) -> None:

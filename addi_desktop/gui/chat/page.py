@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 
 from addi_desktop.agent.chat import Chat, Header
@@ -21,6 +21,9 @@ from addi_desktop.gui.context import GuiContext, Offer, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.widgets import button, column, frame, label, row, shortcut
 from addi_desktop.i18n import tr
+from addi_desktop.tools.builtin.editor import EditorRequest, Focus
+from addi_desktop.tools.builtin.places import outside_workspace
+from addi_desktop.tools.workspaces import existing_folder
 
 
 class ChatPage(Page):
@@ -74,13 +77,17 @@ class ChatPage(Page):
             "new": self.chats.new_wanted.emit,
             "search": self.chats.search.setFocus,
         }
-        self.spawn(self._switch(key)) if isinstance(key, Header) else commands[key]()
+        if isinstance(key, EditorRequest):
+            self.spawn(self._ask_about(key))
+        else:
+            self.spawn(self._switch(key)) if isinstance(key, Header) else commands[key]()
 
     def refresh(self) -> None:
         header, bar, busy, session = self._header, self.bar, self._runner.is_busy, self.conversation.session
         self.setup.refresh(busy)
         self.setup.recent = [header.workspace for header in self.chats.headers]
         self.composer.workspace = header.workspace
+        bar.editor.follow(header.workspace, bool(header.pinned), busy)
         bar.mode.setCurrentIndex(bar.mode.findData(header.mode))
         bar.mode.setEnabled(not busy)
         bar.write.setChecked(bool(session.may_write))
@@ -158,6 +165,23 @@ class ChatPage(Page):
             if line is not None:
                 self._actions.show_line(line)
 
+    async def _ask_about(self, request: EditorRequest) -> None:
+        """A chat that has begun in another workspace stays there, and a new one is opened."""
+        async with self._switching:
+            root = await asyncio.to_thread(existing_folder, request.folder)
+            if not (focus := await asyncio.to_thread(Focus.within, root, request.place)):
+                raise outside_workspace(request.place.path)
+        if root != self._header.workspace:
+            if self._runner.is_busy or self.conversation.chat.entries:
+                before = self.conversation
+                await self._switch(None)
+                if self.conversation is before:
+                    return
+            self._move(root)
+        self.bar.leave_edit()
+        self.bar.editor.hold("asked", focus)
+        self.composer.setFocus()
+
     async def _delete(self, header: Header) -> None:
         question = tr("Delete the chat “{title}”? Its edits stay, and can no longer be undone.", title=header.title)
         if await ask(self, question, tr("Delete"), risky=True):
@@ -182,6 +206,11 @@ class ChatPage(Page):
     def _switch_writing(self, is_on: bool) -> None:
         self.conversation.session.may_write = is_on
         self.refresh()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.WindowActivate, QEvent.Type.Show):
+            self.bar.editor.look()
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Not a shortcut, which would take Escape away from the list of completions."""

@@ -30,8 +30,9 @@ class TurnActions(QObject):
         self._context, self._runner, self._transcript, self._bar = context, runner, transcript, bar
         wishes, spawn = transcript.wishes, partial(context.spawn, self)
         bar.composer.submitted.connect(self._submit)
+        runner.prompted.connect(self._prompted)
         runner.key_needed.connect(lambda: spawn(self._unlock()))
-        wishes.edit.connect(lambda turn: bar.begin_edit(turn, self._prompt(turn)))
+        wishes.edit.connect(lambda turn: bar.begin_edit(turn, self._prompt(turn), self._chat.entries[turn].focus))
         wishes.regenerate.connect(lambda turn: spawn(self._regenerate(turn, self._chat.header.model)))
         wishes.other_model.connect(self._pick_model)
         wishes.version.connect(partial(self.show_line, is_version=True))
@@ -61,20 +62,23 @@ class TurnActions(QObject):
     def _prompt(self, turn: int) -> Draft:
         return Draft(self._chat.entries[turn].text, tuple(self._chat.entries[turn].images))
 
+    def _prompted(self) -> None:
+        self._bar.editor.sent(next(entry.focus for entry in reversed(self._chat.log) if entry.role == "user"))
+
     def _submit(self) -> None:
         bar = self._bar
         if any(bar.composer.draft) and bar.send.isEnabled() and not self._runner.is_busy:
             if bar.editing is None:
-                draft = bar.take()
-                self._runner.begin(self._runner.conversation.send(*draft), partial(bar.give_back, draft))
+                focus, draft = bar.editor.focus, bar.take()
+                self._runner.begin(self._runner.conversation.send(*draft, focus), partial(bar.give_back, draft))
             else:
                 self._context.spawn(self, self._send_edit(bar.editing))
 
     async def _send_edit(self, turn: int) -> None:
         if (undo_first := await self._ask_about_files(turn)) is not None and self._bar.editing == turn:
-            draft = self._bar.take()
-            resend = self._runner.conversation.resend(turn, *draft, undo_first=undo_first)
-            self._runner.begin(resend, partial(self._bar.give_back, draft, turn))
+            focus, draft = self._bar.editor.focus, self._bar.take()
+            resend = self._runner.conversation.resend(turn, *draft, focus, undo_first=undo_first)
+            self._runner.begin(resend, partial(self._bar.give_back, draft, turn, focus))
 
     def _pick_model(self, turn: int, anchor: QWidget) -> None:
         picker = ModelPicker(self._context, self._bar, anchor, self._chat.header.model)
@@ -85,7 +89,8 @@ class TurnActions(QObject):
             self._bar.leave_edit()
             header = self._chat.header
             earlier, header.model = header.model, model
-            resend = self._runner.conversation.resend(turn, *self._prompt(turn), undo_first=undo_first)
+            focus = self._chat.entries[turn].focus
+            resend = self._runner.conversation.resend(turn, *self._prompt(turn), focus, undo_first=undo_first)
             self._runner.begin(resend, partial(setattr, header, "model", earlier))
 
     async def _ask_about_files(self, turn: int) -> bool | None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from addi_desktop.agent.chat import Chat, names_of
 from addi_desktop.agent.figures import figures_of
+from addi_desktop.gui.chat.chips import focus_text
 from addi_desktop.gui.chat.items import BLOCK_HEIGHT
 from addi_desktop.gui.chat.text_views import TextView
 from addi_desktop.gui.widgets import Elided, button, column, copy_text, frame, icon_button, label, restyle, row, tooltip
@@ -55,6 +56,8 @@ def prompt_item(chat: Chat, turn: int, wishes: Wishes) -> QWidget:
     pictures = [QLabel(pixmap=thumbnail(url, 96)) for url in entry.images]
     text = TextView(entry.text, BLOCK_HEIGHT if len(entry.text) > 1500 else 0)
     body = column(text, *([row(*pictures, None)] if pictures else []), margin=5)
+    if entry.focus:
+        body.addLayout(row(4, Elided(focus_text(entry.focus), "muted"), spacing=0))
     was_edited = any(chat.log[line].text != entry.text for line in chat.versions(turn))
     edit = wishes.between_turns(icon_button("edit", tr("Edit message"), partial(wishes.edit.emit, turn)))
     tools = row(*(_versions(chat, turn, wishes) if was_edited else ()), edit, spacing=0)

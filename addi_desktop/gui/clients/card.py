@@ -14,6 +14,10 @@ _STATES = {
     "disconnected": (Phrase("Not connected"), "muted"),
     "foreign": (Phrase("Used by another Addi"), "warning"),
     "error": (Phrase("Needs attention"), "error"),
+    "absent": (Phrase("Not installed"), "muted"),
+    "installed": (Phrase("Installed"), "good"),
+    "outdated": (Phrase("Out of date"), "warning"),
+    "working": (Phrase("Working…"), "muted"),
 }
 
 

@@ -10,6 +10,7 @@ from addi_desktop.clients.terminal.connections import AGENTS
 from addi_desktop.clients.vscode.connections import Status
 from addi_desktop.gui.clients.agents import AgentCards
 from addi_desktop.gui.clients.card import card
+from addi_desktop.gui.clients.extension import ExtensionCards
 from addi_desktop.gui.clients.trial import ConnectionTrial
 from addi_desktop.gui.context import GuiContext, Offer, Page
 from addi_desktop.gui.dialogs import ask, pick_folder
@@ -46,6 +47,7 @@ class ClientsPage(Page):
         super().__init__(context)
         self._cards, self._last_call = column(), label("", "muted", wrap=False)
         self._trial, self._agents = ConnectionTrial(context), AgentCards(context)
+        self._extension = ExtensionCards(context)
         self._shown: object = None
         self._looking: asyncio.Task[None] | None = None
         self._url, self._token = QLineEdit(readOnly=True), QLineEdit(readOnly=True)
@@ -68,6 +70,10 @@ class ClientsPage(Page):
             self._cards,
             row(button(tr("Choose a folder…"), lambda: self.spawn(self._choose())), 8, self._last_call, None),
             12,
+            label(tr("Companion extension"), "heading"),
+            label(tr("It lets Addi's Chat see the editor's open file, selection and problems."), "muted"),
+            self._extension,
+            12,
             label(tr("Terminal agents"), "heading"),
             label(tr("A change takes effect when the agent next starts. Its login is never touched."), "muted"),
             self._agents,
@@ -88,7 +94,7 @@ class ClientsPage(Page):
 
     @property
     def is_dirty(self) -> bool:
-        return self._trial.is_running
+        return self._trial.is_running or self._extension.is_dirty
 
     @staticmethod
     def offers(context: GuiContext) -> Iterator[Offer]:
@@ -105,6 +111,7 @@ class ClientsPage(Page):
     def refresh(self) -> None:
         self._trial.refresh()
         self._agents.refresh()
+        self._extension.refresh()
         self._url.setText(f"{self.service.host.url}/v1")
         self._token.setText(mask(self.home.state.value.token))
         self._last_call.setText(editor_text(self.service))

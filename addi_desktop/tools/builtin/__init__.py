@@ -4,7 +4,7 @@ from addi_desktop.tools.types import Tool
 
 
 def builtins() -> list[Tool]:
-    from addi_desktop.tools.builtin import git, linters, reading, running, searching, skills, web, writing
+    from addi_desktop.tools.builtin import current_file, git, linters, reading, running, searching, skills, web, writing
 
-    modules = (reading, searching, git, skills, web, linters, writing, running)
+    modules = (reading, current_file, searching, git, skills, web, linters, writing, running)
     return [value for module in modules for value in vars(module).values() if isinstance(value, Tool)]

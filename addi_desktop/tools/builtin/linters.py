@@ -1,4 +1,4 @@
-"""get_errors: runs the checkers that are installed for a file's language."""
+"""get_errors: the editor's problems for a file, or those that the checkers for its language find."""
 
 import asyncio
 import json
@@ -15,6 +15,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.tools import process
 from addi_desktop.tools.builtin.places import Relative, readable, shown, supplies
+from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.text import TextFile, read_bytes
 from addi_desktop.tools.environment import find_program, find_python
 from addi_desktop.tools.functions import tool
@@ -88,8 +89,31 @@ _WITH_COMMENTS = re.compile(r"(^|/)(\.vscode/.*|[tj]sconfig[^/]*|\.?devcontainer
 
 @tool(read_only=True)
 async def get_errors(context: ToolContext, path: Relative) -> Result:
-    """Checks a file with the linters and compilers installed for its language. Returns file:line: message."""
+    """A file's problems, from the user's editor or else the installed linters and compilers, as file:line: message."""
     real = await readable(context, path)
+    name, report = shown(context.folder, real), await session_in(context.session).editor.problems(context.folder, real)
+    if not (report and (report.problems or report.is_open)):
+        return await _check(context, real, path)
+    lines = _capped([problem.told(name) for problem in report.problems])
+    lines.insert(0, "The editor reports these problems:" if lines else f"The editor reports no problems in {name}.")
+    if report.is_unsaved:
+        lines.append("That is for the editor's text, which has unsaved changes.")
+    if report.problems and report.is_current:
+        return Result("\n".join(lines))
+    if not report.is_current:
+        lines.append("It may not have checked the file as it is now.")
+    checked = await _check(context, real, path)
+    # An editor with no support for the language reports nothing either, so its silence alone is no verdict.
+    if checked.is_error and (report.problems or report.is_current):
+        return Result("\n".join([*lines, "No other checker ran."]))
+    return Result("\n".join([*lines, checked.text]), checked.is_error)
+
+
+def _capped(problems: list[str]) -> list[str]:
+    return problems[:MAX_PROBLEMS] + [f"[{len(problems) - MAX_PROBLEMS} more]"] * (len(problems) > MAX_PROBLEMS)
+
+
+async def _check(context: ToolContext, real: Path, path: str) -> Result:
     name, suffix = shown(context.folder, real), real.suffix.lower()
     suffix = ".jsonc" if _WITH_COMMENTS.search(name.lower()) else suffix
     data = await asyncio.to_thread(read_bytes, real, path)
@@ -110,8 +134,7 @@ async def get_errors(context: ToolContext, path: Relative) -> Result:
             problems += outcome
     if not ran:
         return Result("\n".join([f"No checker ran, so nothing is known about {name}.", *notes]), is_error=True)
-    if len(problems) > MAX_PROBLEMS:
-        problems[MAX_PROBLEMS:] = [f"[{len(problems) - MAX_PROBLEMS} more]"]
+    problems = _capped(problems)
     return Result("\n".join([f"Checked with: {', '.join(ran)}.", *(problems or ["They found no errors."]), *notes]))
 
 

@@ -67,8 +67,12 @@ def inside(root: Path, path: str, follow: bool = True) -> Path:
         settled = real if whole else real.parent
         if real.is_relative_to(root) and Path(os.path.realpath(settled)) == settled:
             return real
+    raise outside_workspace(path)
+
+
+def outside_workspace(path: str) -> AddiError:
     phrase = Phrase("{path} leads outside the workspace. Give a path inside it, relative to it.", path=path)
-    raise AddiError("outside_workspace", phrase)
+    return AddiError("outside_workspace", phrase)
 
 
 def shown(root: Path, path: Path) -> str:
@@ -97,11 +101,20 @@ def holds_secrets(real: Path) -> bool:
     return is_secret("/".join(_names(real))) or any(map(real.is_relative_to, own_folders()))
 
 
+def looks_secret(real: Path, path: str) -> bool:
+    """By its real path, or by the one that led to it."""
+    return holds_secrets(real) or is_secret("/".join(_names(PurePath(path))))
+
+
+async def allow_secret(context: ToolContext, real: Path) -> None:
+    question = Phrase("Let the model use this file? It may hold secrets.")
+    await context.require(Approval("secret", question, shown(context.folder, real), (str(real),)))
+
+
 async def readable(context: ToolContext, path: str, follow: bool = True) -> Path:
     real = await asyncio.to_thread(inside, context.folder, path, follow)
-    if holds_secrets(real) or is_secret("/".join(_names(PurePath(path)))):
-        question = Phrase("Let the model use this file? It may hold secrets.")
-        await context.require(Approval("secret", question, shown(context.folder, real), (str(real),)))
+    if looks_secret(real, path):
+        await allow_secret(context, real)
     return real
 
 

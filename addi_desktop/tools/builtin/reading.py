@@ -1,11 +1,11 @@
-"""read_file, list_dir and get_current_file_path."""
+"""read_file and list_dir."""
 
 import asyncio
 from pathlib import Path
 from typing import Annotated
 
 from addi_desktop.errors import file_errors
-from addi_desktop.tools.builtin.places import Relative, inside, readable, shown
+from addi_desktop.tools.builtin.places import Relative, inside, readable
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.text import TextFile, lines_of
 from addi_desktop.tools.functions import tool
@@ -18,8 +18,12 @@ MAX_ENTRIES = 1000
 
 
 def excerpt(real: Path, name: str, first: int = 1, last: int = 0, limit: int = OUTPUT_LIMIT) -> Result:
+    return _numbered(TextFile.read(real, name).text, name, first, last, limit)
+
+
+def _numbered(content: str, name: str, first: int, last: int, limit: int) -> Result:
     """Numbered lines, and where to go on if they are not all."""
-    lines = lines_of(TextFile.read(real, name).text)
+    lines = lines_of(content)
     first = max(first, 1)
     if not lines:
         return Result(f"{name} is empty.")
@@ -40,11 +44,23 @@ def excerpt(real: Path, name: str, first: int = 1, last: int = 0, limit: int = O
 
 @tool(read_only=True)
 async def read_file(
-    context: ToolContext, path: Relative, start_line: int = 1, end_line: Annotated[int, "Inclusive; 0 is the end."] = 0
+    context: ToolContext,
+    path: Relative,
+    start_line: int = 1,
+    end_line: Annotated[int, "Inclusive; 0 is the end."] = 0,
+    unsaved: Annotated[bool, "The editor's unsaved text, if any."] = False,
 ) -> Result:
     """Reads a text file. Each line starts with its number and a tab, which are not part of the file."""
-    real = await readable(context, path)
-    return await asyncio.to_thread(excerpt, real, path, start_line, end_line, session_in(context.session).room)
+    real, session = await readable(context, path), session_in(context.session)
+    typed, extent = (await session.editor.unsaved([real])).get(real), (start_line, end_line, session.room)
+    if typed and unsaved and (text := await session.editor.unsaved_text(typed)) is not None:
+        result = await asyncio.to_thread(_numbered, text, path, *extent)
+        note = "This is the editor's unsaved text. Edits go to the saved file, which differs."
+    else:
+        result = await asyncio.to_thread(excerpt, real, path, *extent)
+        more = "The editor did not give them." if unsaved else "To see them, read it with unsaved=true."
+        note = f"This is the saved file. It has unsaved changes in the editor. {more}"
+    return Result(f"[{note}]\n{result.text}", result.is_error) if typed else result
 
 
 @tool(read_only=True)
@@ -56,11 +72,3 @@ def list_dir(context: ToolContext, path: Relative = ".") -> str:
     if len(entries) > MAX_ENTRIES:
         names.append(f"[{len(entries) - MAX_ENTRIES} more. Use find_files.]")
     return "\n".join(names).encode(errors="replace").decode() or "The folder is empty."
-
-
-@tool(read_only=True)
-def get_current_file_path(context: ToolContext) -> Result:
-    """The path of the file that the user has pinned in the chat."""
-    if pinned := session_in(context.session).pinned:
-        return Result(shown(context.folder, inside(context.folder, str(pinned))))
-    return Result("No file is pinned, and Addi cannot see the editor's open file. Ask the user.", is_error=True)

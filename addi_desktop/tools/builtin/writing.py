@@ -17,7 +17,7 @@ from addi_desktop.tools.builtin.places import Relative, readable, shown, writabl
 from addi_desktop.tools.builtin.session import session_in
 from addi_desktop.tools.builtin.text import BOM, NEWLINE, TextFile, check_size, line_ends, lines_of
 from addi_desktop.tools.functions import tool
-from addi_desktop.tools.types import ToolContext
+from addi_desktop.tools.types import Approval, ToolContext
 
 T = TypeVar("T")
 #: MCP clients send edits side by side, and each reads the file before it writes it.
@@ -28,7 +28,7 @@ _one_at_a_time = threading.Lock()
 async def create_file(context: ToolContext, path: Relative, content: str) -> str:
     """Creates a new file, and its folders. Refuses a file that exists."""
     real = await writable(context, _file_name(path))
-    await _to_the_end(lambda: _create(context, real, content))
+    await _write(context, lambda: _create(context, real, content), real)
     return f"Created {path}."
 
 
@@ -37,11 +37,14 @@ async def write_file(context: ToolContext, path: Relative, content: str) -> str:
     """Replaces all of a file's content, or creates the file."""
     real = await writable(context, _file_name(path))
     if not await asyncio.to_thread(real.exists):
-        await _to_the_end(lambda: _create(context, real, content))
+        await _write(context, lambda: _create(context, real, content), real)
         return f"Wrote {path}."
     await readable(context, path)
-    outcome = await _to_the_end(lambda: _rewrite(context, real, lambda file: _replacement(file, file.text, content)))
-    return outcome or f"Wrote {path}."
+
+    def edit(file: TextFile) -> str:
+        return _replacement(file, file.text, content)
+
+    return await _write(context, lambda: _rewrite(context, real, edit), real) or f"Wrote {path}."
 
 
 @tool()
@@ -61,7 +64,7 @@ async def insert_edit_into_file(
     def edit(file: TextFile) -> str:
         return _replaced(file, old_text, new_text) if old_text else _inserted(file, line, new_text)
 
-    return await _to_the_end(lambda: _rewrite(context, real, edit)) or f"Edited {path}."
+    return await _write(context, lambda: _rewrite(context, real, edit), real) or f"Edited {path}."
 
 
 @tool()
@@ -70,7 +73,7 @@ async def create_directory(context: ToolContext, path: Relative) -> str:
     real = await writable(context, path)
     if await asyncio.to_thread(real.is_dir):
         return f"Nothing changed: the folder {path} exists already."
-    await _to_the_end(lambda: _make_folder(context, real))
+    await _write(context, lambda: _make_folder(context, real), real)
     return f"Created the folder {path}."
 
 
@@ -93,7 +96,7 @@ async def move_file(context: ToolContext, path: Relative, destination: Annotated
         with _recorded(context, target, moved=True), _recorded(context, source, moved=True):
             patiently(source.rename, target)
 
-    await _to_the_end(move)
+    await _write(context, move, source, target)
     return f"Moved {path} to {destination}."
 
 
@@ -109,7 +112,7 @@ async def delete_file(context: ToolContext, path: Relative) -> str:
         with _recorded(context, real) as before:
             patiently(real.rmdir if before.kind == "folder" else real.unlink)
 
-    await _to_the_end(remove)
+    await _write(context, remove, real)
     return f"Deleted {path}."
 
 
@@ -219,6 +222,22 @@ def _recorded(context: ToolContext, real: Path, moved: bool = False) -> Iterator
         yield before
     if (changes := session_in(context.session).changes) is not None and (after := Snapshot.of(real, name)) != before:
         changes.append(FileChange.between(real, name, before, after, moved))
+
+
+async def _write(context: ToolContext, work: Callable[[], T], *paths: Path) -> T:
+    """Unsaved changes are looked for last, since the user may have typed while another question waited."""
+    if unsaved := await session_in(context.session).editor.unsaved(paths):
+        names = ", ".join(shown(context.folder, path) for path in unsaved)
+        danger = Phrase("It has unsaved changes in the editor, which would then conflict with the file.")
+        if not await context.approver(
+            Approval("unsaved", Phrase("Let the model change this file?"), names, (), danger)
+        ):
+            phrase = Phrase(
+                "Nothing was changed: {path} has unsaved changes in the editor. The user can save or revert them.",
+                path=names,
+            )
+            raise AddiError("declined", phrase)
+    return await _to_the_end(work)
 
 
 async def _to_the_end(work: Callable[[], T]) -> T:

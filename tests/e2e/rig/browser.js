@@ -10,7 +10,7 @@ const file = (name) => `${process.env.ADDI_E2E_EXCHANGE}/${name}`;
     args: ['--disable-background-networking', '--disable-quic', '--disable-component-update'],
   });
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-  await page.goto(process.argv[2]);
+  await page.goto(process.argv[2], { timeout: 180000 });
   for (let n = 0; ; n++) {
     while (!fs.existsSync(file(`outcome-${n}.json`))) {
       await page.waitForTimeout(500);
@@ -25,6 +25,7 @@ const file = (name) => `${process.env.ADDI_E2E_EXCHANGE}/${name}`;
     const screenshot = file(`turn-${n}.png`);
     await page.screenshot({ path: screenshot });
     const text = (await page.locator('.interactive-response').allInnerTexts()).join('\n');
-    console.log(JSON.stringify({ text, screenshot, error: null, ...JSON.parse(fs.readFileSync(file(`outcome-${n}.json`))) }));
+    const statusBar = await page.locator('.part.statusbar').innerText();
+    console.log(JSON.stringify({ text, statusBar, screenshot, error: null, ...JSON.parse(fs.readFileSync(file(`outcome-${n}.json`))) }));
   }
 })();

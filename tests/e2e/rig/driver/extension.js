@@ -34,7 +34,23 @@ async function askAgent(modelSelector, query, sameChat) {
   return { error: result.errorDetails?.message };
 }
 
+// The first time, it waits for the language's own server to find a problem.
+async function open({ file, line, typed, command }, first) {
+  const editor = await vscode.window.showTextDocument(vscode.Uri.file(file));
+  const { uri } = editor.document;
+  if (typed) await editor.edit((edit) => edit.insert(new vscode.Position(line - 1, 0), typed));
+  const { range } = editor.document.lineAt(line - 1);
+  editor.selection = new vscode.Selection(range.start, range.end);
+  for (let tries = 0; first && !vscode.languages.getDiagnostics(uri).length; tries++) {
+    if (tries > 120) throw new Error(`VS Code finds no problem in ${file}`);
+    await sleep(500);
+  }
+  if (command) await run(command);
+  return { actions: (await run('vscode.executeCodeActionProvider', uri, range)).map((action) => action.title) };
+}
+
 async function take(turn, first) {
+  if (turn.file) return open(turn, first);
   const selector = { vendor: 'customendpoint', id: turn.model };
   if (first) await enableChat(selector);
   return turn.plain ? askPlain(selector, turn.prompt) : askAgent(selector, turn.prompt, turn.sameChat);

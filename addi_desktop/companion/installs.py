@@ -1,0 +1,99 @@
+"""Installs and removes the extension with each editor's own command, which runs only when the user asks."""
+
+import asyncio
+import os
+import tempfile
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from addi_desktop.companion.packing import Extension
+from addi_desktop.config.home import Home
+from addi_desktop.errors import AddiError, InvalidInput, file_errors
+from addi_desktop.i18n import Phrase
+from addi_desktop.system.files import write_atomic
+from addi_desktop.tools import process
+from addi_desktop.tools.environment import clean_environment, find_program
+
+SECONDS = 120
+#: By command: the editor's name, and its name among macOS's applications, which put nothing on PATH.
+_EDITORS = {
+    "code": ("VS Code", "Visual Studio Code"),
+    "code-insiders": ("VS Code Insiders", "Visual Studio Code - Insiders"),
+    "codium": ("VSCodium", "VSCodium"),
+    "code-oss": ("Code - OSS", "Code - OSS"),
+    "code-server": ("code-server", "code-server"),
+}
+#: An editor's terminal sets these, and they would turn the command to that window or its folder.
+_INHERITED = ("VSCODE_IPC_HOOK_CLI", "VSCODE_CWD")
+
+
+class Install(NamedTuple):
+    name: str
+    command: str
+    state: Literal["absent", "installed", "outdated"]
+
+
+class Installs:
+    """Its methods block, so call them in a thread."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def all(self) -> list[Install]:
+        """One for each editor whose command is found."""
+        version, noted = Extension(self._home.paths).version, self._home.state.value.extensions
+        commands = {name: _find(command, app) for command, (name, app) in _EDITORS.items()}
+        commands |= {name: command for name, (command, _) in noted.items() if Path(command).exists()}
+        return [
+            Install(name, command, "absent" if not was else "installed" if was[1] == version else "outdated")
+            for name, command in commands.items()
+            for was in [noted.get(name)]
+            if command
+        ]
+
+    def write(self, file: Path) -> None:
+        if file.suffix.lower() != ".vsix":
+            raise InvalidInput(Phrase("The file's name must end in .vsix: {path}", path=file))
+        write_atomic(file, Extension(self._home.paths).packed())
+
+    def install(self, install: Install) -> None:
+        """Also updates. The file goes by a plain name, since on Windows cmd would read a path's characters."""
+        extension, state = Extension(self._home.paths), self._home.paths.state
+        self._home.state.check()
+        with file_errors(state), tempfile.TemporaryDirectory(dir=state, ignore_cleanup_errors=True) as folder:
+            self.write(Path(folder, "addi.vsix"))
+            self._run(install, Path(folder), "--install-extension", "addi.vsix", "--force")
+        with self._home.state.edit() as stored:
+            stored.extensions[install.name] = install.command, extension.version
+
+    def remove(self, install: Install) -> None:
+        """One that is gone, or that another home has replaced with its own, is only forgotten."""
+        extension, state = Extension(self._home.paths), self._home.paths.state
+        if extension.is_listed_in(self._run(install, state, "--list-extensions", "--show-versions")):
+            self._run(install, state, "--uninstall-extension", extension.id)
+        with self._home.state.edit() as stored:
+            stored.extensions.pop(install.name, None)
+
+    def remove_all(self) -> None:
+        for install in self.all():
+            if install.state != "absent":
+                self.remove(install)
+
+    def _run(self, install: Install, folder: Path, *words: str) -> str:
+        environment = clean_environment(grant.key_variable for grant in self._home.grants.all())
+        environment = {name: value for name, value in environment.items() if name not in _INHERITED}
+        try:
+            done = asyncio.run(asyncio.wait_for(process.run([install.command, *words], folder, environment), SECONDS))
+        except TimeoutError:
+            cause: object = Phrase("it did not finish within {seconds} seconds", seconds=SECONDS)
+        else:
+            if not done.code:
+                return done.output
+            cause = (done.errors.strip() or done.output.strip())[-500:] or done.code
+        phrase = Phrase("{command} failed: {cause}", command=f"{install.command} {words[0]}", cause=cause)
+        raise AddiError("editor_command", phrase)
+
+
+def _find(command: str, app: str) -> str | None:
+    bundles = (str(base / f"Applications/{app}.app/Contents/Resources/app/bin") for base in (Path("/"), Path.home()))
+    return find_program(command, os.environ) or find_program(command, {"PATH": os.pathsep.join(bundles)})

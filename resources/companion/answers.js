@@ -1,0 +1,180 @@
+// What the window tells Addi when asked. Only files on this computer count, and Addi decides what a model may see.
+const fs = require('node:fs/promises');
+const path = require('node:path');
+const vscode = require('vscode');
+
+const MAX_SELECTION = 20_000;
+const MAX_TEXT = 2_000_000;
+const MAX_PROBLEMS = 200;
+/** Addi gives up after two seconds. */
+const WAIT_MS = 1400;
+/** A language server reports in steps, and often first that all is well. */
+const QUIET_MS = 350;
+/** Problems that have not changed this long after an edit are not going to. */
+const RECHECK_MS = 10_000;
+
+/** @param {vscode.Uri} uri */
+const isFile = (uri) => uri.scheme === 'file';
+/** @param {string} file */
+const realOf = (file) => fs.realpath(file).catch(() => file);
+const folders = () => (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri).filter(isFile);
+const documents = () => vscode.workspace.textDocuments.filter((document) => isFile(document.uri));
+const tabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+
+/** A diff's tab stands for its changed side. @param {vscode.Tab | undefined} tab @returns {string[]} */
+function fileOf(tab) {
+  const input = /** @type {{ uri?: vscode.Uri, modified?: vscode.Uri } | undefined} */ (tab?.input);
+  const uri = input?.uri ?? input?.modified;
+  return uri && isFile(uri) ? [uri.fsPath] : [];
+}
+
+/** A panel such as Output also counts as the active editor while it has the focus. */
+function activeEditor() {
+  const { activeTextEditor, visibleTextEditors, tabGroups } = vscode.window;
+  const [shown] = fileOf(tabGroups.activeTabGroup.activeTab);
+  const editors = [activeTextEditor, ...visibleTextEditors];
+  return editors.find((editor) => editor && isFile(editor.document.uri) && editor.document.uri.fsPath === shown);
+}
+
+/** @param {vscode.Diagnostic[]} diagnostics */
+function problemsOf(diagnostics) {
+  return diagnostics
+    .filter((each) => each.severity !== vscode.DiagnosticSeverity.Hint)
+    .sort((one, other) => one.severity - other.severity || one.range.start.line - other.range.start.line)
+    .slice(0, MAX_PROBLEMS)
+    .map(({ range, severity, message, source, code }) => ({
+      line: range.start.line + 1,
+      severity: ['error', 'warning', 'info'][severity],
+      message: message.slice(0, 1000),
+      source: [source, typeof code === 'object' ? code?.value : code].filter(Boolean).join(' '),
+    }));
+}
+
+/** @param {vscode.TextDocument} document @param {vscode.Range} range */
+function placeOf(document, range) {
+  const { start, end } = range;
+  const text = document.getText(range);
+  return {
+    path: document.uri.fsPath,
+    first: start.line + 1,
+    last: end.line > start.line && end.character === 0 ? end.line : end.line + 1,
+    text: text.slice(0, MAX_SELECTION),
+    isCut: text.length > MAX_SELECTION,
+    isUnsaved: document.isDirty,
+  };
+}
+
+class Answers {
+  #focused = vscode.window.state.focused ? Date.now() : 0;
+  /** When each file's text, and its problems, last changed. @type {Map<string, number>} */
+  #edited = new Map();
+  /** @type {Map<string, number>} */
+  #checked = new Map();
+  /** @type {Set<() => void>} */
+  #waiting = new Set();
+  #subscriptions = [
+    vscode.window.onDidChangeWindowState(({ focused }) => {
+      if (focused) this.#focused = Date.now();
+    }),
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (contentChanges.length) this.#note(this.#edited, [document.uri]);
+    }),
+    vscode.languages.onDidChangeDiagnostics(({ uris }) => this.#note(this.#checked, uris)),
+  ];
+
+  /** @param {{ about: string, path: string }} question */
+  async answer(question) {
+    const answer = vscode.workspace.isTrusted && (await this.#about(question));
+    return answer ? { ...answer, focused: this.#focused } : null;
+  }
+
+  dispose() {
+    for (const subscription of this.#subscriptions) subscription.dispose();
+  }
+
+  /** @param {{ about: string, path: string }} question */
+  async #about({ about, path: file }) {
+    switch (about) {
+      case 'folders':
+        return { folders: folders().map((uri) => uri.fsPath) };
+      case 'active': {
+        const editor = activeEditor();
+        const [shown] = fileOf(vscode.window.tabGroups.activeTabGroup.activeTab);
+        const place = editor ? placeOf(editor.document, editor.selection) : shown && { path: shown };
+        return { place: place || null, tabs: tabs().flatMap(fileOf) };
+      }
+      case 'unsaved': {
+        // Notebooks, and tabs that were restored but not yet shown, have no document.
+        const dirty = tabs().filter((tab) => tab.isDirty);
+        const typed = documents().filter((document) => document.isDirty);
+        return { unsaved: [...dirty.flatMap(fileOf), ...typed.map((document) => document.uri.fsPath)] };
+      }
+      case 'text': {
+        const text = documents().find((each) => each.isDirty && each.uri.fsPath === file)?.getText();
+        return text !== undefined && text.length <= MAX_TEXT && { text };
+      }
+      case 'problems':
+        return this.#problems(file);
+    }
+  }
+
+  /** After an edit it waits until the editor has loaded the file again and has checked it. @param {string} real */
+  async #problems(real) {
+    const deadline = Date.now() + WAIT_MS;
+    const uri = await this.#uriOf(real);
+    const document = documents().find((each) => each.uri.fsPath === uri.fsPath);
+    const [{ mtimeMs }, saved] = await Promise.all([fs.stat(real), fs.readFile(real, 'utf8')]);
+    /** Whatever the file's encoding and line ends. @param {string} text */
+    const bare = (text) => text.replace(/[\r\n\0\ufeff]/g, '').replace(saved.includes('\ufffd') ? /[^ -?]/g : /^/, '');
+    for (;;) {
+      const now = Date.now();
+      const edited = Math.max(Math.floor(mtimeMs), this.#edited.get(uri.fsPath) ?? 0);
+      const checked = this.#checked.get(uri.fsPath) ?? 0;
+      const diagnostics = vscode.languages.getDiagnostics(uri);
+      const isLoaded = !document || document.isDirty || bare(document.getText()) === bare(saved);
+      const isSettled = isLoaded && (checked >= edited || (!!document && now - edited > RECHECK_MS));
+      const until = Math.min(deadline, isSettled ? checked + QUIET_MS : Infinity);
+      if (now >= until || !(document || diagnostics.length || checked)) {
+        const isCurrent = isSettled && checked > 0;
+        return { problems: problemsOf(diagnostics), isOpen: !!document, isCurrent, isUnsaved: !!document?.isDirty };
+      }
+      await this.#change(until - now);
+    }
+  }
+
+  /** The editor may know the file by way of a link. @param {string} real */
+  async #uriOf(real) {
+    const open = documents();
+    const reals = await Promise.all(open.map((document) => realOf(document.uri.fsPath)));
+    const found = open.find((_, index) => !path.relative(reals[index], real));
+    if (found) return found.uri;
+    for (const folder of folders()) {
+      const inner = path.relative(await realOf(folder.fsPath), real);
+      if (inner.split(path.sep)[0] !== '..' && !path.isAbsolute(inner)) {
+        return vscode.Uri.file(path.join(folder.fsPath, inner));
+      }
+    }
+    return vscode.Uri.file(real);
+  }
+
+  /** @param {Map<string, number>} times @param {readonly vscode.Uri[]} uris */
+  #note(times, uris) {
+    for (const uri of uris.filter(isFile)) times.set(uri.fsPath, Date.now());
+    if (uris.some(isFile)) for (const wake of this.#waiting) wake();
+  }
+
+  /** @param {number} ms @returns {Promise<void>} */
+  #change(ms) {
+    return new Promise((resolve) => {
+      const wake = () => {
+        clearTimeout(timer);
+        this.#waiting.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, ms);
+      this.#waiting.add(wake);
+    });
+  }
+}
+
+module.exports = { Answers, activeEditor, isFile, placeOf, problemsOf };

@@ -1,0 +1,10 @@
+def test_the_extension_is_installed_and_removed_only_when_asked(code_command, user):
+    user.window.open("clients")
+    user.sees("Not installed")
+    assert not (code_command / "installed").exists()
+    user.click("Install")
+    user.sees("In windows that are open")
+    assert (code_command / "installed").exists()
+    user.click("Uninstall")
+    user.sees("Not installed")
+    assert not (code_command / "installed").exists()

@@ -1,0 +1,157 @@
+"""The built-in tools with the real extension."""
+
+import asyncio
+import os
+
+import pytest
+
+from addi_desktop.companion import windows
+from addi_desktop.tools.builtin.editor import EditorView
+from tests.support.client import eventually
+from tests.support.systems import needs_links
+
+
+@pytest.fixture
+def window(bench, service, open_window):
+    bench.put({"a.zig": "one\ntwo\nthree\n"})
+    bench.session.focus = "live"
+    bench.session.editor = EditorView(lambda *asked: asyncio.wrap_future(service.submit(service.windows.ask(*asked))))
+    window = open_window(bench.root, service)
+    window.open(bench.root / "a.zig", 2, 3)
+    return window
+
+
+async def test_the_active_file_comes_with_its_selection_and_a_pinned_one_wins(bench, window, tmp_path):
+    bench.put({"b.txt": "", ".env": "", "../out.txt": ""})
+    for name in ("b.txt", ".env", "../out.txt"):
+        window.open(os.path.normpath(bench.root / name))
+    window.open(bench.root / "a.zig", 2, 3)
+    assert (
+        await bench.ok("get_current_file_path") == "a.zig\nLines 2-3 are selected:\n2\ttwo\n3\tthree\nAlso open: b.txt"
+    )
+    window.type("one\n" + "x" * 19_999 + "😀\n")
+    assert "The selection goes on" in await bench.ok("get_current_file_path")
+    bench.session.pinned = bench.root / "b.txt"
+    assert await bench.ok("get_current_file_path") == "b.txt"
+
+
+async def test_a_file_outside_or_remote_is_not_reported_and_a_secret_asks(bench, window, tmp_path):
+    bench.put({"../out.txt": "hunter2", ".env": "hunter2"})
+    for arguments in ((tmp_path / "out.txt", 1, 1), (bench.root / "a.zig", 1, 1, "vscode-remote")):
+        window.open(*arguments)
+        assert "cannot see" in await bench.fails("get_current_file_path")
+    window.open(bench.root / ".env", 1, 1)
+    window.type("hunter3")
+    window.report(bench.root / ".env", [1, "hunter3"])
+    refusals = [
+        await bench.fails("get_current_file_path"),
+        await bench.fails("get_errors", path=".env"),
+        await bench.fails("read_file", path=".env", unsaved=True),
+    ]
+    assert "hunter" not in "".join(refusals) and [asked.kind for asked in bench.asked] == ["secret"] * 3
+    bench.agrees = True
+    assert "hunter3" in await bench.ok("get_current_file_path")
+
+
+@needs_links
+async def test_links_hide_neither_a_secret_nor_the_boundary_nor_unsaved_typing(bench, window, tmp_path):
+    bench.put({"../out.txt": "hunter2", "id_rsa": "hunter2", "plain": "hunter2"})
+    for name, target in {"out": "../out.txt", "key.txt": "id_rsa", ".env": "plain"}.items():
+        (bench.root / name).symlink_to(target)
+        window.open(bench.root / name, 1, 1)
+        assert "hunter2" not in await bench.fails("get_current_file_path")
+    (tmp_path / "alias").symlink_to(bench.root)
+    window.open(tmp_path / "alias/a.zig")
+    window.type("typed")
+    assert "unsaved changes" in await bench.fails("write_file", path="a.zig", content="x")
+    assert (await bench.ok("read_file", path="a.zig", unsaved=True)).endswith("1\ttyped")
+
+
+async def test_the_most_recently_focused_trusted_window_of_the_workspace_answers(
+    bench, window, service, open_window, tmp_path_factory
+):
+    bench.put({"b.txt": "", "c.txt": ""})
+    untrusted, elsewhere = open_window(bench.root, service, False), open_window(tmp_path_factory.mktemp("w"), service)
+    for other, name in ((untrusted, "b.txt"), (elsewhere, "c.txt")):
+        other.open(bench.root / name)
+        other.type("typed")
+        other.focus()
+    untrusted.run("addi.ask")
+    assert "Restricted Mode" in untrusted.shown()[0]
+    assert (await bench.ok("get_current_file_path")).startswith("a.zig")
+    assert await bench.ok("read_file", path="b.txt", unsaved=True) == "b.txt is empty."
+    assert "unsaved changes" in await bench.fails("delete_file", path="c.txt")
+    untrusted.trust()
+    eventually(lambda: sum(bool(each.folders) for each in service.windows.all) == 3)
+    assert (await bench.ok("get_current_file_path")).startswith("b.txt")
+
+
+async def test_problems_are_the_editors_and_are_waited_for_after_an_edit(bench, window):
+    window.report(file := bench.root / "a.zig", [3, "unused", 1], [2, "two\n  lines"], [1, "a hint", 3])
+    assert (await bench.ok("get_errors", path="a.zig")).splitlines() == [
+        "The editor reports these problems:",
+        "a.zig:2: error: two lines [lint]",
+        "a.zig:3: warning: unused [lint]",
+    ]
+    await bench.ok("write_file", path="a.zig", content="mended\n")
+    window.recheckSoon(file)
+    assert (
+        await bench.ok("get_errors", path="a.zig") == "The editor reports no problems in a.zig.\nNo other checker ran."
+    )
+
+
+async def test_where_the_editor_has_no_verdict_the_checkers_give_it(bench, window):
+    bench.put({"b.json": "{", "c.json": "{"})
+    for name in ("b.json", "a.zig"):
+        os.utime(bench.root / name, (0, 0))
+    window.open(bench.root / "b.json")
+    assert "Checked with: json (syntax only).\nb.json:1:" in await bench.ok("get_errors", path="b.json")
+    assert (await bench.ok("get_errors", path="c.json")).startswith("Checked with")
+    assert "nothing is known" in await bench.fails("get_errors", path="a.zig")
+
+
+async def test_problems_from_before_an_edit_are_not_passed_off_as_current(bench, window, monkeypatch):
+    monkeypatch.setattr("addi_desktop.tools.builtin.editor.MOST_WAITS", 1)
+    window.report(bench.root / "a.zig", [1, "old"])
+    await bench.ok("write_file", path="a.zig", content="mended\n")
+    assert "may not have checked the file as it is now" in await bench.ok("get_errors", path="a.zig")
+
+
+async def test_unsaved_changes_are_told_and_every_write_asks_each_time(bench, window):
+    bench.put({"b.txt": "b", "gone.txt": ""})
+    assert await bench.ok("read_file", path="a.zig", end_line=1) == "1\tone"
+    window.type("typed\n")
+    window.open(bench.root / "gone.txt")
+    window.type("typed\n")
+    (bench.root / "gone.txt").unlink()
+    saved = await bench.ok("read_file", path="a.zig")
+    assert "unsaved changes" in saved and "1\tone" in saved and "typed" not in saved
+    writes = [
+        ("write_file", {"path": "a.zig", "content": "x"}),
+        ("insert_edit_into_file", {"path": "a.zig", "new_text": "x", "line": 1}),
+        ("move_file", {"path": "a.zig", "destination": "c.txt"}),
+        ("move_file", {"path": "b.txt", "destination": "gone.txt"}),
+        ("create_file", {"path": "gone.txt", "content": "x"}),
+        ("delete_file", {"path": "a.zig"}),
+    ]
+    for tool, arguments in writes:
+        assert "unsaved changes" in await bench.fails(tool, **arguments)
+    assert not bench.session.changes and [(a.kind, a.scopes) for a in bench.asked] == [("unsaved", ())] * len(writes)
+    await bench.ok("write_file", path="b.txt", content="x")
+    bench.agrees = True
+    await bench.ok("write_file", path="a.zig", content="x")
+
+
+async def test_a_frozen_editor_is_waited_for_once_and_its_unsaved_files_still_count(bench, window, monkeypatch):
+    window.type("typed")
+    await bench.ok("read_file", path="a.zig")
+    window.freeze()
+    monkeypatch.setattr(windows, "ANSWER_SECONDS", 0.1)
+    assert "cannot see" in await bench.fails("get_current_file_path")
+    monkeypatch.setattr(windows, "ANSWER_SECONDS", 600)
+    assert "cannot see" in await bench.fails("get_current_file_path")
+    assert "unsaved changes" in await bench.fails("delete_file", path="a.zig")
+    (window.folder / "thaw").touch()
+    async with asyncio.timeout(15):
+        while (await bench("get_current_file_path")).is_error:
+            await asyncio.sleep(0.01)
