@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.icons import logo
+from addi_desktop.gui.input_method import reaching_fcitx
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import Window
 from addi_desktop.service import Service
@@ -33,7 +34,8 @@ async def _opened(start: Future[None]) -> None:
 
 
 def run(service: Service) -> int:
-    app = QApplication(["addi"])
+    with reaching_fcitx():
+        app = QApplication(["addi"])
     app.setApplicationName("Addi")
     app.setQuitOnLastWindowClosed(False)
     app.setDesktopFileName("addi-desktop")

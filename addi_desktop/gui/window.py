@@ -13,6 +13,7 @@ from addi_desktop.gui import language, theme
 from addi_desktop.gui.context import GuiContext, Offer, Page
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.icons import icon, logo
+from addi_desktop.gui.input_method import CandidateGuard
 from addi_desktop.gui.notices import Notices
 from addi_desktop.gui.status import StatusBar, pause_text
 from addi_desktop.gui.widgets import button, column, fit_to_screen, frame, row, shortcut, tooltip
@@ -43,6 +44,7 @@ class Window(QWidget):
         self.context = context
         self._pages: dict[str, tuple[Page, str]] = {}
         self._look: object = None
+        CandidateGuard(self)
         self.sidebar = QListWidget()
         self.sidebar.setIconSize(QSize(16, 16))
         self.sidebar.setProperty("role", "navigation")

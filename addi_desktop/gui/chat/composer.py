@@ -14,7 +14,6 @@ from PySide6.QtGui import QIcon, QImage, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit
 
 from addi_desktop.agent.mentions import START, written
-from addi_desktop.gui.chat.input_method import CandidateGuard
 from addi_desktop.gui.chat.turn_items import thumbnail
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.widgets import clear, icon_button, row
@@ -73,7 +72,6 @@ class Composer(QPlainTextEdit):
         self.images: list[str] = []
         self.strip = row()
         self._context = context
-        CandidateGuard(self)
         self._paths: list[str] | None = None
         self._options = QStringListModel(self)
         self.completer = QCompleter(self._options, self)

@@ -13,7 +13,6 @@ from addi_desktop.config.facts import Facts
 from addi_desktop.config.parsing import parse_tokens
 from addi_desktop.config.store import Store
 from addi_desktop.errors import InvalidInput
-from addi_desktop.gui.chat.input_method import CandidateGuard
 from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.fields import Rows
 from addi_desktop.gui.widgets import Choice, label, line_edit
@@ -36,7 +35,6 @@ def number(least: float, most: float) -> Callable[[str], float | None]:
 async def ask_title(parent: QWidget, title: str) -> str | None:
     dialog, box = Dialog(parent, tr("Rename chat"), tr("Rename")), QLineEdit(title)
     field = (rows := Rows(dialog.fields)).add(tr("Title"), box, typed_title)
-    CandidateGuard(box)
     dialog.arrange(rows)
     box.selectAll()
     box.setFocus()
@@ -62,7 +60,6 @@ async def edit_model_settings(parent: QWidget, store: Store[Preferences], facts:
         fields["reasoning_effort"] = rows.add(tr("Thinking effort"), efforts, lambda effort: effort or None)
     saved = store.value.models.get(model.public_id, ModelSettings())
     for name, field in fields.items():
-        CandidateGuard(field.widget)
         field.raw = "" if (value := getattr(saved, name)) is None else str(value)
     dialog.arrange(label(facts.name.value, "heading"), rows)
     if await shown(dialog):

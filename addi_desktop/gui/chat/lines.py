@@ -7,7 +7,6 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from addi_desktop.gui.chat.input_method import CandidateGuard
 from addi_desktop.gui.theme import colour
 from addi_desktop.gui.widgets import tooltip
 
@@ -109,7 +108,6 @@ class LineFilter(QLineEdit):
         super().__init__(placeholderText=name, clearButtonEnabled=True)
         self.setAccessibleName(name)
         self._target = target
-        CandidateGuard(self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key

@@ -40,6 +40,9 @@ def pick_model(user, typed, by="Model"):
 
 def confirm_candidate(user, box, text):
     """As those input methods do which let the Enter through."""
+    box.window().activateWindow()
+    box.setFocus()
+    user.until(lambda: QApplication.focusObject() is box)
     QApplication.sendEvent(box, QInputMethodEvent("pinyin", []))
     user.qtbot.keyClick(box, Qt.Key.Key_Return)
     (commit := QInputMethodEvent()).setCommitString(text)
