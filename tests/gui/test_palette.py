@@ -9,10 +9,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop import i18n
+from addi_desktop.agent.chats import ChatEntry, Header
 from addi_desktop.gui.context import Offer, Page
 from addi_desktop.gui.finding import entries_of, find
 from addi_desktop.gui.palette import MOST_ROWS, Palette
 from addi_desktop.gui.settings.page import SettingsPage
+from tests.support.client import add_provider
 from tests.tools.support import global_folder, write
 
 OFFERS = [
@@ -65,6 +67,17 @@ def test_a_tool_is_found_without_building_pages_and_then_shown(user, window):
     assert {type(page).__name__ for page in window.findChildren(Page)} == {"ModelsPage"}
     user.qtbot.keyClick(palette.box, Qt.Key.Key_Return)
     user.until(lambda: window.page.browser and window.page.browser.view.shown.key == str(path))
+
+
+def test_a_model_a_provider_and_a_chat_are_found_from_another_page(user, window, service, upstream):
+    add_provider(service.home, upstream.url, "m", name="First")
+    second = add_provider(service.home, upstream.url, "m", name="Second")
+    service.agent.chats.append(Header(title="About the cart"), ChatEntry(role="user", text="Why is it empty?"))
+    user.go_to("cart")
+    user.until(lambda: window.is_showing("chat") and window.page.conversation.chat.header.title == "About the cart")
+    for typed, sid in (("m@second", second.models[0].sid), ("second", None)):
+        user.go_to(typed)
+        user.until(lambda sid=sid: window.page.tree.selected == [(second.id, sid)])
 
 
 def test_commands_run_and_settings_get_the_focus(user, window, service):

@@ -5,7 +5,7 @@ import re
 import pytest
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QMenu, QScrollArea, QTreeView
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QMenu, QScrollArea, QTreeView, QWidget
 
 from addi_desktop.gui import theme
 from addi_desktop.gui.dialogs import ask, pick_file, pick_folder
@@ -13,7 +13,10 @@ from addi_desktop.gui.icons import icon
 from addi_desktop.gui.sorting import name_order
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.widgets import icon_button
+from addi_desktop.gui.window import PAGES
 from tests.tools.support import global_folder, write
+
+WINDOW = Qt.ShortcutContext.WindowShortcut
 
 
 def test_names_sort_by_pinyin_number_and_whatever_their_case():
@@ -44,6 +47,22 @@ def test_a_page_that_needs_the_user_is_marked_and_notifies_only_from_elsewhere(u
     window.context.set_attention("settings", "")
     user.until(lambda: tray.state == "serving" and not item.toolTip())
     assert len(messages) == 1 and not tray.waiting.isVisible()
+
+
+def test_each_pages_shortcuts_work_from_the_sidebar_and_none_is_taken_twice(user, window):
+    for name in PAGES:
+        page = window.open(name)
+        if name == "tools":
+            user.until(lambda page=page: page.browser and page.browser.isVisible())
+        if name not in ("clients", "settings"):
+            user.press(window.sidebar, "Ctrl+F")
+            assert isinstance(focus := window.focusWidget(), QLineEdit) and page.isAncestorOf(focus), name
+        owners = [window, *filter(QWidget.isVisible, window.findChildren(QWidget))]
+        actions = {action for owner in owners for action in owner.actions()}
+        keys = [
+            key.toString() for action in actions for key in action.shortcuts() if action.shortcutContext() == WINDOW
+        ]
+        assert len(keys) == len(set(keys)) >= 10, name
 
 
 def test_a_long_question_scrolls_and_keeps_its_buttons_on_the_screen(user, window):

@@ -144,14 +144,18 @@ def test_with_no_tray_the_window_stays_reachable(window):
     assert window.isVisible() and window.isMinimized()
 
 
-def test_quitting_asks_about_unsaved_text(qtbot, user, window):
+def test_quitting_offers_to_save_and_stays_if_that_fails(qtbot, user, window):
     user.click("Add provider")
     user.type("Name", "Half done")
     with qtbot.assertNotEmitted(window.context.ended):
         user.click("Quit")
-        user.sees("unsaved")
+        user.sees("Save the changes")
+        user.click("Save")  # It has no address yet.
+        user.sees("Enter the provider's address")
+        user.click("Quit")
+        user.sees("Save the changes")
     with qtbot.waitSignal(window.context.ended):
-        user.click("Quit anyway")
+        user.click("Discard")
 
 
 @pytest.mark.parametrize("wording", ["en", "zh_CN"])

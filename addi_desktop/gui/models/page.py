@@ -92,6 +92,9 @@ class ModelsPage(Page):
     def is_dirty(self) -> bool:
         return self.pane.is_dirty
 
+    async def may_quit(self) -> bool:
+        return await self.pane.may_leave()
+
     def refresh(self) -> None:
         self._confirm_keys()
         self.tree.refresh()
