@@ -761,7 +761,7 @@
     </message>
     <message>
       <source>Clear all statistics…</source>
-      <translation>清除全部统计…</translation>
+      <translation>清空全部统计…</translation>
     </message>
     <message>
       <source>Client</source>
@@ -1069,7 +1069,7 @@
     </message>
     <message>
       <source>Each its own</source>
-      <translation>各自自动确定</translation>
+      <translation>分别自动确定</translation>
     </message>
     <message>
       <source>Edit</source>
@@ -1259,7 +1259,7 @@
     </message>
     <message>
       <source>Failing</source>
-      <translation>故障中</translation>
+      <translation>异常</translation>
     </message>
     <message>
       <source>Failures</source>
@@ -1499,7 +1499,7 @@
     </message>
     <message>
       <source>It answers when they fail, after the fallbacks that they have, and gets their prompts.</source>
-      <translation>所选模型出错时，提示词会转给它来回答。它排在已有的备用模型之后。</translation>
+      <translation>所选模型及其现有的备用模型都失败时，改用此模型，提示词也会发给它。</translation>
     </message>
     <message>
       <source>It can change the whole system.</source>
@@ -1659,7 +1659,7 @@
     </message>
     <message>
       <source>Keys, secret headers, prices and fallbacks stay behind. Ids that it already has are skipped.</source>
-      <translation>密钥、机密请求头、价格和备用模型不会复制。目标提供商已有的模型会跳过。</translation>
+      <translation>密钥、敏感请求头、价格和备用模型不会复制。目标提供商已有的模型会跳过。</translation>
     </message>
     <message>
       <source>Kimi (China)</source>
@@ -1703,7 +1703,7 @@
     </message>
     <message>
       <source>Latest failures</source>
-      <translation>最近的失败</translation>
+      <translation>最近失败的请求</translation>
     </message>
     <message>
       <source>Learned from the provider's rejections</source>
@@ -1987,7 +1987,7 @@
     </message>
     <message>
       <source>No chat matches.</source>
-      <translation>没有找到相关聊天。</translation>
+      <translation>没有匹配的聊天。</translation>
     </message>
     <message>
       <source>No earlier step has the id {name}, so this is empty.</source>
@@ -2015,11 +2015,11 @@
     </message>
     <message>
       <source>No model matches</source>
-      <translation>没有符合条件的模型</translation>
+      <translation>没有匹配的模型</translation>
     </message>
     <message>
       <source>No model matches.</source>
-      <translation>没有找到相关模型。</translation>
+      <translation>没有匹配的模型。</translation>
     </message>
     <message>
       <source>No output limit of its own was found, so this much of the window is set aside.</source>
@@ -2035,7 +2035,7 @@
     </message>
     <message>
       <source>No provider is failing.</source>
-      <translation>各提供商均未发现故障。</translation>
+      <translation>没有异常的提供商。</translation>
     </message>
     <message>
       <source>No request yet</source>
@@ -2043,7 +2043,7 @@
     </message>
     <message>
       <source>No requests in this period. Send a message in VS Code or on the Chat page.</source>
-      <translation>这段时间没有请求。去 VS Code 或聊天页发条消息试试。</translation>
+      <translation>这段时间没有请求。可以在 VS Code 或“聊天”页发条消息试试。</translation>
     </message>
     <message>
       <source>No value is saved under the name {name}. Enter it in full.</source>
@@ -2075,7 +2075,7 @@
     </message>
     <message>
       <source>Not failing</source>
-      <translation>无故障</translation>
+      <translation>正常</translation>
     </message>
     <message>
       <source>Not for chat</source>
@@ -2315,7 +2315,7 @@
     </message>
     <message>
       <source>Passed on</source>
-      <translation>转备用</translation>
+      <translation>转交备用</translation>
     </message>
     <message>
       <source>Passphrase</source>
@@ -2915,7 +2915,7 @@
 Undo those changes before it answers again?</source>
       <translation>这条消息之后，模型改动过：{paths}
 
-重新回答前，要先撤销这些改动吗？</translation>
+重新回复前，要先撤销这些改动吗？</translation>
     </message>
     <message>
       <source>Skip</source>
@@ -3697,7 +3697,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>They have that fallback already.</source>
-      <translation>所选模型已有这个备用模型。</translation>
+      <translation>所选模型已有此备用模型。</translation>
     </message>
     <message>
       <source>Thinking</source>
@@ -3769,7 +3769,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>This model has been deleted in the meantime.</source>
-      <translation>这个模型刚刚已被删除。</translation>
+      <translation>此模型已被删除。</translation>
     </message>
     <message>
       <source>This model is missing, is switched off or has no vision. Pick another.</source>
@@ -3877,7 +3877,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Ticked: {count:,}, about {tokens:,} tokens.</source>
-      <translation>已勾选 {count:,} 个，约需 {tokens:,} 个 token。</translation>
+      <translation>已勾选 {count:,} 个，约需 {tokens:,} token。</translation>
     </message>
     <message>
       <source>Time</source>
@@ -3921,7 +3921,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Tokens</source>
-      <translation>Token</translation>
+      <translation>token</translation>
     </message>
     <message>
       <source>Tokens a second</source>
@@ -4157,7 +4157,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>VS Code was not found, so {path} cannot be opened.</source>
-      <translation>没有找到 VS Code，无法打开 {path}。</translation>
+      <translation>未找到 VS Code，无法打开 {path}。</translation>
     </message>
     <message>
       <source>VS Code, Claude Code, Codex, OpenCode or Copilot CLI gets your models.</source>
@@ -4253,7 +4253,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Window of {size} or more</source>
-      <translation>上下文 {size} 及以上</translation>
+      <translation>上下文窗口不小于 {size}</translation>
     </message>
     <message>
       <source>With its aliases filled in, this file is too large.</source>
@@ -5055,7 +5055,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{count:,} tokens used</source>
-      <translation>已用 {count:,} 个 token</translation>
+      <translation>已用 {count:,} token</translation>
     </message>
     <message>
       <source>{count} cached</source>
@@ -5189,7 +5189,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{model} is failing, so {fallback} answers in its place.</source>
-      <translation>{model} 出现故障，已改由 {fallback} 回复。</translation>
+      <translation>{model} 出现异常，已改由 {fallback} 回复。</translation>
     </message>
     <message>
       <source>{model} is not marked as taking images.</source>
@@ -5385,7 +5385,7 @@ If this provider has no model list, add models by hand.</source>
     </message>
     <message>
       <source>{path} cannot be opened: this chat has no workspace.</source>
-      <translation>这个聊天没有工作区，无法打开 {path}。</translation>
+      <translation>此聊天没有工作区，无法打开 {path}。</translation>
     </message>
     <message>
       <source>{path} cannot be read ({cause}) and is left as it is. Correct it, then try again.</source>
