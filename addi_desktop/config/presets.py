@@ -23,6 +23,8 @@ class Preset(NamedTuple):
 
     def is_at(self, endpoint: str) -> bool:
         """Whatever fills its blanks, unless that is the whole host: then its path alone is no proof."""
+        if "{" not in self.endpoint:  # Compiling a pattern for each of hundreds would hold up the form.
+            return _spelled(self.endpoint) == _spelled(endpoint)
         pattern = "[^/]+".join(map(re.escape, BLANK.split(_spelled(self.endpoint))[::2]))
         return not re.search(r"//\{\w+\}/", self.endpoint) and bool(re.fullmatch(pattern, _spelled(endpoint)))
 

@@ -39,6 +39,7 @@ class ModelTree(QTreeWidget):
         self._order: dict[Ref, list[Ref]] = {}
         self._shown: dict[Ref, None] = {}
         self._selected: list[Ref] | None = None
+        self._models: tuple[object, list[Ref]] = None, []
         #: To be selected once their rows are there.
         self._awaited: Sequence[Ref] = ()
         self._steps: Iterator[None] | None = None
@@ -65,11 +66,12 @@ class ModelTree(QTreeWidget):
     @property
     def models(self) -> list[Ref]:
         """The selected models. A provider of which none is selected stands for those of its models that are shown."""
-        found: list[Ref] = []
-        for provider_id, refs in groupby(self.selected, lambda ref: ref[0]):
-            own = [ref for ref in refs if ref[1]]
-            found += own or [ref for ref in self._order[provider_id, None] if ref in self._shown]
-        return found
+        if self._models[0] is not self.selected:
+            self._models = self.selected, []
+            for provider_id, refs in groupby(self.selected, lambda ref: ref[0]):
+                own = [ref for ref in refs if ref[1]]
+                self._models[1].extend(own or (ref for ref in self._order[provider_id, None] if ref in self._shown))
+        return self._models[1]
 
     @property
     def whole(self) -> list[Ref]:
@@ -156,8 +158,8 @@ class ModelTree(QTreeWidget):
                 yield
             providers.append(self._show(provider_row(home, self._service.balances, provider, condition, rows)))
             order[provider.id, None] = self._sorted(rows, "models")
-        self._arrange({ref: order[ref] for ref in self._sorted(providers, "providers")})
-        self._filter()
+        order = {ref: order[ref] for ref in self._sorted(providers, "providers")}
+        self._filter() if list(order.items()) == list(self._order.items()) else self._arrange(order)
 
     def _show(self, row: ModelRow) -> ModelRow:
         if not (item := self._items.get(row.ref)):
@@ -171,8 +173,6 @@ class ModelTree(QTreeWidget):
 
     def _arrange(self, order: dict[Ref, list[Ref]]) -> None:
         old, items = self._order, self._items
-        if list(order.items()) == list(old.items()):
-            return
         marked, position, current = self._marked(), self.verticalScrollBar().value(), self.currentIndex()
         focused = self.row_at(current).ref if current.isValid() else None
         closed = {ref for ref, models in old.items() if models and not items[ref].isExpanded()}
