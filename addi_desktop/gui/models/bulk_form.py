@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from addi_desktop.config import undoable
 from addi_desktop.config.home import Home, Ref
@@ -67,6 +67,7 @@ def in_common(home: Home, config: Config, refs: Sequence[Ref]) -> InCommon:
 class BulkForm(Form):
     def __init__(
         self,
+        parent: QWidget,
         context: GuiContext,
         history: UndoHistory,
         commands: Sequence[QAction],
@@ -74,7 +75,7 @@ class BulkForm(Form):
         found: InCommon,
     ) -> None:
         self._found = found
-        super().__init__(context, ("", None))
+        super().__init__(parent, context, ("", None))
         self.refs, self._history = list(refs), history
         self._read: Config | None = None
         self.inputs: dict[str, tuple[Field, SharedInput]] = {}

@@ -45,8 +45,8 @@ class Form(QWidget):
     saved = Signal(object, bool)
     abandoned = Signal()
 
-    def __init__(self, context: GuiContext, ref: Ref) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, context: GuiContext, ref: Ref) -> None:
+        super().__init__(parent)
         self.context, self.home, self.ref = context, context.home, ref
         #: What the tree has selected beside it.
         self.refs = [ref]
@@ -82,10 +82,13 @@ class Form(QWidget):
         return self._loaded is not None and self.stored() is None
 
     def arrange(self, *items: Item, buttons: tuple[QPushButton, ...] = ()) -> None:
-        self._area = scrolling(column(self.title, self._needs, 4, *items, None, margin=20))
+        """The items go in last: each time that widgets get a new ancestor, Qt applies the style sheet anew."""
+        self._area = scrolling(body := column(margin=20))
+        self.setLayout(whole := column(self._area, spacing=0))
+        body.addLayout(column(self.title, self._needs, 4, *items, None))
         footer = row(*buttons, self.message, self._revert_button, self._save_button, margin=10)
         footer.setStretch(len(buttons), 1)
-        self.setLayout(column(self._area, frame(footer, "footer"), spacing=0))
+        whole.addWidget(frame(footer, "footer"))
         for field in self.fields:
             field.edited.connect(self._edited)
         self.load()

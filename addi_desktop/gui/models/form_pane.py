@@ -59,7 +59,10 @@ class FormPane(QStackedWidget):
             if not await self.may_leave():
                 self._tree.select(*(self.form.refs if self.form else []))
                 return
-            self._show(ref and (ModelForm(self._context, *ref) if ref[1] else ProviderForm(self._context, ref[0])))
+            if ref and ref[1]:
+                self._show(ModelForm(self, self._context, *ref))
+            else:
+                self._show(ref and ProviderForm(self, self._context, ref[0]))
         self._tree.select(*filter(None, [ref]))
         self.switched.emit()
         if focus and self.form:
@@ -84,13 +87,19 @@ class FormPane(QStackedWidget):
         else:
             found = await asyncio.to_thread(in_common, home, home.config.value, refs)
             if selected == self._tree.selected and not self.is_dirty:
-                self._show(BulkForm(self._context, self._history, self.bulk_commands, refs, found) if refs else None)
+                self._show(
+                    BulkForm(self, self._context, self._history, self.bulk_commands, refs, found) if refs else None
+                )
         self.switched.emit()
 
     async def start_new(self, provider_id: str | None = None) -> None:
         """Opens an empty form: for a model of this provider, or else for a provider."""
         if await self.may_leave():
-            self._show(form := ModelForm(self._context, provider_id) if provider_id else ProviderForm(self._context))
+            self._show(
+                form := ModelForm(self, self._context, provider_id)
+                if provider_id
+                else ProviderForm(self, self._context)
+            )
             self._tree.select(*([(provider_id, None)] if provider_id else []))
             form.setFocus()
 

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from addi_desktop.config.endpoints import visible
 from addi_desktop.config.money import parse_price, price_text
 from addi_desktop.config.types import Model, Provider, new_id, required
@@ -18,8 +20,8 @@ from addi_desktop.i18n import tr
 
 
 class ModelForm(Form):
-    def __init__(self, context: GuiContext, provider_id: str, sid: str | None = None) -> None:
-        super().__init__(context, (provider_id, sid or new_id()))
+    def __init__(self, parent: QWidget, context: GuiContext, provider_id: str, sid: str | None = None) -> None:
+        super().__init__(parent, context, (provider_id, sid or new_id()))
         self._provider = self.home.config.value.provider(provider_id)
         self._base = Model.model_construct(id="", sid=self.ref[1] or "")
         main, more = Rows(self.fields), Rows(self.fields)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import get_args
 
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from addi_desktop.config.endpoints import (
     address_secrets,
@@ -56,8 +57,8 @@ class ProviderForm(Form):
 
     fetching = Signal()
 
-    def __init__(self, context: GuiContext, provider_id: str | None = None) -> None:
-        super().__init__(context, (provider_id or new_id(), None))
+    def __init__(self, parent: QWidget, context: GuiContext, provider_id: str | None = None) -> None:
+        super().__init__(parent, context, (provider_id or new_id(), None))
         self._blank = Provider.model_construct(id=self.ref[0], name="", api_endpoint="")
         main, more, self.keys = Rows(self.fields), Rows(self.fields), KeyList()
         self.presets = PresetInput(all_presets(self.home.catalog.value))
