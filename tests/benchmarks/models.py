@@ -18,6 +18,7 @@ from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider
 from tests.support.keyrings import FileKeyring
+from tests.support.upstream import Upstream, as_json
 
 PROVIDERS, EACH = 4, 500
 
@@ -30,7 +31,7 @@ async def longest_pause(action):
         began, used = time.perf_counter(), time.thread_time()
         await asyncio.sleep(0.002)
         gaps.append(((time.perf_counter() - began) * 1000, (time.thread_time() - used) * 1000))
-        is_working = len(asyncio.all_tasks()) > 1 and not QApplication.activeModalWidget()
+        is_working = len(asyncio.all_tasks()) > 1 + bool(QApplication.activeModalWidget())
         quiet = 0 if is_working or gaps[-1][1] > 2 else quiet + 1
     return tuple(map(max, zip(*gaps, strict=True)))
 
@@ -51,6 +52,8 @@ def actions(window):
     yield "its fallback menu", lambda: page.pane.form.fallbacks.menu.aboutToShow.emit()
     yield "select a provider", lambda: page.reveal(tree.shown[0])
     yield "move it down", commands.move_down.trigger
+    yield "fetch its list", commands.fetch_models.trigger
+    yield "close the list", lambda: dialog().reject()
     yield "open Copy to", commands.copy_to.trigger
     yield "copy 500", lambda: dialog().accept()
     yield "undo that", commands.undo.trigger
@@ -92,13 +95,15 @@ async def measure(service, rounds):
 
 def main(rounds=3):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, Upstream() as upstream:
         os.environ.update(HOME=folder, ADDI_HOME=f"{folder}/addi", TEST_KEYRING=f"{folder}/keyring.json")
         keyring.set_keyring(FileKeyring())
         service = Service(Paths.find())
         for number in range(PROVIDERS):
             ids = (f"maker{number}/model-{each}" for each in range(EACH))
-            add_provider(service.home, f"https://p{number}.example.test/v1", *ids, name=f"Provider {number}")
+            add_provider(service.home, upstream.url, *ids, name=f"Provider {number}")
+        listed = as_json({"data": [{"id": f"maker0/model-{each}", "context_length": 9000} for each in range(EACH)]})
+        upstream.answer = lambda seen: listed
         (editor := Path(folder, "User")).mkdir()
         service.connections.connect(editor)
         service.start(port=0)

@@ -16,7 +16,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.models.deployments import DeploymentsDialog
-from addi_desktop.gui.models.rows import abilities_of
+from addi_desktop.gui.models.rows import SLICE, abilities_of
 from addi_desktop.gui.theme import colour
 from addi_desktop.gui.widgets import button, frame, label, restyle, row, search_box, tooltip
 from addi_desktop.i18n import tr
@@ -145,7 +145,7 @@ class FetchDialog(Dialog):
             self._retry.show()
         else:
             self._explain(offer)
-            self._fill(offer)
+            await self._fill(offer)
         self._progress.hide()
 
     def _explain(self, offer: ModelOffer) -> None:
@@ -157,8 +157,12 @@ class FetchDialog(Dialog):
             self._notice.setText(tr("This provider gave no model list, so these are the catalogue's."))
         self._notice_frame.setVisible(bool(self._notice.text()))
 
-    def _fill(self, offer: ModelOffer) -> None:
-        self._items = [_OfferedItem(self._context, offer.provider, offered) for offered in offer.models]
+    async def _fill(self, offer: ModelOffer) -> None:
+        items: list[_OfferedItem] = []
+        while some := offer.models[len(items) : len(items) + SLICE]:
+            items += [_OfferedItem(self._context, offer.provider, offered) for offered in some]
+            await asyncio.sleep(0)
+        self._items = items
         if not self._items:
             self._say(tr("The provider lists no models. Add them by hand."))
             self.confirm.setEnabled(bool(self.new_endpoint))

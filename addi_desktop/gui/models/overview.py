@@ -22,6 +22,8 @@ from addi_desktop.llm.errors import KINDS, cause_text
 from addi_desktop.llm.routing.condition import condition_of
 
 MOST_FAILURES, FAILURE_DAYS = 4, 7
+#: For one provider.
+MOST_FAULTS = 3
 
 
 class _Entry(NamedTuple):
@@ -78,8 +80,8 @@ class HomeOverview(Page):
             card = frame(column(label(caption, "muted", wrap=False), figure, margin=12, spacing=2), "card")
             cards.addWidget(card, 3 if figure is self._figures[1] else 2)
         self._providers, self._failures = _Section(tr("Providers")), _Section(tr("Latest failures"))
-        self._clients, self._unverified = _Section(tr("Clients")), button("", show_unverified, "flat")
-        activity = button(tr("Activity"), lambda: context.opened.emit("activity"), "flat")
+        self._clients, self._unverified = _Section(tr("Clients")), button("", show_unverified)
+        activity = button(tr("Activity"), lambda: context.opened.emit("activity"))
         title = row(label(tr("Overview"), "title", wrap=False), None, self._unverified, activity)
         body = column(title, cards, self._providers, self._failures, self._clients, None, margin=20, spacing=14)
         self.setLayout(column(scrolling(body)))
@@ -109,14 +111,16 @@ class HomeOverview(Page):
 
     def _illness(self, provider: Provider) -> Iterator[_Entry]:
         condition = condition_of(self.home, self.service.health, provider)
-        if condition.state == "ok":
-            return
-        rest = condition.troubles[-1] if condition.troubles else None
-        cause, model_id = (rest.cause, rest.model) if rest else (condition.state, "")
-        advice = str(KINDS[cause][1]) if cause in KINDS else ""
-        remedy = self._remedies.of(cause, provider.id, model_id)
-        text = f"{model_id}: {cause_text(cause)}" if model_id and condition.state == "partial" else condition.text
-        yield _Entry("warning", f"{provider.name} · {text}", advice, [remedy] if remedy else [])
+        faults = list(dict.fromkeys((rest.cause, rest.model) for rest in reversed(condition.troubles)))
+        if condition.state != "partial":
+            faults = [] if condition.state == "ok" else faults[:1] or [(condition.state, "")]
+        for cause, model_id in faults[:MOST_FAULTS]:
+            advice = str(KINDS[cause][1]) if cause in KINDS else ""
+            remedy = self._remedies.of(cause, provider.id, model_id)
+            state = (
+                [model_id or condition.brief, cause_text(cause)] if condition.state == "partial" else [condition.text]
+            )
+            yield _Entry("warning", " · ".join([provider.name, *state]), advice, [remedy] if remedy else [])
 
     def _latest_failures(self) -> list[tuple[Record, int]]:
         """One for each model and cause, with how often it came."""

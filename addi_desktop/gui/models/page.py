@@ -48,7 +48,7 @@ class ModelsPage(Page):
         )
         listing = frame(column(self.filters, self.tree, self.history, spacing=0))
         detail = frame(column(self._troubles, self.pane, spacing=0))
-        self.setLayout(list_and_detail(banners, top, listing, detail, [320, 500]))
+        self.setLayout(list_and_detail(banners, top, listing, detail, [336, 480]))
         self.filters.changed.connect(self.tree.sift)
         self.tree.itemSelectionChanged.connect(self._selection_changed)
         self.tree.updated.connect(self._rows_changed)

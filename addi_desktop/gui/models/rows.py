@@ -11,6 +11,8 @@ from addi_desktop.llm.balance.balances import Balances
 from addi_desktop.llm.errors import cause_text
 from addi_desktop.llm.routing.condition import Condition, trouble_text
 
+#: This many rows are worked out at a time, so that a long list does not hold up the window.
+SLICE = 100
 ABILITIES = {"tools": Phrase("Tools"), "vision": Phrase("Vision"), "thinking": Phrase("Thinking")}
 STATES = {"hidden": Phrase("Hidden"), "unverified": Phrase("Unverified"), "failing": Phrase("Failing")}
 ICONS = {

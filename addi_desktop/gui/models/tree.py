@@ -10,15 +10,12 @@ from PySide6.QtWidgets import QToolTip, QTreeWidget, QTreeWidgetItem
 from addi_desktop.config.home import Ref
 from addi_desktop.gui.models.badges import Badges, Index
 from addi_desktop.gui.models.filters import Sieve
-from addi_desktop.gui.models.rows import ModelRow, model_row, provider_row
+from addi_desktop.gui.models.rows import SLICE, ModelRow, model_row, provider_row
 from addi_desktop.gui.sorting import name_order
 from addi_desktop.gui.widgets import tooltip
 from addi_desktop.i18n import tr
 from addi_desktop.llm.routing.condition import condition_of
 from addi_desktop.service import Service
-
-#: This many rows are worked out at a time, so that a long list does not hold up the window.
-SLICE = 100
 
 
 class _ModelItem(QTreeWidgetItem):
