@@ -17,8 +17,8 @@ from tests.support import sockets
 
 
 def pytest_asyncio_loop_factories():
-    """Their transports differ, and Addi runs on libuv's."""
-    return {"asyncio": asyncio.new_event_loop, "libuv": new_event_loop}
+    """Their transports differ, and Addi runs on libuv's. On Windows, asyncio's hides what it has read ahead."""
+    return {"libuv": new_event_loop} | ({} if sys.platform == "win32" else {"asyncio": asyncio.new_event_loop})
 
 
 @pytest.fixture
@@ -27,10 +27,7 @@ def tls(tmp_path, monkeypatch):
 
     def trusting(real=pool.trusting_context):
         """Windows and macOS do not read that variable, and the test must not add to their own store."""
-        context = real()
-        if file := os.environ.get("SSL_CERT_FILE"):
-            context.load_verify_locations(file)
-        return context
+        return ssl.create_default_context(cafile=file) if (file := os.environ.get("SSL_CERT_FILE")) else real()
 
     if sys.platform != "linux":
         monkeypatch.setattr(pool, "trusting_context", trusting)

@@ -102,10 +102,10 @@ async def test_a_broken_reply_is_named(server, post, answer, code):
 )
 async def test_a_proxy_that_refuses_is_blamed_without_its_password(server, post, scheme, replies, words):
     async def refuse(reader, writer):
-        await reader.read(1000)
+        await reader.read(65536)
         for reply in replies:
             writer.write(reply)
-            await reader.read(1000)
+            await reader.read(65536)
         writer.close()
 
     server.greet = refuse
@@ -118,7 +118,7 @@ async def test_failures_to_connect_are_told_apart(server, post, monkeypatch):
         raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
 
     async def speak_plainly(reader, writer):
-        await reader.read(1000)
+        await reader.read(65536)
         writer.write(b"HTTP/1.1 400 Bad Request\r\n\r\n")
 
     server.greet = speak_plainly
