@@ -14,7 +14,7 @@ from tests.support.agents import AGENTS, MessagesAgent, ResponsesAgent, events_i
 from tests.support.client import KEY, add_provider
 from tests.support.strict import messages, responses
 from tests.support.strict.base import named_events
-from tests.support.upstream import CUT, Answer, as_json, chunk, ending, error
+from tests.support.upstream import CUT, Answer, as_json, chunk, ending, error, says
 
 WIRES = {MessagesAgent: "messages", ResponsesAgent: "responses"}
 LEAK = '<tool_call>\n{"name": "read_file", "arguments": {"path": "a.py"}}\n</tool_call>'
@@ -270,6 +270,12 @@ def test_another_models_call_id_is_mended_and_costs_other_conversations_nothing(
     for _ in range(3):
         assert "Fine." in proxy.post(client.path, json=body).text
     assert learned() == {}
+
+
+def test_a_reply_in_another_protocol_is_a_failure_and_not_the_clients_to_read(proxy, client, serve):
+    serve(says("Hello"))
+    response = proxy.post(client.path, json=body_for(client))
+    assert not response.is_success and "not in the expected form" in response.json()["error"]["message"]
 
 
 def test_what_refers_to_the_providers_own_state_is_never_left_out(proxy, upstream, client, serve):

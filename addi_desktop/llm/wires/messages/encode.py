@@ -109,7 +109,7 @@ class MessagesEncoder(BlockEncoder):
         kind = payload.get("type")
         if kind == "content_block_start":
             return "leads" if payload["content_block"]["type"] in _KINDS else "starts"
-        if kind in ("message_start", "ping"):
+        if kind in ("message_start", "ping", None):
             return "leads"
         return "ends" if kind in ("message_delta", "message_stop") else "continues"
 

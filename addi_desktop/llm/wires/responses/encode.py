@@ -138,6 +138,8 @@ class ResponsesEncoder(BlockEncoder):
             return "starts"
         if kind in (*_OPENING, "keepalive", "output_item.added", "content_part.added", "reasoning_summary_part.added"):
             return "leads"
+        if not kind:  # It may be of another protocol, and then no client could read it.
+            return "leads"
         return "ends" if kind in _ENDING else "continues"
 
     def resume(self) -> bytes:
