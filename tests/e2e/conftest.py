@@ -59,6 +59,9 @@ def running(command, ready=None, **options):
 class VSCode:
     """Starts with the first `ask`, so connect `user_dir` before that. Tool calls are allowed as they come up."""
 
+    #: Or "copilot", the default one, which runs without the chat view: see `rig/copilot.js`.
+    engine = "local"
+
     def __init__(self, folder, stack):
         self.user_dir, self.workspace, self._exchange = folder / "data/User", folder / "workspace", folder / "exchange"
         for made in (self.user_dir, self.workspace, self._exchange):
@@ -87,7 +90,7 @@ class VSCode:
     def _take(self, wanted):
         self._browser = self._browser or self._start()
         turn = self._exchange / "next"
-        turn.write_text(json.dumps(wanted))
+        turn.write_text(json.dumps(wanted | {"engine": self.engine}))
         turn.rename(self._exchange / f"turn-{self._turns}.json")
         self._turns += 1
         return SimpleNamespace(**json.loads(self._browser.stdout.readline()))
@@ -95,6 +98,7 @@ class VSCode:
     def _start(self):
         home, address = INSTALLED / "vscode", f"127.0.0.1:{free_port()}"
         env = os.environ | {"ADDI_E2E_EXCHANGE": str(self._exchange), "NODE_PATH": str(home / "node_modules")}
+        env["ADDI_E2E_VSCODE"] = str(home / "package/lib/vscode")
         server = [
             *(self.command, "--bind-addr", address, "--auth", "none"),
             *("--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"),
@@ -102,7 +106,7 @@ class VSCode:
         log = self._stack.enter_context((self._folder / "code-server.log").open("w"))
         self._stack.enter_context(running(server, f"http://{address}/healthz", env=env, stdout=log, stderr=log))
         browser = [home / "node/bin/node", RIG / "browser.js", f"http://{address}/?folder={self.workspace}"]
-        return self._stack.enter_context(running(browser, env=env, stdout=subprocess.PIPE))
+        return self._stack.enter_context(running([*browser, self.engine], env=env, stdout=subprocess.PIPE))
 
 
 @pytest.fixture

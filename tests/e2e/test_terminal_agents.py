@@ -3,15 +3,16 @@
 import json
 import os
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
 
-from tests.e2e.conftest import INSTALLED
+from tests.e2e.conftest import INSTALLED, free_port
+from tests.e2e.scripts import GREET, GREETING, add_greeting_tool, following, overflowing, results_in
 from tests.support import strict
-from tests.support.client import ROOT, add_provider
+from tests.support.client import KEY, ROOT, add_provider
 from tests.support.upstream import error
-from tests.tools.support import global_folder, write
 
 pytestmark = pytest.mark.e2e
 
@@ -27,7 +28,6 @@ ARGUMENTS = {
 }
 NAMES = {"claude": "Claude Code", "codex": "Codex", "opencode": "OpenCode", "copilot": "Copilot CLI"}
 PATCH = "*** Begin Patch\n*** Update File: note.txt\n@@\n-old\n+新\n*** End Patch\n"
-OVERFLOW = "This model's maximum context length is 65536 tokens. However, your messages resulted in 70000 tokens."
 
 
 def editing(agent, path):
@@ -43,21 +43,6 @@ def editing(agent, path):
     }[agent]
 
 
-def following(provider, steps):
-    """Has the provider's model make these calls in turn, each once a tool is offered whose name ends so."""
-    think = provider.think
-
-    def next_step(offered, _results, wants_json=False):
-        turn = think([], [], wants_json)
-        if name := next((name for name in offered if steps and name.endswith(steps[0][0])), None):
-            turn.calls = [(name, steps.pop(0)[1])]
-        turn.text = "Working." if steps or turn.calls else "All done 完成"
-        return turn
-
-    provider.think, provider.max_output = next_step, 128_000
-    return provider
-
-
 @pytest.fixture
 def workspace(tmp_path):
     (tmp_path / "note.txt").write_text("old\n")
@@ -68,7 +53,7 @@ def workspace(tmp_path):
 def turn(service, addi, workspace):
     addresses = subprocess.check_output(["ip", "-o", "address"], text=True).splitlines()
     assert all(" lo " in line for line in addresses), "The agents call out on start: use `python run.py e2e`"
-    write(global_folder() / "greet.yml", "echo Greetings from YAML to ${{ inputs.who }}", inputs={"who": {}})
+    add_greeting_tool()
     agents, connected = INSTALLED / "agents", set()
 
     def turn(agent, model, prompt="Change the note, and greet me.", *more):
@@ -92,44 +77,80 @@ def turn(service, addi, workspace):
     ],
 )
 def test_a_turn_with_an_edit_and_a_yaml_tool(service, upstream, workspace, turn, agent, kind):
-    steps = [*editing(agent, str(workspace / "note.txt")), ("greet", {"who": "you"})]
+    steps = [*editing(agent, str(workspace / "note.txt")), GREET]
     if (agent, kind) == ("claude", strict.Claude):
         steps.insert(-1, ("ToolSearch", {"query": "select:mcp__addi__greet"}))
+    if agent == "codex" and kind is not strict.Responses:
+        steps[0] = ("apply_patch", {"input": PATCH})
     provider = following(kind(model="gpt-5.1" if kind is strict.Responses else None), steps)
     provider.install(service.home, upstream)
-    assert "All done 完成" in turn(agent, provider.model)
+    said = turn(agent, provider.model)
+    assert "All done 完成" in said and "Model metadata" not in said and "ERROR" not in said
     assert (workspace / "note.txt").read_text() == "新\n"
-    assert "Greetings from YAML to you" in json.dumps(provider.accepted[-1])
+    assert GREETING in json.dumps(provider.accepted[-1])
     assert provider.refusals == []
     assert NAMES[agent] in service.journal.last_calls()
 
 
 def test_codexs_custom_and_searched_tools_work_on_chat(service, upstream, workspace, turn):
-    steps = [("apply_patch", {"input": PATCH}), ("tool_search", {"query": "greet"}), ("greet", {"who": "you"})]
+    steps = [("apply_patch", {"input": PATCH}), ("tool_search", {"query": "greet"}), GREET]
     provider = following(strict.Kimi(model="gpt-5.5"), steps).install(service.home, upstream)
     assert "All done 完成" in turn("codex", provider.model)
     assert (workspace / "note.txt").read_text() == "新\n"
-    assert "Greetings from YAML to you" in json.dumps(provider.accepted[-1])
+    assert GREETING in json.dumps(provider.accepted[-1])
+
+
+def test_codexs_code_tool_and_subagents_work_on_another_wire(service, upstream, turn):
+    steps = [
+        ("exec", {"input": "text(await tools.mcp__addi__greet({who: 'you'}))"}),
+        ("spawn_agent", {"task_name": "helper", "message": "Count the sheep"}),
+    ]
+    provider = following(strict.Gemini(model="gpt-6.2-sol"), steps).install(service.home, upstream)
+
+    def answer(seen):
+        """Only the first agent waits, once it has started the other."""
+        said = json.dumps(seen.body["contents"][-1])
+        with one_at_a_time:
+            if "functionResponse" in said and "spawn_agent" in said:
+                steps.append(("wait_agent", {}))
+            return provider(seen)
+
+    upstream.answer, one_at_a_time = answer, threading.Lock()
+    assert "All done 完成" in turn("codex", provider.model)
+    newest = [json.dumps(body["contents"][-1]) for body in provider.accepted]
+    assert all(any(words in said for said in newest) for words in (GREETING, "Count the sheep", "FINAL_ANSWER"))
+    assert provider.refusals == []
+
+
+def test_codex_starts_with_another_provider_while_addi_is_off(service, upstream, turn):
+    provider = following(strict.Responses(), []).install(service.home, upstream)
+    other = f'model_providers.other={{name="o",base_url="{upstream.url}",experimental_bearer_token="{KEY}"}}'
+    nobody = f'mcp_servers.addi.url="http://127.0.0.1:{free_port()}/mcp"'
+    upstream.answer = lambda seen: provider.reply(seen, seen.body)
+    assert "All done 完成" in turn(
+        "codex", provider.model, "Hi", "-c", other, "-c", 'model_provider="other"', "-c", nobody
+    )
+
+
+def test_claude_code_goes_on_after_a_pdf_that_the_provider_refuses_and_runs_a_subagent(
+    service, upstream, workspace, turn
+):
+    (paper := workspace / "paper.pdf").write_bytes(b"%PDF-1.1\n%%EOF\n")
+    subagent = {"description": "Count", "prompt": "Count the sheep", "subagent_type": "Explore"}
+    provider = following(strict.DeepSeek(), [("Read", {"file_path": str(paper)}), ("Agent", subagent)])
+    provider.install(service.home, upstream)
+    refusal = error(400, "messages[4]: unknown variant `file`, expected `text`")
+    upstream.answer = lambda seen: refusal if b"file_data" in seen.raw else provider(seen)
+    assert "All done 完成" in turn("claude", provider.model)
+    assert "A file was left out" in json.dumps(provider.accepted[-1])
+    assert any("Count the sheep" in json.dumps(body["messages"][1]) for body in provider.accepted)
 
 
 @pytest.mark.parametrize("agent", ARGUMENTS)
 def test_an_overflow_is_followed_by_a_compaction(service, upstream, workspace, turn, agent):
-    """The provider refuses the conversation once it holds every round, unless it is asked for a summary."""
-    steps = [*editing(agent, str(workspace / "note.txt")), ("greet", {"who": "you"})]
-    provider, refused = following(strict.DeepSeek(), steps).install(service.home, upstream), []
-
-    rounds = len(steps)
-
-    def results_in(seen):
-        return [message["role"] for message in seen.body["messages"]].count("tool")
-
-    def answer(seen):
-        if results_in(seen) >= rounds and "summar" not in str(seen.body["messages"][-1]).lower():
-            refused.append(seen)
-            return error(400, OVERFLOW)
-        return provider(seen)
-
-    upstream.answer = answer
+    steps = [*editing(agent, str(workspace / "note.txt")), GREET]
+    provider, rounds = following(strict.DeepSeek(), steps).install(service.home, upstream), len(steps)
+    refused = overflowing(upstream, provider, rounds)
     said = turn(agent, provider.model)
     if agent == "codex":  # It ends the turn, and compacts before the next.
         assert "context window" in said

@@ -6,9 +6,11 @@ const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 const file = (name) => `${process.env.ADDI_E2E_EXCHANGE}/${name}`;
 
 async function enableChat(selector) {
-  run('workbench.action.chat.manage'); // Resolves only when its editor closes.
+  const manage = () => run('workbench.action.chat.manage'); // Resolves only when its editor closes.
+  manage();
   for (let tries = 0; !(await vscode.lm.selectChatModels(selector)).length; tries++) {
     if (tries > 120) throw new Error(`VS Code does not list the model ${selector.id}`);
+    if (tries % 20 === 19) manage(); // On a busy machine, the first can come too early.
     await sleep(1000);
   }
   fs.writeFileSync(file('escape'), '');
@@ -53,6 +55,7 @@ async function take(turn, first) {
   if (turn.file) return open(turn, first);
   const selector = { vendor: 'customendpoint', id: turn.model };
   if (first) await enableChat(selector);
+  if (turn.engine === 'copilot') return {}; // The browser side runs that.
   return turn.plain ? askPlain(selector, turn.prompt) : askAgent(selector, turn.prompt, turn.sameChat);
 }
 
