@@ -110,7 +110,9 @@ class Answers {
         return { unsaved: [...dirty.flatMap(fileOf), ...typed.map((document) => document.uri.fsPath)] };
       }
       case 'text': {
-        const text = documents().find((each) => each.isDirty && each.uri.fsPath === file)?.getText();
+        const text = documents()
+          .find((each) => each.isDirty && each.uri.fsPath === file)
+          ?.getText();
         return text !== undefined && text.length <= MAX_TEXT && { text };
       }
       case 'problems':

@@ -30,9 +30,14 @@ function show(item, status) {
   }
 }
 
-/** Neither in the workspace nor with the editor's own variables, which Addi's tools would inherit. @param {string[]} command */
+/**
+ * Neither in the workspace nor with the editor's own variables, which Addi's tools would inherit.
+ * @param {string[]} command
+ */
 function start([program, ...words]) {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(VSCODE_|ELECTRON_|ADDI_HOME$)/.test(name)));
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(VSCODE_|ELECTRON_|ADDI_HOME$)/.test(name)),
+  );
   /** @param {unknown} cause */
   const failed = (cause) =>
     vscode.window.showErrorMessage(

@@ -13,7 +13,9 @@ const HANDSHAKE_MS = 10_000;
 /** @param {string} folder @returns {Address | undefined} */
 function addressIn(folder) {
   try {
-    const [{ port, key }, { token }] = FILES.map((name) => JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')));
+    const [{ port, key }, { token }] = FILES.map((name) =>
+      JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')),
+    );
     return Number.isInteger(port) && port > 0 && port < 65536 && key && token ? { port, key, token } : undefined;
   } catch {
     return undefined;
@@ -54,8 +56,8 @@ class Link {
 
   /** @param {object} message */
   send(message) {
-    const line = `${JSON.stringify(message, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value))}\n`;
-    if (this.#isOpen) this.#socket?.write(`${Buffer.byteLength(line).toString(16)}\r\n${line}\r\n`);
+    const line = JSON.stringify(message, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value));
+    if (this.#isOpen) this.#socket?.write(`${Buffer.byteLength(`${line}\n`).toString(16)}\r\n${line}\n\r\n`);
   }
 
   dispose() {
@@ -90,7 +92,10 @@ class Link {
     if (names !== FILES && fs.existsSync(path.join(folder, names[0]))) this.#watch();
   }
 
-  /** Any program may have the port by now, so it first has to prove that it knows the token. @param {Address} address */
+  /**
+   * Any program may have the port by now, so it first has to prove that it knows the token.
+   * @param {Address} address
+   */
   #dial({ port, key, token }) {
     const challenge = crypto.randomBytes(16).toString('hex');
     const proof = crypto.createHmac('sha256', token).update(`${port} ${challenge}`).digest('hex');

@@ -66,6 +66,29 @@ def test_opening_addi_starts_it_outside_the_workspace_or_says_why_not(open_windo
     assert eventually(lambda: started.exists() and started.read_text()) != str(tmp_path)
 
 
+def test_a_question_waits_for_the_addi_that_it_started(open_window, tmp_path):
+    (file := tmp_path / "a.txt").write_text("marmalade\n")
+    (window := open_window(tmp_path)).open(file, 1, 1)
+    window.run("addi.ask")
+    eventually((window.folder / "started").exists)
+    service, asked = Service(Paths.find()), []
+    service.windows.open_listeners.append(asked.append)
+    try:
+        service.start(port=0)
+        assert [(each.folder, each.place.text) for each in eventually(lambda: asked)] == [(tmp_path, "marmalade\n")]
+    finally:
+        service.stop()
+
+
+async def test_a_command_waits_only_once_for_an_addi_that_is_frozen(home, monkeypatch):
+    windows = RelayedWindows(home)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        LinkFile(home.paths.state).write(server.getsockname()[1])
+        for seconds in (0.05, 600):
+            monkeypatch.setattr("addi_desktop.companion.relayed.SECONDS", seconds)
+            assert await windows.ask({"about": "unsaved"}, None) == []
+
+
 @pytest.mark.parametrize("caller", ["extension", "command"])
 def test_another_program_on_the_old_port_gets_no_secret_even_with_addis_proof(caller, home, open_window, tmp_path):
     token, link, heard = home.state.value.token, LinkFile(home.paths.state), []

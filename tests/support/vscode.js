@@ -11,7 +11,10 @@ const uriOf = (fsPath, scheme = 'file') => ({ scheme, fsPath, toString: () => `$
 
 class Range {
   constructor(first, from, last, to) {
-    [this.start, this.end] = [{ line: first, character: from }, { line: last, character: to }];
+    [this.start, this.end] = [
+      { line: first, character: from },
+      { line: last, character: to },
+    ];
   }
   intersection(other) {
     return this.start.line <= other.end.line && other.start.line <= this.end.line ? this : undefined;
@@ -23,7 +26,11 @@ const group = { tabs: [] };
 const vscode = {
   Range,
   Uri: { file: uriOf },
-  CodeAction: class { constructor(title) { this.title = title; } },
+  CodeAction: class {
+    constructor(title) {
+      this.title = title;
+    }
+  },
   CodeActionKind: {},
   DiagnosticSeverity: { Hint: 3 },
   StatusBarAlignment: {},
@@ -46,7 +53,8 @@ const vscode = {
   },
   workspace: {
     textDocuments: [],
-    getWorkspaceFolder: (uri) => vscode.workspace.workspaceFolders.find((each) => uri.fsPath.startsWith(each.uri.fsPath)),
+    getWorkspaceFolder: (uri) =>
+      vscode.workspace.workspaceFolders.find((each) => uri.fsPath.startsWith(each.uri.fsPath)),
     onDidChangeTextDocument: on('text'),
     onDidChangeWorkspaceFolders: on('folders'),
     onDidGrantWorkspaceTrust: on('trust'),
@@ -62,7 +70,11 @@ const editor = {
   /** Selects whole lines, counted from 1. */
   open(file, first = 1, last = 0, scheme = 'file') {
     const document = { uri: uriOf(file, scheme), text: fs.readFileSync(file, 'utf8'), isDirty: false };
-    document.getText = (range) => document.text.split(/(?<=\n)/).slice(range?.start.line, range?.end.line).join('');
+    document.getText = (range) =>
+      document.text
+        .split(/(?<=\n)/)
+        .slice(range?.start.line, range?.end.line)
+        .join('');
     vscode.workspace.textDocuments = [...vscode.workspace.textDocuments.filter((d) => d.uri.fsPath !== file), document];
     group.tabs.push((group.activeTab = { input: { uri: document.uri } }));
     vscode.window.activeTextEditor = { document, selection: new Range(first - 1, 0, last || first - 1, 0) };
@@ -72,7 +84,12 @@ const editor = {
     fire('text', { document, contentChanges: [text] });
   },
   report(file, ...problems) {
-    const made = problems.map(([line, message, severity = 0]) => ({ range: new Range(line - 1, 0, line - 1, 1), message, severity, source: 'lint' }));
+    const made = problems.map(([line, message, severity = 0]) => ({
+      range: new Range(line - 1, 0, line - 1, 1),
+      message,
+      severity,
+      source: 'lint',
+    }));
     diagnostics.set(file, made);
     fire('diagnostics', { uris: [uriOf(file)] });
   },
@@ -85,17 +102,23 @@ const editor = {
   run: (name) => commands[name](),
   quickFix() {
     const { document } = vscode.window.activeTextEditor;
-    const [{ command }] = editor.provider.provideCodeActions(document, null, { diagnostics: diagnostics.get(document.uri.fsPath) });
+    const [{ command }] = editor.provider.provideCodeActions(document, null, {
+      diagnostics: diagnostics.get(document.uri.fsPath),
+    });
     commands[command.command](...command.arguments);
   },
   status: () => item.text,
   shown: () => editor.messages,
   /** Until the file `thaw` appears. */
-  freeze: () => void setImmediate(() => {
-    for (const until = Date.now() + 20_000; Date.now() < until && !fs.existsSync(path.join(process.argv[2], 'thaw')); ) {
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
-    }
-  }),
+  freeze: () =>
+    void setImmediate(() => {
+      for (
+        const until = Date.now() + 20_000;
+        Date.now() < until && !fs.existsSync(path.join(process.argv[2], 'thaw'));
+      ) {
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+      }
+    }),
 };
 
 const load = Module._load;

@@ -36,6 +36,13 @@ def _unless_secret(focus: Focus | None) -> Focus | None:
     return None if focus and looks_secret(focus.real, focus.place.path) else focus
 
 
+def _is_new(now: Focus, gone: Focus) -> bool:
+    """Another file, or another selection. One whose text an edit has changed or moved is still the same."""
+    one, other = now.place, gone.place
+    same_lines = bool(other.text) and (one.first, one.last) == (other.first, other.last)
+    return now.real != gone.real or not (one.text in ("", other.text) or same_lines)
+
+
 class EditorChip(Chip):
     """The editor's active file and selection. `focus` is exactly what it shows, and is all that a message takes along.
 
@@ -61,10 +68,8 @@ class EditorChip(Chip):
     def focus(self) -> Focus | None:
         if self._held:
             return self._held.get("edit", self._held.get("asked"))
-        now = self._active  # Once dismissed, a file comes back only with a new selection.
-        if now and any(now.real == gone.real and now.place.text in ("", gone.place.text) for gone in self._dismissed):
-            return None
-        return now
+        now = self._active
+        return now if now and all(_is_new(now, gone) for gone in self._dismissed) else None
 
     def hold(self, why: str, focus: Focus | None) -> None:
         self._held[why] = focus

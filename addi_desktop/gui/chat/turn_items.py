@@ -57,7 +57,7 @@ def prompt_item(chat: Chat, turn: int, wishes: Wishes) -> QWidget:
     text = TextView(entry.text, BLOCK_HEIGHT if len(entry.text) > 1500 else 0)
     body = column(text, *([row(*pictures, None)] if pictures else []), margin=5)
     if entry.focus:
-        body.addLayout(row(4, Elided(focus_text(entry.focus), "muted"), spacing=0))
+        body.addWidget(Elided(focus_text(entry.focus), "muted"))
     was_edited = any(chat.log[line].text != entry.text for line in chat.versions(turn))
     edit = wishes.between_turns(icon_button("edit", tr("Edit message"), partial(wishes.edit.emit, turn)))
     tools = row(*(_versions(chat, turn, wishes) if was_edited else ()), edit, spacing=0)

@@ -46,6 +46,7 @@ def test_a_message_takes_what_the_chip_showed_also_when_it_is_regenerated(user, 
 def test_a_removed_chip_stays_away_from_the_message_and_the_tool(user, page, editor, upstream, tmp_path):
     user.click("Leave the editor's file out")
     for answer in "AB":
+        editor.type(f"one\nmarmalade {answer}\n")
         sent = talk(user, page, upstream, answer, calls("get_current_file_path", {}, answer))
         assert "marmalade" not in sent and "cannot see" in sent and page.bar.editor.isHidden()
     editor.open(tmp_path / "a.txt", 1, 2)
