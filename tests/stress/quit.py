@@ -90,7 +90,7 @@ def obey(service, loop):
             QTimer.singleShot(0, window, fail)
         elif order == "chat":
             page = window.open("chat")
-            await until(lambda: page.setup.model, "a model in the chat")
+            await until(lambda: page.setup.facts, "a model in the chat")
             page.composer.setPlainText("Hold on")
             page.composer.submitted.emit()
         else:
