@@ -86,7 +86,7 @@ def window(qapp, qtbot, service):
     yield window
     context.close()
     threads.shutdown()
-    qtbot.waitUntil(lambda: not asyncio.all_tasks(loop))
+    qtbot.waitUntil(lambda: not (asyncio.all_tasks(loop) or context._tasks))  # Their callbacks come a turn later.
     window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     asyncio.events._set_running_loop(None)

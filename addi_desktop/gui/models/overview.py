@@ -117,10 +117,9 @@ class HomeOverview(Page):
         for cause, model_id in faults[:MOST_FAULTS]:
             advice = str(KINDS[cause][1]) if cause in KINDS else ""
             remedy = self._remedies.of(cause, provider.id, model_id)
-            state = (
-                [model_id or condition.brief, cause_text(cause)] if condition.state == "partial" else [condition.text]
-            )
-            yield _Entry("warning", " · ".join([provider.name, *state]), advice, [remedy] if remedy else [])
+            state = f"{model_id or condition.brief} · {cause_text(cause)}"
+            title = f"{provider.name} · {state if condition.state == 'partial' else condition.text}"
+            yield _Entry("warning", title, advice, [remedy] if remedy else [])
 
     def _latest_failures(self) -> list[tuple[Record, int]]:
         """One for each model and cause, with how often it came."""

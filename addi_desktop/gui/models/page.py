@@ -145,7 +145,8 @@ class ModelsPage(Page):
 
     def _selection_changed(self) -> None:
         self._follow_selection()
-        self.spawn(self.pane.follow())
+        if self.tree.selected or self.pane.form:
+            self.spawn(self.pane.follow())
 
     def _saved(self, ref: Ref, is_new: bool) -> None:
         self.tree.refresh()
