@@ -13,7 +13,6 @@ from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.llm.wires import SERVED
-from addi_desktop.server import codex_models
 from addi_desktop.server.access import AccessCheck
 from addi_desktop.server.counting import CountingRoute
 from addi_desktop.server.inference import InferenceRoute
@@ -34,8 +33,8 @@ def create_app(
     home = pipeline.home
 
     async def models(request: Request) -> Response:
-        if "client_version" in request.query_params:
-            return json_response(codex_models.listing(home))
+        if "client_version" in request.query_params:  # Codex. An entry in its form would replace its system prompt.
+            return json_response({"models": []})
         entries = [{"object": "model", "created": 0, **entry} for entry in home.describe_models()]
         return json_response({"object": "list", "data": [entry | {"owned_by": entry["provider"]} for entry in entries]})
 

@@ -80,12 +80,10 @@ def test_a_turn_with_an_edit_and_a_yaml_tool(service, upstream, workspace, turn,
     steps = [*editing(agent, str(workspace / "note.txt")), GREET]
     if (agent, kind) == ("claude", strict.Claude):
         steps.insert(-1, ("ToolSearch", {"query": "select:mcp__addi__greet"}))
-    if agent == "codex" and kind is not strict.Responses:
-        steps[0] = ("apply_patch", {"input": PATCH})
     provider = following(kind(model="gpt-5.1" if kind is strict.Responses else None), steps)
     provider.install(service.home, upstream)
     said = turn(agent, provider.model)
-    assert "All done 完成" in said and "Model metadata" not in said and "ERROR" not in said
+    assert "All done 完成" in said and "ERROR" not in said
     assert (workspace / "note.txt").read_text() == "新\n"
     assert GREETING in json.dumps(provider.accepted[-1])
     assert provider.refusals == []
