@@ -3,7 +3,6 @@
 import asyncio
 import os
 import tempfile
-import time
 
 import keyring
 import qasync
@@ -26,16 +25,11 @@ async def search(service):
     window.open("settings")
     await asyncio.sleep(2)
 
-    async def opening(title):
-        began, steps = time.perf_counter(), [window.find_anything]
-        await measure(title, lambda: steps and steps.pop()(), lambda: not window.findChildren(Palette)[-1].is_loading)
-        print(f"  all was read after {(time.perf_counter() - began) * 1000:.0f} ms")
-
-    await opening("first opening")
-    await opening("second opening")
+    for title in ("first opening", "second opening"):
+        await measure(title, window.find_anything, lambda: not window.findChildren(Palette)[-1].is_loading)
     palette = window.findChildren(Palette)[-1]
     texts = [text[:end] for text in ("about cart 49", "mdl399", "model-4-39") for end in range(1, len(text) + 1)]
-    await measure("a key", lambda: palette.box.setText(texts.pop(0)), lambda: not texts)
+    await measure("typing", palette.box.clear, lambda: not texts, lambda: texts and palette.box.setText(texts.pop(0)))
     assert palette.list.item(0).text() == "model-4-39"
     context.close()
 
