@@ -1459,7 +1459,7 @@
     </message>
     <message>
       <source>In windows that are open, run “Developer: Reload Window”.</source>
-      <translation>请在已打开的窗口中运行“开发人员: 重新加载窗口”。</translation>
+      <translation>请在已打开的窗口中执行“开发人员: 重新加载窗口”。</translation>
     </message>
     <message>
       <source>In {file}, this is neither name=value nor name&lt;&lt;END: {line}</source>
@@ -1543,7 +1543,7 @@
     </message>
     <message>
       <source>It has unsaved changes in the editor, which would then conflict with the file.</source>
-      <translation>它在编辑器中有未保存的更改，修改后两者会冲突。</translation>
+      <translation>此文件在编辑器中有未保存的更改，现在修改会产生冲突。</translation>
     </message>
     <message>
       <source>It is not a number.</source>
@@ -1551,7 +1551,7 @@
     </message>
     <message>
       <source>It lets Addi's Chat see the editor's open file, selection and problems.</source>
-      <translation>让 Addi 的聊天看到编辑器中的当前文件、所选内容和问题。</translation>
+      <translation>安装后，在 Addi 中聊天时，模型能看到编辑器的当前文件、所选内容和问题。</translation>
     </message>
     <message>
       <source>It looks like a secret, and the body is saved in clear.</source>
@@ -1995,7 +1995,7 @@
     </message>
     <message>
       <source>No editor's command was found. Save the file, and run “Extensions: Install from VSIX”.</source>
-      <translation>未找到编辑器的命令。请保存文件，再运行“扩展: 从 VSIX 安装”。</translation>
+      <translation>未找到编辑器的命令行程序。请保存文件，再执行“扩展: 从 VSIX 安装”。</translation>
     </message>
     <message>
       <source>No input is called {name}, so this is empty.</source>
@@ -4301,7 +4301,7 @@ Undo those changes before it answers again?</source>
     </message>
     <message>
       <source>Wrote {path}. In VS Code, run “Extensions: Install from VSIX”.</source>
-      <translation>已写入 {path}。请在 VS Code 中运行“扩展: 从 VSIX 安装”。</translation>
+      <translation>已写入 {path}。请在 VS Code 中执行“扩展: 从 VSIX 安装”。</translation>
     </message>
     <message>
       <source>YAML takes *{name} for an alias. Put it in quotes.</source>

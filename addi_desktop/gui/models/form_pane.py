@@ -1,6 +1,7 @@
 """The right side of the Models page: one form at a time, which is never left with unsaved text unasked."""
 
 import asyncio
+from importlib import import_module
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
@@ -11,10 +12,15 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.models.form import Form
 from addi_desktop.gui.models.history import UndoHistory
-from addi_desktop.gui.models.model_form import ModelForm
 from addi_desktop.gui.models.provider_form import ProviderForm
 from addi_desktop.gui.models.tree import ModelTree
 from addi_desktop.i18n import tr
+
+
+async def _warm_up() -> None:
+    """The model's form is slow to import, so that is done after the window is up and before the first click."""
+    await asyncio.sleep(0.5)
+    await asyncio.to_thread(import_module, f"{__package__}.model_form")
 
 
 class FormPane(QStackedWidget):
@@ -32,6 +38,7 @@ class FormPane(QStackedWidget):
         #: Those that the form for several models has as buttons.
         self.bulk_commands: list[QAction] = []
         self.form: Form | None = None
+        context.spawn(self, _warm_up())
 
     @property
     def is_dirty(self) -> bool:
@@ -60,7 +67,7 @@ class FormPane(QStackedWidget):
                 self._tree.select(*(self.form.refs if self.form else []))
                 return
             if ref and ref[1]:
-                self._show(ModelForm(self, self._context, *ref))
+                self._show(self._model_form(*ref))
             else:
                 self._show(ref and ProviderForm(self, self._context, ref[0]))
         self._tree.select(*filter(None, [ref]))
@@ -95,13 +102,14 @@ class FormPane(QStackedWidget):
     async def start_new(self, provider_id: str | None = None) -> None:
         """Opens an empty form: for a model of this provider, or else for a provider."""
         if await self.may_leave():
-            self._show(
-                form := ModelForm(self, self._context, provider_id)
-                if provider_id
-                else ProviderForm(self, self._context)
-            )
+            self._show(form := self._model_form(provider_id) if provider_id else ProviderForm(self, self._context))
             self._tree.select(*([(provider_id, None)] if provider_id else []))
             form.setFocus()
+
+    def _model_form(self, provider_id: str, sid: str | None = None) -> Form:
+        from addi_desktop.gui.models.model_form import ModelForm
+
+        return ModelForm(self, self._context, provider_id, sid)
 
     def _show(self, form: Form | None) -> None:
         if self.form:
