@@ -10,7 +10,7 @@ from addi_desktop.config.presets import wire_of
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError
-from addi_desktop.llm.body import CARRIED, UNCARRIED, uncarried, without
+from addi_desktop.llm.body import CARRIED, UNCARRIED, picked, uncarried, without
 from addi_desktop.llm.descriptions import Descriptions, seer_of
 from addi_desktop.llm.events import Events, Json, Opaque, PartEnd, Reply, Thinking
 from addi_desktop.llm.filters.guard.screen import guard_of
@@ -30,6 +30,7 @@ from addi_desktop.llm.routing.passage import Passage, with_extras
 from addi_desktop.llm.routing.retry import Patience
 from addi_desktop.llm.routing.route import Policy, Route
 from addi_desktop.llm.wires import SERVED
+from addi_desktop.llm.wires.base import Relaying
 
 #: Surrounds a request from start to end. It gives a function to call at the reply's first events.
 Observer = Callable[[Request], AbstractContextManager[Callable[[], None]]]
@@ -81,38 +82,45 @@ class Pipeline:
         served, server = SERVED[request.wire], self.home.served_by(provider, model)
         relaying = served.relaying if wire_of(server) == request.wire else None
         extras = [extra for extra in (provider.extra_body, model.extra_body) if extra]
-        body: Json = served.read(request.body, extras) | {"model": model.id}
+        body = as_read = served.read(request.body, extras)
+        body["model"] = model.id
         if (left_out := body.pop(UNCARRIED, "")) and not relaying:
             raise uncarried(left_out)
-        as_read = body["messages"]
-        plain = without(served.read(request.body, ()), UNCARRIED) | {"model": model.id} if relaying and extras else body
         if (is_fallback and limits.output_source != "assumed") or (model.max_output_tokens and not relaying):
             body = capped(body, model.max_output_tokens or limits.output)
         target = await self.target(server, model, policy.access)
         seer = self.home.config.value.settings.vision_model
         if seer not in ("", model.public_id) and not (facts.vision or policy.alone):
             describe = partial(self._describe, seer, request.client)
-            body = body | {"messages": await self._descriptions.in_place_of_images(as_read, describe)}
-        names, author, is_described = ToolNames(body), author_of(provider, model), body["messages"] is not as_read
-        body = names.renamed(body)
+            body = body | {"messages": await self._descriptions.in_place_of_images(body["messages"], describe)}
+        names, author = ToolNames(body), author_of(provider, model)
+        is_described, body = body["messages"] is not as_read["messages"], names.renamed(body)
         body = body | {"messages": self._memory.recall(body["messages"], author, is_fallback, bool(relaying))}
         passage = None
         if relaying:
-            own, thoughts = request.body, [message[CARRIED] for message in as_read if CARRIED in message]
-            is_own = partial(self._memory.is_own, author=author, is_fallback=is_fallback)
-            if not all(is_own(part) for parts in thoughts for part in parts if isinstance(part, Thinking)):
-                own = relaying.keeping_thoughts(own, is_own)
+            own, has_sealed = self._own_thinking(request.body, as_read, relaying, author, is_fallback)
+            plain = without(served.read(request.body, ()), UNCARRIED) if extras else as_read
             passage = Passage(
                 with_extras(own, extras) | {"model": model.id},
-                names.renamed(plain) | {"messages": body["messages"]},
+                names.renamed(plain) | picked(body, "model", "messages"),
                 relaying.habits(request.body),
-                is_described or any(self._memory.sealed(parts, author) for parts in thoughts),
+                needs_rewriting=is_described or has_sealed,
             )
         match = self.home.public(provider, model)
         profile = profile_of(target.provider, model, match.model if match else None)
         notebook = policy.notebook or Notebook(self.home, provider, model)
         way = (request, policy, provider, target, model, limits, profile, notebook, author, names, body)
         return Route(*way, policy.patience, passage, left_out)
+
+    def _own_thinking(
+        self, body: Json, as_read: Json, relaying: Relaying, author: str, is_fallback: bool
+    ) -> tuple[Json, bool]:
+        """The client's body with only the thinking that this author wrote so, and whether a seal holds more of it."""
+        turns = [message[CARRIED] for message in as_read["messages"] if CARRIED in message]
+        is_own = partial(self._memory.is_own, author=author, is_fallback=is_fallback)
+        if all(is_own(part) for parts in turns for part in parts if isinstance(part, Thinking)):
+            return body, False
+        return relaying.keeping_thoughts(body, is_own), any(self._memory.sealed(parts, author) for parts in turns)
 
     async def _describe(self, public_id: str, client: str, content: list[Json]) -> str:
         body, reply = {"messages": [{"role": "user", "content": content}], "stream": True}, Reply()
