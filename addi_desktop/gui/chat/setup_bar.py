@@ -131,7 +131,7 @@ def _menu_button(icon_name: str, name: str) -> QPushButton:
 
 
 def _name(target: QPushButton, path: Path | None, otherwise: str) -> None:
-    _caption(target, (path.name or str(path)) if path else otherwise, NAME_WIDTH)
+    _caption(target, path.name or str(path), NAME_WIDTH) if path else target.setText(otherwise)
     target.setToolTip(tooltip(path))
 
 
