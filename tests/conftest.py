@@ -25,6 +25,7 @@ from tests.support.holding import Holder
 from tests.support.keyrings import FileKeyring
 from tests.support.upstream import Upstream
 
+os.environ["POWERSHELL_TELEMETRY_OPTOUT"] = "1"
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")

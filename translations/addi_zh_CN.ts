@@ -2394,6 +2394,10 @@
       <translation>无法使用端口 {port}：{cause}</translation>
     </message>
     <message>
+      <source>PowerShell would not pass {name} unchanged to {place}. No version passes --%, and Windows PowerShell 5.1 garbles double quotes and a final backslash, which PowerShell 7 keeps.</source>
+      <translation>PowerShell 无法把 {name} 原样传给 {place}。任何版本都无法传递 --%；Windows PowerShell 5.1 还会弄错双引号和末尾的反斜杠，PowerShell 7 则不会。</translation>
+    </message>
+    <message>
       <source>Presence penalty</source>
       <translation>存在惩罚</translation>
     </message>

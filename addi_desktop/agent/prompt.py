@@ -36,7 +36,7 @@ def system_prompt(header: Header, model: str, tools: Collection[str], may_write:
     if root := header.workspace:
         system = platform.system().replace("Darwin", "macOS")
         where = f"The workspace is {root}, on {system}. Paths are relative to it."
-        parts.append(where + f" The shell is {shell(clean_environment())[0]}." * ("run_in_terminal" in tools))
+        parts.append(where + f" The shell is {shell(clean_environment())}." * ("run_in_terminal" in tools))
         parts += _workspace_parts(root, "read_skill" in tools, min(room, MAX_INSTRUCTIONS))
     return "\n\n".join([*parts, custom.strip()]).strip()
 

@@ -8,6 +8,9 @@ import pytest
 
 IS_WINDOWS = sys.platform == "win32"
 IS_WINE = IS_WINDOWS and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
+if IS_WINE and not ctypes.windll.kernel32.GetLogicalDrives():
+    for drive in ("C:", "Z:"):  # Without its slow mount manager Wine lists no drives, and PowerShell finds no file.
+        ctypes.windll.kernel32.DefineDosDeviceW(1, drive, rf"\Device\HarddiskVolume{drive[0]}")
 #: How many times as long a test waits for what must happen.
 SLOWDOWN = 5 if IS_WINE else 1
 

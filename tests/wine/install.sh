@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install.sh DIR: puts Windows Python 3.12, Node.js, Addi's dependencies and a Wine prefix in DIR.
+# install.sh DIR: puts Windows Python 3.12, Node.js, PowerShell 7, Addi's dependencies and a Wine prefix in DIR.
 # Needs micromamba and Debian 12, as root unless the packages below are there already.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
@@ -20,6 +20,8 @@ fi
 [ -e python/python.exe ] ||
   micromamba create -q -y -p "$PWD/python" -c conda-forge --platform win-64 python=3.12 icu=78 >/dev/null
 [ -e node/node.exe ] || micromamba create -q -y -p "$PWD/node" -c conda-forge --platform win-64 nodejs=22 >/dev/null
+[ -e pwsh/powershell/pwsh.exe ] ||
+  micromamba create -q -y -p "$PWD/pwsh" -c conda-forge --platform win-64 powershell=7 >/dev/null
 # From Linux, pip lands in lib/, which Wine could take for Lib/.
 if [ -d python/lib ]; then cp -r python/lib/python*/site-packages python/Lib && rm -r python/lib; fi
 rm -f python/DLLs/_wmi.pyd # It crashes Wine 8, and `platform` does without it.

@@ -8,9 +8,9 @@ dir=$(realpath "$1")
 shift
 export WINEPREFIX=$dir/prefix WINEDEBUG=${WINEDEBUG:--all}
 # Without winedbg, a crash shows no dialog to wait for. The mount manager makes each use of a file many times slower.
-export WINEDLLOVERRIDES='winedbg.exe,winemenubuilder.exe,mountmgr.sys,mscoree,mshtml='
+export WINEDLLOVERRIDES='winedbg.exe,winemenubuilder.exe,mountmgr.sys,mshtml='
 # What `conda activate` would put on PATH: python.exe for tools, and the DLLs of ssl and sqlite3.
-export WINEPATH="Z:$dir/python;Z:$dir/python/Library/bin;Z:$dir/node"
+export WINEPATH="Z:$dir/python;Z:$dir/python/Library/bin;Z:$dir/node;Z:$dir/pwsh/powershell"
 export PYTHONPATH=Z:$(realpath "$(dirname "$0")/../..")
 unset PYTHONDONTWRITEBYTECODE # Compiling the libraries at each start would take most of the time.
 python=(env LOCPATH="$dir/locales" LC_ALL="${WINE_LOCALE:-en_US}.UTF-8" wine "$dir/python/python.exe" "$@")

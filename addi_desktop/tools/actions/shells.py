@@ -9,22 +9,19 @@ from pathlib import Path
 
 from addi_desktop.errors import InvalidInput
 from addi_desktop.i18n import Phrase
+from addi_desktop.tools import powershell
 from addi_desktop.tools.environment import find_program, find_python
 
 #: In the command and not in the script, so that line numbers stay right and `param` can come first.
-_POWERSHELL = (
-    "$ErrorActionPreference = 'Stop'; $ProgressPreference = 'SilentlyContinue'; "
-    "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); "
-    "$PSDefaultParameterValues['Out-File:Encoding'] = 'utf8'; "
-    ". $env:ADDI_SCRIPT; if (Test-Path variable:LASTEXITCODE) { exit $LASTEXITCODE }"
+_POWERSHELL = powershell.arguments(
+    "$ErrorActionPreference = 'Stop'; $AddiError = $null; try { . $env:ADDI_SCRIPT } catch { $AddiError = $_ }",
+    "if ($AddiError) { throw $AddiError }; exit $LASTEXITCODE",
 )
 _ARGUMENTS = {
     "bash": ("--noprofile", "--norc", "-e", "-o", "pipefail", "{0}"),
     "sh": ("-e", "{0}"),
     "cmd": ("/D", "/E:ON", "/V:OFF", "/S", "/C"),
-    **dict.fromkeys(
-        ("pwsh", "powershell"), ("-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", _POWERSHELL)
-    ),
+    **dict.fromkeys(("pwsh", "powershell"), _POWERSHELL),
 }
 #: Programs, their language and their scripts' suffix.
 _LANGUAGES = (
@@ -34,7 +31,7 @@ _LANGUAGES = (
     (r"node|bun|deno|tsx", "javascript", ".js"),
     (r"cmd", "cmd", ".cmd"),
 )
-_VARIABLES = {"python": {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}, "powershell": {"NO_COLOR": "1"}}
+_VARIABLES = {"python": {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}, "powershell": powershell.VARIABLES}
 _STAND_INS = {"pwsh": "powershell", "powershell": "pwsh"}
 
 
@@ -61,6 +58,13 @@ class Shell:
             return f'{subprocess.list2cmdline([program, *self.arguments])} "CALL "{script}""'
         path = script.as_posix() if self.language == "sh" else str(script)
         return [program or self.program, *(argument.replace("{0}", path) for argument in self.arguments)]
+
+    def garbles(self, text: str, environment: Mapping[str, str]) -> bool:
+        """Whether another program would not get this as one argument. Windows PowerShell 5.1 escapes nothing."""
+        if self.language != "powershell":
+            return False
+        is_old = Path(self._find(environment, sys.platform) or "").stem.lower() == "powershell"
+        return text == "--%" or (is_old and ('"' in text or (text.endswith("\\") and bool(re.search(r"\s", text)))))
 
     def _find(self, environment: Mapping[str, str], platform: str) -> str | None:
         if self.program == "python":

@@ -21,7 +21,8 @@ from addi_desktop.tools.actions import scripts
 from addi_desktop.tools.actions.action import ActionStep, CompositeAction
 from addi_desktop.tools.actions.expressions.template import Expression
 from addi_desktop.tools.actions.scripts.programs import HOLE, UNKNOWN, Kind
-from addi_desktop.tools.actions.shells import shell_named
+from addi_desktop.tools.actions.shells import Shell, shell_named
+from addi_desktop.tools.environment import find_program
 
 IS_WINDOWS = sys.platform == "win32"
 #: A script is read once for each option of a choice. A choice with more counts as unknown text.
@@ -40,6 +41,7 @@ class _Mention(NamedTuple):
     value: str
     source: str
     line: int
+    shell: Shell | None = None
 
     @property
     def place(self) -> Phrase:
@@ -70,6 +72,15 @@ class TextRule:
             shaped = (m for m in self._mentions if m.kind in _SHAPES and re.match(_SHAPES[m.kind], text))
             if found := self.evaluator(environment, folder) or next(shaped, None):
                 raise AddiError("unsafe_argument", _refusal(name, found))
+            for mention in self._mentions:
+                if mention.shell and _is_garbled(text, mention.shell, mention.value, environment):
+                    phrase = Phrase(
+                        "PowerShell would not pass {name} unchanged to {place}. No version passes --%, and "
+                        "Windows PowerShell 5.1 garbles double quotes and a final backslash, which PowerShell 7 keeps.",
+                        name=name,
+                        place=mention.place,
+                    )
+                    raise AddiError("unsafe_argument", phrase)
 
     def check_variables(self, names: Iterable[str], texts: Mapping[str, str]) -> None:
         """An argument must not choose what is set in GITHUB_ENV, since a variable such as BASH_ENV is run."""
@@ -127,11 +138,11 @@ class TextRule:
             found = scripts.scan("", shell.replace("{0}", "script")).mentions(False)
             yield from (_Mention(k, name, "", source, step.shell.line) for _, k, name, file in found if not file)
         for language in languages:
-            most = Counter[_Mention]()
+            most, caller = Counter[_Mention](), shell_named(shell or "") if language == "powershell" else None
             for text in _fillings(self._actions[source], step, UNKNOWN if source else HOLE):
                 breaks = [match.start() for match in re.finditer("\n", text) if step.run.is_block]
                 most |= Counter(
-                    _Mention(kind, name, value, source, step.run.line + bisect_left(breaks, at))
+                    _Mention(kind, name, value, source, step.run.line + bisect_left(breaks, at), caller)
                     for at, kind, name, value in scripts.scan(language, text).mentions(self._action.read_only)
                 )
             yield from most.elements()
@@ -189,6 +200,13 @@ def _fillings(action: CompositeAction, step: ActionStep, argument: str) -> list[
 
 def _names(text: str) -> list[str]:
     return ["", *(name.rstrip(".") for name in re.findall(r"[\w.@+-]+", text.lower()))]
+
+
+def _is_garbled(text: str, shell: Shell, command: str, environment: Mapping[str, str]) -> bool:
+    """Cmdlets, functions and PowerShell's own scripts take any text."""
+    if not command or command.lower().endswith(".ps1") or not shell.garbles(text, environment):
+        return False
+    return bool(re.search(r"[/\\]", command) or find_program(command, environment))
 
 
 def _is_batch(program: str, folders: list[Path]) -> bool:

@@ -1,6 +1,7 @@
 """Splits a command line into its commands, without running it, and tells a plain line from a clever one."""
 
 import re
+import sys
 from collections.abc import Iterator
 
 MAX_LENGTH = 16_000
@@ -8,13 +9,15 @@ SHELLS = r"(?:ba|z|da|k|fi|c|tc)?sh|pwsh|powershell|cmd|eval|source|iex|invoke-e
 INTERPRETERS = r"python[\d.]*|py|node|deno|bun|perl|ruby|php"
 _HARMLESS_REDIRECT = re.compile(r"(?<=\s)(?:[12]?>&[12]|[12&]?> ?/dev/null)(?=[\s;|&]|$)")
 _TOKEN = re.compile(r"""[;|&\n()]|(?:[^\s;|&()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+|\S""", re.DOTALL)
-#: Expansions, redirections, comments, and quotes that only PowerShell knows.
-_CLEVER = re.compile(r"[$`<>{}#\\\x00-\x09\x0b-\x1f\u2013-\u201e]|(?:^|\s)@")
+#: Expansions, redirections, comments, quotes that only PowerShell knows, and its `--%`, after which `'` is no quote.
+_CLEVER = re.compile(r"[$`<>{}#\\\x00-\x09\x0b-\x1f\u2013-\u201e]|(?:^|\s)@|--%")
+#: On Windows a program may be a batch file, for which cmd reads these anew, without their quotes.
+_CLEVER_IN_WORD = re.compile(r"[&|%]" if sys.platform == "win32" else "(?!)")
 _REDIRECT = re.compile(r"""(?<!>)>\|?[ \t]*((?:[^\s;|&()<>'"]|'[^']*'|"[^"]*")+)""")
 #: These run another command that their arguments name.
 _WRAPPER = re.compile(
     rf"{SHELLS}|sudo|doas|su|env|xargs|timeout|nice|ionice|nohup|time|command|builtin|exec|setsid|stdbuf|watch|busybox"
-    r"|ssh|wsl|start|start-process|call|parallel|trap|alias|if|then|elif|else|do|while|until|[!{.]|\w+=.*"
+    r"|ssh|wsl|start|start-process|saps|call|parallel|trap|alias|if|then|elif|else|do|while|until|[!{.]|\w+=.*"
 )
 #: These do so with certain arguments.
 _INDIRECT = re.compile(
@@ -44,7 +47,10 @@ def is_plain(line: str) -> bool:
     bare = _HARMLESS_REDIRECT.sub("", line)
     if _CLEVER.search(bare) or {"'", '"', "(", ")"} & set(_TOKEN.findall(bare)):
         return False
-    return all(re.fullmatch(r"[\w./+-]+", words[0]) and not _is_indirect(words) for words in split(line))
+    return all(
+        re.fullmatch(r"[\w./+-]+", words[0]) and not (_is_indirect(words) or any(map(_CLEVER_IN_WORD.search, words)))
+        for words in split(line)
+    )
 
 
 def program_of(word: str) -> str:

@@ -59,9 +59,10 @@ _DANGERS = (
         Phrase("It can discard commits that no other branch has."),
     ),
     (
-        r"(?:rm|ri|remove-item|del|erase|unlink|truncate|sponge|rsync|robocopy|xcopy|(?:move|copy)(?:-item)?"
-        r"|(?:set|clear)-content|out-file)(?: |$)|(?:mv|cp) (?!(?-i:-[a-eg-z]*n[a-eg-z]*) [^-])|tee (?!-a )"
-        rf"|(?:ln|new-item|g(?:un)?zip|b(?:un)?zip2|(?:un)?xz) {_FORCED}|install (?!-d )|g?awk {_ANY}-i ?inplace"
+        r"(?:rm|ri|rd|rmdir|remove-item|del|erase|unlink|truncate|sponge|rsync|robocopy|xcopy"
+        r"|(?:move|copy)(?:-item)?|mi|cpi|clc|(?:set|clear)-content|out-file)(?: |$)"
+        r"|(?:mv|cp) (?!(?-i:-[a-eg-z]*n[a-eg-z]*) [^-])|tee(?:-object)? (?!-a )"
+        rf"|(?:ln|ni|new-item|g(?:un)?zip|b(?:un)?zip2|(?:un)?xz) {_FORCED}|install (?!-d )|g?awk {_ANY}-i ?inplace"
         rf"|(?:sed|perl|ruby|yq) {_ANY}(?:-[nprszlw0E]*(?-i:i)|--in-?place)"
         rf"|(?:sort|tree|curl|wget|unzip) {_ANY}(?:-[a-z]*o|--output|--remote-name)|find .*-f(?:print|ls)"
         rf"|tar (?:[a-z]*x|{_ANY}(?:-[a-z]*(?-i:x)|--ext|--get|--remove))"

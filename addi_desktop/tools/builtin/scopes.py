@@ -97,7 +97,9 @@ def _could_be_anything(words: list[str]) -> bool:
 def _may_show_secrets(words: list[str], folders: list[Path]) -> bool:
     if _READS_EVERYTHING.match(text_of(words)):
         return True
-    for word in words[1:]:
+    # In PowerShell, a word may be a list, as in `a,b`, or follow its parameter's name, as in `-Path:a`.
+    pieces = (piece for word in words[1:] for piece in re.sub(r"^-\w+:", "", word).split(","))
+    for word in filter(None, dict.fromkeys([*words[1:], *pieces])):
         if program_of(words[0]) == "git" and ":" in word and is_secret(word.rpartition(":")[2]):
             return True
         name = os.path.expanduser(word.rpartition("=")[2])  # noqa: PTH111

@@ -6,20 +6,23 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 
+from addi_desktop.tools import powershell
 from addi_desktop.tools.environment import find_program
 from addi_desktop.tools.process import Output, Process
 from addi_desktop.tools.types import Result, ToolContext
 
 _QUIET = {"NO_COLOR": "1", "TERM": "dumb", "PAGER": "cat", "GIT_TERMINAL_PROMPT": "0", "PYTHONUNBUFFERED": "1"}
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\r(?=\n)")
+#: As in bash, the last command decides. By itself, PowerShell would report any failure as 1.
+_POWERSHELL = powershell.arguments(
+    "$AddiOk = $true; Invoke-Expression $env:ADDI_COMMAND; $AddiOk = $? -and $AddiOk",
+    "if (-not $AddiOk) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }",
+)
 
 
-def shell(environment: Mapping[str, str], platform: str = sys.platform) -> list[str]:
-    """The words before the command line."""
-    if platform == "win32":
-        program = "pwsh" if find_program("pwsh", environment) else "powershell"
-        return [program, "-NoProfile", "-NonInteractive", "-Command"]
-    return ["bash" if find_program("bash", environment) else "/bin/sh", "-c"]
+def shell(environment: Mapping[str, str], platform: str = sys.platform) -> str:
+    best, other = ("pwsh", "powershell") if platform == "win32" else ("bash", "/bin/sh")
+    return best if find_program(best, environment) else other
 
 
 class Terminal:
@@ -28,9 +31,12 @@ class Terminal:
     def __init__(self, context: ToolContext, command: str, echo: Callable[[str], None] | None) -> None:
         self._output, self._echo, self._began = Output(), echo, time.monotonic()
         environment = context.environment() | _QUIET
-        if sys.platform == "win32":
-            command = f"[Console]::OutputEncoding = [Text.Encoding]::UTF8; {command}"
-        self._process = Process([*shell(environment), command], context.folder, environment, self._write)
+        if (program := shell(environment)) in ("pwsh", "powershell"):
+            words = [program, *_POWERSHELL]
+            environment["ADDI_COMMAND"] = f"{command}\n\n$AddiOk = $?"
+        else:
+            words = [program, "-c", command]
+        self._process = Process(words, context.folder, environment, self._write)
         self.task = asyncio.create_task(self._process.wait(), name="terminal")
         self.task.add_done_callback(lambda _: self._process.end())
 

@@ -157,12 +157,6 @@ async def test_without_a_workspace_git_finds_no_repository_further_up(tmp_path, 
     assert "not a git repository" in (await run(source("git status"), tmp_path, ToolContext(None))).text
 
 
-@needs("pwsh")
-async def test_powershell_reports_exit_codes(tmp_path):
-    result = await run(source({"shell": "pwsh", "run": "Write-Output 中文; sh -c 'exit 4'"}), tmp_path)
-    assert result.text == "Step 1 failed. It ended with exit code 4.\n\n中文\n"
-
-
 def test_windows_shells(tmp_path):
     for name in ("cmd", "powershell", "Git/cmd/git", "Git/bin/bash.exe"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -270,3 +270,22 @@ def test_read_only_needs_a_tool_that_cannot_run_its_text(script, inputs, words):
     action, problems = read_action(source(script, inputs=inputs, read_only=True).encode())
     assert (action.read_only, len(problems)) == (not words, bool(words))
     assert words in str(action.objection)
+
+
+@pytest.mark.parametrize("text", ['a" --amend "b', "C:\\a b\\"])
+def test_windows_powershell_is_not_left_to_split_a_programs_argument(tmp_path, text):
+    def add(name):
+        (tmp_path / (f"{name}.exe" if text_rule.IS_WINDOWS else name)).touch(0o755)
+
+    def enforce(script, text):
+        rule = text_rule.TextRule(read_action(tool(script, "pwsh").encode())[0])
+        rule.enforce({"x": text}, {"PATH": str(tmp_path)}, tmp_path)
+
+    add("powershell")
+    add("git")
+    with pytest.raises(AddiError, match="would not pass x unchanged to git"):
+        enforce("git commit -m §", text)
+    enforce("git commit -m §", "it's C:\\a b")
+    enforce("Write-Output §; ./own.ps1 §", text)
+    add("pwsh")
+    enforce("git commit -m §", text)

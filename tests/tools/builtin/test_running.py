@@ -58,5 +58,5 @@ async def test_a_background_terminal_is_read_and_ended(bench):
 
 
 def test_the_shell_of_each_platform():
-    assert shell({"PATH": ""}, "win32")[0] == "powershell"
-    assert shell({"PATH": ""}, "darwin") == ["/bin/sh", "-c"]
+    assert shell({"PATH": ""}, "win32") == "powershell"
+    assert shell({"PATH": ""}, "darwin") == "/bin/sh"

@@ -16,6 +16,7 @@ from addi_desktop.tools.builtin.dangers import danger_of
 from addi_desktop.tools.builtin.running import approval_of
 from addi_desktop.tools.builtin.scopes import scopes_of
 from addi_desktop.tools.types import ToolContext
+from tests.support.systems import IS_WINDOWS
 
 ROOT = Path("/w")
 
@@ -115,6 +116,7 @@ async def test_an_approved_program_is_not_pointed_at_a_secret(bench, asks):
     token = Path(os.environ["ADDI_HOME"], "addi-state/state.json").as_posix()
     for line in ("cat .env", "cat .e*", "cd api && cat server.key", "grep --file=.env a.py", "grep -rn KEY ."):
         assert await asks(line), line
+    assert await asks("cat a.py,.env") and await asks("cat -Path:.env") and not await asks("cat -Path:a.py,a.py")
     assert await asks(f"cat '{token}'") and await asks("cat .env", "always") and not await asks("cat .env")
 
 
@@ -164,3 +166,9 @@ def test_any_line_can_be_classified_and_a_second_command_never_hides(noise):
     danger_of(noise)
     line = f"ls {noise}\nwhoami"
     assert names(line) in ((), (line,)) or "whoami" in names(line)
+
+
+async def test_an_approval_does_not_cover_what_a_shell_of_windows_reads_as_more_commands(asks):
+    assert await asks("grep a b", "always") and not await asks("grep 'a;b' c")
+    assert await asks("grep --% ' | other '")
+    assert await asks("grep 'a&other' c") == IS_WINDOWS

@@ -37,7 +37,7 @@ _EVALUATOR = re.compile(
     r"|npx ((-p|--package) [^-\s]\S* |-\S+ )*-\w*c "
 )
 _EVALUATING_COMMAND = re.compile(
-    r"(eval|source|\.|alias|su|cmd|watch|parallel|at|just|iex|invoke-expression|add-type|start-process|saps"
+    r"(eval|source|\.|alias|su|cmd|watch|parallel|at|just|iex|invoke-expression|add-type|start-process|saps|start"
     r"|(docker|podman)(?=.* --entrypoint)) "
     rf"|(?!(bun|deno) (?!run |exec )[a-z]+ ){_INTERPRETER} (?!({_VALUED}|-\S+ )*(-m \w|--(version|test) )|-[vV] $)"
     # A database's shell, unless the command is fixed and holds its own statement.
