@@ -3,9 +3,10 @@
 import ast
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 from xml.etree import ElementTree
+
+import PySide6
 
 import addi_desktop
 from addi_desktop.i18n import CATALOGUE, read_catalogue
@@ -36,7 +37,7 @@ def write_catalogue(translations: dict[str, str]) -> None:
 
 
 def compile_catalogue(target: Path) -> None:
-    lrelease = Path(sysconfig.get_path("scripts"), "pyside6-lrelease")
+    lrelease = Path(PySide6.__file__).with_name("lrelease")
     subprocess.run([lrelease, "-silent", CATALOGUE, CATALOGUE.with_name("qt_zh_CN.ts"), "-qm", target], check=True)
 
 

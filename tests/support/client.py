@@ -10,6 +10,7 @@ from pathlib import Path
 from addi_desktop.config.secrets.access import Access
 from addi_desktop.config.state import Lessons, lesson_key
 from addi_desktop.config.types import Model, Provider
+from addi_desktop.system.files import patiently
 from tests.support.systems import SLOWDOWN
 
 ROOT = Path(__file__).parents[2]
@@ -76,7 +77,7 @@ def ask_to_end(process):
 
 def eventually(condition, seconds=15):
     deadline = time.monotonic() + seconds * SLOWDOWN
-    while not (result := condition()):
+    while not (result := patiently(condition)):  # Addi may be replacing a file that it reads.
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.01)
     return result

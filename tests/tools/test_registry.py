@@ -9,7 +9,7 @@ from addi_desktop.tools import watch
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.registry import Registry
 from addi_desktop.tools.types import ToolContext
-from tests.support.systems import needs
+from tests.support.systems import IS_WINE, needs
 from tests.tools.support import global_folder, python, source, until, write
 
 
@@ -146,11 +146,16 @@ async def test_every_kind_of_change_is_announced(registry, tmp_path):
         shutil.rmtree(tmp_path / ".addi")
         write(folder / "c.yml", "echo", description="3")
 
+    def replace_file():
+        """Wine cannot delete a folder that is watched."""
+        (folder / "b.yml").unlink()
+        write(folder / "c.yml", "echo", description="3")
+
     for change, expected in [
         (lambda: write(folder / "a.yml", "echo", description="1"), {("a", "1")}),
         (lambda: write(folder / "a.yml", "echo", description="2"), {("a", "2")}),
         (lambda: (folder / "a.yml").rename(folder / "b.yml"), {("b", "2")}),
-        (replace_folder, {("c", "3")}),
+        (replace_file if IS_WINE else replace_folder, {("c", "3")}),
         (lambda: (folder / "c.yml").unlink(), set()),
         (lambda: write(global_folder() / "g.yml", "echo", description="4"), {("g", "4")}),
     ]:
