@@ -23,6 +23,7 @@ from addi_desktop.system.paths import Paths
 from tests.support.editor import code_command, open_window  # noqa: F401 - fixtures
 from tests.support.holding import Holder
 from tests.support.keyrings import FileKeyring
+from tests.support.systems import IS_WINE
 from tests.support.upstream import Upstream
 
 os.environ["POWERSHELL_TELEMETRY_OPTOUT"] = "1"
@@ -65,6 +66,15 @@ if sys.platform == "win32":
         yield
         with suppress(FileNotFoundError):
             winreg.DeleteKey(winreg.HKEY_CURRENT_USER, key)
+
+
+if IS_WINE:
+
+    @pytest.fixture(autouse=True)
+    def wine_gaps(monkeypatch):
+        """Wine 8 only pretends to make a link, and crashes on the call that `shutil.copy2` prefers."""
+        monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("Wine lacks symbolic links"))
+        monkeypatch.delattr("_winapi.CopyFile2")
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.llm.events import Text, ToolCall
 from tests.support.catalog import SEER, know
 from tests.support.client import eventually
-from tests.support.systems import IS_WINDOWS, needs, needs_links
+from tests.support.systems import IS_WINDOWS, needs
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 from tests.tools.support import python, source
 
@@ -155,7 +155,6 @@ def test_the_system_prompt_and_the_first_message(talk, upstream):
     assert "Writing is on" in messages[0]["content"] and messages[-1]["content"] == "Again"
 
 
-@needs_links
 def test_instructions_cannot_be_a_link_to_a_secret_or_to_the_outside(talk, upstream, tmp_path_factory):
     talk.put({".env": "hunter2"})
     (outside := tmp_path_factory.mktemp("outside") / "SKILL.md").write_text("hunter2")

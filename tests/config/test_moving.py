@@ -10,7 +10,6 @@ from addi_desktop.service import Service
 from addi_desktop.system import autostart
 from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider
-from tests.support.systems import needs_links
 
 
 @pytest.fixture
@@ -66,7 +65,7 @@ def test_a_copy_leaves_the_originals_agents_alone_and_a_moved_home_points_them_a
     assert agents_files() == {path: text.replace("first", "moved") for path, text in before.items()}
 
 
-@pytest.mark.parametrize("left_behind", ["nothing", pytest.param("a link", marks=needs_links), "a new home"])
+@pytest.mark.parametrize("left_behind", ["nothing", "a link", "a new home"])
 def test_a_moved_home_keeps_its_editors_and_starts_at_login(first, open_at, tmp_path, left_behind):
     (tmp_path / "a").rename(tmp_path / "b 乙")
     if left_behind == "a link":

@@ -33,5 +33,4 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(name), reason=f"needs {program}")
 
 
-needs_links = wine_lacks("symbolic links")
 hears_of_deleted_folders = wine_lacks("the notice that a watched folder was deleted")

@@ -12,7 +12,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.client import KEY, add_provider, eventually
-from tests.support.systems import needs_links, windows_lacks
+from tests.support.systems import windows_lacks
 
 URL = "https://api.example.test/v1"
 OTHERS = '\ufeff// mine\r\n[\r\n  { "name": "别的", "vendor": "ollama", }, // keep\r\n]\r\n'
@@ -113,7 +113,6 @@ def test_an_entry_removed_in_vs_code_stays_removed(app, file):
     assert file.read_text() == "[]"
 
 
-@needs_links
 def test_a_symlinked_file_stays_a_link(app, file, tmp_path_factory):
     real = tmp_path_factory.mktemp("dotfiles") / "models.json"
     real.write_text("[]")

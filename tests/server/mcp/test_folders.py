@@ -6,7 +6,6 @@ from functools import partial
 import pytest
 
 from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, refusal, text, whole_text
-from tests.support.systems import needs_links
 from tests.tools.support import PWD, global_folder, python, write
 
 pytestmark = pytest.mark.parametrize("mode", [OLD, NEW])
@@ -74,7 +73,6 @@ async def test_a_shared_name_picks_no_workspace(connect, workspace):
         assert "same name" not in await text(client, "addi_server_info")
 
 
-@needs_links
 async def test_only_a_trusted_folder_can_be_named(connect, workspace, service, tmp_path):
     a, c = workspace("a"), workspace("c", trusted=False)
     (tmp_path / "link").symlink_to(a)

@@ -8,7 +8,6 @@ import pytest
 from addi_desktop.companion import windows
 from addi_desktop.tools.builtin.editor import EditorView
 from tests.support.client import eventually
-from tests.support.systems import needs_links
 
 
 @pytest.fixture
@@ -53,7 +52,6 @@ async def test_a_file_outside_or_remote_is_not_reported_and_a_secret_asks(bench,
     assert "hunter3" in await bench.ok("get_current_file_path")
 
 
-@needs_links
 async def test_links_hide_neither_a_secret_nor_the_boundary_nor_unsaved_typing(bench, window, tmp_path):
     bench.put({"../out.txt": "hunter2", "id_rsa": "hunter2", "plain": "hunter2"})
     for name, target in {"out": "../out.txt", "key.txt": "id_rsa", ".env": "plain"}.items():

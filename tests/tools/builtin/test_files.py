@@ -10,7 +10,7 @@ from addi_desktop.tools.builtin import builtins
 from addi_desktop.tools.builtin.changes import Snapshot, diff_of
 from addi_desktop.tools.builtin.text import MAX_FILE_BYTES
 from addi_desktop.tools.builtin.undo import undo
-from tests.support.systems import IS_WINE, needs_links, windows_lacks
+from tests.support.systems import IS_WINE, windows_lacks
 from tests.tools.builtin.conftest import contents
 
 WRITES = [
@@ -64,7 +64,6 @@ async def test_paths_stay_inside_the_workspace(bench, tool, arguments):
     assert contents(outside) == before
 
 
-@needs_links
 async def test_a_link_is_written_through_but_deleted_itself(bench):
     bench.put({"real": "a"})
     (bench.root / "link").symlink_to("real")

@@ -9,7 +9,6 @@ import pytest
 
 from addi_desktop.tools.builtin import searching
 from addi_desktop.tools.builtin.walk import tree, walk
-from tests.support.systems import needs_links
 
 
 async def test_searches_text_and_expressions(bench):
@@ -88,7 +87,6 @@ async def test_past_fifty_such_files_it_counts_the_rest(bench):
     assert "49.txt, and 10 more" in await bench.ok("search_code", query="x")
 
 
-@needs_links
 @pytest.mark.parametrize(("tool", "arguments"), [("search_code", {"query": "x"}), ("find_files", {"pattern": "*.py"})])
 async def test_closed_folders_and_links_are_named_too(bench, monkeypatch, tool, arguments):
     def scandir(folder, real=os.scandir):
