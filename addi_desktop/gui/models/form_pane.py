@@ -66,10 +66,10 @@ class FormPane(QStackedWidget):
             if not await self.may_leave():
                 self._tree.select(*(self.form.refs if self.form else []))
                 return
-            if ref and ref[1]:
-                self._show(self._model_form(*ref))
-            else:
-                self._show(ref and ProviderForm(self, self._context, ref[0]))
+            if not ref:
+                self._show(None)
+            elif not await self._build(ref):
+                return
         self._tree.select(*filter(None, [ref]))
         self.switched.emit()
         if focus and self.form:
@@ -110,6 +110,15 @@ class FormPane(QStackedWidget):
         from addi_desktop.gui.models.model_form import ModelForm
 
         return ModelForm(self, self._context, provider_id, sid)
+
+    async def _build(self, ref: Ref) -> bool:
+        """The window gets a turn between building a form and showing it. What the user does in that turn wins."""
+        before = self.form, self._tree.selected
+        form = self._model_form(*ref) if ref[1] else ProviderForm(self, self._context, ref[0])
+        await asyncio.sleep(0)
+        is_wanted = before == (self.form, self._tree.selected) and not self.is_dirty
+        self._show(form) if is_wanted else form.deleteLater()
+        return is_wanted
 
     def _show(self, form: Form | None) -> None:
         if self.form:
