@@ -51,7 +51,7 @@ def test(options: list[str]) -> None:
     if sys.platform == "linux" and MEMORY.is_dir():
         memory = os.statvfs(MEMORY)
         if memory.f_bavail * memory.f_frsize > 2**31 and not memory.f_flag & os.ST_NOEXEC:
-            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY))
+            os.environ.setdefault("TMPDIR", str(MEMORY))
     workers = min((os.cpu_count() or 1) + 1, 6)  # One more than there are cores, since tests also wait.
     call(PYTHON, "-m", "pytest", *(options or ["--numprocesses", str(workers), "--dist", "worksteal"]))
 

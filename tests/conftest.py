@@ -17,6 +17,7 @@ from addi_desktop import cli, i18n, masking
 from addi_desktop.config.home import Home
 from addi_desktop.config.secrets import waiting
 from addi_desktop.llm.balance.balances import Balances
+from addi_desktop.llm.routing import retry
 from addi_desktop.service import Service
 from addi_desktop.system import autostart
 from addi_desktop.system.paths import Paths
@@ -124,6 +125,11 @@ def home():
 def upstream():
     with Upstream() as server:
         yield server
+
+
+@pytest.fixture
+def short_backoff(monkeypatch):
+    monkeypatch.setattr(retry, "BACKOFF_SECONDS", (0.001,) * len(retry.BACKOFF_SECONDS))
 
 
 @pytest.fixture

@@ -137,7 +137,7 @@ def test_the_curl_command_repeats_the_request_once_given_the_secrets(service, cl
     assert all(again.headers[name] == first.headers[name] for name in ("authorization", "x-secret", "x-team"))
 
 
-def test_no_file_that_addi_writes_holds_a_key(service, client, upstream, addi, tmp_path, system_keyring):
+def test_no_file_that_addi_writes_holds_a_key(service, client, upstream, addi, tmp_path, system_keyring, short_backoff):
     secrets = [KEY, "header-secret", "model-secret", "imported-key-123456"]
     (source := system_keyring.path.with_name("in.json")).write_text(
         json.dumps([{"name": "In", "apiEndpoint": upstream.url, "apiKey": secrets[3], "models": [{"id": "i"}]}])

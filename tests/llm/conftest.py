@@ -3,7 +3,6 @@ from functools import partial
 import httpx
 import pytest
 
-from addi_desktop.llm.routing import retry
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider
@@ -57,8 +56,3 @@ def learned(proxy):
     return lambda model="m": {
         lesson.quirk: lesson.value for lesson in proxy.home.state.value.learned(*proxy.home.find(model))
     }
-
-
-@pytest.fixture
-def short_backoff(monkeypatch):
-    monkeypatch.setattr(retry, "BACKOFF_SECONDS", (0.001,) * len(retry.BACKOFF_SECONDS))

@@ -12,6 +12,7 @@ VALUES = {"limit_field": "max_completion_tokens", "output_limit": 1024, "stream"
 VALUES |= {"drop:temperature": True, "drop:reasoning_effort": ["xhigh"], "drop:novel": [7]}
 VALUES |= {name: True for name, quirk in DECLARED.items() if quirk.default is False and quirk.says}
 del VALUES["needs_limit"], VALUES["no_cache"], VALUES["opens_thinking"]
+del VALUES["rewrite"], VALUES["without_files"]  # Only a client's own request tests the one, and the other never lasts.
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ def test_saving_other_fields_keeps_keys_that_arrived_meanwhile(user, page, home)
     user.type("Description", "Typed")
     home.save_provider(provider, Access(B, more_keys=(ApiKey(C),)))
     assert saved(user, home, provider) == (ApiKey(B), ApiKey(C))
-    user.until(lambda: "cccc" in user.find("API key 2").placeholderText())
+    user.until(lambda: (box := user.find("API key 2")) and "cccc" in box.placeholderText())
     assert "Saved" in user.text()
 
 

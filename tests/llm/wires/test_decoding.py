@@ -19,7 +19,7 @@ from tests.support.upstream import Answer, Seen, as_json, chunk, data, ending
 DONE = b"data: [DONE]\n\n"
 BODIES = {
     chat: {"messages": [USER], "tools": [TOOL], "stream_options": {"include_usage": True}},
-    responses: {"input": [], "tools": [TOOL["function"]], "reasoning": {"summary": "auto"}},
+    responses: {"input": [], "tools": [{"type": "function", **TOOL["function"]}], "reasoning": {"summary": "auto"}},
     messages: {"messages": [USER], "tools": [TOOL["function"]], "thinking": {"type": "adaptive"}},
     gemini: {"contents": [], "tools": [{"functionDeclarations": [TOOL["function"]]}]},
 }
