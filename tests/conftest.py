@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
@@ -74,7 +75,12 @@ if IS_WINE:
     @pytest.fixture(autouse=True)
     def wine_gaps(monkeypatch):
         """Wine 8 only pretends to make a link, and crashes on the call that `shutil.copy2` prefers."""
-        monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("Wine lacks symbolic links"))
+
+        def link(path, *_, **__):
+            if not path.name.endswith("current"):  # pytest's own, beside each temporary folder.
+                pytest.skip("Wine lacks symbolic links")
+
+        monkeypatch.setattr(Path, "symlink_to", link)
         monkeypatch.delattr("_winapi.CopyFile2")
 
 
