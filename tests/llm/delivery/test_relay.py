@@ -285,6 +285,14 @@ def test_what_refers_to_the_providers_own_state_is_never_left_out(proxy, upstrea
     assert len(upstream.requests) == 1
 
 
+@pytest.mark.parametrize("namespace", ["read_file", "tools"])
+def test_a_group_that_the_provider_makes_up_is_no_part_of_a_name(proxy, upstream, namespace):
+    add_provider(proxy.home, upstream.url, wire="responses")
+    call = {"type": "function_call", "call_id": "c", "namespace": namespace, "name": "read_file", "arguments": "{}"}
+    upstream.script(named_events(stream(ResponsesAgent, call)))
+    assert MessagesAgent(proxy).say().calls == [("c", "read_file", {})]
+
+
 class TestSlowProviders:
     @pytest.fixture(autouse=True)
     def impatient(self, monkeypatch):

@@ -97,7 +97,7 @@ class ResponsesDecoder(Decoder):
         return next((self._known.get(key) for key in _call_keys(payload)), None)
 
     def _call(self, item: Json, number: int | None) -> PartialCall:
-        name = flat_name(item.get("namespace"), text(item["name"]))
+        name = flat_name(self.relays and item.get("namespace"), text(item["name"]))  # Addi itself offers no groups.
         self.calls.append(PartialCall(self._index_of(ToolCall, number), text(item.get("call_id")), name))
         return self.calls[-1]
 

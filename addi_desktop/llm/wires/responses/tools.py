@@ -29,7 +29,8 @@ class GroupedTool(NamedTuple):
 
 
 def flat_name(namespace: Any, name: str) -> str:
-    return name if namespace in (None, "", _DEFAULT) else f"{namespace.rstrip('_')}__{name}"
+    """OpenAI puts a deferred tool that is in no group into one of its own name."""
+    return name if not namespace or namespace in (_DEFAULT, name) else f"{namespace.rstrip('_')}__{name}"
 
 
 def offered_in(body: Json) -> Iterator[GroupedTool]:
