@@ -1,4 +1,4 @@
-"""Sets up this checkout and runs it. It needs nothing but Python 3.11 or newer.
+"""Sets up this checkout and runs it. To start Addi, it needs nothing but Python 3.11 or newer.
 
 python run.py              start Addi
 python run.py serve ...    any other `addi` command

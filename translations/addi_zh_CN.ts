@@ -2146,6 +2146,10 @@
       <translation>没有匹配的结果。</translation>
     </message>
     <message>
+      <source>Nothing was changed: the editor does not answer, and may have unsaved changes to {path}. Try again when it answers or is closed.</source>
+      <translation>未作任何修改：编辑器没有响应，其中可能有 {path} 未保存的更改。请等它恢复响应或将其关闭后重试。</translation>
+    </message>
+    <message>
       <source>Nothing was changed: {field} holds a key that Connect has to keep for you, and this system has no usable keyring. Set up the key file (in Addi, or with ADDI_PASSPHRASE), or remove that key.</source>
       <translation>未作改动：{field} 中有密钥，连接时需要代为保管，但此系统没有可用的密钥环。请设置密钥文件（在 Addi 中设置，或设置 ADDI_PASSPHRASE），或先移除该密钥。</translation>
     </message>
@@ -2172,6 +2176,10 @@
     <message>
       <source>Nothing was undone. {cause}</source>
       <translation>未撤销任何改动。{cause}</translation>
+    </message>
+    <message>
+      <source>Nothing was undone: the editor does not answer, and may have unsaved changes. Try again when it answers or is closed.</source>
+      <translation>未撤销任何修改：编辑器没有响应，其中可能有未保存的更改。请等它恢复响应或将其关闭后重试。</translation>
     </message>
     <message>
       <source>Nothing yet. Send a message in VS Code or on the Chat page, and it appears here.</source>
@@ -3228,6 +3236,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>The editor could not be started.</source>
       <translation>无法启动编辑器。</translation>
+    </message>
+    <message>
+      <source>The editor does not answer, so it may have unsaved changes to this file.</source>
+      <translation>编辑器没有响应，其中可能有此文件未保存的更改。</translation>
     </message>
     <message>
       <source>The editor would not just show {path}. Open it by hand.</source>

@@ -105,10 +105,17 @@ class Conversation:
         chat = self.chat
         changes = [change for turn in turns for change in chat.changes(turn)]
         paths = {change.path: change.name for change in changes}
-        if unsaved := await self.session.editor.unsaved(paths):
+        unsaved, unknown = await self.session.editor.typing(paths)
+        if unsaved:
             phrase = Phrase(
                 "Nothing was undone. First save or revert the editor's unsaved changes to: {paths}",
                 paths=", ".join(paths[path] for path in unsaved),
+            )
+            raise AddiError("unsaved", phrase)
+        if unknown:
+            phrase = Phrase(
+                "Nothing was undone: the editor does not answer, and may have unsaved changes. "
+                "Try again when it answers or is closed."
             )
             raise AddiError("unsaved", phrase)
 

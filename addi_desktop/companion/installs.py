@@ -1,8 +1,10 @@
 """Installs and removes the extension with each editor's own command, which runs only when the user asks."""
 
 import asyncio
+import json
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -10,18 +12,19 @@ from addi_desktop.companion.packing import Extension
 from addi_desktop.config.home import Home
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import write_atomic
+from addi_desktop.system.files import read_file, write_atomic
 from addi_desktop.tools import process
 from addi_desktop.tools.environment import clean_environment, find_program
 
 SECONDS = 120
-#: By command: the editor's name, and its name among macOS's applications, which put nothing on PATH.
+#: By command: the editor's name, its name among macOS's applications, which put nothing on PATH, and the folder
+#: that usually has its extensions.
 _EDITORS = {
-    "code": ("VS Code", "Visual Studio Code"),
-    "code-insiders": ("VS Code Insiders", "Visual Studio Code - Insiders"),
-    "codium": ("VSCodium", "VSCodium"),
-    "code-oss": ("Code - OSS", "Code - OSS"),
-    "code-server": ("code-server", "code-server"),
+    "code": ("VS Code", "Visual Studio Code", ".vscode"),
+    "code-insiders": ("VS Code Insiders", "Visual Studio Code - Insiders", ".vscode-insiders"),
+    "codium": ("VSCodium", "VSCodium", ".vscode-oss"),
+    "code-oss": ("Code - OSS", "Code - OSS", ".vscode-oss"),
+    "code-server": ("code-server", "code-server", ".local/share/code-server"),
 }
 #: An editor's terminal sets these, and they would turn the command to that window or its folder.
 _INHERITED = ("VSCODE_IPC_HOOK_CLI", "VSCODE_CWD")
@@ -41,13 +44,15 @@ class Installs:
 
     def all(self) -> list[Install]:
         """One for each editor whose command is found."""
-        version, noted = Extension(self._home.paths).version, self._home.state.value.extensions
-        commands = {name: _find(command, app) for command, (name, app) in _EDITORS.items()}
+        extension, noted = Extension(self._home.paths), self._home.state.value.extensions
+        commands = {name: _find(command, app) for command, (name, app, _) in _EDITORS.items()}
         commands |= {name: command for name, (command, _) in noted.items() if Path(command).exists()}
+        versions = {name: _listed(extension, folder) for name, _, folder in _EDITORS.values()}
+        versions |= {name: [version, *versions.get(name, ())] for name, (_, version) in noted.items()}
         return [
-            Install(name, command, "absent" if not was else "installed" if was[1] == version else "outdated")
+            Install(name, command, "absent" if not has else "installed" if extension.version in has else "outdated")
             for name, command in commands.items()
-            for was in [noted.get(name)]
+            for has in [versions[name]]
             if command
         ]
 
@@ -92,6 +97,14 @@ class Installs:
             cause = (done.errors.strip() or done.output.strip())[-500:] or done.code
         phrase = Phrase("{command} failed: {cause}", command=f"{install.command} {words[0]}", cause=cause)
         raise AddiError("editor_command", phrase)
+
+
+def _listed(extension: Extension, folder: str) -> list[str]:
+    """This home's versions in the default profile, where one may have been installed by hand."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        entries = json.loads(read_file(Path.home() / folder / "extensions/extensions.json"))
+        return [e["version"] for e in entries if extension.is_listed_in(f"{e['identifier']['id']}@{e['version']}")]
+    return []
 
 
 def _find(command: str, app: str) -> str | None:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import threading
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -19,16 +20,20 @@ class RelayedWindows:
         self._home, self._is_silent = home, False
 
     async def ask(self, question: dict[str, str], root: Path | None) -> list[Any]:
-        """As `LinkedWindows.ask`. An Addi that lets one question pass gets no other."""
+        """As `LinkedWindows.ask`. An Addi that does not even prove itself in time gets no other question."""
         if not self._is_silent:
-            body = json.dumps({"question": question, "root": root and str(root)})
+            body, proven = json.dumps({"question": question, "root": root and str(root)}), threading.Event()
             try:
-                return await asyncio.wait_for(asyncio.to_thread(self._post, body), SECONDS)
-            except (OSError, HTTPException, ValueError) as error:
-                self._is_silent = isinstance(error, TimeoutError)
+                return await asyncio.wait_for(asyncio.to_thread(self._post, body, proven), SECONDS)
+            except TimeoutError:
+                if proven.is_set():  # Addi is still waiting for a window.
+                    return [{"isSilent": True}]
+                self._is_silent = True
+            except (OSError, HTTPException, ValueError):
+                pass
         return []
 
-    def _post(self, body: str) -> list[Any]:
+    def _post(self, body: str, proven: threading.Event) -> list[Any]:
         """The token goes only over the very connection on which Addi has proved itself."""
         if not (address := LinkFile(self._home.paths.state).read()):
             return []
@@ -39,6 +44,7 @@ class RelayedWindows:
             with connection.getresponse() as reply:
                 if reply.getheader(PROOF_HEADER) != proof_of(token, port, challenge) or not connection.sock:
                     return []
+            proven.set()
             connection.request("POST", "/editor/ask", body, {"authorization": f"Bearer {token}", KEY_HEADER: key})
             with connection.getresponse() as reply:
                 return list(json.load(reply)) if reply.status == 200 else []

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 #: With the way there and back, a window that does not answer costs under two seconds.
 ANSWER_SECONDS = 1.8
+_FOLDERS = {"id": 0, "question": {"about": "folders"}}
 
 
 class LinkedWindow:
@@ -24,9 +25,13 @@ class LinkedWindow:
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._is_silent = False
-        #: What it last said was unsaved, which still counts while it is silent.
-        self._unsaved: Any = None
-        self.outbox.put_nowait({"id": 0, "question": {"about": "folders"}})
+        #: What it last said of these still counts while it is silent.
+        self._last: dict[str, Any] = {"unsaved": [], "focused": 0}
+        self.outbox.put_nowait(_FOLDERS)
+
+    def nearness(self, root: Path) -> int:
+        """How deep the innermost of its folders that holds `root` is. 0 if none does."""
+        return max((len(folder.parts) for folder in self.folders if root.is_relative_to(folder)), default=0)
 
     async def ask(self, question: dict[str, str]) -> Any:
         """Once it has let a question pass, it is not waited for until it is heard from again."""
@@ -37,14 +42,14 @@ class LinkedWindow:
                 return await asyncio.wait_for(answer, ANSWER_SECONDS)
             except TimeoutError:
                 self._is_silent = True
+                self.outbox.put_nowait(_FOLDERS)  # It may be stuck on that one question alone.
             finally:
                 del self._waiting[number]
-        return self._unsaved if question["about"] == "unsaved" else None
+        return self._last | {"isSilent": True, "folders": list(map(str, self.folders))}
 
     async def hear(self, number: int, answer: dict[str, Any] | None) -> None:
         self._is_silent = False
-        if answer and "unsaved" in answer:
-            self._unsaved = answer
+        self._last |= {name: answer[name] for name in self._last if answer and name in answer}
         if (waiting := self._waiting.get(number)) and not waiting.done():
             waiting.set_result(answer)
         elif answer and number == 0:
@@ -78,6 +83,7 @@ class LinkedWindows:
             self.changed()
 
     async def ask(self, question: dict[str, str], root: Path | None) -> list[Any]:
-        """The answers of those that have this folder open, or one that holds it; without a folder, of all."""
-        asked = (window for window in self.all if not root or any(map(root.is_relative_to, window.folders)))
+        """The answers of those that have this folder open, or else the nearest above it; without a folder, of all."""
+        nearness = {window: window.nearness(root) if root else 1 for window in self.all}
+        asked = (window for window, near in nearness.items() if near and near == max(nearness.values()))
         return [answer for answer in await asyncio.gather(*(window.ask(question) for window in asked)) if answer]

@@ -15,6 +15,10 @@ const RECHECK_MS = 10_000;
 
 /** @param {vscode.Uri} uri */
 const isFile = (uri) => uri.scheme === 'file';
+/** A new file that has a name but was never saved is untitled. @param {vscode.Uri} uri */
+const isBound = (uri) => isFile(uri) || (uri.scheme === 'untitled' && path.isAbsolute(uri.fsPath));
+/** @param {vscode.Diagnostic} diagnostic */
+const isProblem = (diagnostic) => diagnostic.severity !== vscode.DiagnosticSeverity.Hint;
 /** @param {string} file */
 const realOf = (file) => fs.realpath(file).catch(() => file);
 const folders = () => (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri).filter(isFile);
@@ -39,7 +43,7 @@ function activeEditor() {
 /** @param {vscode.Diagnostic[]} diagnostics */
 function problemsOf(diagnostics) {
   return diagnostics
-    .filter((each) => each.severity !== vscode.DiagnosticSeverity.Hint)
+    .filter(isProblem)
     .sort((one, other) => one.severity - other.severity || one.range.start.line - other.range.start.line)
     .slice(0, MAX_PROBLEMS)
     .map(({ range, severity, message, source, code }) => ({
@@ -70,6 +74,10 @@ class Answers {
   #edited = new Map();
   /** @type {Map<string, number>} */
   #checked = new Map();
+  /** When the editor itself last saved each. @type {Map<string, number>} */
+  #saved = new Map();
+  /** When each problem came. @type {WeakMap<vscode.Diagnostic, number>} */
+  #reported = new WeakMap();
   /** @type {Set<() => void>} */
   #waiting = new Set();
   #subscriptions = [
@@ -79,7 +87,12 @@ class Answers {
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.length) this.#note(this.#edited, [document.uri]);
     }),
-    vscode.languages.onDidChangeDiagnostics(({ uris }) => this.#note(this.#checked, uris)),
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => this.#note(this.#saved, [uri])),
+    vscode.languages.onDidChangeDiagnostics(({ uris }) => {
+      const all = uris.filter(isFile).flatMap((uri) => vscode.languages.getDiagnostics(uri));
+      for (const each of all) if (!this.#reported.has(each)) this.#reported.set(each, Date.now());
+      this.#note(this.#checked, uris);
+    }),
   ];
 
   /** @param {{ about: string, path: string }} question */
@@ -106,7 +119,7 @@ class Answers {
       case 'unsaved': {
         // Notebooks, and tabs that were restored but not yet shown, have no document.
         const dirty = tabs().filter((tab) => tab.isDirty);
-        const typed = documents().filter((document) => document.isDirty);
+        const typed = vscode.workspace.textDocuments.filter((document) => document.isDirty && isBound(document.uri));
         return { unsaved: [...dirty.flatMap(fileOf), ...typed.map((document) => document.uri.fsPath)] };
       }
       case 'text': {
@@ -123,22 +136,27 @@ class Answers {
   /** After an edit it waits until the editor has loaded the file again and has checked it. @param {string} real */
   async #problems(real) {
     const deadline = Date.now() + WAIT_MS;
-    const uri = await this.#uriOf(real);
+    const [uri, { mtimeMs }] = await Promise.all([this.#uriOf(await realOf(real)), fs.stat(real)]);
     const document = documents().find((each) => each.uri.fsPath === uri.fsPath);
-    const [{ mtimeMs }, saved] = await Promise.all([fs.stat(real), fs.readFile(real, 'utf8')]);
+    // Many checkers run only when the editor itself saves, so their problems outlast another program's change.
+    const written = Math.floor(mtimeMs) > (this.#saved.get(uri.fsPath) ?? 0) ? Math.floor(mtimeMs) : 0;
+    const saved = document ? await fs.readFile(real, 'utf8') : '';
     /** Whatever the file's encoding and line ends. @param {string} text */
     const bare = (text) => text.replace(/[\r\n\0\ufeff]/g, '').replace(saved.includes('\ufffd') ? /[^ -?]/g : /^/, '');
     for (;;) {
       const now = Date.now();
-      const edited = Math.max(Math.floor(mtimeMs), this.#edited.get(uri.fsPath) ?? 0);
+      const edited = Math.max(written, this.#edited.get(uri.fsPath) ?? 0);
       const checked = this.#checked.get(uri.fsPath) ?? 0;
-      const diagnostics = vscode.languages.getDiagnostics(uri);
+      const found = vscode.languages.getDiagnostics(uri).filter(isProblem);
       const isLoaded = !document || document.isDirty || bare(document.getText()) === bare(saved);
-      const isSettled = isLoaded && (checked >= edited || (!!document && now - edited > RECHECK_MS));
-      const until = Math.min(deadline, isSettled ? checked + QUIET_MS : Infinity);
-      if (now >= until || !(document || diagnostics.length || checked)) {
-        const isCurrent = isSettled && checked > 0;
-        return { problems: problemsOf(diagnostics), isOpen: !!document, isCurrent, isUnsaved: !!document?.isDirty };
+      const isOld = now - edited > RECHECK_MS;
+      const isRenewed = found.every((each) => (this.#reported.get(each) ?? 0) >= written);
+      const isCurrent = isLoaded && isRenewed && checked > 0 && (checked >= edited || isOld);
+      const until = Math.min(deadline, isCurrent || isOld ? checked + QUIET_MS : Infinity);
+      if (now >= until || !(document || found.length || checked)) {
+        const problems = problemsOf(found);
+        const more = found.length - problems.length;
+        return { problems, more, isOpen: !!document, isCurrent, isUnsaved: !!document?.isDirty };
       }
       await this.#change(until - now);
     }

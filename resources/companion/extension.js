@@ -92,7 +92,7 @@ function activate(context) {
     const chosen = Array.isArray(diagnostics) ? diagnostics : [];
     const editor = activeEditor();
     const named = vscode.workspace.textDocuments.find((each) => each.uri.toString() === String(uri));
-    const document = named ?? editor?.document;
+    const document = chosen.length ? named : (named ?? editor?.document);
     const folder = document && isFile(document.uri) && vscode.workspace.getWorkspaceFolder(document.uri);
     if (!vscode.workspace.isTrusted) {
       vscode.window.showWarningMessage(t('Addi is told nothing about a window in Restricted Mode.'));

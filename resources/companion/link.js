@@ -56,7 +56,8 @@ class Link {
 
   /** @param {object} message */
   send(message) {
-    const line = JSON.stringify(message, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value));
+    // Going through UTF-8 mends a character that a cut has halved.
+    const line = JSON.stringify(message, (_, value) => (typeof value === 'string' ? `${Buffer.from(value)}` : value));
     if (this.#isOpen) this.#socket?.write(`${Buffer.byteLength(`${line}\n`).toString(16)}\r\n${line}\n\r\n`);
   }
 

@@ -1,6 +1,7 @@
 import json
 import re
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -59,6 +60,16 @@ def test_another_homes_extension_stays(service, code_command, tmp_path):
     (code_command / "installed").write_text(f"{other.id}@{other.version}")
     service.extensions.remove_all()
     assert (code_command / "installed").exists() and not service.home.state.value.extensions
+
+
+def test_one_installed_by_hand_is_known_from_the_editors_list(service, code_command, tmp_path):
+    (file := Path.home() / ".vscode/extensions/extensions.json").parent.mkdir(parents=True)
+    own, other = Extension(service.home.paths), Extension(Paths.under(tmp_path))
+    for version, state in {own.version: "installed", f"{own.version}0": "outdated", other.version: "absent"}.items():
+        file.write_text(json.dumps([{"identifier": {"id": own.id}, "version": version}]))
+        assert [install.state for install in service.extensions.all()] == [state]
+    file.write_text("[1")
+    assert [install.state for install in service.extensions.all()] == ["absent"]
 
 
 def test_a_failure_gives_the_editors_words_and_an_editor_that_was_never_chosen_is_not_run(service, code_command):

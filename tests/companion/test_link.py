@@ -11,6 +11,7 @@ from addi_desktop.companion.relayed import RelayedWindows
 from addi_desktop.config.state import new_token
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
+from addi_desktop.tools.builtin.editor import EditorView
 from tests.support.client import add_provider, eventually, request
 from tests.support.upstream import calls, error, says
 
@@ -87,6 +88,26 @@ async def test_a_command_waits_only_once_for_an_addi_that_is_frozen(home, monkey
         for seconds in (0.05, 600):
             monkeypatch.setattr("addi_desktop.companion.relayed.SECONDS", seconds)
             assert await windows.ask({"about": "unsaved"}, None) == []
+
+
+async def test_a_command_that_gives_up_on_a_window_knows_it_and_asks_again(open_window, service, tmp_path, monkeypatch):
+    (file := tmp_path / "a.txt").touch()
+    (window := open_window(tmp_path, service)).freeze()
+    editor = EditorView(RelayedWindows(service.home).ask)
+    monkeypatch.setattr("addi_desktop.companion.relayed.SECONDS", 0.5)
+    assert (await editor.typing([file])).unknown == [file]
+    (window.folder / "thaw").touch()
+    window.open(file)
+    monkeypatch.setattr("addi_desktop.companion.relayed.SECONDS", 60)
+    assert (await editor.focus(tmp_path)).real == file
+
+
+def test_another_files_problem_is_not_pinned_on_the_active_one(open_window, tmp_path):
+    (file := tmp_path / "a.txt").touch()
+    (window := open_window(tmp_path)).open(file)
+    window.report(tmp_path / "b.txt", [1, "wrong"])
+    window.quickFix(tmp_path / "b.txt")
+    assert "only about a file" in window.shown()[0]
 
 
 @pytest.mark.parametrize("caller", ["extension", "command"])

@@ -86,5 +86,5 @@ def code_command(tmp_path_factory, monkeypatch):
     (folder / "code").write_text(f'#!/bin/sh\nexec {run} "$@"')
     (folder / "code").chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.defpath}")
-    monkeypatch.setattr("addi_desktop.companion.installs._EDITORS", {"code": ("VS Code", "VS Code")})
+    monkeypatch.setattr("addi_desktop.companion.installs._EDITORS", {"code": ("VS Code", "VS Code", ".vscode")})
     return folder

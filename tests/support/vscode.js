@@ -56,6 +56,7 @@ const vscode = {
     getWorkspaceFolder: (uri) =>
       vscode.workspace.workspaceFolders.find((each) => uri.fsPath.startsWith(each.uri.fsPath)),
     onDidChangeTextDocument: on('text'),
+    onDidSaveTextDocument: on('save'),
     onDidChangeWorkspaceFolders: on('folders'),
     onDidGrantWorkspaceTrust: on('trust'),
   },
@@ -63,8 +64,9 @@ const vscode = {
 
 const editor = {
   messages: [],
-  start(folder, isTrusted) {
-    Object.assign(vscode.workspace, { isTrusted, workspaceFolders: [{ uri: uriOf(folder) }] });
+  start(folders, isTrusted) {
+    const workspaceFolders = [folders].flat().map((folder) => ({ uri: uriOf(folder) }));
+    Object.assign(vscode.workspace, { isTrusted, workspaceFolders });
     require(path.join(process.argv[2], 'extension.js')).activate({ extensionPath: process.argv[2], subscriptions: [] });
   },
   /** Selects whole lines, counted from 1. */
@@ -83,6 +85,19 @@ const editor = {
     const document = Object.assign(vscode.window.activeTextEditor.document, { text, isDirty });
     fire('text', { document, contentChanges: [text] });
   },
+  save() {
+    const { document } = vscode.window.activeTextEditor;
+    fs.writeFileSync(document.uri.fsPath, document.text);
+    fire('save', Object.assign(document, { isDirty: false }));
+  },
+  /** Another checker reports that it has found nothing. */
+  reportAgain: (file) => fire('diagnostics', { uris: [uriOf(file)] }),
+  passTime(ms) {
+    const { now } = Date;
+    Date.now = () => now() + ms;
+  },
+  /** As a network drive that has gone away does. */
+  stallFiles: () => void (fs.promises.stat = () => new Promise(() => {})),
   report(file, ...problems) {
     const made = problems.map(([line, message, severity = 0]) => ({
       range: new Range(line - 1, 0, line - 1, 1),
@@ -100,8 +115,9 @@ const editor = {
   focus: () => fire('focus', { focused: true }),
   trust: () => ((vscode.workspace.isTrusted = true), fire('trust')),
   run: (name) => commands[name](),
-  quickFix() {
-    const { document } = vscode.window.activeTextEditor;
+  /** Of the active file or, as in the Problems panel, of one that is not open. */
+  quickFix(file) {
+    const document = file ? { uri: uriOf(file) } : vscode.window.activeTextEditor.document;
     const [{ command }] = editor.provider.provideCodeActions(document, null, {
       diagnostics: diagnostics.get(document.uri.fsPath),
     });

@@ -84,6 +84,10 @@ class EditorChip(Chip):
         if focus and focus == self._held.get("asked"):
             self.release("asked")
 
+    def forget_dismissals(self) -> None:
+        self._dismissed.clear()
+        self._show()
+
     def follow(self, workspace: Path | None, has_pin: bool, is_busy: bool) -> None:
         """A turn may have changed the selected text, so its end is a reason to ask too."""
         if workspace != self._workspace:

@@ -134,6 +134,8 @@ class ChatPage(Page):
 
     def _open(self, chat: Chat) -> None:
         self.bar.leave_edit()
+        if not self.bar.holds_text:  # A draft moves to this chat as it was, without its chip.
+            self.bar.editor.forget_dismissals()
         self._runner.open(chat)
         self.chats.replace_opened(chat.header)
         self.setup.header = chat.header

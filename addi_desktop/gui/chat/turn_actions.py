@@ -107,11 +107,16 @@ class TurnActions(QObject):
 
     def _continue(self) -> None:
         if not self._runner.is_busy:
-            self._runner.begin(self._runner.conversation.send(tr("Continue") if self._chat.ends_with_reply else ""))
+            self._go_on(tr("Continue") if self._chat.ends_with_reply else "")
 
     def _allow_writing(self) -> None:
         self._runner.conversation.session.may_write = True
-        self._runner.begin(self._runner.conversation.send(tr("Writing is on now. Go ahead.")))
+        self._go_on(tr("Writing is on now. Go ahead."))
+
+    def _go_on(self, text: str) -> None:
+        """“This” is still what the last message took along."""
+        focus = next((entry.focus for entry in reversed(self._chat.entries) if entry.role == "user"), None)
+        self._runner.begin(self._runner.conversation.send(text, (), focus))
 
     async def _unlock(self) -> None:
         if await self._context.open_key_file(self._bar):

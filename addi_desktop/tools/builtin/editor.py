@@ -1,12 +1,12 @@
-"""What the user's editor reports, within a workspace's boundary. No editor, or a silent one, reports nothing."""
+"""What the user's editor reports, within a workspace's boundary. Without an editor, nothing is reported."""
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
@@ -53,10 +53,25 @@ class EditorReport(_Reported):
     unsaved: tuple[str, ...] = ()
     text: str | None = None
     problems: tuple[EditorProblem, ...] = ()
+    #: How many further problems there are.
+    more: int = 0
     is_open: bool = False
     #: Whether the editor has checked the file since it last changed.
     is_current: bool = False
     is_unsaved: bool = False
+    #: It did not answer. Anything may then be unsaved in its `folders`, or anywhere if those are not known.
+    is_silent: bool = False
+    folders: tuple[Path, ...] | None = None
+
+    def leaves_open(self, path: Path) -> bool:
+        return self.is_silent and (self.folders is None or any(map(path.is_relative_to, self.folders)))
+
+
+class Typing(NamedTuple):
+    """The files with unsaved changes, with the editor's path for each, and those that a silent editor may hold."""
+
+    unsaved: dict[Path, str]
+    unknown: list[Path]
 
 
 class EditorRequest(_Reported):
@@ -109,19 +124,24 @@ class EditorView:
                 break
         return report
 
-    async def unsaved(self, paths: Iterable[Path]) -> dict[Path, str]:
-        """Those with unsaved changes in any window, whatever its folders, and the editor's path for each."""
-        if not (typed := [path for report in await self._reports(None, about="unsaved") for path in report.unsaved]):
-            return {}
+    async def typing(self, paths: Collection[Path]) -> Typing:
+        """In any window, whatever its folders."""
+        if not (reports := await self._reports(None, about="unsaved")):
+            return Typing({}, [])
 
-        def match() -> dict[Path, str]:
+        def match() -> Typing:
+            typed = (path for report in reports for path in report.unsaved)
             known = {_identity(way): path for path in typed for way in (path, os.path.realpath(path))}
-            return {path: found for path in paths if (found := known.get(_identity(path)))}
+            return Typing(
+                {path: found for path in paths if (found := known.get(_identity(path)))},
+                [path for path in paths if any(report.leaves_open(path) for report in reports) and path.is_file()],
+            )
 
         return await asyncio.to_thread(match)
 
     async def unsaved_text(self, path: str) -> str | None:
-        return next((report.text for report in await self._reports(None, about="text", path=path)), None)
+        reports = await self._reports(None, about="text", path=path)
+        return next((report.text for report in reports if report.text is not None), None)
 
     async def _reports(self, root: Path | None, **question: str) -> list[EditorReport]:
         """The most recently focused window's is first."""

@@ -94,11 +94,12 @@ async def get_errors(context: ToolContext, path: Relative) -> Result:
     name, report = shown(context.folder, real), await session_in(context.session).editor.problems(context.folder, real)
     if not (report and (report.problems or report.is_open)):
         return await _check(context, real, path)
-    lines = _capped([problem.told(name) for problem in report.problems])
+    lines = _capped([problem.told(name) for problem in report.problems], report.more)
     lines.insert(0, "The editor reports these problems:" if lines else f"The editor reports no problems in {name}.")
     if report.is_unsaved:
         lines.append("That is for the editor's text, which has unsaved changes.")
-    if report.problems and report.is_current:
+    # Mere notes, such as a spell checker's, do not show that the editor knows the language.
+    if report.is_current and any(problem.severity != "info" for problem in report.problems):
         return Result("\n".join(lines))
     if not report.is_current:
         lines.append("It may not have checked the file as it is now.")
@@ -109,8 +110,9 @@ async def get_errors(context: ToolContext, path: Relative) -> Result:
     return Result("\n".join([*lines, checked.text]), checked.is_error)
 
 
-def _capped(problems: list[str]) -> list[str]:
-    return problems[:MAX_PROBLEMS] + [f"[{len(problems) - MAX_PROBLEMS} more]"] * (len(problems) > MAX_PROBLEMS)
+def _capped(problems: list[str], more: int = 0) -> list[str]:
+    more += len(problems[MAX_PROBLEMS:])
+    return problems[:MAX_PROBLEMS] + [f"[{more} more]"] * bool(more)
 
 
 async def _check(context: ToolContext, real: Path, path: str) -> Result:

@@ -52,7 +52,7 @@ async def read_file(
 ) -> Result:
     """Reads a text file. Each line starts with its number and a tab, which are not part of the file."""
     real, session = await readable(context, path), session_in(context.session)
-    typed, extent = (await session.editor.unsaved([real])).get(real), (start_line, end_line, session.room)
+    typed, extent = (await session.editor.typing([real])).unsaved.get(real), (start_line, end_line, session.room)
     if typed and unsaved and (text := await session.editor.unsaved_text(typed)) is not None:
         result = await asyncio.to_thread(_numbered, text, path, *extent)
         note = "This is the editor's unsaved text. Edits go to the saved file, which differs."

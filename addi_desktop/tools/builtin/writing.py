@@ -226,17 +226,24 @@ def _recorded(context: ToolContext, real: Path, moved: bool = False) -> Iterator
 
 async def _write(context: ToolContext, work: Callable[[], T], *paths: Path) -> T:
     """Unsaved changes are looked for last, since the user may have typed while another question waited."""
-    if unsaved := await session_in(context.session).editor.unsaved(paths):
-        names = ", ".join(shown(context.folder, path) for path in unsaved)
-        danger = Phrase("It has unsaved changes in the editor, which would then conflict with the file.")
-        if not await context.approver(
-            Approval("unsaved", Phrase("Let the model change this file?"), names, (), danger)
-        ):
-            phrase = Phrase(
+    unsaved, unknown = await session_in(context.session).editor.typing(paths)
+    if names := ", ".join(shown(context.folder, path) for path in unsaved or unknown):
+        if unsaved:
+            danger = Phrase("It has unsaved changes in the editor, which would then conflict with the file.")
+            refusal = Phrase(
                 "Nothing was changed: {path} has unsaved changes in the editor. The user can save or revert them.",
                 path=names,
             )
-            raise AddiError("declined", phrase)
+        else:
+            danger = Phrase("The editor does not answer, so it may have unsaved changes to this file.")
+            refusal = Phrase(
+                "Nothing was changed: the editor does not answer, and may have unsaved changes to {path}. "
+                "Try again when it answers or is closed.",
+                path=names,
+            )
+        question = Phrase("Let the model change this file?")
+        if not await context.approver(Approval("unsaved", question, names, (), danger)):
+            raise AddiError("declined", refusal)
     return await _to_the_end(work)
 
 

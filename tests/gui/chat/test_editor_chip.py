@@ -1,11 +1,12 @@
 import json
+from unittest.mock import AsyncMock
 
 import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from tests.gui.chat.support import answered, say
-from tests.support.upstream import calls, says
+from tests.support.upstream import calls, error, says
 
 
 @pytest.fixture
@@ -52,6 +53,19 @@ def test_a_removed_chip_stays_away_from_the_message_and_the_tool(user, page, edi
     editor.open(tmp_path / "a.txt", 1, 2)
     come_back(page)
     user.sees("a.txt:1-2")
+    user.click("Leave the editor's file out")
+    page.chats.new_wanted.emit()
+    user.until(lambda: not page.conversation.chat.entries and page.bar.editor.focus)
+
+
+def test_going_on_after_a_failure_keeps_what_the_message_took(user, page, editor, upstream):
+    upstream.script(error(400, "No"))
+    say(user, "fix this")
+    user.sees("Try again")
+    upstream.script(calls("get_current_file_path", {}), says("A"))
+    user.click("Try again")
+    answered(user, page, "A")
+    assert "marmalade" in upstream.requests[-1].body["messages"][-1]["content"]
 
 
 def test_a_secret_gets_no_chip_and_asking_about_it_asks_first(user, page, editor, upstream, tmp_path):
@@ -83,7 +97,7 @@ def test_asking_about_a_problem_opens_a_chat_in_that_workspace(user, page, upstr
     user.until(lambda: page.bar.editor.text.text() == "b.zig")
 
 
-def test_undo_waits_for_unsaved_typing(user, page, editor, upstream, tmp_path):
+def test_undo_waits_for_unsaved_typing_and_for_a_silent_editor(user, page, editor, upstream, tmp_path, monkeypatch):
     page.bar.write.setChecked(True)
     talk(user, page, upstream, "A", calls("write_file", {"path": "a.txt", "content": "jam"}))
     editor.type("typed")
@@ -91,5 +105,10 @@ def test_undo_waits_for_unsaved_typing(user, page, editor, upstream, tmp_path):
     user.sees("First save or revert the editor's unsaved changes to: a.txt")
     assert (tmp_path / "a.txt").read_text() == "jam"
     editor.type("jam", False)
+    (window,) = page.service.windows.all
+    with monkeypatch.context() as patch:
+        patch.setattr(window, "ask", AsyncMock(return_value={"isSilent": True}))
+        user.click("Undo")
+        user.sees("the editor does not answer")
     user.click("Undo")
     user.until(lambda: "marmalade" in (tmp_path / "a.txt").read_text())

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 
 import pytest
 
@@ -115,6 +116,51 @@ async def test_problems_from_before_an_edit_are_not_passed_off_as_current(bench,
     assert "may not have checked the file as it is now" in await bench.ok("get_errors", path="a.zig")
 
 
+async def test_a_problem_that_outlasts_another_programs_change_never_becomes_current(bench, window):
+    """Its checker runs only when the editor saves. Neither time nor another checker's report renews it."""
+    window.report(file := bench.root / "a.zig", [1, "old"])
+    await bench.ok("write_file", path="a.zig", content="mended\n")
+    os.utime(file, (time.time() + 1,) * 2)
+    window.passTime(2000)
+    window.type("mended\n", False)
+    window.reportAgain(file)
+    window.passTime(60_000)
+    assert "may not have checked" in await bench.ok("get_errors", path="a.zig")
+
+
+async def test_the_editors_own_save_leaves_its_problems_current(bench, window):
+    window.type("typed\n")
+    window.report(bench.root / "a.zig", *[[1, "wrong"]] * 250)
+    window.save()
+    assert (await bench.ok("get_errors", path="a.zig")).endswith("a.zig:1: error: wrong [lint]\n[150 more]")
+
+
+async def test_a_spell_checkers_note_does_not_keep_the_checkers_from_running(bench, window):
+    bench.put({"b.json": "{"})
+    window.open(bench.root / "b.json")
+    window.report(bench.root / "b.json", [1, "Unknown word", 2])
+    assert "Unknown word [lint]\nChecked with: json" in await bench.ok("get_errors", path="b.json")
+
+
+async def test_a_window_on_the_workspace_itself_wins_over_one_above_it(bench, window, service, open_window, tmp_path):
+    name = "中 文/a b.txt"
+    bench.put({name: "一\r\n二\r\n三\r\n", "../other/b.txt": ""})
+    (above := open_window(tmp_path, service)).open(tmp_path / "other/b.txt")
+    above.focus()
+    assert (await bench.ok("get_current_file_path")).startswith("a.zig")
+    (several := open_window([tmp_path / "other", bench.root], service)).open(bench.root / name, 2, 3)
+    several.focus()
+    assert await bench.ok("get_current_file_path") == f"{name}\nLines 2-3 are selected:\n2\t二\n3\t三"
+
+
+async def test_a_named_file_that_was_never_saved_is_not_created_unasked(bench, window):
+    bench.put({"new.txt": ""})
+    window.open(bench.root / "new.txt", 1, 0, "untitled")
+    window.type("typed")
+    (bench.root / "new.txt").unlink()
+    assert "unsaved changes" in await bench.fails("create_file", path="new.txt", content="x")
+
+
 async def test_unsaved_changes_are_told_and_every_write_asks_each_time(bench, window):
     bench.put({"b.txt": "b", "gone.txt": ""})
     assert await bench.ok("read_file", path="a.zig", end_line=1) == "1\tone"
@@ -150,6 +196,29 @@ async def test_a_frozen_editor_is_waited_for_once_and_its_unsaved_files_still_co
     assert "cannot see" in await bench.fails("get_current_file_path")
     assert "unsaved changes" in await bench.fails("delete_file", path="a.zig")
     (window.folder / "thaw").touch()
+    async with asyncio.timeout(15):
+        while (await bench("get_current_file_path")).is_error:
+            await asyncio.sleep(0.01)
+
+
+async def test_a_silent_editor_may_have_typing_in_any_file_of_its_folders(bench, window, monkeypatch, tmp_path):
+    window.type("typed since Addi last asked")
+    window.freeze()
+    monkeypatch.setattr(windows, "ANSWER_SECONDS", 0.1)
+    assert "does not answer" in await bench.fails("write_file", path="a.zig", content="x")
+    assert await bench.ok("read_file", path="a.zig", end_line=1) == "1\tone"
+    await bench.ok("create_file", path="new.txt", content="x")
+    bench.root = tmp_path / "elsewhere"
+    bench.put({"b.txt": ""})
+    await bench.ok("write_file", path="b.txt", content="x")
+    assert [(asked.kind, asked.scopes) for asked in bench.asked] == [("unsaved", ())]
+
+
+async def test_a_question_that_is_never_answered_does_not_silence_the_window(bench, window, monkeypatch):
+    window.stallFiles()
+    with monkeypatch.context() as patch:
+        patch.setattr(windows, "ANSWER_SECONDS", 0.1)
+        assert "nothing is known" in await bench.fails("get_errors", path="a.zig")
     async with asyncio.timeout(15):
         while (await bench("get_current_file_path")).is_error:
             await asyncio.sleep(0.01)
