@@ -76,6 +76,8 @@ class Answers {
   #checked = new Map();
   /** When the editor itself last saved each. @type {Map<string, number>} */
   #saved = new Map();
+  /** Until when each had problems, by the editor's events, which lag behind its list. @type {Map<string, number>} */
+  #flawed = new Map();
   /** When each problem came. @type {WeakMap<vscode.Diagnostic, number>} */
   #reported = new WeakMap();
   /** @type {Set<() => void>} */
@@ -89,8 +91,12 @@ class Answers {
     }),
     vscode.workspace.onDidSaveTextDocument(({ uri }) => this.#note(this.#saved, [uri])),
     vscode.languages.onDidChangeDiagnostics(({ uris }) => {
-      const all = uris.filter(isFile).flatMap((uri) => vscode.languages.getDiagnostics(uri));
-      for (const each of all) if (!this.#reported.has(each)) this.#reported.set(each, Date.now());
+      for (const uri of uris.filter(isFile)) {
+        const found = vscode.languages.getDiagnostics(uri).filter(isProblem);
+        for (const each of found) if (!this.#reported.has(each)) this.#reported.set(each, Date.now());
+        const earlier = this.#flawed.get(uri.fsPath) ?? 0;
+        this.#flawed.set(uri.fsPath, found.length ? Infinity : Math.min(earlier, Date.now()));
+      }
       this.#note(this.#checked, uris);
     }),
   ];
@@ -156,7 +162,9 @@ class Answers {
       if (now >= until || !(document || found.length || checked)) {
         const problems = problemsOf(found);
         const more = found.length - problems.length;
-        return { problems, more, isOpen: !!document, isCurrent, isUnsaved: !!document?.isDirty };
+        const wasFlawed = found.length > 0 || (this.#flawed.get(uri.fsPath) ?? 0) >= (written || edited);
+        const isPending = wasFlawed && !isCurrent && !isOld;
+        return { problems, more, isOpen: !!document, isCurrent, isPending, isUnsaved: !!document?.isDirty };
       }
       await this.#change(until - now);
     }

@@ -94,7 +94,8 @@ async def test_a_command_that_gives_up_on_a_window_knows_it_and_asks_again(open_
     (file := tmp_path / "a.txt").touch()
     (window := open_window(tmp_path, service)).freeze()
     editor = EditorView(RelayedWindows(service.home).ask)
-    monkeypatch.setattr("addi_desktop.companion.relayed.SECONDS", 0.5)
+    monkeypatch.setattr("addi_desktop.companion.windows.ANSWER_SECONDS", 600)
+    monkeypatch.setattr("addi_desktop.companion.relayed.SECONDS", 1)
     assert (await editor.typing([file])).unknown == [file]
     (window.folder / "thaw").touch()
     window.open(file)

@@ -109,7 +109,8 @@ const editor = {
     fire('diagnostics', { uris: [uriOf(file)] });
   },
   /** As a busy editor does after a file has changed on disk: later than one question waits. */
-  recheckSoon(file) {
+  recheckSoon(file, isClearedEarly) {
+    if (isClearedEarly) diagnostics.delete(file); // VS Code tells of a change only some time after it.
     setTimeout(() => (editor.type(fs.readFileSync(file, 'utf8'), false), editor.report(file)), 1500);
   },
   focus: () => fire('focus', { focused: true }),

@@ -58,6 +58,8 @@ class EditorReport(_Reported):
     is_open: bool = False
     #: Whether the editor has checked the file since it last changed.
     is_current: bool = False
+    #: It had problems when it changed, a moment ago, so the editor's verdict is still to come.
+    is_pending: bool = False
     is_unsaved: bool = False
     #: It did not answer. Anything may then be unsaved in its `folders`, or anywhere if those are not known.
     is_silent: bool = False
@@ -120,7 +122,7 @@ class EditorView:
         """Problems from before an edit would have the model mend them again, so those are worth a longer wait."""
         for _ in range(MOST_WAITS):
             report = next(iter(await self._reports(root, about="problems", path=str(real))), None)
-            if not report or report.is_current or not report.problems:
+            if not (report and report.is_pending):
                 break
         return report
 

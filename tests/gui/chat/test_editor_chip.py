@@ -61,7 +61,7 @@ def test_a_removed_chip_stays_away_from_the_message_and_the_tool(user, page, edi
 def test_going_on_after_a_failure_keeps_what_the_message_took(user, page, editor, upstream):
     upstream.script(error(400, "No"))
     say(user, "fix this")
-    user.sees("Try again")
+    user.until(lambda: user.find("Try again"))
     upstream.script(calls("get_current_file_path", {}), says("A"))
     user.click("Try again")
     answered(user, page, "A")

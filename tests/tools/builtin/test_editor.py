@@ -85,7 +85,8 @@ async def test_the_most_recently_focused_trusted_window_of_the_workspace_answers
     assert (await bench.ok("get_current_file_path")).startswith("b.txt")
 
 
-async def test_problems_are_the_editors_and_are_waited_for_after_an_edit(bench, window):
+@pytest.mark.parametrize("is_cleared_early", [False, True])
+async def test_problems_are_the_editors_and_are_waited_for_after_an_edit(bench, window, is_cleared_early):
     window.report(file := bench.root / "a.zig", [3, "unused", 1], [2, "two\n  lines"], [1, "a hint", 3])
     assert (await bench.ok("get_errors", path="a.zig")).splitlines() == [
         "The editor reports these problems:",
@@ -93,7 +94,7 @@ async def test_problems_are_the_editors_and_are_waited_for_after_an_edit(bench, 
         "a.zig:3: warning: unused [lint]",
     ]
     await bench.ok("write_file", path="a.zig", content="mended\n")
-    window.recheckSoon(file)
+    window.recheckSoon(file, is_cleared_early)
     assert (
         await bench.ok("get_errors", path="a.zig") == "The editor reports no problems in a.zig.\nNo other checker ran."
     )
