@@ -30,6 +30,8 @@ from tests.support.upstream import Upstream
 
 os.environ["POWERSHELL_TELEMETRY_OPTOUT"] = "1"
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":  # There, that platform finds no fonts by itself.
+    os.environ["QT_QPA_FONTDIR"] = "Z:/usr/share/fonts/truetype/wqy" if IS_WINE else f"{os.environ['WINDIR']}/Fonts"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 _numbers = itertools.count()

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
@@ -61,7 +61,7 @@ class StatusBar(QFrame):
         self.setProperty("role", "bar")
         self._clock = QTimer(self, interval=30_000)
         self._clock.timeout.connect(context.changed)
-        self.midnight = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self.midnight = QTimer(self, singleShot=True)  # If it fires early, it is started again for the rest.
         self.midnight.timeout.connect(context.changed)
         context.changed.connect(self.refresh)
 

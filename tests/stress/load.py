@@ -14,6 +14,7 @@ import time
 from collections import Counter
 from contextlib import asynccontextmanager, closing, suppress
 
+from addi_desktop.system.text import configure_output
 from tests.stress.load_client import Client, Job, jobs
 from tests.support.client import ROOT
 from tests.support.sockets import free_port
@@ -89,6 +90,7 @@ async def run(count, stall_seconds=2):
 
 
 def main(count=10_000):
+    configure_output()
     began = time.monotonic()
     outcomes, held, problems = asyncio.run(run(int(count)))
     print(f"{outcomes.total():,} requests in {time.monotonic() - began:.0f} s")

@@ -9,9 +9,11 @@ import random
 import re
 import socket
 import struct
+import sys
 
 import orjson
 
+from addi_desktop.system.background import new_event_loop
 from tests.support import sockets
 from tests.support.sockets import END, STREAM_HEAD, framed
 from tests.support.streams import stream_for
@@ -137,4 +139,5 @@ BROKEN = {
 UNREADABLE = {"not_http", "bad_framing", "bad_gzip", "endless_header"}
 
 if __name__ == "__main__":
-    asyncio.run(sockets.serve(answer))
+    with asyncio.Runner(loop_factory=new_event_loop if sys.platform == "win32" else None) as runner:
+        runner.run(sockets.serve(answer))  # On Windows, a reset would end the listener of asyncio's own loop.

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from addi_desktop.config.home import Ref
@@ -23,7 +23,7 @@ class Troubles(QWidget):
         self._shown: object = None
         self.setLayout(self._layout)
         # The end of a rest is the one change of which the service has no news.
-        self._rest_ends = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._rest_ends = QTimer(self, singleShot=True)  # If it fires early, it is started again for the rest.
         self._rest_ends.timeout.connect(context.changed)
 
     def show_for(self, ref: Ref | None) -> None:
