@@ -76,6 +76,10 @@
       <translation>工具名写错了，已按 {tool} 处理</translation>
     </message>
     <message>
+      <source>A model on your own server costs nothing.</source>
+      <translation>模型运行在你自己的服务器上，不产生费用。</translation>
+    </message>
+    <message>
       <source>A plan is not billed by the token.</source>
       <translation>套餐不按 token 计费。</translation>
     </message>

@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 GATHER_SECONDS = 0.25
 #: If the disk is full or cannot keep up, the oldest of this many waiting records is dropped.
 MOST_WAITING = 50_000
+#: A conversion looks whether to go on after this many of SQLite's steps, some ten times a second.
+CHECK_STEPS = 1_000_000
 
 
 class Journal:
@@ -75,6 +77,8 @@ class Journal:
                 self._today = today, self.database.sums([today])[0].totals
                 self.problem = None
             except AddiError as error:
+                if self._is_dispensable:
+                    return
                 if not self.problem:
                     log.warning("%s", error)
                 self.problem = error
@@ -87,6 +91,7 @@ class Journal:
         def convert(db: sqlite3.Connection) -> None:
             from addi_desktop.activity import upgrade
 
+            db.set_progress_handler(lambda: self._is_dispensable, CHECK_STEPS)
             upgrade.convert(db, self._home)
 
         self.database.upgrade(convert)
@@ -106,6 +111,11 @@ class Journal:
             self._thread.join()
         if self._waiting or self._unwritten:
             self.flush()
+
+    @property
+    def _is_dispensable(self) -> bool:
+        """Addi is ending and has nothing to record, so a conversion can be left to the next start."""
+        return self._closing.is_set() and not (self._waiting or self._unwritten)
 
     def _write_soon(self) -> None:
         self._wake.set()

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import urlsplit
 
 from addi_desktop.activity.records import Cost, PriceSource
+from addi_desktop.catalog.lookup import RUNTIME_PORTS, is_local
 from addi_desktop.config.home import Home
 from addi_desktop.config.types import Currency, Model, Provider
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 #: A relay's ways to reach a model at another price than its maker's.
 _ROUTE = re.compile(r"[:-](free|flex|spot|(ultra)?fast|highspeed)$", re.IGNORECASE)
+_RUNTIME = re.compile(r"ollama|lm ?studio|vllm|llama\.?cpp", re.IGNORECASE)
 
 
 class Tier(NamedTuple):
@@ -67,6 +70,8 @@ def tariff_of(home: Home, provider: Provider, model: Model) -> Tariff:
         return Tariff("typed", [Tier.of(row, multiplier)], price.currency)
     if _is_plan(home, provider.api_endpoint):
         return Tariff("plan")
+    if _runs_locally(provider, model):
+        return Tariff("local")
     match = home.public(provider, model)
     # A plan's entry says nothing of the price outside the plan, nor a maker's of a relay's own route.
     if not match or not match.model.prices or match.provider.is_plan:
@@ -76,6 +81,13 @@ def tariff_of(home: Home, provider: Provider, model: Model) -> Tariff:
     # The catalogue has 0 for cache writes where they cost nothing extra.
     tiers = [Tier.of((*row[:4], row[4] or None), multiplier) for row in match.model.prices]
     return Tariff("catalogue" if match.by_address else "maker", tiers)
+
+
+def _runs_locally(provider: Provider, model: Model) -> bool:
+    """Relays run on local hosts too, so the port or the name must be a runtime's. Ollama passes on its cloud models."""
+    address = urlsplit(provider.api_endpoint)
+    is_runtime = address.port in RUNTIME_PORTS or bool(_RUNTIME.search(provider.name))
+    return is_runtime and is_local(address.hostname or "") and not model.id.endswith((":cloud", "-cloud"))
 
 
 def _is_plan(home: Home, address: str) -> bool:

@@ -16,7 +16,7 @@ VERIFY = "verify"
 SHORTEST_WRITING = 0.05
 Outcome = Literal["ok", "error", "cancelled"]
 #: "maker" is the catalogue's price at the model's maker, which stands in behind a relay.
-PriceSource = Literal["reported", "typed", "catalogue", "maker", "plan", "unknown"]
+PriceSource = Literal["reported", "typed", "catalogue", "maker", "plan", "local", "unknown"]
 #: The values of a phrase that are Addi's or the config's. Any other text could quote a prompt or a reply.
 _STORABLE = {"provider", "origin", "url", "variable", "field", "value", "seconds", "tool", "name"}
 

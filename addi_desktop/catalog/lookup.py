@@ -15,7 +15,7 @@ from addi_desktop.catalog.types import Match, PublicModel, PublicProvider
 #: Hosts that a provider also answers at.
 _SAME_HOST = {"api.minimaxi.com": "api.minimax.cn", "api.minimax.chat": "api.minimax.cn"}
 #: Ollama's and LM Studio's. These run what they serve, on any host and under any name.
-_RUNTIME_PORTS = (11434, 1234)
+RUNTIME_PORTS = (11434, 1234)
 #: vLLM's and llama.cpp's. Public relays use them too, so they count only on a local host.
 _LOCAL_RUNTIME_PORTS = (8000, 8080)
 _LOCAL_NAME = re.compile(r"[^.]+|.*\.(localhost|local|lan|internal|home\.arpa|ts\.net)")
@@ -60,7 +60,7 @@ class Catalog:
         model = self.models_of(maker)[place[1].lower()]._replace(wire=None, address="")
         port = urlsplit(address).port
         may_run_there = model.open_weights or port in _LOCAL_RUNTIME_PORTS
-        if port in _RUNTIME_PORTS or (may_run_there and is_local(_host(address))):
+        if port in RUNTIME_PORTS or (may_run_there and is_local(_host(address))):
             # It may be running there, with whatever window it was loaded with, and at no cost.
             model = PublicModel(
                 model.id, model.name, vision=model.vision, tools=model.tools, thinking=model.thinking, chats=model.chats

@@ -98,6 +98,7 @@ class Rows(QFormLayout):
         super().__init__()
         self.fields = fields
         self.setContentsMargins(0, 0, 0, 0)
+        self.setHorizontalSpacing(8)
         self.setVerticalSpacing(10)
         self.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)

@@ -200,3 +200,21 @@ def test_a_cost_is_also_reported_over_other_protocols(service, upstream, ask, wi
 def test_a_sum_of_usage_has_a_cost_only_if_every_part_has():
     known = Usage(5, 1, cost=0.25)
     assert [(Usage() + known + other).cost for other in (known, Usage(5, 1))] == [0.5, None]
+
+
+@pytest.mark.parametrize(
+    ("name", "address", "model", "price", "shown"),
+    [
+        ("Mine", "http://localhost:11434/v1", "qwen3:8b", None, "$0.00"),
+        ("Mine", "http://192.168.1.20:1234/v1", "qwen3-8b", None, "$0.00"),
+        ("llama.cpp", "http://localhost:8080/v1", "qwen3-8b", None, "$0.00"),
+        ("Ollama", "http://localhost:11434/v1", "qwen3:8b", YUAN, "¥2.00"),
+        ("Ollama", "http://localhost:11434/v1", "gpt-oss:120b-cloud", None, "?"),
+        ("Ollama", "https://ollama.example.com/v1", "qwen3:8b", None, "?"),
+        ("Relay", "http://localhost:8080/v1", "qwen3-8b", None, "?"),
+    ],
+)
+def test_a_model_on_the_users_own_server_is_free_and_one_behind_a_relay_is_not(home, name, address, model, price, shown):
+    install_prices(home)
+    tariff = tariff_of(home, Provider(name=name, api_endpoint=address), Model(id=model, price=price))
+    assert cost_text(Totals.of_cost(tariff.cost(Usage(M, 0)))) == shown

@@ -2,6 +2,7 @@ import random
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 
@@ -154,3 +155,22 @@ def test_they_wait_for_a_config_that_cannot_be_read(journal, home):
     home.config.path.write_bytes(good)
     journal.flush()
     assert journal.today.usd == approx(1.218)
+
+
+@pytest.mark.parametrize("is_awaited", [False, True])
+def test_quitting_gives_up_the_conversion_unless_a_record_waits_for_it(journal, home, monkeypatch, caplog, is_awaited):
+    stored_by_0_1_0(journal, [record()])
+    monkeypatch.setattr("addi_desktop.activity.journal.CHECK_STEPS", 50)
+    convert, begun, closed = upgrade.convert, threading.Event(), threading.Event()
+    monkeypatch.setattr(upgrade, "convert", lambda *given: (begun.set(), closed.wait(20), convert(*given)))
+    (converting := threading.Thread(target=journal.flush)).start()
+    assert begun.wait(20)
+    if is_awaited:
+        journal.add(record())
+        closed.set()
+    journal.close()
+    closed.set()
+    converting.join()
+    assert (contents(journal)[0], journal.problem, caplog.text) == (1 + is_awaited, None, "")
+    (later := Journal(home)).flush()
+    assert later.today.requests == 1 + is_awaited

@@ -18,6 +18,7 @@ _PRICE_SOURCES = {
     "catalogue": Phrase("The cost is by the catalogue's price at this provider."),
     "maker": Phrase("The cost is by the maker's price, since the catalogue has none at this provider."),
     "plan": Phrase("A plan is not billed by the token."),
+    "local": Phrase("A model on your own server costs nothing."),
     "unknown": Phrase("No price is known. You can enter one in the model's form."),
 }
 

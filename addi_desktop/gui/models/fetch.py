@@ -82,7 +82,7 @@ def _facts(context: GuiContext, provider: Provider, model: Model) -> list[str]:
     limits, base = facts.limits, tariff.tiers[0]
     figures = ["?" if source == "assumed" else format_tokens(count) for count, source in (limits[::2], limits[1::2])]
     rates = (SIGNS[tariff.currency] + number_text(float(f"{rate * 1e6:.3g}")) for rate in (base.input, base.output))
-    price = {"unknown": "", "plan": tr("In the plan")}.get(tariff.source, " / ".join(rates))
+    price = {"unknown": "", "local": "", "plan": tr("In the plan")}.get(tariff.source, " / ".join(rates))
     return [*figures, " · ".join(abilities_of(facts)), price]
 
 
