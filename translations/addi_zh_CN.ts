@@ -1986,8 +1986,8 @@
       <translation>未找到 VS Code。请先启动一次，或用 --user-dir 指定其文件夹。</translation>
     </message>
     <message>
-      <source>No calls yet. Ask Copilot to use a tool, or run one here.</source>
-      <translation>还没有调用。可以让 Copilot 使用工具，或在这里运行一个。</translation>
+      <source>No calls yet. Ask an agent to use a tool, or run one here.</source>
+      <translation>还没有调用记录。可以让智能体使用工具，也可以在这里直接运行。</translation>
     </message>
     <message>
       <source>No chat matches.</source>
@@ -2470,8 +2470,8 @@
       <translation>提供商：{count} 个异常</translation>
     </message>
     <message>
-      <source>Put a GitHub composite action in ~/.addi, or in a workspace's .addi/public or .addi/private, and Copilot can call it.</source>
-      <translation>把 GitHub composite action 文件放到 ~/.addi，或工作区的 .addi/public、.addi/private 下，Copilot 就能调用。</translation>
+      <source>Put a GitHub composite action in ~/.addi, or in a workspace's .addi/public or .addi/private, and Chat and the connected clients can call it.</source>
+      <translation>把 GitHub composite action 放到 ~/.addi，或工作区的 .addi/public、.addi/private 下，聊天和已连接的客户端就能调用。</translation>
     </message>
     <message>
       <source>Quit</source>
@@ -4348,8 +4348,8 @@ Undo those changes before it answers again?</source>
       <translation>数据</translation>
     </message>
     <message>
-      <source>Your scripts as Copilot's tools</source>
-      <translation>把你的脚本变成 Copilot 的工具</translation>
+      <source>Your scripts as tools</source>
+      <translation>把你的脚本变成工具</translation>
     </message>
     <message>
       <source>Z.ai (international)</source>
@@ -5122,6 +5122,10 @@ If this provider has no model list, add models by hand.</source>
 {later}</source>
       <translation>{earlier}
 {later}</translation>
+    </message>
+    <message>
+      <source>{earlier} {later}</source>
+      <translation>{earlier}{later}</translation>
     </message>
     <message>
       <source>{evidence} A quarter of the window is used, to leave room for the prompt.</source>

@@ -109,11 +109,6 @@ class Database:
         """
         return [(Record._make(row[:-1]), row[-1]) for row in self._read(query, json.dumps(labels), *span)]
 
-    def failures(self, since: float = 0, limit: int = 5) -> list[Record]:
-        """The latest requests that failed, other than Verify's."""
-        failed = [number for number, label in self.labels().items() if label.is_failure]
-        return [record for record in self.records(failed, limit) if record.time >= since]
-
     def last_calls(self, since: float) -> dict[str, float]:
         """When each client's latest request began."""
         query = "SELECT client, max(last_used) FROM sums WHERE start > ? GROUP BY client"

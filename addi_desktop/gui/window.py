@@ -48,6 +48,7 @@ class Window(QWidget):
         self.sidebar = QListWidget()
         self.sidebar.setIconSize(QSize(16, 16))
         self.sidebar.setProperty("role", "navigation")
+        self.sidebar.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # After a click, typing is meant for the page.
         for number, name in enumerate(PAGES, 1):
             self.sidebar.addItem(QListWidgetItem(icon(name), ""))
             shortcut(self, "", partial(self.open, name), f"Ctrl+{number}")

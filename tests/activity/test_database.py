@@ -59,7 +59,7 @@ def test_verify_costs_money_but_neither_fails_nor_sets_the_pace(journal):
     journal.database.add([timed, *(probe._replace(client=VERIFY) for probe in probes)])
     totals = in_all(shares(journal))
     assert (totals.requests, totals.usd, totals.failed, totals.first_token, totals.speed) == (3, 2, 0, 1, 50)
-    assert journal.database.failures() == []
+    assert not any(label.is_failure for label in journal.database.labels().values())
 
 
 def test_csv_keeps_names_as_text_and_chinese_intact(journal):

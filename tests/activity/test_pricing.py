@@ -214,7 +214,9 @@ def test_a_sum_of_usage_has_a_cost_only_if_every_part_has():
         ("Relay", "http://localhost:8080/v1", "qwen3-8b", None, "?"),
     ],
 )
-def test_a_model_on_the_users_own_server_is_free_and_one_behind_a_relay_is_not(home, name, address, model, price, shown):
+def test_a_model_on_the_users_own_server_is_free_and_one_behind_a_relay_is_not(
+    home, name, address, model, price, shown
+):
     install_prices(home)
     tariff = tariff_of(home, Provider(name=name, api_endpoint=address), Model(id=model, price=price))
     assert cost_text(Totals.of_cost(tariff.cost(Usage(M, 0)))) == shown

@@ -92,4 +92,3 @@ def test_failures_that_are_alike_are_counted_together(journal):
     journal.database.add([*limited, *others, record(now, "lint", "error", is_tool=True)])
     listed = failures(journal.database, CONFIG, Span(now - 10, now + 1))
     assert [(one.code, one.time, times) for one, times in listed] == [("rate_limit", now - 1, 3), ("auth", now - 5, 1)]
-    assert [one.time for one in journal.database.failures(now - 2.5)] == [now - 1, now - 2]

@@ -124,3 +124,13 @@ def test_qts_file_dialogs_and_menus_are_in_chinese(user, window, service, pick):
         action.text().split("\t")[0] for action in dialog.findChild(QLineEdit).createStandardContextMenu().actions()
     ]
     assert len(texts) > 20 and [text for text in texts if re.search("[A-Za-z]{2}", text)] == []
+
+
+def test_what_is_typed_after_a_click_in_the_sidebar_goes_to_the_page(user, window):
+    chat, sidebar = window.open("chat"), window.sidebar
+    user.until(window.isActiveWindow)
+    for number in (5, 2):
+        middle = sidebar.visualItemRect(sidebar.item(number)).center()
+        user.qtbot.mouseClick(sidebar.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+    user.qtbot.keyClicks(window.focusWidget(), "add")
+    assert (window.page, chat.composer.toPlainText()) == (chat, "add")

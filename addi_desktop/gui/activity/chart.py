@@ -65,7 +65,7 @@ class Chart(QWidget):
         if not self.bars:
             return
         plot, line = self._plot(), self.fontMetrics().height()
-        step, gap = plot.width() / len(self.bars), line * 0.6
+        step, gap = plot.width() / len(self.bars), line
         height = (plot.height() + gap) / len(self.lanes) - gap
         with QPainter(self) as painter:
             painter.setPen(colour("muted"))

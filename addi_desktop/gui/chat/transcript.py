@@ -47,8 +47,11 @@ class Transcript(QScrollArea):
         self._sheets = column(self._sheet)
         self.setWidget(frame(self._sheets))
         self.show_chat(Chat())
-        self.verticalScrollBar().rangeChanged.connect(self._keep_place)
-        self.verticalScrollBar().valueChanged.connect(self._scrolled)
+        bar = self.verticalScrollBar()
+        bar.setEnabled(False)  # It keeps its room, so that text is not wrapped anew, but shows only when of use.
+        bar.rangeChanged.connect(lambda _least, most: bar.setEnabled(most > 0))
+        bar.rangeChanged.connect(self._keep_place)
+        bar.valueChanged.connect(self._scrolled)
 
     def show_chat(self, chat: Chat, at: int | None = None) -> None:
         """At its end, or with the entry of this index at the top."""

@@ -1,7 +1,6 @@
 """What the Models page shows while nothing is selected, once set-up is done: how things stand, and what to mend."""
 
 import asyncio
-import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -9,8 +8,9 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from addi_desktop.activity import search
 from addi_desktop.activity.records import Record
-from addi_desktop.activity.summary import cost_text
+from addi_desktop.activity.summary import cost_text, period_of
 from addi_desktop.config.types import Provider
 from addi_desktop.gui.context import GuiContext, Page
 from addi_desktop.gui.models.marks import Mark
@@ -92,7 +92,7 @@ class HomeOverview(Page):
 
     def refresh(self) -> None:
         today = self.service.journal.today
-        texts = f"{today.requests:,}", cost_text(today) or "–", f"{max(0, today.errors - today.passed_on):,}"
+        texts = f"{today.requests:,}", cost_text(today) or "–", f"{today.failed:,}"
         for figure, text in zip(self._figures, texts, strict=True):
             figure.setText(text)
         providers = [provider for provider in self.home.config.value.providers if provider.enabled]
@@ -121,13 +121,10 @@ class HomeOverview(Page):
             title = f"{provider.name} · {state if condition.state == 'partial' else condition.text}"
             yield _Entry("warning", title, advice, [remedy] if remedy else [])
 
-    def _latest_failures(self) -> list[tuple[Record, int]]:
-        """One for each model and cause, with how often it came."""
-        alike: dict[object, list[Record]] = {}
-        journal = self.service.journal
-        for record in () if journal.problem else journal.database.failures(time.time() - FAILURE_DAYS * 86_400, 100):
-            alike.setdefault((record.provider_id, record.model, record.code), []).append(record)
-        return [(records[0], len(records)) for records in alike.values()][:MOST_FAILURES]
+    def _latest_failures(self) -> list[search.Failure]:
+        if (journal := self.service.journal).problem:
+            return []
+        return search.failures(journal.database, self.home.config.value, period_of(FAILURE_DAYS))[:MOST_FAILURES]
 
     def _failure(self, record: Record, count: int) -> _Entry:
         times = tr("{count} times", count=count) if count > 1 else ""

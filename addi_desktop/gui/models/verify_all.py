@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QIcon
@@ -90,7 +90,7 @@ def _cost_text(count: int, total: Estimate) -> str:
         parts.append(tr("Those with a known price cost nothing extra."))
     if total.unpriced:
         parts.append(tr("Not counted, for lack of a price: {count:,}.", count=total.unpriced))
-    return " ".join(parts)
+    return reduce(lambda earlier, later: tr("{earlier} {later}", earlier=earlier, later=later), parts)
 
 
 class VerifyDialog(Dialog):

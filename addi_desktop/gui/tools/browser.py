@@ -115,7 +115,7 @@ class Browser(Page):
             self._prompts.addWidget(Banner(text, "info", review, refuse))
 
     def _open(self, shown: ToolRow | None) -> View:
-        shown = shown or ToolRow(_OVERVIEW, tr("Your scripts as Copilot's tools"))
+        shown = shown or ToolRow(_OVERVIEW, tr("Your scripts as tools"))
         is_tool = shown.file or shown.tool
         view = (
             ToolView(self.context, shown)

@@ -69,7 +69,7 @@ class GroupView(View):
         workspaces, folder = self.registry.workspaces, shown.workspace
         text = tr(
             "Put a GitHub composite action in ~/.addi, or in a workspace's .addi/public or .addi/private, "
-            "and Copilot can call it."
+            "and Chat and the connected clients can call it."
         )
         if shown.key == "":
             text = tr("Built-in tools serve the Chat page. Most are off for MCP, since VS Code has its own.")

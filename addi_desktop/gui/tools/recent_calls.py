@@ -17,7 +17,7 @@ class RecentCalls(QWidget):
     def __init__(self, registry: Registry) -> None:
         super().__init__()
         self._registry, self._calls = registry, list[FinishedCall]()
-        self._empty = label(tr("No calls yet. Ask Copilot to use a tool, or run one here."), "muted")
+        self._empty = label(tr("No calls yet. Ask an agent to use a tool, or run one here."), "muted")
         self.table, self.detail = QTreeWidget(), output_box(tr("Call"))
         self.table.setRootIsDecorated(False)
         self.table.setAccessibleName(tr("Recent calls"))

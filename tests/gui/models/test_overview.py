@@ -1,5 +1,8 @@
+import time
+
 import pytest
 
+from addi_desktop.activity.records import Record
 from tests.gui.models.test_page import open_form
 from tests.support.client import add_provider, request
 from tests.support.upstream import error, says
@@ -70,3 +73,12 @@ def test_a_client_that_cannot_be_updated_leads_to_its_page(user, window, page, s
     service.home.set_settings(default_input_tokens=5000)
     user.click("Open Clients")
     assert type(window.page).__name__ == "ClientsPage"
+
+
+def test_a_burst_of_one_failure_is_counted_in_full_and_hides_no_other(user, page, service):
+    provider, now = service.home.config.value.providers[0], time.time()
+    failed = Record(now - 2, "Codex", "a", "error", provider_id=provider.id, provider="Old name", code="unknown_model")
+    for record in (failed, *(failed._replace(time=now - n / 1000, model="b") for n in range(150))):
+        service.journal.add(record)
+    user.sees("b · unknown model\n<b>Acme</b> · just now · 150 times")
+    assert "a · unknown model" in user.text()

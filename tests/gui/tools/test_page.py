@@ -34,7 +34,7 @@ def test_the_registry_is_not_loaded_on_the_windows_thread(user, window, monkeypa
     threads = []
     monkeypatch.setattr(builtin, "builtins", lambda: threads.append(threading.current_thread()) or [])
     window.open("tools")
-    user.sees("Your scripts as Copilot's tools")
+    user.sees("Your scripts as tools")
     assert len(threads) == 1 and threads != [threading.main_thread()]
 
 
