@@ -168,7 +168,8 @@ class Store(Generic[D]):
     def _load(self) -> None:
         try:
             data = self._read()
-            self.value, self._data = (self._blank(), b"") if data is None else (self._parse(data), data)
+            if not data or data != self._data:
+                self.value, self._data = (self._blank(), b"") if data is None else (self._parse(data), data)
         except AddiError as error:
             self.problem = error
             with suppress(AddiError):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,6 +19,9 @@ from addi_desktop.system.garbage import OneThreadCollector
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+#: Each time that Qt calls into Python while another thread computes, the window waits this long for the GIL. One
+#: repaint does so dozens of times, and Python's own figure is 5 ms.
+SWITCH_SECONDS = 0.0002
 
 
 class GuiContext(QObject):
@@ -37,6 +41,7 @@ class GuiContext(QObject):
 
     def __init__(self, service: Service) -> None:
         super().__init__()
+        sys.setswitchinterval(SWITCH_SECONDS)
         self.service, self.home = service, service.home
         #: Known shortly after the start: looking for a keyring is slow.
         self.has_keyring = True
@@ -153,7 +158,7 @@ class GuiContext(QObject):
 
     def _collect(self) -> None:
         """Each second while there is garbage, and rarely once the app is idle."""
-        self._collector.start(1000 if self._garbage.collect() else 60_000)
+        self._collector.start(round(self._garbage.collect() * 1000))
 
     async def _look_for_keyring(self) -> None:
         self.has_keyring = await asyncio.to_thread(self.home.vault.keyring.exists)

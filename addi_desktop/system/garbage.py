@@ -4,11 +4,14 @@ import asyncio
 import ctypes
 import gc
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 #: It looks this long after the last request, and acts if the process has grown by this many bytes.
 QUIET_SECONDS, GROWTH = 5.0, 8 * 1024 * 1024
+#: Other threads count as busy if they use this much CPU between two looks. A collection waits for so many looks.
+LOOK_SECONDS, BUSY_SECONDS, MOST_LOOKS = 0.05, 0.01, 600
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
@@ -43,13 +46,22 @@ class OneThreadCollector:
 
     def __init__(self) -> None:
         gc.disable()
+        self._looks, self._used_by_others = 0, 0.0
 
-    def collect(self) -> bool:
-        """Collects the generations that Python would have by now. Tells whether any was due."""
+    def collect(self) -> float:
+        """Collects the generations that Python would have by now. Returns the seconds until the next call.
+
+        It waits for other threads to rest: a save holds several copies of the config, which take long to walk.
+        """
         due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        before, self._used_by_others = self._used_by_others, time.process_time() - time.thread_time()
+        if due[0] and self._used_by_others - before > BUSY_SECONDS and self._looks < MOST_LOOKS:
+            self._looks += 1
+            return LOOK_SECONDS
+        self._looks = 0
         if due[0]:
             gc.collect(2 if due[2] else int(due[1]))
-        return due[0]
+        return 1 if due[0] else 60
 
     def close(self) -> None:
         gc.enable()

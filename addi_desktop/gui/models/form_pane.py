@@ -3,7 +3,7 @@
 import asyncio
 from importlib import import_module
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget
 
@@ -19,7 +19,6 @@ from addi_desktop.i18n import tr
 
 async def _warm_up() -> None:
     """The model's form is slow to import, so that is done after the window is up and before the first click."""
-    await asyncio.sleep(0.5)
     await asyncio.to_thread(import_module, f"{__package__}.model_form")
 
 
@@ -38,7 +37,7 @@ class FormPane(QStackedWidget):
         #: Those that the form for several models has as buttons.
         self.bulk_commands: list[QAction] = []
         self.form: Form | None = None
-        context.spawn(self, _warm_up())
+        QTimer.singleShot(500, self, lambda: context.spawn(self, _warm_up()))
 
     @property
     def is_dirty(self) -> bool:
