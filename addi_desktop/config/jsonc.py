@@ -13,7 +13,8 @@ from typing import Any
 MAX_DEPTH = 100
 #: Down to this depth a container is first tried as plain JSON, which is read a hundred times faster.
 _PLAIN_DEPTH = 3
-_PLAIN = json.JSONDecoder()
+#: Other threads get their turns in the hook. Without one, a long text is read in a single call that holds the GIL.
+_PLAIN = json.JSONDecoder(object_hook=lambda found: found)
 _SPACE = re.compile(r"(?:[\s\ufeff]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|[\w.+-]++')
 

@@ -72,7 +72,7 @@ def damage(path: Path, spare: Path) -> Iterator[None]:
 
 def parse_document(kind: type[D], data: bytes, path: Path, spare: Path) -> D:
     with damage(path, spare):
-        raw = json.loads(data)
+        raw = json.loads(data, object_hook=lambda found: found)  # In the hook, other threads get their turns.
         version = raw.get("version") if isinstance(raw, dict) else None
         if isinstance(version, int) and version > kind.model_fields["version"].default:
             phrase = Phrase("{path} was written by a newer Addi and is left as it is. Update Addi.", path=path)

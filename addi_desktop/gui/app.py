@@ -12,7 +12,7 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.icons import logo
 from addi_desktop.gui.input_method import reaching_fcitx
 from addi_desktop.gui.tray import Tray
-from addi_desktop.gui.window import Window
+from addi_desktop.gui.window import Window, import_pages
 from addi_desktop.service import Service
 from addi_desktop.system import logs
 from addi_desktop.system.signals import on_ending, wakeup_sockets
@@ -31,6 +31,8 @@ class _Door(QObject):
 
 async def _opened(start: Future[None]) -> None:
     await asyncio.wrap_future(start)
+    await asyncio.sleep(1)  # Clients that have waited for the port come first.
+    await asyncio.to_thread(import_pages)
 
 
 def run(service: Service) -> int:

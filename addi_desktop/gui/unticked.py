@@ -21,11 +21,11 @@ class Suggestion:
 
     @property
     def boxes(self) -> list[Unticked]:
-        """This is asked after every request, so it is worked out only after a change."""
+        """This is asked after every request, so it is worked out only after a change. The id spares a comparison."""
         config = self._home.config
         if config.problem or not config.value.providers:
             return []
-        if (source := (config.value, self._home.catalog.value)) != self._source:
+        if (source := (id(value := config.value), value, self._home.catalog.value)) != self._source:
             self._source, self._boxes = source, unticked(self._home)
         return self._boxes
 

@@ -19,7 +19,7 @@ from addi_desktop.gui.status import StatusBar, pause_text
 from addi_desktop.gui.widgets import button, column, fit_to_screen, frame, row, shortcut, tooltip
 from addi_desktop.i18n import Phrase, tr
 
-#: By name, which is also the icon's: the title, and the module and class. A page is imported when first shown.
+#: By name, which is also the icon's: the title, and the module and class. A page is imported when first needed.
 PAGES = {
     "models": (Phrase("Models"), "models.page", "ModelsPage"),
     "tools": (Phrase("Tools"), "tools.page", "ToolsPage"),
@@ -36,6 +36,12 @@ def _page_class(name: str) -> type[Page]:
     _, module, kind = PAGES[name]
     found: type[Page] = getattr(import_module(f"{__package__}.{module}"), kind)
     return found
+
+
+def import_pages() -> None:
+    """Ahead of the first click, for which that is too slow. This blocks."""
+    for module in ("models.model_form", "models.fetch", *(module for _, module, _ in PAGES.values())):
+        import_module(f"{__package__}.{module}")
 
 
 class Window(QWidget):

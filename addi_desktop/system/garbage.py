@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 #: It looks this long after the last request, and acts if the process has grown by this many bytes.
 QUIET_SECONDS, GROWTH = 5.0, 8 * 1024 * 1024
-#: Other threads count as busy if they use this much CPU between two looks. A collection waits for so many looks.
+#: The process counts as busy if it uses this much CPU between two looks. A collection waits for so many looks.
 LOOK_SECONDS, BUSY_SECONDS, MOST_LOOKS = 0.05, 0.01, 600
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
@@ -46,16 +46,16 @@ class OneThreadCollector:
 
     def __init__(self) -> None:
         gc.disable()
-        self._looks, self._used_by_others = 0, 0.0
+        self._looks, self._used = 0, 0.0
 
     def collect(self) -> float:
         """Collects the generations that Python would have by now. Returns the seconds until the next call.
 
-        It waits for other threads to rest: a save holds several copies of the config, which take long to walk.
+        It waits for the process to rest: a save holds several copies of the config, which take long to walk.
         """
         due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        before, self._used_by_others = self._used_by_others, time.process_time() - time.thread_time()
-        if due[0] and self._used_by_others - before > BUSY_SECONDS and self._looks < MOST_LOOKS:
+        before, self._used = self._used, time.process_time()
+        if due[0] and self._used - before > BUSY_SECONDS and self._looks < MOST_LOOKS:
             self._looks += 1
             return LOOK_SECONDS
         self._looks = 0

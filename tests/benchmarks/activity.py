@@ -21,7 +21,7 @@ from addi_desktop.activity.database import Database
 from addi_desktop.config.types import Model, Price
 from addi_desktop.gui.activity.requests import Requests
 from addi_desktop.gui.context import GuiContext
-from addi_desktop.gui.window import Window
+from addi_desktop.gui.window import Window, import_pages
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider, request
@@ -75,6 +75,7 @@ async def timed(title, window, act):
 async def use_the_page(service, window):
     await asyncio.to_thread(service.start, 0)
     await until(lambda: service.journal.revision)
+    await asyncio.to_thread(import_pages)
     await asyncio.sleep(1)
     await timed("open the page", window, lambda: window.open("activity"))
     page = window.page

@@ -17,7 +17,7 @@ from addi_desktop.agent.chat import ChatEntry, Header
 from addi_desktop.agent.search import FoundChat
 from addi_desktop.gui.chat.picker import ModelPicker
 from addi_desktop.gui.context import GuiContext
-from addi_desktop.gui.window import Window
+from addi_desktop.gui.window import Window, import_pages
 from addi_desktop.llm.events import ToolCall
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
@@ -102,6 +102,7 @@ async def chat(service, upstream):
     window.resize(1024, 640)
     window.open("settings")
     await context.call(asyncio.to_thread(lambda: (service.agent.pipeline(), service.agent.registry())))
+    await asyncio.to_thread(import_pages)
     await asyncio.sleep(1)
     await measure("open the page", lambda: window.open("chat"), lambda: window.page.chats.list.lines)
     page, text = window.page, REPLY * 20

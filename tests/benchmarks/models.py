@@ -13,7 +13,7 @@ import qasync
 from PySide6.QtWidgets import QApplication, QDialog
 
 from addi_desktop.gui.context import GuiContext
-from addi_desktop.gui.window import Window
+from addi_desktop.gui.window import Window, import_pages
 from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.client import add_provider
@@ -50,6 +50,7 @@ def actions(window):
     yield "select one", lambda: page.reveal(tree.shown[5])
     yield "move it", commands.move_down.trigger
     yield "its fallback menu", lambda: page.pane.form.fallbacks.menu.aboutToShow.emit()
+    yield "a provider in it", lambda: page.pane.form.fallbacks.menu.actions()[-1].menu().aboutToShow.emit()
     yield "select a provider", lambda: page.reveal(tree.shown[0])
     yield "move it down", commands.move_down.trigger
     yield "fetch its list", commands.fetch_models.trigger
@@ -81,6 +82,7 @@ async def measure(service, rounds):
     window, pauses = Window(context := GuiContext(service)), {}
     context.failed.connect(lambda text: print("FAILED:", text))
     window.open("settings")
+    await asyncio.to_thread(import_pages)
     await asyncio.sleep(1.5)
     pauses["open the page"] = [await longest_pause(lambda: window.open("models"))]
     for _ in range(rounds):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import groupby
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence
@@ -94,13 +95,17 @@ class FallbackList(QWidget):
             for provider, model in same:
                 self._add_choice(self.menu, _title(provider, model), provider, model)
             self.menu.addSeparator()
-        menus: dict[str, QMenu] = {}
-        for provider, model in free.values():
-            if provider.id not in menus:
-                menus[provider.id] = self.menu.addMenu(provider.name.replace("&", "&&"))
-            self._add_choice(menus[provider.id], model.public_id, provider, model)
+        for _, group in groupby(free.values(), lambda pair: pair[0].id):
+            pairs = list(group)
+            menu = self.menu.addMenu(pairs[0][0].name.replace("&", "&&"))
+            menu.aboutToShow.connect(partial(self._fill, menu, pairs))
         if not free:
             self.menu.addAction(tr("Add another model first")).setEnabled(False)
+
+    def _fill(self, menu: QMenu, pairs: list[tuple[Provider, Model]]) -> None:
+        """Only when it opens: thousands of entries are slow to make and to delete."""
+        for provider, model in pairs if menu.isEmpty() else ():
+            self._add_choice(menu, model.public_id, provider, model)
 
     def _add_choice(self, menu: QMenu, text: str, provider: Provider, model: Model) -> None:
         entry = model.public_id, link_to(provider.id, model.sid)

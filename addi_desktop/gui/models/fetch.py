@@ -16,7 +16,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import Dialog, shown
 from addi_desktop.gui.models.deployments import DeploymentsDialog
-from addi_desktop.gui.models.rows import SLICE, abilities_of
+from addi_desktop.gui.models.rows import SLICE, TURN_SECONDS, abilities_of
 from addi_desktop.gui.theme import colour
 from addi_desktop.gui.widgets import button, frame, label, restyle, row, search_box, tooltip
 from addi_desktop.i18n import tr
@@ -161,7 +161,7 @@ class FetchDialog(Dialog):
         items: list[_OfferedItem] = []
         while some := offer.models[len(items) : len(items) + SLICE]:
             items += [_OfferedItem(self._context, offer.provider, offered) for offered in some]
-            await asyncio.sleep(0)
+            await asyncio.sleep(TURN_SECONDS)
         self._items = items
         if not self._items:
             self._say(tr("The provider lists no models. Add them by hand."))

@@ -1,9 +1,8 @@
 """The right side of the Models page: one form at a time, which is never left with unsaved text unasked."""
 
 import asyncio
-from importlib import import_module
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget
 
@@ -13,13 +12,9 @@ from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.models.form import Form
 from addi_desktop.gui.models.history import UndoHistory
 from addi_desktop.gui.models.provider_form import ProviderForm
+from addi_desktop.gui.models.rows import TURN_SECONDS
 from addi_desktop.gui.models.tree import ModelTree
 from addi_desktop.i18n import tr
-
-
-async def _warm_up() -> None:
-    """The model's form is slow to import, so that is done after the window is up and before the first click."""
-    await asyncio.to_thread(import_module, f"{__package__}.model_form")
 
 
 class FormPane(QStackedWidget):
@@ -37,7 +32,6 @@ class FormPane(QStackedWidget):
         #: Those that the form for several models has as buttons.
         self.bulk_commands: list[QAction] = []
         self.form: Form | None = None
-        QTimer.singleShot(500, self, lambda: context.spawn(self, _warm_up()))
 
     @property
     def is_dirty(self) -> bool:
@@ -114,7 +108,7 @@ class FormPane(QStackedWidget):
         """The window gets a turn between building a form and showing it. What the user does in that turn wins."""
         before = self.form, self._tree.selected
         form = self._model_form(*ref) if ref[1] else ProviderForm(self, self._context, ref[0])
-        await asyncio.sleep(0)
+        await asyncio.sleep(TURN_SECONDS)
         is_wanted = before == (self.form, self._tree.selected) and not self.is_dirty
         self._show(form) if is_wanted else form.deleteLater()
         return is_wanted

@@ -10,7 +10,6 @@ from addi_desktop.config.parsing import clean_key
 from addi_desktop.config.types import Provider, required
 from addi_desktop.gui.context import Page
 from addi_desktop.gui.dialogs import ask_secret
-from addi_desktop.gui.models.fetch import fetch_models
 from addi_desktop.gui.models.form_pane import FormPane
 from addi_desktop.gui.models.history import UndoHistory
 from addi_desktop.gui.models.picker import pick
@@ -37,6 +36,8 @@ class Operations:
 
     async def fetch(self, provider_id: str) -> None:
         provider = self._home.config.value.provider(provider_id)
+        from addi_desktop.gui.models.fetch import fetch_models
+
         added = provider and await fetch_models(self._page, self._page.context, provider)
         if added and not (self._page.service.has_clients or self._pane.is_dirty):
             await self._pane.edit(None)  # The guide shows the step that is left.

@@ -123,6 +123,7 @@ class ModelTree(QTreeWidget):
     def refresh(self) -> None:
         config, state = self._home.config.value, self._home.state.value
         source = (
+            id(config),  # Spares comparing every model.
             config,
             self._home.catalog.value if config.providers else None,
             state.lessons,
@@ -185,10 +186,17 @@ class ModelTree(QTreeWidget):
                 items[ref].setExpanded(ref not in closed)
         self._order = order
         self._items = {ref: items[ref] for provider, models in order.items() for ref in (provider, *models)}
+        self._let_go([item for ref, item in items.items() if ref not in self._items])
         self._filter()
         self._mark(marked, focused)
         self.doItemsLayout()
         self.verticalScrollBar().setValue(position)
+
+    def _let_go(self, items: list[_ModelItem]) -> None:
+        """Freeing them takes its time too."""
+        del items[-SLICE:]
+        if items:
+            QTimer.singleShot(0, self, lambda: self._let_go(items))
 
     def _filter(self, opens: bool = False) -> None:
         items, is_open = self._items, self._sieve == Sieve()

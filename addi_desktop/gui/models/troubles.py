@@ -35,8 +35,8 @@ class Troubles(QWidget):
             ids = {"", *(model.id for model in provider.models if model.sid == ref[1])}
             rests = [rest for rest in rests if rest.model in ids]
         lines = [line for rest in rests for line in _in_full(rest)]
-        if (provider, lines) != self._shown:
-            self._shown = provider, lines
+        if (shown := (lines, provider) if lines else ()) != self._shown:
+            self._shown = shown
             clear(self._layout)
             self.setVisible(bool(lines))
             if provider and lines:

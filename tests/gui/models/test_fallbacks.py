@@ -31,7 +31,10 @@ def test_add_reorder_and_remove_by_keyboard(user, page, home):
     fallbacks = open_form(user, page, "Main").fallbacks
     assert list(offers(fallbacks)) == ["The same model elsewhere", "maker/M · B", "B"] and fallbacks.raw == []
     offers(fallbacks)["maker/M · B"].trigger()
-    (other,) = offers(fallbacks)["B"].menu().actions()
+    menu = offers(fallbacks)["B"].menu()
+    for _ in range(2):
+        menu.aboutToShow.emit()
+    (other,) = menu.actions()
     other.trigger()
     user.press(fallbacks.list, "Alt+Up")
     user.click("Save")
