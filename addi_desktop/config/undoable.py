@@ -43,7 +43,8 @@ class _Edited(NamedTuple):
 def models_in(config: Config, refs: Collection[Ref]) -> Iterator[tuple[Provider, Model]]:
     """Those that are still there, in their stored order."""
     wanted = set(refs)
-    return ((provider, model) for provider, model in config.all_models() if (provider.id, model.sid) in wanted)
+    pairs = config.all_models() if wanted else ()
+    return ((provider, model) for provider, model in pairs if (provider.id, model.sid) in wanted)
 
 
 def change(home: Home, refs: Collection[Ref], edit: Callable[[Config, Provider, Model], Model]) -> Done:

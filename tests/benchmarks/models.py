@@ -91,7 +91,7 @@ async def measure(service, rounds):
         assert len(window.page.tree.shown) == PROVIDERS * (EACH + 1)
     for name, runs in pauses.items():
         clock, cpu = map(median, zip(*runs, strict=True))
-        print(f"{name}: {clock:.0f} ms, of which CPU {cpu:.0f}")
+        print(f"{name}: {clock:.0f} ms, of which CPU {cpu:.0f}; at worst {max(runs)[0]:.0f}")
     context.close()
 
 

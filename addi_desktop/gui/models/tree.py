@@ -93,8 +93,9 @@ class ModelTree(QTreeWidget):
 
     def count_of(self, trait: str = "") -> int:
         """Of all models, shown or not."""
-        rows = (self._items[ref].row for models in self._order.values() for ref in models)
-        return sum(not trait or trait in row.traits for row in rows)
+        if not trait:
+            return sum(map(len, self._order.values()))
+        return sum(trait in self._items[ref].row.traits for models in self._order.values() for ref in models)
 
     def select(self, *refs: Ref) -> None:
         """Without a signal."""

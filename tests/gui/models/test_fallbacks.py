@@ -1,7 +1,7 @@
 import pytest
 
 from addi_desktop.config.types import Model
-from tests.gui.models.test_page import open_form, select
+from tests.gui.models.test_page import open_form
 from tests.support.catalog import know
 from tests.support.client import add_provider
 from tests.support.links import change, meant, ref_of
@@ -64,7 +64,7 @@ def test_an_unsaved_choice_does_not_pass_to_a_model_that_took_its_id(user, page,
 
 
 def test_a_provider_is_switched_off_in_the_tree_and_on_in_its_form(user, page, home):
-    select(user, page, "A")
+    open_form(user, page, "A")
     user.press(page.tree, "Ctrl+Shift+O")
     user.until(lambda: next(page.tree.shown_rows()).detail == "switched off")
     user.until(lambda: not page.pane.form.enabled.raw)
