@@ -19,10 +19,13 @@ from tests.stress.load_client import Client, Job, jobs
 from tests.support.client import ROOT
 from tests.support.sockets import free_port
 from tests.support.streams import STREAMS
+from tests.support.systems import IS_WINE
 
 CLIENTS = 100
 #: What may stay: the notes on the latest 500 requests, caches, and what the allocator keeps for next time.
 SPARE = {"tasks": 0, "sockets": 0, "objects": 10_000, "megabytes": 20}
+if IS_WINE:  # Its heap gives back nothing that lies between blocks in use.
+    del SPARE["megabytes"]
 
 
 @asynccontextmanager

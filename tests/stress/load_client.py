@@ -11,10 +11,11 @@ from tests.stress.load_provider import BROKEN, SOUND, UNREADABLE, words
 from tests.support import sockets
 from tests.support.client import EDITOR, request
 from tests.support.streams import STREAMS
+from tests.support.systems import SLOWDOWN
 
 HABITS = {"reads": 70, "reads slowly": 10, "hangs up": 17, "hangs up while sending": 3}
 #: A request that takes longer than this has hung.
-SECONDS = 60
+SECONDS = 60 * SLOWDOWN
 _TOOLS = [{"type": "function", "function": {"name": "read"}}]
 
 

@@ -41,7 +41,7 @@ def test_a_message_takes_what_the_chip_showed_also_when_it_is_regenerated(user, 
     answered(user, page, "B")
     assert b"marmalade" in upstream.requests[-1].raw and b"hunter2" not in upstream.requests[-1].raw
     chats = page.service.agent.chats
-    assert chats.load(*chats.headers()).entries[0].focus.place.text == "marmalade\n"
+    assert chats.load(*chats.headers()).entries[0].focus.place.text.splitlines() == ["marmalade"]
 
 
 def test_a_removed_chip_stays_away_from_the_message_and_the_tool(user, page, editor, upstream, tmp_path):

@@ -1,13 +1,13 @@
 import asyncio
-import sys
 
 import psutil
 import pytest
 
 from addi_desktop.tools.builtin.terminal import shell
 from tests.support.client import eventually
+from tests.support.systems import needs
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX commands")
+pytestmark = needs("bash")
 SLEEPER = "sleep 60 & echo $! > pid; echo up; wait"
 
 
