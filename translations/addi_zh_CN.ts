@@ -1502,10 +1502,6 @@
       <translation>已安装</translation>
     </message>
     <message>
-      <source>It answers when they fail, after the fallbacks that they have, and gets their prompts.</source>
-      <translation>所选模型及其现有的备用模型都失败时，改用此模型，提示词也会发给它。</translation>
-    </message>
-    <message>
       <source>It can change the whole system.</source>
       <translation>可能改动整个系统。</translation>
     </message>
@@ -2744,6 +2740,10 @@
     <message>
       <source>Save as VSIX…</source>
       <translation>另存为 VSIX…</translation>
+    </message>
+    <message>
+      <source>Save the changes to the selected models?</source>
+      <translation>要保存对所选模型的更改吗？</translation>
     </message>
     <message>
       <source>Save the changes to {name}?</source>
@@ -4262,6 +4262,10 @@ Undo those changes before it answers again?</source>
     <message>
       <source>What your models can do</source>
       <translation>模型能力</translation>
+    </message>
+    <message>
+      <source>When a selected model and its present fallbacks fail, the prompt goes to the model that you pick here.</source>
+      <translation>所选模型及其现有的备用模型都失败时，提示词会发给你在这里选择的模型。</translation>
     </message>
     <message>
       <source>Where Addi stepped in</source>

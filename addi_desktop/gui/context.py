@@ -133,6 +133,7 @@ class GuiContext(QObject):
         self.failed.emit(scrub(str(error)))
 
     def close(self) -> None:
+        self.blockSignals(True)  # News that is still on its way would start work that the loop never runs.
         self.service.keyring_calls.stop_waiting()  # The window's loop waits for its threads when it closes.
         self.service.listeners.remove(self.poke)
         self.service.health.billing_listeners.remove(self._ran_out)

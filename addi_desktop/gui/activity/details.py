@@ -77,7 +77,7 @@ class RecordDetails(QScrollArea):
             tr("Cached"): record.cached and f"{record.cached:,}",
             tr("Output"): record.output and f"{record.output:,}",
             tr("First token"): duration(record.first_token),
-            tr("Tokens/s"): record.speed and f"{record.speed:.0f}",
+            tr("Speed"): record.speed and tr("{speed} tokens/s", speed=f"{record.speed:.0f}"),
         }
         figures = [" · ".join(f"{name} {value}" for name, value in measured.items() if value)]
         figures += [str(_PRICE_SOURCES[source]) for source in record.priced_by.split()]

@@ -96,6 +96,10 @@ class BulkForm(Form):
         self.arrange(self._providers, buttons, 4, main, Fold(tr("Advanced"), more), hint)
         self.setFocusProxy(self.fields[0].widget)
 
+    @property
+    def question(self) -> str:
+        return tr("Save the changes to the selected models?")
+
     def stored(self) -> InCommon | None:
         return self._found if self._found.models else None
 

@@ -74,6 +74,11 @@ class Form(QWidget):
         raise NotImplementedError
 
     @property
+    def question(self) -> str:
+        """Asked before it is left with unsaved changes."""
+        return tr("Save the changes to {name}?", name=self.title.text())
+
+    @property
     def is_dirty(self) -> bool:
         return [field.raw for field in self.fields] != self._clean
 

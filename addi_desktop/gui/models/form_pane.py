@@ -46,9 +46,7 @@ class FormPane(QStackedWidget):
     async def may_leave(self) -> bool:
         if not (self.form and self.form.is_dirty):
             return True
-        answer = await ask(
-            self, tr("Save the changes to {name}?", name=self.form.title.text()), tr("Save"), tr("Discard")
-        )
+        answer = await ask(self, self.form.question, tr("Save"), tr("Discard"))
         if answer == 2:
             self.form.load()
         return await self.form.save(quietly=True) if answer == 1 else bool(answer)

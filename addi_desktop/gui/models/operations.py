@@ -80,7 +80,9 @@ class Operations:
         if not await self._pane.may_leave():
             return
         options = await asyncio.to_thread(_fallbacks_for, self._home, refs)
-        text = tr("It answers when they fail, after the fallbacks that they have, and gets their prompts.")
+        text = tr(
+            "When a selected model and its present fallbacks fail, the prompt goes to the model that you pick here."
+        )
         if chosen := await pick(self._page, tr("Add fallback"), text, tr("Add"), options):
             work = partial(undoable.add_fallback, self._home, refs, chosen)
             if not (await self._history.run(work, lambda what: tr("Added a fallback to {what}.", what=what))).refs:

@@ -5,6 +5,8 @@ import time
 
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
+from addi_desktop.activity.summary import duration
+from addi_desktop.activity.wording import OUTCOMES
 from addi_desktop.gui.theme import colour
 from addi_desktop.gui.tools.run_panel import output_box
 from addi_desktop.gui.widgets import column, label
@@ -42,8 +44,8 @@ class RecentCalls(QWidget):
         self._calls = calls
         origins = {"manual": tr("This page"), "mcp": "MCP"}
         for call in calls:
-            done = tr("Done in {seconds:.1f} s.", seconds=call.seconds)
-            outcome = tr("Stopped.") if call.cancelled else tr("Failed.") if call.result.is_error else done
+            outcome = str(OUTCOMES["cancelled" if call.cancelled else "error" if call.result.is_error else "ok"])
+            outcome += f" · {duration(call.seconds)}"
             moment = time.strftime("%H:%M:%S", time.localtime(call.started))
             item = QTreeWidgetItem(self.table, [moment, call.tool, origins.get(call.mode) or tr("Chat"), outcome])
             item.setForeground(3, colour("error" if call.result.is_error and not call.cancelled else "muted"))

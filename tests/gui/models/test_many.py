@@ -94,7 +94,7 @@ def test_failing_models_stay_so_while_they_get_a_fallback(user, page, home, clie
     shows(user, page, "One a b")
     user.press(page.tree, "Ctrl+A")
     user.click("Add fallback…")
-    user.sees("gets their prompts")
+    user.sees("the prompt goes to the model that you pick")
     user.type("Search", "two Y")
     user.click("Add")
     user.sees("Added a fallback to 2 models.")
@@ -241,3 +241,13 @@ def test_shortcuts_work_from_the_sidebar_but_not_from_another_page(user, window,
     user.press(window.sidebar, "Ctrl+Shift+N")
     QApplication.processEvents()
     assert not page.pane.form
+
+
+def test_quitting_offers_to_save_what_was_typed_for_several(user, window, page, home):
+    select_range(user, page, "a", "b")
+    user.type("Output limit", "700")
+    with user.qtbot.waitSignal(window.context.ended):
+        window.leave()
+        user.sees("Save the changes to the selected models?")
+        user.click("Save")
+    assert [model.max_output_tokens for model in home.config.value.providers[0].models] == [700, 700, 900]
