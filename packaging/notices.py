@@ -26,7 +26,8 @@ def metadata_of(name: str) -> list[tuple[str, str]]:
 
 def licence_files(work: Path) -> list[tuple[str, str, str]]:
     """PyInstaller's entries for the folder `licenses`. A library without a licence text stops the build."""
-    python = (Path(folder, "LICENSE.txt") for folder in (sysconfig.get_path("stdlib"), sys.base_prefix))
+    folders = (sysconfig.get_path("stdlib"), sys.base_prefix)
+    python = (Path(folder, name) for folder in folders for name in ("LICENSE.txt", "LICENSE_PYTHON.txt"))
     files = {"python/LICENSE.txt": next(filter(Path.exists, python))} | {f"qt/{p.name}": p for p in TEXTS.iterdir()}
     files["models.dev/LICENSE"] = SHIPPED.with_name("LICENSE")
     files["codicons/LICENSE"] = ASSETS / "resources/codicons/LICENSE"

@@ -41,7 +41,7 @@ def check(passed, claim, evidence=""):
 
 
 def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60, **options)
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **options)
     if done.returncode:
         sys.exit(f"FAILED: {command}\n{done.stderr}")
     return done.stdout.strip()
@@ -87,10 +87,10 @@ class Addi:
             "LD_LIBRARY_PATH": str(folder / "own-libraries"),
             "OPENAI_API_KEY": "sk-from-the-environment",
         }
-        self.session = {}
+        self.program, self.session, self.kept = "addi", {}, ("LD_LIBRARY_PATH", "PATH")
 
     def __call__(self, *arguments):
-        return run("addi", *arguments, env=self.env)
+        return run(self.program, *arguments, env=self.env)
 
     def post(self, route, body):
         url = json.loads(self("status", "--json"))["url"]
@@ -110,10 +110,15 @@ def inspect(root):
     program, icon = (re.search(f"(?m)^{key}=(.*)", entry)[1] for key in ("Exec", "Icon"))
     icons = list(root.glob(f"usr/share/icons/hicolor/*/apps/{icon}.*"))
     check((root / "usr/bin" / program).is_file() and icons, "the desktop entry's program and icon are there")
+    check((root / "usr/share/doc/addi-desktop/licenses/qt").is_dir(), "its documentation links to the licences")
+    inspect_bundle(root / "usr/lib/addi-desktop")
+
+
+def inspect_bundle(root):
     found = [path.name for path in root.rglob("*") if GPL_ONLY.search(path.name)]
     check(not found, "no GPL-only library is inside", found)
     texts = ("qt/LGPL-3.0.txt", "qt/ICU.txt", "python/LICENSE.txt", "models.dev/LICENSE", "codicons", "openai")
-    check(all((root / "usr/share/doc/addi-desktop/licenses" / text).exists() for text in texts), "licences are inside")
+    check(all((root / "_internal/licenses" / text).exists() for text in texts), "licences are inside")
     check(any(root.rglob("resources/catalog/models.jsonl")), "the catalogue is inside")
     check(any(root.rglob("resources/companion/extension.js")), "the companion extension is inside")
 
@@ -139,8 +144,8 @@ def open_pages(language):
 
 def check_environment(addi, text, how):
     seen = dict(line.split("=", 1) for line in text.splitlines() if "=" in line)
-    stray = [name for name, value in seen.items() if re.search("_PYI|_ORIG|API_KEY|/_internal", f"{name}={value}")]
-    kept = all(seen.get(name) == addi.env[name] for name in ("LD_LIBRARY_PATH", "PATH"))
+    stray = [name for name, value in seen.items() if re.search("_PYI|_ORIG|API_KEY|_internal", f"{name}={value}")]
+    kept = all(seen.get(name) == addi.env[name] for name in addi.kept)
     check(kept and not stray, f"a YAML tool run {how} gets the user's environment, without keys", text)
 
 
