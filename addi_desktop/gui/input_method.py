@@ -43,14 +43,14 @@ class CandidateGuard(QObject):
     """Some input methods let through the Enter that confirms a candidate, or the Escape that drops it.
 
     While one is composing, in any box of any window, these keys reach no widget, shortcut or default button.
+    Nor do their repeats, if the key is held for longer.
     """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._keys = _KeyCatcher(self)
         app = QApplication.instance()
         assert isinstance(app, QApplication)
-        self._app = app
+        self._app, self._keys = app, _KeyCatcher(self, app)
         app.focusObjectChanged.connect(self._follow_focus)
 
     def _follow_focus(self) -> None:
@@ -60,14 +60,25 @@ class CandidateGuard(QObject):
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QInputMethodEvent):
-            # A filter on the application comes before all others, but slows every event, so it is there only now.
-            (self._app.installEventFilter if event.preeditString() else self._app.removeEventFilter)(self._keys)
+            self._keys.is_composing = bool(event.preeditString())
+            if self._keys.is_composing:
+                self._app.installEventFilter(self._keys)
         return False
 
 
 class _KeyCatcher(QObject):
+    """A filter on the application comes before all others, but slows every event, so it stays no longer than needed."""
+
+    def __init__(self, parent: QObject, app: QApplication) -> None:
+        super().__init__(parent)
+        self._app, self.is_composing = app, False
+
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.key() in _KEYS:
+        if not isinstance(event, QKeyEvent):
+            return False
+        if not (self.is_composing or event.isAutoRepeat()):
+            self._app.removeEventFilter(self)
+        elif event.key() in _KEYS:
             event.accept()  # Which also overrides a shortcut.
             return True
         return False

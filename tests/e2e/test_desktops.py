@@ -63,7 +63,9 @@ class Desktop:
         self.env["DISPLAY"] = f":{number}"
 
     def start_weston(self, backend):
-        options = ("--no-config", "--use-pixman", "--debug", "--width=1280", "--height=900", "--socket=weston")
+        # On a busy machine, a letter would repeat before its release arrives.
+        (settings := self._folder / "weston.ini").write_text("[keyboard]\nrepeat-delay=2000\n")
+        options = (f"--config={settings}", "--use-pixman", "--debug", "--width=1280", "--height=900", "--socket=weston")
         self.start("weston", f"--backend={backend}-backend.so", *options)
         eventually(Path(self.env["XDG_RUNTIME_DIR"], "weston").exists, 60)
         self.env |= {"WAYLAND_DISPLAY": "weston", "XDG_SESSION_TYPE": "wayland"}
@@ -104,6 +106,10 @@ class Desktop:
         for key in keys:
             self.run("xdotool", "key" if "+" in key or key[0].isupper() else "type", key)
             self.settle()
+
+    def hold(self, key):
+        self.run("xdotool", "keydown", key, "sleep", "3", "keyup", key)
+        self.settle()
 
     def complaints_at_exit(self):
         """Qt also says that these desktops have no tray."""
@@ -156,7 +162,8 @@ def test_chinese_is_typed_with_fcitx_and_only_a_second_enter_sends_or_saves(desk
     def name():
         return Home(home.paths).find("qq")[1].name
 
-    desktop.press("ctrl+space", "ctrl+p", "qq", "Return", "F2", "Tab", "ctrl+space", "moxing ", "abc", "Return")
+    desktop.press("ctrl+space", "ctrl+p", "qq", "Return", "F2", "Tab", "ctrl+space", "moxing ", "abc")
+    desktop.hold("Return")
     assert not name()
     desktop.press("Return")
     assert eventually(name) == "模型abc"

@@ -4,8 +4,8 @@ import asyncio
 import os
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QInputMethodEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from addi_desktop.gui.dialogs import ask_secret
@@ -21,12 +21,14 @@ def compose(user, box):
 
 
 def confirm(user, box, text):
-    """Each key comes while the candidate is still open."""
+    """Each key comes while the candidate is still open, and Enter is held for longer."""
     compose(user, box)
     for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
         user.qtbot.keyClick(box, key)
     (commit := QInputMethodEvent()).setCommitString(text)
     QApplication.sendEvent(box, commit)
+    held = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier, "\r", True)
+    QApplication.sendEvent(box, held)
 
 
 @pytest.fixture
