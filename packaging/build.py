@@ -26,6 +26,7 @@ def read(*command: str | Path, cwd: Path = BUILD) -> str:
 
 def freeze() -> None:
     """In a new environment each time, because whatever is installed there can end up in the bundle."""
+    os.environ.pop("PYTHONPATH", None)  # If it named the checkout, the bundle would lack the installed data files.
     python = BUILD / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     call(sys.executable, "-m", "venv", "--clear", BUILD / "venv")
     call(python, "-m", "pip", "install", "-q", "-c", ROOT / "constraints.txt", "-r", HERE / "requirements.txt", ROOT)

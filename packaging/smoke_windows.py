@@ -20,6 +20,8 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from smoke import KEY, PAGES, SHOTS, Addi, Upstream, check, inspect_bundle, says, started, use, wait_for
 
+import tests.support.systems  # noqa: F401 - under Wine, it lists the drives for PowerShell.
+
 TOOL = """name: show_env
 description: Prints its environment.
 runs:
@@ -116,6 +118,8 @@ def session(addi):
         check_agents(addi)
         for client in ("claude", "codex"):
             addi("disconnect", "--client", client)
+        with started(addi.program, "serve", "--port", "0", env=addi.env, stdout=subprocess.PIPE) as server:
+            check("http://" in server.stdout.buffer.readline().decode(), "addi serve starts")
         for language in ("zh_CN", "en"):
             with started(addi.program.with_name("addi-desktop.exe"), env=addi.env | {"LANGUAGE": language}) as app:
                 wait_for(lambda: json.loads(addi("status", "--json"))["running"], "the app")
@@ -137,6 +141,6 @@ if __name__ == "__main__":
     application = QGuiApplication(["smoke", "-platform", "windows"])
     with tempfile.TemporaryDirectory(prefix="addi-smoke-") as name:
         addi = WindowsAddi(Path(name))
-        shutil.copytree(sys.argv[1], addi.program.parent)
+        shutil.copytree(sys.argv[1], addi.program.parent, copy_function=shutil.copyfile)  # Wine 8 lacks CopyFile2.
         inspect_bundle(addi.program.parent)
         session(addi)

@@ -71,12 +71,16 @@ class _KeyCatcher(QObject):
 
     def __init__(self, parent: QObject, app: QApplication) -> None:
         super().__init__(parent)
-        self._app, self.is_composing = app, False
+        self._app, self.is_composing, self._released_at = app, False, -1
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent):
             return False
-        if not (self.is_composing or event.isAutoRepeat()):
+        if event.type() == QEvent.Type.KeyRelease:
+            self._released_at = event.timestamp() or -1
+            return False
+        # X11 repeats a key by releasing and pressing it at one instant, which Qt can miss on a busy machine.
+        if not (self.is_composing or event.isAutoRepeat() or event.timestamp() == self._released_at):
             self._app.removeEventFilter(self)
         elif event.key() in _KEYS:
             event.accept()  # Which also overrides a shortcut.

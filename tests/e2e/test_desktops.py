@@ -16,7 +16,7 @@ import pytest
 from PySide6.QtGui import QImage
 
 from addi_desktop.config.home import Home
-from tests.e2e.conftest import running
+from tests.e2e.conftest import free_port, running
 from tests.support.client import ROOT, add_provider, eventually
 from tests.support.systems import needs
 
@@ -124,7 +124,9 @@ class Desktop:
 
 
 @pytest.fixture
-def desktop(tmp_path):
+def desktop(tmp_path, home):
+    with home.state.edit() as state:
+        state.port = free_port()
     with ExitStack() as stack:
         yield Desktop(stack, tmp_path)
 

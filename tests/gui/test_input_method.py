@@ -29,6 +29,10 @@ def confirm(user, box, text):
     QApplication.sendEvent(box, commit)
     held = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier, "\r", True)
     QApplication.sendEvent(box, held)
+    for kind in (QEvent.Type.KeyRelease, QEvent.Type.KeyPress):  # As X11 repeats it.
+        unmarked = QKeyEvent(kind, Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier)
+        unmarked.setTimestamp(7)
+        QApplication.sendEvent(box, unmarked)
 
 
 @pytest.fixture
