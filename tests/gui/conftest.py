@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QW
 
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
+from addi_desktop.system.files import patiently
 from tests.support.systems import SLOWDOWN
 
 
@@ -24,8 +25,8 @@ class User:
         return next((d for d in reversed(self.window.findChildren(QDialog)) if d.isVisible()), self.window)
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=20_000 * SLOWDOWN)
-        return condition()
+        self.qtbot.waitUntil(lambda: bool(patiently(condition)), timeout=20_000 * SLOWDOWN)
+        return patiently(condition)
 
     def find(self, name):
         def named(widget):

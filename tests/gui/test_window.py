@@ -84,7 +84,7 @@ def test_another_installations_entry_is_replaced_only_on_request(user, window, s
     add_provider(service.home, URL)
     service.connections.connect(tmp_path)
     file, ours = tmp_path / "chatLanguageModels.json", service.home.state.value.installation
-    file.write_text(file.read_text().replace(ours, "theirs"))
+    file.write_text(file.read_text().replace(ours, "theirs"), newline="\n")
     window.open("clients")
     user.sees("Used by another Addi")
     user.click("Replace…")
