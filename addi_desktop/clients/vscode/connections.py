@@ -10,10 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from addi_desktop.clients.vscode.entries import CopilotServer, EditorEntry, Json, entries_of
+from addi_desktop.clients.vscode.entries import CopilotServer, EditorEntry, entries_of
 from addi_desktop.clients.vscode.entry_file import EntryFile
 from addi_desktop.clients.vscode.installations import Editor, find_editors
 from addi_desktop.config.home import Home
+from addi_desktop.config.jsonc import JsonNode
 from addi_desktop.config.state import Scaffold
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase
@@ -180,16 +181,16 @@ class Connections:
                     file = self._open(entry)
                     file.refuse_foreign()
                     if file.found:
-                        self._repair(file, file.found[1].value)
+                        self._repair(file, file.found[1])
                 except AddiError as error:
                     errors.append(error)
             if errors:
                 raise errors[0]
 
-    def _repair(self, file: EntryFile, old: Json) -> None:
-        file.entry.note(self.home, old)
+    def _repair(self, file: EntryFile, old: JsonNode) -> None:
+        file.entry.note(self.home, old.value)
         if file.is_stale(self.home):
-            if self._repairs[wrong := (file.entry.path, repr(old))] >= MOST_REPAIRS:
+            if self._repairs[wrong := (file.entry.path, old.text[old.value_start : old.end])] >= MOST_REPAIRS:
                 phrase = Phrase(
                     "Another program keeps changing Addi's entry in {path}. Quit any other Addi, then press Connect.",
                     path=file.entry.path,

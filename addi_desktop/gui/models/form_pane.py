@@ -7,10 +7,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget
 
 from addi_desktop.config.home import Ref
+from addi_desktop.config.presets import all_presets
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.dialogs import ask
 from addi_desktop.gui.models.form import Form
 from addi_desktop.gui.models.history import UndoHistory
+from addi_desktop.gui.models.preset_input import PresetInput
 from addi_desktop.gui.models.provider_form import ProviderForm
 from addi_desktop.gui.models.rows import TURN_SECONDS
 from addi_desktop.gui.models.tree import ModelTree
@@ -93,7 +95,8 @@ class FormPane(QStackedWidget):
     async def start_new(self, provider_id: str | None = None) -> None:
         """Opens an empty form: for a model of this provider, or else for a provider."""
         if await self.may_leave():
-            self._show(form := self._model_form(provider_id) if provider_id else ProviderForm(self, self._context))
+            form = self._model_form(provider_id) if provider_id else ProviderForm(self, self._context, self._presets())
+            self._show(form)
             self._tree.select(*([(provider_id, None)] if provider_id else []))
             form.setFocus()
 
@@ -102,10 +105,18 @@ class FormPane(QStackedWidget):
 
         return ModelForm(self, self._context, provider_id, sid)
 
+    def _presets(self) -> PresetInput:
+        return PresetInput(all_presets(self._context.home.catalog.value))
+
     async def _build(self, ref: Ref) -> bool:
-        """The window gets a turn between building a form and showing it. What the user does in that turn wins."""
+        """The window gets a turn after each step of building a form. What the user does meanwhile wins."""
         before = self.form, self._tree.selected
-        form = self._model_form(*ref) if ref[1] else ProviderForm(self, self._context, ref[0])
+        if ref[1]:
+            form = self._model_form(*ref)
+        else:
+            presets = self._presets()
+            await asyncio.sleep(TURN_SECONDS)
+            form = ProviderForm(self, self._context, presets, ref[0])
         await asyncio.sleep(TURN_SECONDS)
         is_wanted = before == (self.form, self._tree.selected) and not self.is_dirty
         self._show(form) if is_wanted else form.deleteLater()

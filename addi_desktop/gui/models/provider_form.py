@@ -19,7 +19,7 @@ from addi_desktop.config.endpoints import (
 from addi_desktop.config.home import address_changed
 from addi_desktop.config.money import number_text, parse_multiplier
 from addi_desktop.config.parsing import clean_variable
-from addi_desktop.config.presets import BLANK, Preset, all_presets, complete_endpoint
+from addi_desktop.config.presets import BLANK, Preset, complete_endpoint
 from addi_desktop.config.secrets.access import Access, ApiKey
 from addi_desktop.config.types import Provider, ProviderType, new_id, required
 from addi_desktop.errors import InvalidInput
@@ -57,11 +57,11 @@ class ProviderForm(Form):
 
     fetching = Signal()
 
-    def __init__(self, parent: QWidget, context: GuiContext, provider_id: str | None = None) -> None:
+    def __init__(self, parent: QWidget, context: GuiContext, presets: PresetInput, provider_id: str = "") -> None:
         super().__init__(parent, context, (provider_id or new_id(), None))
         self._blank = Provider.model_construct(id=self.ref[0], name="", api_endpoint="")
         main, more, self.keys = Rows(self.fields), Rows(self.fields), KeyList()
-        self.presets = PresetInput(all_presets(self.home.catalog.value))
+        self.presets = presets
         self.presets.chosen.connect(self._apply_preset)
         main.addRow(self.presets)
         self.name = main.add(tr("Name"), line_edit(), required)
