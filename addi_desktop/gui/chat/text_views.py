@@ -19,6 +19,8 @@ from addi_desktop.i18n import tr
 
 #: Code that is still arriving is coloured only while it is this short, and again when it is whole.
 LIVE_CHARACTERS = 2000
+#: Longer code in a block that scrolls is put in once its view has its place and width, so that it is laid out only once.
+LATE_CHARACTERS = 30_000
 #: Seconds of building, after which the window gets its turn.
 SLICE = 0.015
 _SHEET = """
@@ -117,7 +119,10 @@ class Code(TextView):
         self._later.timeout.connect(self._colour_when_known)
         self.setFont(code_font())
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
-        self.show_piece(Piece(text, language))
+        if most and len(text) > LATE_CHARACTERS:
+            QTimer.singleShot(30, self, lambda: self.show_piece(Piece(text, language)))
+        else:
+            self.show_piece(Piece(text, language))
 
     def show_piece(self, piece: Piece, live: bool = False) -> None:
         if live and len(piece.text) > LIVE_CHARACTERS and piece.text.startswith(self.text):

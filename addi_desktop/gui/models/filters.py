@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QFrame, QMenu
 
@@ -74,7 +74,8 @@ class Filters(QFrame):
         """Without a trait, every model."""
         for choice, part in self._choices.items():
             choice.setChecked(trait in part.wanted)
-        self.search.clear()
+        with QSignalBlocker(self):
+            self.search.clear()
         self._change()
 
     def show_count(self, shown: int, every: int) -> None:

@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Iterator
 from functools import cached_property
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
 
 from addi_desktop.config.home import Ref
 from addi_desktop.gui.context import GuiContext, Offer, Page
@@ -35,6 +37,7 @@ class ModelsPage(Page):
             lambda: self.spawn(commands.fetch(self.home.config.value.providers[-1].id)),
             commands.import_file.trigger,
         )
+        self.pane.addWidget(QWidget())  # Until it is known what belongs there.
         self.pane.addWidget(self.guide)
         self.dragging, self._troubles, search = Dragging(self.tree), Troubles(context), self.filters.search
         top = row(
@@ -99,7 +102,10 @@ class ModelsPage(Page):
         self._confirm_keys()
         self.tree.refresh()
         self.pane.refresh()
-        self._follow_selection()
+        if self.tree.is_loading:  # Building the overview as well would make the first opening too long a pause.
+            QTimer.singleShot(30, self, self._follow_selection)
+        else:
+            self._follow_selection()
 
     def _follow_selection(self) -> None:
         self.commands.refresh()

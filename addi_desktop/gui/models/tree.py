@@ -80,6 +80,11 @@ class ModelTree(QTreeWidget):
     def shown(self) -> list[Ref]:
         return list(self._shown)
 
+    @property
+    def is_loading(self) -> bool:
+        """Whether its first rows are still to come."""
+        return bool(self._steps) and not self._order
+
     def shown_rows(self) -> Iterator[ModelRow]:
         return (self._items[ref].row for ref in self._shown)
 
