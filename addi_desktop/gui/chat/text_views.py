@@ -19,7 +19,7 @@ from addi_desktop.i18n import tr
 
 #: Code that is still arriving is coloured only while it is this short, and again when it is whole.
 LIVE_CHARACTERS = 2000
-#: Longer code in a block that scrolls is put in once its view has its place and width, so that it is laid out only once.
+#: Longer code in a block that scrolls is put in once the block has its width, so that it is laid out only once.
 LATE_CHARACTERS = 30_000
 #: Seconds of building, after which the window gets its turn.
 SLICE = 0.015
