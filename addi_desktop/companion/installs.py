@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,7 +11,7 @@ from addi_desktop.companion.packing import Extension
 from addi_desktop.config.home import Home
 from addi_desktop.errors import AddiError, InvalidInput, file_errors
 from addi_desktop.i18n import Phrase
-from addi_desktop.system.files import read_file, write_atomic
+from addi_desktop.system.files import read_file, temporary_folder, write_atomic
 from addi_desktop.tools import process
 from addi_desktop.tools.environment import clean_environment, find_program
 
@@ -65,9 +64,9 @@ class Installs:
         """Also updates. The file goes by a plain name, since on Windows cmd would read a path's characters."""
         extension, state = Extension(self._home.paths), self._home.paths.state
         self._home.state.check()
-        with file_errors(state), tempfile.TemporaryDirectory(dir=state, ignore_cleanup_errors=True) as folder:
-            self.write(Path(folder, "addi.vsix"))
-            self._run(install, Path(folder), "--install-extension", "addi.vsix", "--force")
+        with file_errors(state), temporary_folder(state) as folder:
+            self.write(folder / "addi.vsix")
+            self._run(install, folder, "--install-extension", "addi.vsix", "--force")
         with self._home.state.edit() as stored:
             stored.extensions[install.name] = install.command, extension.version
 

@@ -7,6 +7,7 @@ value are written beside the old one's, and then the head names them, so that a 
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count, takewhile
 from typing import Any
 
@@ -30,7 +31,7 @@ class CredentialManager:
             if _digest(value := start + "".join(self._pieces(target, side))) == digest:
                 return value
             earlier = head
-        return None if head else next((self._text(old) for old in self._by_keyring(service, name)), None)
+        return None if head else self._get_by_keyring(service, name)
 
     def put(self, service: str, name: str, value: str | None) -> None:
         target, side = _target(service, name), ""
@@ -47,6 +48,15 @@ class CredentialManager:
             self._delete(target)
         for other in _SIDES.replace(side, ""):
             self._delete_pieces(target, other)
+
+    def _get_by_keyring(self, service: str, name: str) -> str | None:
+        """A replaced value that the library kept goes now, since its successor may never be saved again."""
+        targets = self._by_keyring(service, name)
+        value = self._text(targets[0]) if targets else None
+        with suppress(self._error):
+            if targets[1:] and self._text(targets[1]) != value:
+                self._delete(targets[1])
+        return value
 
     def _by_keyring(self, service: str, name: str) -> list[str]:
         """Where the keyring library put it for 0.1.0. If it is in both places, the second has a replaced value."""
@@ -78,7 +88,11 @@ class CredentialManager:
         self._system.CredWrite(kind | {"TargetName": target, "UserName": name[:200], "CredentialBlob": text}, 0)
 
     def _delete(self, target: str) -> None:
-        self._system.CredDelete(TargetName=target, Type=self._system.CRED_TYPE_GENERIC)
+        try:
+            self._system.CredDelete(TargetName=target, Type=self._system.CRED_TYPE_GENERIC)
+        except self._error as error:
+            if error.winerror != _NOT_FOUND:
+                raise
 
 
 def _target(service: str, name: str) -> str:

@@ -10,8 +10,8 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from io import BufferedIOBase
+from contextlib import ExitStack, contextmanager, suppress
+from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 from random import uniform
 from time import monotonic, sleep
@@ -49,7 +49,12 @@ def open_file(path: Path, mode: str = "rb") -> BufferedIOBase:
 
     def attempt() -> BufferedIOBase:
         try:
-            return cast(BufferedIOBase, path.open(mode))
+            with ExitStack() as on_failure:
+                file = cast(BufferedIOBase, on_failure.enter_context(path.open(mode)))
+                if isinstance(file, BufferedReader):
+                    file.peek()  # A file whose bytes another program has locked does open, and refuses to be read.
+                on_failure.pop_all()
+            return file
         except PermissionError:
             if os.path.isdir(path):  # noqa: PTH112 - Path's can raise.
                 raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path)) from None
@@ -80,15 +85,34 @@ def delete(path: Path) -> None:
 
 
 def delete_folder(folder: Path) -> None:
-    def attempt() -> None:
-        try:
-            shutil.rmtree(folder)
-        except OSError as error:
-            if error.errno == errno.ENOTEMPTY:  # A deleted file stays listed until its last reader has closed it.
-                raise PermissionError(errno.EACCES, error.strerror, error.filename) from error
-            raise
+    """Other processes may be deleting there too, as they do their lock files."""
 
-    patiently(attempt)
+    def failed(_call: object, _path: str, failure: tuple[object, BaseException, object]) -> None:
+        if isinstance(error := failure[1], OSError) and error.errno == errno.ENOTEMPTY:
+            # A deleted file stays listed until its last reader has closed it.
+            raise PermissionError(errno.EACCES, error.strerror, error.filename) from error
+        if not isinstance(error, FileNotFoundError):
+            raise error
+
+    patiently(lambda: shutil.rmtree(folder, onerror=failed))
+
+
+@contextmanager
+def temporary_folder(parent: Path | None = None) -> Iterator[Path]:
+    """A process that was just ended still holds its files for a moment. What stays held is left behind."""
+    folder = tempfile.TemporaryDirectory(prefix="addi-", dir=parent, ignore_cleanup_errors=True)
+    path = Path(folder.name).resolve()
+
+    def attempt() -> None:
+        folder.cleanup()
+        if path.exists():
+            raise PermissionError
+
+    try:
+        yield path
+    finally:
+        with suppress(OSError):
+            patiently(attempt)
 
 
 def respelled(path: Path) -> Path | None:

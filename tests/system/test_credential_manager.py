@@ -109,6 +109,7 @@ def test_what_0_1_0_wrote_opens_and_leaves_with_its_stale_copies(vault):
         keyring.set_password(SERVICE, name, value)
     system = SystemKeyring()
     assert [system.get(SERVICE, name) for name in "abcAd"] == ["old a", "new b", "old c", None, None]
+    assert not vault.has("stale b") and system.get(SERVICE, "b") == "new b"
     system.put(SERVICE, "b", "newest")
     system.put(SERVICE, "a", None)
     assert [system.get(SERVICE, name) for name in "abc"] == [None, "newest", "old c"]

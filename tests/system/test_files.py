@@ -1,5 +1,7 @@
+import io
 import json
 import logging
+import os
 import threading
 from contextlib import suppress
 
@@ -96,3 +98,40 @@ def test_all_data_is_removed_beside_a_scanner_and_another_process_that_logs(hold
     removal.remove_files(home.paths)
     other.handle(entry)
     assert not home.paths.config.exists()
+
+
+def test_a_file_that_opens_while_its_bytes_are_locked_is_read_once_they_are_free(holder, tmp_path, monkeypatch):
+    class Locked(io.FileIO):
+        def readinto(self, buffer):
+            return super().readinto(buffer) if holder.waits else self.readall()
+
+        def readall(self):
+            if not holder.waits:
+                raise PermissionError
+            return super().readall()
+
+    (file := tmp_path / "a").write_bytes(b"text")
+    opened = []
+    monkeypatch.setattr(
+        type(file), "open", lambda path, _: opened.append(Locked(path)) or io.BufferedReader(opened[-1])
+    )
+    monkeypatch.setattr(files, "sleep", lambda _: setattr(holder, "waits", 1))
+    assert files.read_file(file) == b"text" and [each.closed for each in opened] == [True, True]
+
+
+def test_a_folder_is_deleted_while_another_process_deletes_its_lock_file_there(tmp_path, monkeypatch):
+    (folder := tmp_path / "state").mkdir()
+    for name in ("a.lock", "b.lock"):
+        (folder / name).touch()
+    unlink = os.unlink
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "unlink", lambda *path, **where: [unlink(*path, **where) for _ in range(2)])
+        files.delete_folder(folder)
+    assert not folder.exists()
+
+
+def test_a_temporary_folder_goes_although_a_file_in_it_is_held_for_a_moment(holder, tmp_path):
+    with files.temporary_folder(tmp_path) as folder:
+        (folder / "step-1-env").write_bytes(b"TOKEN=1")
+        holder.for_a_moment(folder / "step-1-env")
+    assert holder.waits and not folder.exists()

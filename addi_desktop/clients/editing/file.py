@@ -111,7 +111,7 @@ class UserFile:
         deadline = time.monotonic() + STALE_SECONDS
         while self._has_lock and not is_mine and self._original is not None:
             try:
-                lock.mkdir()
+                patiently(lock.mkdir)  # Windows refuses it while the last one is being deleted.
                 is_mine = True
             except FileExistsError:
                 with suppress(FileNotFoundError):

@@ -17,8 +17,14 @@ from addi_desktop.gui.tools.run_panel import RunPanel
 from addi_desktop.gui.tools.tool_editor import ToolEditor
 from addi_desktop.gui.widgets import Banner, Elided, Handler, button, clear, column, icon_button, label, row
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.system.files import patiently
 from addi_desktop.tools.discovery import ToolFile
 from addi_desktop.tools.types import MODES, Mode, Tool
+
+
+def _move_to_trash(path: str) -> None:
+    if not QFile(path).moveToTrash():
+        raise PermissionError(path)
 
 
 class View(QWidget):
@@ -186,9 +192,11 @@ class ToolView(View):
         if self.shown.file and await ask(
             self, tr("Move {path} to the trash?", path=self.shown.key), tr("Move to trash"), risky=True
         ):
-            if not QFile(self.shown.key).moveToTrash():
+            try:
+                await asyncio.to_thread(patiently, _move_to_trash, self.shown.key)
+            except PermissionError:
                 raise AddiError(
                     "no_trash",
                     Phrase("{path} cannot be moved to the trash, and is left as it is.", path=self.shown.key),
-                )
+                ) from None
             self.context.poke()

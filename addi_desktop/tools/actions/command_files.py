@@ -1,5 +1,6 @@
 """The files through which a step sets outputs, variables and PATH."""
 
+import codecs
 import secrets
 import sys
 from collections.abc import Collection, Mapping
@@ -8,6 +9,7 @@ from pathlib import Path
 from addi_desktop.errors import AddiError, file_errors
 from addi_desktop.i18n import Phrase
 from addi_desktop.system.files import open_file
+from addi_desktop.system.text import OutputDecoder
 
 MAX_BYTES = 1024 * 1024
 NAMES = ("OUTPUT", "ENV", "PATH", "STEP_SUMMARY")
@@ -34,7 +36,8 @@ class CommandFiles:
                 data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise AddiError("too_large", Phrase("{file} may hold up to 1 MB.", file=f"GITHUB_{name}"))
-        text = data.decode("utf-8-sig", "replace")
+        decoder = OutputDecoder()  # Windows PowerShell's Add-Content, for one, writes in the system's code page.
+        text = decoder.decode(data.removeprefix(codecs.BOM_UTF8)) + decoder.decode(b"", final=True)
         return text.replace("\r\n", "\n") if sys.platform == "win32" else text
 
     def entries(self, name: str) -> dict[str, str]:

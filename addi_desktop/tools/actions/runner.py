@@ -1,14 +1,14 @@
 """Runs a composite action with GitHub's semantics."""
 
 import asyncio
-import tempfile
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import AsyncExitStack, ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.system.files import temporary_folder
 from addi_desktop.tools.actions.action import ActionStep, CompositeAction
 from addi_desktop.tools.actions.command_files import format_entries
 from addi_desktop.tools.actions.inputs import accept
@@ -34,7 +34,7 @@ async def run_action(
 ) -> Result:
     """`trusts` tells whether a workspace's own actions may be used. The result's details have the `outputs`."""
     given = accept(action.inputs, arguments)
-    with ExitStack() as stack:
+    async with AsyncExitStack() as stack:
         temp = _temporary_folder(stack)
         trusted = context.workspace if context.workspace and trusts(context.workspace) else None
         rule = TextRule(action, partial(all_used, action, trusted))
@@ -68,8 +68,10 @@ async def run_action(
     return Result(text, bool(failure), {"outputs": outputs, "failure": failure})
 
 
-def _temporary_folder(stack: ExitStack) -> Path:
-    temp = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="addi-", ignore_cleanup_errors=True))).resolve()
+def _temporary_folder(stack: AsyncExitStack) -> Path:
+    removal = ExitStack()
+    temp = removal.enter_context(temporary_folder())
+    stack.push_async_callback(asyncio.to_thread, removal.close)
     (temp / "empty").mkdir()
     return temp
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,7 @@ class Job:
     workspace: Path
     temp: Path
     inherited: dict[str, str]
-    processes: ExitStack
+    processes: AsyncExitStack
     rule: TextRule
     log: Output = field(default_factory=Output)
     git: dict[str, str] = field(default_factory=dict)

@@ -1,9 +1,12 @@
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 
-from addi_desktop.gui.tools import browser
+from addi_desktop.gui.tools import browser, details
+from addi_desktop.system import files
 from addi_desktop.tools import builtin
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.types import Approval, ToolContext
@@ -177,3 +180,19 @@ def test_the_run_form_follows_the_file_and_keeps_what_was_typed(user, choose):
     write(path, "echo", inputs={"kept": {}, "new": {}})
     user.until(lambda: user.find("new"))
     assert not user.find("old") and user.find("kept").toPlainText() == "typed"
+
+
+def test_a_file_that_is_held_for_a_moment_still_goes_to_the_trash(user, choose, monkeypatch, tmp_path):
+    class File(str):
+        def moveToTrash(self):
+            return not next(refusals, False) and bool(Path(self).rename(tmp_path / "trashed"))
+
+    refusals = iter([True, True])
+    monkeypatch.setattr(files, "PATIENCE_SECONDS", 3)
+    monkeypatch.setattr(details, "QFile", File)
+    view = choose(file := write(global_folder() / "slow.yml", SLEEPER))
+    next(action for action in view.findChildren(QAction) if action.text() == "Move to trash").trigger()
+    user.sees("to the trash?")
+    user.click("Move to trash")
+    user.until((tmp_path / "trashed").exists)
+    assert not file.exists()
