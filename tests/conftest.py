@@ -25,13 +25,13 @@ from addi_desktop.system.paths import Paths
 from tests.support.editor import code_command, open_window  # noqa: F401 - fixtures
 from tests.support.holding import Holder
 from tests.support.keyrings import FileKeyring
-from tests.support.systems import IS_WINE
+from tests.support.systems import IS_WINE, SLOWDOWN
 from tests.support.upstream import Upstream
 
 os.environ["POWERSHELL_TELEMETRY_OPTOUT"] = "1"
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if sys.platform == "win32":  # There, that platform finds no fonts by itself.
-    os.environ["QT_QPA_FONTDIR"] = "Z:/usr/share/fonts/truetype/wqy" if IS_WINE else f"{os.environ['WINDIR']}/Fonts"
+    os.environ["QT_QPA_FONTDIR"] = "Z:/usr/share/fonts/truetype/dejavu" if IS_WINE else f"{os.environ['WINDIR']}/Fonts"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 _numbers = itertools.count()
@@ -106,7 +106,7 @@ def system_keyring():
 @pytest.fixture
 def slow_keyring(system_keyring, monkeypatch):
     """The keyring, for tests that block it. Addi notices sooner than it usually would."""
-    monkeypatch.setattr(waiting, "BLOCKED_SECONDS", 0.1)
+    monkeypatch.setattr(waiting, "BLOCKED_SECONDS", 0.1 * SLOWDOWN)
     yield system_keyring
     system_keyring.unblock()
 

@@ -10,7 +10,7 @@ stamp=installed-$(cat "$here/install.sh" "$checkout"/{pyproject.toml,constraints
 command -v micromamba >/dev/null || { echo "Install micromamba first: it fetches Windows Python." >&2; exit 2; }
 echo "Setting up Wine in $PWD" >&2
 
-packages=(wine wine64 xvfb xauth binutils-mingw-w64-x86-64 locales fonts-wqy-microhei)
+packages=(wine wine64 xvfb xauth binutils-mingw-w64-x86-64 locales fonts-dejavu-core fonts-wqy-microhei)
 if ! dpkg -s "${packages[@]}" &>/dev/null; then
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -qq -y -o DPkg::Lock::Timeout=300 --no-install-recommends \

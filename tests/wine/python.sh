@@ -13,6 +13,7 @@ export WINEDLLOVERRIDES='winedbg.exe,winemenubuilder.exe,mountmgr.sys,mshtml='
 export WINEPATH="Z:$dir/python;Z:$dir/python/Library/bin;Z:$dir/node;Z:$dir/pwsh/powershell"
 export PYTHONPATH=Z:$(realpath "$(dirname "$0")/../..")
 unset PYTHONDONTWRITEBYTECODE # Compiling the libraries at each start would take most of the time.
+unset PYTEST_DEBUG_TEMPROOT # It names a folder that Linux runs use too.
 python=(env LOCPATH="$dir/locales" LC_ALL="${WINE_LOCALE:-en_US}.UTF-8" wine "$dir/python/python.exe" "$@")
 # Under Wine 8, Python fails to start if a standard stream is a Linux file, so those go through pipes.
 if [ -f /dev/stdin ]; then exec < <(cat); fi

@@ -10,6 +10,7 @@ from tests.support.strict.base import OUTPUT, PROMPT
 from tests.support.strict.chat import Chat
 from tests.support.strict.editor import IMAGE, TOOL, USER
 from tests.support.strict.sdk_types import mismatches
+from tests.support.systems import wine_lacks
 
 FUNCTION = TOOL["function"]
 CHATS = [kind for kind in strict.ALL if issubclass(kind, Chat) and kind is not strict.GeminiLayer]
@@ -71,6 +72,7 @@ def test_openai_parses_the_responses_mock(upstream):
             assert (reply.output_text, reply.usage.total_tokens) == ("Let me look.", PROMPT + OUTPUT)
 
 
+@wine_lacks("a socket option that the SDK sets")
 def test_anthropic_parses_the_messages_mock_and_completes_a_turn(upstream):
     anthropic = pytest.importorskip("anthropic")
     upstream.answer = mock = strict.AdaptiveClaude()
