@@ -14,8 +14,8 @@ from addi_desktop.llm.wires.reading import malformed
 MAX_BODY = 64 * 1024 * 1024
 
 
-async def read_body(headers: Headers, receive: Receive) -> tuple[Json, bytes] | None:
-    """The body, and its bytes unless they had to be mended. None if the client has hung up."""
+async def read_body(headers: Headers, receive: Receive, keep_raw: bool = False) -> tuple[Json, bytes] | None:
+    """The body, and its bytes if they are wanted and needed no mending. None if the client has hung up."""
     pieces, size, declared = list[bytes](), 0, int(headers.get("content-length", 0))
     while max(declared, size) <= MAX_BODY:
         message = await receive()
@@ -24,7 +24,9 @@ async def read_body(headers: Headers, receive: Receive) -> tuple[Json, bytes] | 
         pieces.append(message.get("body", b""))
         size += len(pieces[-1])
         if not message.get("more_body") and size <= MAX_BODY:
-            return _parsed(b"".join(pieces))
+            pieces, message = [b"".join(pieces)], {}  # Else the body is in memory twice.
+            body, raw = _parsed(pieces.pop())
+            return body, raw if keep_raw else b""
     raise AddiError("too_large", Phrase("The request is larger than {size} MB.", size=MAX_BODY >> 20))
 
 

@@ -79,10 +79,10 @@ class _Exchange:
 
     async def run(self) -> None:
         try:
-            if read := await read_body(self._headers, self._receive):
-                body, data = read
+            if read := await read_body(self._headers, self._receive, keep_raw=bool(self._wire.relaying)):
+                body, raw = read
                 self._streams = body.get("stream") is True
-                await self._supervise(asyncio.create_task(self._answer(body, data if self._wire.relaying else b"")))
+                await self._supervise(asyncio.create_task(self._answer(body, raw)))
         except AddiError as error:
             await self._fail(error)
             if isinstance(error, ProviderError):
