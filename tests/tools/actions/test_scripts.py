@@ -81,7 +81,7 @@ LANGUAGES = {
     "bash": (SHOW, SHELL + BASH),
     "sh": (SHOW, SHELL),
     "pwsh": ('function show($text) { [Console]::Out.Write("$text<end>") }', POWERSHELL),
-    "python": ('def show(text): print(text, end="<end>")', PYTHON),
+    "python": ('from sys import stdout\ndef show(text): stdout.buffer.write((text + "<end>").encode())', PYTHON),
     "node": ('const show = (text) => process.stdout.write(text + "<end>")', JAVASCRIPT),
 }
 AWKWARD = [

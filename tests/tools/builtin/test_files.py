@@ -10,7 +10,7 @@ from addi_desktop.tools.builtin import builtins
 from addi_desktop.tools.builtin.changes import Snapshot, diff_of
 from addi_desktop.tools.builtin.text import MAX_FILE_BYTES
 from addi_desktop.tools.builtin.undo import undo
-from tests.support.systems import IS_WINE, windows_lacks
+from tests.support.systems import IS_WINDOWS, IS_WINE, windows_lacks
 from tests.tools.builtin.conftest import contents
 
 WRITES = [
@@ -101,7 +101,7 @@ async def test_guarded_folders_ask(bench, path):
     assert "approval" in await bench.fails("move_file", path="a", destination=path)
     assert list(contents(bench.root)) == ["a"]
     bench.agrees = True
-    await bench.ok("create_file", path=path, content="x")
+    await bench.ok("create_file", path=path.replace(" /", "/") if IS_WINDOWS else path, content="x")
 
 
 @pytest.mark.parametrize("name", [".env", "api/.ENV.local", "server.pem", ".ssh/config", "id_rsa", ".git/config"])
