@@ -23,7 +23,7 @@ def copilot():
 
 def server(path):
     (servers,) = (
-        value for key, value in jsonc.parse(path.read_text()).value.items() if key.lower().endswith("servers")
+        value for key, value in jsonc.parse(path.read_text("utf-8")).value.items() if key.lower().endswith("servers")
     )
     return servers["addi"]
 

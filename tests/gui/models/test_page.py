@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -47,7 +48,8 @@ def models(home):
 
 
 def test_first_run_leads_from_nothing_to_a_connected_editor(user, home, upstream):
-    folder = Path.home() / ".config/Code/User"
+    base = {"win32": "", "darwin": "Library/Application Support"}.get(sys.platform, ".config")  # APPDATA is the home.
+    folder = Path.home() / base / "Code/User"
     folder.mkdir(parents=True)
     listed = {"id": "big", "context_length": 200_000, "architecture": {"input_modalities": ["image"]}}
     upstream.script(as_json({"data": [listed, *({"id": f"small-{n}"} for n in range(20))]}))
