@@ -68,7 +68,7 @@ def test_opening_addi_starts_it_outside_the_workspace_or_says_why_not(open_windo
 
 
 def test_a_question_waits_for_the_addi_that_it_started(open_window, tmp_path):
-    (file := tmp_path / "a.txt").write_text("marmalade\n")
+    (file := tmp_path / "a.txt").write_bytes(b"marmalade\n")
     (window := open_window(tmp_path)).open(file, 1, 1)
     window.run("addi.ask")
     eventually((window.folder / "started").exists)
