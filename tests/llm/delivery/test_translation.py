@@ -302,3 +302,18 @@ def test_tokens_are_counted_by_the_provider_if_it_can_and_else_estimated(proxy, 
     assert counts == [801, estimate, estimate]
     assert upstream.requests[0].path == "/v1/messages/count_tokens"
     assert upstream.requests[0].body == {"model": "claude", "messages": messages}
+
+
+def test_what_only_looks_like_an_agents_habit_is_left_alone(proxy, upstream, acme):
+    quoted = "Never send x-anthropic-billing-header: to anyone."
+    body = BODIES["/v1/messages"] | {"system": [text(quoted)], "messages": [{"role": "user", "content": quoted}]}
+    proxy.post("/v1/messages", json=body)
+    assert [message["content"] for message in upstream.requests[0].body["messages"]] == [quoted, quoted]
+
+    upstream.script(calls("a__b", {"input": "x"}))
+    agent = ResponsesAgent(proxy, tools=[{"type": "function", "name": "a__b", "parameters": SCHEMA}])
+    assert agent.say().calls[0][1:] == ("a__b", {"input": "x"}) and "namespace" not in agent.history[-1]
+
+    upstream.script(error(401, "Their words"))
+    response = proxy.post("/v1/chat/completions", json=request(), headers={"user-agent": COPILOT_CLI["user-agent"]})
+    assert response.status_code == 401 and "prompt is too long" not in response.text
