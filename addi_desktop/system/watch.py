@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import AsyncGenerator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -37,6 +38,8 @@ async def changes_in(
         except FileNotFoundError:
             await asyncio.sleep(QUIET_SECONDS)  # Callers start again at once.
             return
+        if sys.platform != "linux":  # Elsewhere the watch takes effect on a thread of its own, which gives no sign.
+            await asyncio.sleep(QUIET_SECONDS)
         while not is_void:
             yield
             await changed.wait()

@@ -11,6 +11,7 @@ from addi_desktop.config.types import Provider
 from addi_desktop.tools.functions import tool
 from addi_desktop.tools.types import Approval, ToolContext
 from tests.server.mcp.support import NEW, OLD, names, over_http, over_stdio, refusal, text
+from tests.support.systems import SLOWDOWN
 from tests.tools.support import PWD, SLEEPER, global_folder, has_ended, has_line, python, until, write
 
 both = pytest.mark.parametrize("mode", [OLD, NEW])
@@ -41,7 +42,7 @@ async def listening(connect, mode, **options):
             changes.put_nowait(message)
 
     async def until_served(expected):
-        async with asyncio.timeout(10):
+        async with asyncio.timeout(10 * SLOWDOWN):
             while await receive() and await names(client) != expected:
                 pass
 
