@@ -45,6 +45,12 @@ def install(requirement: str) -> None:
     stamp.touch()
 
 
+def limit(seconds: int) -> list[str]:
+    """Options that end a test after so long. One that hangs holding the GIL ends its process, with every stack."""
+    hard = [f"faulthandler_timeout={seconds * 2}", "faulthandler_exit_on_timeout=true"]
+    return [f"--timeout={seconds}", *(f"--override-ini={option}" for option in hard)]
+
+
 def test(options: list[str]) -> None:
     """Tests start many programs, which should not each compile the source, and save many files, which a disk slows."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -53,7 +59,7 @@ def test(options: list[str]) -> None:
         if memory.f_bavail * memory.f_frsize > 2**31 and not memory.f_flag & os.ST_NOEXEC:
             os.environ.setdefault("TMPDIR", str(MEMORY))
     workers = min((os.cpu_count() or 1) + 1, 6)  # One more than there are cores, since tests also wait.
-    call(PYTHON, "-m", "pytest", *(options or ["--numprocesses", str(workers), "--dist", "worksteal"]))
+    call(PYTHON, "-m", "pytest", *limit(60), *(options or ["--numprocesses", str(workers), "--dist", "worksteal"]))
 
 
 def check_extension() -> None:
@@ -73,7 +79,7 @@ def main(arguments: list[str]) -> None:
     if command == "windows":
         wine = os.environ.get("ADDI_WINE_DIR") or str(ROOT / ".wine")
         call("bash", "tests/wine/install.sh", wine)
-        call("bash", "tests/wine/python.sh", wine, "-m", "pytest", "--timeout", "300", *arguments[1:])
+        call("bash", "tests/wine/python.sh", wine, "-m", "pytest", *limit(300), *arguments[1:])
         return
     install(".[dev]" if command in ("test", "e2e", "check", "translate") else ".")
     if command in ("", "test"):

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import io
 import itertools
 import logging
@@ -20,7 +21,7 @@ from addi_desktop.config.secrets import waiting
 from addi_desktop.llm.balance.balances import Balances
 from addi_desktop.llm.routing import retry
 from addi_desktop.service import Service
-from addi_desktop.system import autostart
+from addi_desktop.system import autostart, garbage
 from addi_desktop.system.paths import Paths
 from tests.support.editor import code_command, open_window  # noqa: F401 - fixtures
 from tests.support.holding import Holder
@@ -35,6 +36,17 @@ if sys.platform == "win32":  # There, that platform finds no fonts by itself.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 _numbers = itertools.count()
+
+
+def pytest_collection_finish():
+    """As in the app, only the main thread frees garbage: any test may follow one that left Qt's objects behind."""
+    gc.disable()
+    gc.freeze()
+
+
+def pytest_runtest_logfinish():
+    if (generation := garbage.due_generation()) is not None:
+        gc.collect(generation)
 
 
 @pytest.fixture(autouse=True)

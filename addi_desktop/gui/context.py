@@ -140,7 +140,6 @@ class GuiContext(QObject):
         self.service.windows.open_listeners.remove(self._open_for_editor)
         self._timer.stop()
         self._collector.stop()
-        self._garbage.close()
         for task in self._tasks:
             task.cancel()
 

@@ -37,11 +37,18 @@ def loading() -> Iterator[None]:
             gc.enable()
 
 
+def due_generation() -> int | None:
+    """The oldest generation that Python would have collected by now, if any."""
+    due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    return (2 if due[2] else int(due[1])) if due[0] else None
+
+
 class OneThreadCollector:
-    """Until it is closed, garbage is collected only by the thread that calls `collect`.
+    """From now on, garbage is collected only by the thread that calls `collect`.
 
     WORKAROUND: Python collects on whichever thread allocates. Freeing a Qt object on another thread than the window's
-    can deadlock, with one thread holding Qt's lock and the other the GIL.
+    can deadlock, with one thread holding Qt's lock and the other the GIL. There is no way back: a closed window leaves
+    the most garbage of all, and the service's threads outlive it.
     """
 
     def __init__(self) -> None:
@@ -49,22 +56,21 @@ class OneThreadCollector:
         self._looks, self._used = 0, 0.0
 
     def collect(self) -> float:
-        """Collects the generations that Python would have by now. Returns the seconds until the next call.
+        """Collects what is due. Returns the seconds until the next call.
 
         It waits for the process to rest: a save holds several copies of the config, which take long to walk.
         """
-        due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        generation = due_generation()
         before, self._used = self._used, time.process_time()
-        if due[0] and self._used - before > BUSY_SECONDS and self._looks < MOST_LOOKS:
+        if generation is None:
+            self._looks = 0
+            return 60
+        if self._used - before > BUSY_SECONDS and self._looks < MOST_LOOKS:
             self._looks += 1
             return LOOK_SECONDS
         self._looks = 0
-        if due[0]:
-            gc.collect(2 if due[2] else int(due[1]))
-        return 1 if due[0] else 60
-
-    def close(self) -> None:
-        gc.enable()
+        gc.collect(generation)
+        return 1
 
 
 class Trimmer:

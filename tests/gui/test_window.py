@@ -1,3 +1,4 @@
+import gc
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -138,6 +139,12 @@ def test_quitting_ends_a_save_that_waits_for_the_keyring(user, service, slow_key
         user.sees("Unlock it")
         context.close()
         assert saving.exception(10).code == "keyring_locked"
+
+
+def test_no_other_thread_frees_what_a_closed_window_leaves(window, service):
+    gc.enable()
+    GuiContext(service).close()
+    assert not gc.isenabled()
 
 
 def test_with_no_tray_the_window_stays_reachable(window):

@@ -12,12 +12,9 @@ from addi_desktop.system import garbage
 def test_a_collection_waits_for_a_rest_but_not_for_ever(monkeypatch, used, waits):
     monkeypatch.setattr(garbage.time, "process_time", iter(used).__next__)
     collector = garbage.OneThreadCollector()
-    try:
-        kept = [[] for _ in range(50_000)]
-        for _ in range(waits):
-            assert collector.collect() == garbage.LOOK_SECONDS
-        assert gc.get_count()[0] > len(kept) / 2
-        collector.collect()
-        assert gc.get_count()[0] < len(kept) / 2
-    finally:
-        collector.close()
+    kept = [[] for _ in range(50_000)]
+    for _ in range(waits):
+        assert collector.collect() == garbage.LOOK_SECONDS
+    assert gc.get_count()[0] > len(kept) / 2
+    collector.collect()
+    assert gc.get_count()[0] < len(kept) / 2
