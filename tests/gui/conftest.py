@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import qasync
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QWidget
 
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window
 from addi_desktop.system.files import patiently
-from tests.support.systems import SLOWDOWN
+from tests.support.systems import IS_WINDOWS, IS_WINE, SLOWDOWN
 
 
 class User:
@@ -75,6 +76,13 @@ class User:
 
     def sees(self, text):
         self.until(lambda: text in self.text())
+
+
+@pytest.fixture(scope="session")
+def qapp(qapp):
+    if IS_WINDOWS:  # There, the offscreen platform takes whichever font it finds first.
+        qapp.setFont(QFont("DejaVu Sans" if IS_WINE else "Segoe UI", 9))
+    return qapp
 
 
 @pytest.fixture

@@ -24,7 +24,6 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import PAGES, SMALLEST
 from tests.support.client import add_provider, request
-from tests.support.systems import wine_lacks
 
 URL = "https://api.example.test/v1"
 
@@ -166,7 +165,6 @@ def test_quitting_offers_to_save_and_stays_if_that_fails(qtbot, user, window):
         user.click("Discard")
 
 
-@wine_lacks("Windows' fonts, on whose widths this depends")
 @pytest.mark.parametrize("wording", ["en", "zh_CN"])
 def test_every_page_fits_a_small_screen_with_named_inputs_and_plain_labels(user, window, service, wording):
     provider = add_provider(service.home, URL, "x" * 300, name="<img src=x> " * 30)
