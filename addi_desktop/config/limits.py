@@ -88,7 +88,7 @@ def _open_output(
     """The output limit of a model that has none stored, or only an assumed one."""
     assumed, named = model.max_output_tokens or settings.default_output_tokens, learned.get("output_limit")
     if thinks:
-        assumed = max(assumed, min(THINKING_OUTPUT, window.value // 4) if window else THINKING_OUTPUT)
+        assumed = max(assumed, min(THINKING_OUTPUT, window.value * 3 // 8) if window else THINKING_OUTPUT)
     # With no window to share, the catalogue's figure might take all of it.
     if public.output and (window or public.output <= assumed):
         return Fact(named, "learned") if named else Fact(public.output, "catalogue")

@@ -71,7 +71,8 @@ def test_the_catalogues_figures_are_made_to_fit(limits, expected):
         ({"output": (8192, "assumed")}, 32_000),
         ({"output": (8192, "typed")}, 8192),
         ({"window": (1_000_000, "listed"), "input": (991_808, "listed")}, 32_000),
-        ({"window": (65_536, "listed")}, 16_384),
+        ({"window": (65_536, "listed")}, 24_576),
+        ({"window": (32_768, "listed")}, 12_288),
         ({"window": (16_384, "listed")}, 8192),
     ],
 )
