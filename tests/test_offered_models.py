@@ -34,6 +34,6 @@ def test_vs_code_may_send_images_while_they_can_be_described(home, upstream):
     assert in_vs_code(home) == {"blind": False, "eyes": True}
     home.set_settings(vision_model="eyes")
     assert in_vs_code(home) == {"blind": True, "eyes": True}
-    assert [model["imageInput"] for model in home.describe_models()] == [False, True]
+    assert [model["imageInput"] for model in home.knowledge.describe_models()] == [False, True]
     home.set_enabled([eyes.id], False)
     assert in_vs_code(home) == {"blind": False}

@@ -72,7 +72,7 @@ def tariff_of(home: Home, provider: Provider, model: Model) -> Tariff:
         return Tariff("plan")
     if _runs_locally(provider, model):
         return Tariff("local")
-    match = home.public(provider, model)
+    match = home.knowledge.public(provider, model)
     # A plan's entry says nothing of the price outside the plan, nor a maker's of a relay's own route.
     if not match or not match.model.prices or match.provider.is_plan:
         return Tariff("unknown")

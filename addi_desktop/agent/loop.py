@@ -56,7 +56,7 @@ class Turn:
     async def prepare(self, images: Sequence[str]) -> None:
         """Raises what would keep the prompt from joining the chat."""
         await asyncio.to_thread(self._prepare)
-        if images and not self._pipeline.home.takes_images(self._facts):
+        if images and not self._pipeline.home.knowledge.takes_images(self._facts):
             raise AddiError(
                 "no_vision", Phrase("{model} is not marked as taking images.", model=self._facts.name.value)
             )
@@ -78,13 +78,13 @@ class Turn:
 
     @property
     def _limit(self) -> int:
-        return self._pipeline.home.limits(self._provider, self._model).input
+        return self._pipeline.home.knowledge.limits(self._provider, self._model).input
 
     def _prepare(self) -> None:
         agent, header = self._agent, self._header
         self._pipeline, self._registry = agent.pipeline(), agent.registry()
         self._provider, self._model = self._pipeline.home.find(header.model)
-        self._facts = self._pipeline.home.facts(self._provider, self._model)
+        self._facts = self._pipeline.home.knowledge.facts(self._provider, self._model)
         if header.workspace and not header.workspace.is_dir():
             raise AddiError("no_folder", Phrase("{path} is not a folder.", path=header.workspace))
         if self._facts.tools:
@@ -162,7 +162,7 @@ class Turn:
         return stepped
 
     async def _request(self) -> Reply:
-        history = messages_of(self._chat, self._pipeline.home.takes_images(self._facts))
+        history = messages_of(self._chat, self._pipeline.home.knowledge.takes_images(self._facts))
         body = self._base | {"messages": self._base["messages"] + history}
         request = Request(self._provider, self._model, body)
         reply, began, first, whole = Reply(), time.monotonic(), 0.0, False
@@ -182,7 +182,7 @@ class Turn:
                 last = next((attempt for attempt in reversed(attempts) if attempt.reply.pieces), attempts[-1])
                 entry = ChatEntry(
                     role="assistant",
-                    model=home.facts(last.target.provider, last.model).name.value,
+                    model=home.knowledge.facts(last.target.provider, last.model).name.value,
                     provider=last.target.provider.name,
                     text=reply.text,
                     reasoning=reply.reasoning,

@@ -32,7 +32,7 @@ def models(service: Service, options: argparse.Namespace) -> None:
         return
     service.keyring_calls.stop_waiting()  # A list is not worth waiting for a password.
     home.vault.look_up(home.config.value.providers)
-    entries = home.describe_models()
+    entries = home.knowledge.describe_models()
     for entry, (provider, model) in zip(entries, home.config.value.offered_models(), strict=True):
         entry["needsKey"] = bool(home.vault.missing(provider, model))
     if off := [provider.name for provider in home.config.value.providers if not provider.enabled]:

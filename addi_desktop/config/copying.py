@@ -15,7 +15,7 @@ def copy_for(home: Home, model: Model, target: Provider) -> Model:
     copy.extra_header = {name: value for name, value in copy.extra_header.items() if not is_secret_header(name, value)}
     copy.point_at({})
     copy.origins.pop(NAME, None)
-    is_known = home.public(target, copy) is not None
+    is_known = home.knowledge.public(target, copy) is not None
     if WINDOW not in model.origins or model.source_of(WINDOW) != "typed":
         type_in(copy, WINDOW, None)
     for name in (INPUT, OUTPUT, EFFORTS, *TICKS):

@@ -29,7 +29,7 @@ _SECRET_PART = re.compile(
 
 def visible(text: str) -> str:
     """Pasted text without the invisible characters that web pages add, or space around it."""
-    return "".join(c for c in text if unicodedata.category(c) != "Cf").strip()
+    return (text if text.isascii() else "".join(c for c in text if unicodedata.category(c) != "Cf")).strip()
 
 
 def clean_endpoint(text: str) -> str:

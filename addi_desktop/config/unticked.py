@@ -22,7 +22,7 @@ def unticked(home: Home) -> list[Unticked]:
         for provider, model in home.config.value.offered_models()
         for name in (VISION, THINKING)
         if _is_unanswered(model, name)
-        and (match := home.public(provider, model))
+        and (match := home.knowledge.public(provider, model))
         and (match.model.vision if name == VISION else match.model.thinking)
     ]
 

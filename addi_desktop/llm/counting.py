@@ -23,7 +23,7 @@ _COUNTED = (
 
 async def count_tokens(pipeline: Pipeline, request: Request) -> Json:
     estimate = estimate_prompt(messages.SERVED.read(request.body, ()))
-    if wire_of(pipeline.home.served_by(request.provider, request.model)) == "messages":
+    if wire_of(pipeline.home.knowledge.served_by(request.provider, request.model)) == "messages":
         with suppress(AddiError, TimeoutError):
             async with asyncio.timeout(WAIT_SECONDS):
                 route = await pipeline.route(request, Policy(alone=True), request.provider, request.model)

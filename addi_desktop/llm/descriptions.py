@@ -29,7 +29,7 @@ _NOT_DESCRIBED = "[An image was here. You cannot see it, and it could not be des
 
 def seer_of(home: Home, public_id: str) -> tuple[Provider, Model]:
     """One that is known to be blind is refused: behind a relay that drops images, it would make a description up."""
-    facts = home.facts(*(found := home.find(public_id)))
+    facts = home.knowledge.facts(*(found := home.find(public_id)))
     if not facts.vision and facts.tick(VISION).source != "assumed":
         raise AddiError("no_vision", Phrase("{model} is not marked as taking images.", model=public_id))
     return found

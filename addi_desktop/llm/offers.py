@@ -84,7 +84,7 @@ def _compared(home: Home, provider: Provider, entries: list[Listed], from_catalo
     made_up = {date for date, count in dates.items() if count > max(1, len(entries) / 2)}
     offered = []
     for key, entry in listed.items():
-        match = home.public(provider, entry.model)
+        match = home.knowledge.public(provider, entry.model)
         says_chats = match.model.chats if match else entry.chats or not _NOT_FOR_CHAT.search(key.rpartition("/")[2])
         offered.append(
             Offered(

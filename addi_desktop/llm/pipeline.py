@@ -77,9 +77,9 @@ class Pipeline:
 
     async def route(self, request: Request, policy: Policy, provider: Provider, saved: Model) -> Route:
         """The request as it is for this model, which is the one asked for or a fallback."""
-        facts, is_fallback = self.home.facts(provider, saved), saved is not request.model
+        facts, is_fallback = self.home.knowledge.facts(provider, saved), saved is not request.model
         model, limits = facts.for_request(), facts.limits
-        served, server = SERVED[request.wire], self.home.served_by(provider, model)
+        served, server = SERVED[request.wire], self.home.knowledge.served_by(provider, model)
         relaying = served.relaying if wire_of(server) == request.wire else None
         extras = [extra for extra in (provider.extra_body, model.extra_body) if extra]
         body = as_read = served.read(request.body, extras)
@@ -106,7 +106,7 @@ class Pipeline:
                 relaying.habits(request.body),
                 needs_rewriting=is_described or has_sealed,
             )
-        match = self.home.public(provider, model)
+        match = self.home.knowledge.public(provider, model)
         profile = profile_of(target.provider, model, match.model if match else None)
         notebook = policy.notebook or Notebook(self.home, provider, model)
         way = (request, policy, provider, target, model, limits, profile, notebook, author, names, body)

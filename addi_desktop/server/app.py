@@ -35,7 +35,7 @@ def create_app(
     async def models(request: Request) -> Response:
         if "client_version" in request.query_params:  # Codex. An entry in its form would replace its system prompt.
             return json_response({"models": []})
-        entries = [{"object": "model", "created": 0, **entry} for entry in home.describe_models()]
+        entries = [{"object": "model", "created": 0, **entry} for entry in home.knowledge.describe_models()]
         return json_response({"object": "list", "data": [entry | {"owned_by": entry["provider"]} for entry in entries]})
 
     async def elsewhere(request: Request) -> Response:

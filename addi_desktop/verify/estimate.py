@@ -38,7 +38,7 @@ def total_of(estimates: Iterable[Estimate]) -> Estimate:
 
 
 def estimate(home: Home, provider: Provider, model: Model) -> Estimate:
-    facts, tariff = home.facts(provider, model), tariff_of(home, provider, model)
+    facts, tariff = home.knowledge.facts(provider, model), tariff_of(home, provider, model)
     learned = (facts.learned.get(quirk.name, 0) for quirk in (Quirks.window, Quirks.input_limit))
     long_prompts = sum(limit for limit in learned if limit <= MOST_PROMPT_TOKENS)
     usual = Usage(input=USUAL_INPUT, output=USUAL_OUTPUT + USUAL_THINKING * facts.thinking)

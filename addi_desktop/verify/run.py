@@ -151,7 +151,7 @@ class _Run:
         window = self._known.window.value if self._known.window else None
         bare = {"context_window": window, "max_input_tokens": None, "max_output_tokens": None}
         model = self._report.applied(self._model).model_copy(update=bare)
-        counting = replace(self._home.facts(self._prober.provider, model), learned={}).limits
+        counting = replace(self._home.knowledge.facts(self._prober.provider, model), learned={}).limits
         self._report.findings |= self._known.findings(Fact(counting.output, counting.output_source))
 
     async def test(self, field: str, probe: Callable[[Prober], Awaitable[abilities.Verdict]]) -> Result:
@@ -163,7 +163,7 @@ class _Run:
                 self._report.findings[field] = Finding(True, "listed", limits.listed_as(listed, field))
                 return "yes", self._report.findings[field].evidence
             is_listed = listed and listed.source_of(field) == "listed"
-            if not is_listed and self._home.facts(self._prober.provider, self._model).public.thinking:
+            if not is_listed and self._home.knowledge.facts(self._prober.provider, self._model).public.thinking:
                 return "undecided", Phrase("{evidence} The catalogue says that it can.", evidence=evidence)
         if field and value is not None:
             self._report.findings[field] = Finding(value, "measured", evidence)
@@ -178,7 +178,8 @@ class _Run:
         await lessons.try_the_rest(prober)
         report.notes += lessons.findings(prober)
         kept, agreed = (
-            self._home.limits(prober.provider, report.applied(self._model, consent)) for consent in (False, True)
+            self._home.knowledge.limits(prober.provider, report.applied(self._model, consent))
+            for consent in (False, True)
         )
         window = report.value(WINDOW)
         error = (await prober.accepts(kept.output)).error if kept.output != agreed.output else None

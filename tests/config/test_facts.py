@@ -110,7 +110,7 @@ def test_an_update_reaches_a_model_and_its_copy_since_nothing_is_stored(seer, ho
 
 def test_a_tick_that_was_changed_in_the_file_is_typed(seer, home):
     model = Model(id="seer", capabilities=Capabilities(tool_calling=False), origins={TOOLS: Origin(source="assumed")})
-    assert home.facts(add_provider(home, ACME), model).tick(TOOLS) == (False, "typed")
+    assert home.knowledge.facts(add_provider(home, ACME), model).tick(TOOLS) == (False, "typed")
 
 
 def test_models_that_would_share_a_name_keep_their_ids(imported):
@@ -171,7 +171,7 @@ def test_a_new_list_replaces_all_but_what_was_typed_or_measured(source):
 def test_the_shares_of_an_old_window_go_with_it(home, window, limits):
     saved = stating("listed", None, 3072)  # As 0.1.0 stored it: the window's origin is the input's.
     saved.context_window, saved.max_output_tokens, saved.origins[OUTPUT] = 4096, 1024, Origin(source="assumed")
-    assert home.limits(add_provider(home, ACME), completed(saved, stating("listed", window)))[:2] == limits
+    assert home.knowledge.limits(add_provider(home, ACME), completed(saved, stating("listed", window)))[:2] == limits
 
 
 def test_a_typed_input_limit_stays_when_the_listed_window_changes():
@@ -195,4 +195,4 @@ def test_an_extra_body_keeps_a_model_on_its_providers_protocol(home, of_provider
     know(home, fields=entry(9000, provider={"npm": "@ai-sdk/anthropic"}))
     model = Model(id="m", extra_body=of_model)
     provider = add_provider(home, "https://api.maker.example/v1", model, extra_body=of_provider)
-    assert home.served_by(provider, model).wire == wire
+    assert home.knowledge.served_by(provider, model).wire == wire

@@ -23,7 +23,7 @@ def failure(work, *arguments, **options):
 
 
 def public_ids(home):
-    return [model["id"] for model in home.describe_models()]
+    return [model["id"] for model in home.knowledge.describe_models()]
 
 
 def test_no_secret_rests_in_a_file_and_state_is_owner_only(home):

@@ -43,7 +43,7 @@ def test_only_the_given_values_are_set_and_they_count_as_typed(home):
     add_provider(home, A, listed, Model(id="b", max_output_tokens=50), "c")
     before = home.config.value
     done = undoable.set_values(home, refs(home, "a", "b"), {"maxInputTokens": 5000, "imageInput": True})
-    a, b, c = (home.facts(*home.config.value.find(name)) for name in "abc")
+    a, b, c = (home.knowledge.facts(*home.config.value.find(name)) for name in "abc")
     assert (a.window, a.limits[::2], b.tick("imageInput")) == ((9000, "listed"), (5000, "typed"), (True, "typed"))
     assert (a.model.family, b.model.max_output_tokens, c.model) == ("F", 50, before.find("c")[1])
     assert common(stored_value(one.model, "maxInputTokens") for one in (a, b)) == 5000
@@ -107,7 +107,7 @@ def test_a_copy_takes_no_secret_and_claims_no_finding(two, system_keyring):
     sent = two.vault.credentials(provider, copy)
     assert (sent.key, sent.headers) == ("sk-of-the-other", {"X-Team": "red"})
     assert (copy.name, copy.price, copy.fallbacks, copy.is_verified) == ("Mine", None, [], False)
-    facts = two.facts(provider, copy)
+    facts = two.knowledge.facts(provider, copy)
     assert (facts.window, facts.limits, facts.vision) == (None, (5000, 900, "typed", "assumed"), True)
     assert two.vault.credentials(*two.config.value.find("m")).headers["X-Api-Key"] == "header-secret"
 
@@ -117,7 +117,7 @@ def test_what_was_found_at_one_provider_gives_way_to_the_catalogue_at_another(tw
     blind.set_tick("imageInput", False, MEASURED)
     two.save_models("A", [blind])
     undoable.copy_to(two, refs(two, "gpt-4o"), "B")
-    facts = two.facts(*two.config.value.find("gpt-4o@b"))
+    facts = two.knowledge.facts(*two.config.value.find("gpt-4o@b"))
     assert (facts.tick("imageInput"), facts.limits.output_source) == ((True, "catalogue"), "catalogue")
 
 

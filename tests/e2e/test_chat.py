@@ -44,5 +44,5 @@ def test_vs_code_takes_the_catalogues_facts_and_lowers_no_effort(service, vscode
     for model, effort in sent.items():
         assert vscode.ask(model, "Hello").error is None
         body = next(seen.body for seen in upstream.requests if seen.body["model"] == model and "tools" in seen.body)
-        limit = service.home.limits(*service.home.find(model)).output
+        limit = service.home.knowledge.limits(*service.home.find(model)).output
         assert (body.get("reasoning_effort"), body["max_tokens"]) == (effort, limit)

@@ -115,5 +115,5 @@ def test_a_wire_against_llama_cpp(service, client, llama, wire):
     assert payloads(ask("", messages=messages, tools=tools))[-1]["usage"]["completion_tokens"] > 0
 
     assert ask("word " * 3000).json()["error"]["code"] == "context_length_exceeded"
-    limits = service.home.limits(provider, provider.models[0])
+    limits = service.home.knowledge.limits(provider, provider.models[0])
     assert (limits.input + limits.output, limits.input_source) == (2048, "learned")

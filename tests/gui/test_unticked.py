@@ -17,7 +17,7 @@ def home(service, user):
 
 
 def abilities(home):
-    facts = home.facts(*home.find("m"))
+    facts = home.knowledge.facts(*home.find("m"))
     return facts.vision, facts.thinking
 
 

@@ -19,7 +19,7 @@ def asked(upstream):
 
 
 def limits(proxy):
-    return proxy.home.limits(*proxy.home.find("m"))
+    return proxy.home.knowledge.limits(*proxy.home.find("m"))
 
 
 @pytest.mark.parametrize(("source", "sent"), [(None, 90_000), ("assumed", 90_000), ("measured", 8192)])

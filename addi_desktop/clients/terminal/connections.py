@@ -74,7 +74,7 @@ class AgentConnections:
         """For an agent that is given no model: the first provider's default one, or the first that has tools."""
         for provider in self.home.config.value.providers:
             for model in sorted(provider.models, key=lambda model: model.id != provider.default_model):
-                if provider.enabled and model.is_user_selectable and self.home.facts(provider, model).tools:
+                if provider.enabled and model.is_user_selectable and self.home.knowledge.facts(provider, model).tools:
                     return model.public_id
         return next(iter(self.models()), "")
 

@@ -189,14 +189,14 @@ class Connections:
 
     def _repair(self, file: EntryFile, old: JsonNode) -> None:
         file.entry.note(self.home, old.value)
-        if file.is_stale(self.home):
+        file.update(self.home)
+        if file.is_changed:
             if self._repairs[wrong := (file.entry.path, old.text[old.value_start : old.end])] >= MOST_REPAIRS:
                 phrase = Phrase(
                     "Another program keeps changing Addi's entry in {path}. Quit any other Addi, then press Connect.",
                     path=file.entry.path,
                 )
                 raise AddiError("contested_entry", phrase)
-            file.update(self.home)
             file.save()
             self._repairs[wrong] += 1
 

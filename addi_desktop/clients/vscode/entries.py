@@ -12,6 +12,7 @@ from addi_desktop.config.home import Home
 from addi_desktop.config.jsonc import JsonNode
 from addi_desktop.config.state import INSTALLATION_HEADER, TOKEN_HEADER, ModelList, State
 from addi_desktop.config.sync.merge import digest
+from addi_desktop.config.types import Model, Provider
 
 Json = dict[str, Any]
 #: On each model: a digest of the ids that Addi offered when it wrote the list.
@@ -95,7 +96,7 @@ class ModelGroup(EditorEntry):
         found, removed, mark = _own_models(old or {}), set(known.removed_by_user), digest(known.ids)
         if any(model["requestHeaders"].get(LIST_HEADER) == mark for model in found.values()):
             removed |= set(known.ids)
-        offered = [model["id"] for model in _models(home)]
+        offered = [model.public_id for _, model in _shown(home)]
         removed = set() if old is None else (removed - set(found)) & set(offered)
         if (noted := ModelList(ids=offered, removed_by_user=sorted(removed))) != known:
             with home.state.edit() as state:
@@ -161,16 +162,21 @@ def _own_models(group: Json) -> dict[str, Json]:
     return {str(model.get("id")): model for model in marked if INSTALLATION_HEADER in model["requestHeaders"]}
 
 
-def _models(home: Home) -> Iterator[Json]:
-    names = set[str]()
+def _shown(home: Home) -> Iterator[tuple[Provider, Model]]:
     for provider in home.config.value.providers:
         for model in sorted(provider.models, key=lambda model: model.id != provider.default_model):
             if provider.enabled and model.is_user_selectable:
-                facts = home.facts(provider, model)
-                name, source = facts.name
-                is_second = model.public_id != model.id or (source == "catalogue" and name in names)
-                names.add(name)
-                yield _model(home, facts, f"{name} ({provider.name})" if is_second else name)
+                yield provider, model
+
+
+def _models(home: Home) -> Iterator[Json]:
+    names = set[str]()
+    for provider, model in _shown(home):
+        facts = home.knowledge.facts(provider, model)
+        name, source = facts.name
+        is_second = model.public_id != model.id or (source == "catalogue" and name in names)
+        names.add(name)
+        yield _model(home, facts, f"{name} ({provider.name})" if is_second else name)
 
 
 def _model(home: Home, facts: Facts, name: str) -> Json:
@@ -180,7 +186,7 @@ def _model(home: Home, facts: Facts, name: str) -> Json:
         "name": name,
         "url": f"{state.url}/v1/chat/completions",
         "toolCalling": facts.tools,
-        "vision": home.takes_images(facts),
+        "vision": home.knowledge.takes_images(facts),
         "thinking": facts.thinking,
         "maxInputTokens": limits.input,
         "maxOutputTokens": limits.output,

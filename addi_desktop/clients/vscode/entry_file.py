@@ -46,6 +46,10 @@ class EntryFile:
         ours = (isinstance(h, dict) and h.get(INSTALLATION_HEADER) == self.installation for h in owners)
         return bool(owners) and not any(ours)
 
+    @property
+    def is_changed(self) -> bool:
+        return self.text.encode() != (self.original or b"")
+
     def is_stale(self, home: Home) -> bool:
         old = self.found[1].value if self.found else None
         return isinstance(old, dict) and old | self.entry.fields(home, old) != old
@@ -109,7 +113,7 @@ class EntryFile:
             self.save()
 
     def save(self) -> None:
-        if self.text.encode() != (self.original or b""):
+        if self.is_changed:
             write_atomic(self.entry.path, self.text.encode(), private=bool(self.found))  # The entry has the token.
 
     def _set(self, text: str) -> None:

@@ -85,7 +85,7 @@ def _fields(owner: Provider | Model, secrets: bool) -> Raw:
 
 def _model(home: Home, provider: Provider, model: Model, secrets: bool) -> Raw:
     """The extension insists on a name and on both limits, so an unknown one goes out marked as assumed."""
-    raw, limits = _fields(model, secrets), home.limits(provider, model)
+    raw, limits = _fields(model, secrets), home.knowledge.limits(provider, model)
     raw["name"] = model.title
     if model.fallbacks:  # A name that fits no model here could fit one where the file is imported.
         raw["fallbacks"] = [name for name in model.fallbacks if name in model.links]

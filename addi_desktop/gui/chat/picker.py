@@ -45,7 +45,9 @@ class ModelPicker(QFrame):
     async def _load(self, home: Home) -> None:
         self._all = await asyncio.to_thread(
             lambda: [
-                ListLine(home.facts(provider, model).name.value, provider.name, model.public_id, model.public_id)
+                ListLine(
+                    home.knowledge.facts(provider, model).name.value, provider.name, model.public_id, model.public_id
+                )
                 for provider, model in home.config.value.offered_models()
             ]
         )

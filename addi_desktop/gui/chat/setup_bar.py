@@ -62,7 +62,7 @@ class SetupBar(QWidget):
     def facts(self) -> Facts | None:
         """Of the chat's model, if it can be used."""
         found = self._context.home.config.value.find(self.header.model)
-        return self._context.home.facts(*found) if found and found[0].enabled else None
+        return self._context.home.knowledge.facts(*found) if found and found[0].enabled else None
 
     def refresh(self, busy: bool) -> None:
         header, config = self.header, self._context.home.config.value

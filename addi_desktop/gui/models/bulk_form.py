@@ -59,7 +59,7 @@ class InCommon(NamedTuple):
 def in_common(home: Home, config: Config, refs: Sequence[Ref]) -> InCommon:
     pairs = list(undoable.models_in(config, refs))
     stored = {name: common(stored_value(model, name) for _, model in pairs) for name in SHARED}
-    facts = [home.facts(*pair).by_field() for pair in pairs]
+    facts = [home.knowledge.facts(*pair).by_field() for pair in pairs]
     counting = {name: common(one[name].value for one in facts) for name in SOURCED}
     return InCommon(len(pairs), list(dict.fromkeys(p.name for p, _ in pairs)), stored, stored | counting)
 

@@ -139,7 +139,7 @@ class FactRows:
 
     def refresh(self) -> None:
         provider, model = self._provider(), self.applied(self._filled)
-        facts = self._home.facts(provider, model).by_field()
+        facts = self._home.knowledge.facts(provider, model).by_field()
         for name, (value, source) in facts.items():
             widget, stored = self.fields[name].widget, _stored(model, name)
             if isinstance(widget, _Tick):
@@ -153,7 +153,9 @@ class FactRows:
             self.sources[name].setToolTip(tooltip(model.origins[name].evidence if name in model.origins else ""))
             self._backs[name].setVisible(stored is not None)
             if stored is not None:
-                self._name_back(name, self._home.facts(provider, self.applied(self._filled, name)).by_field()[name])
+                self._name_back(
+                    name, self._home.knowledge.facts(provider, self.applied(self._filled, name)).by_field()[name]
+                )
         self.fields[EFFORTS].widget.setEnabled(facts[THINKING].value)
         window, needed = facts[WINDOW].value, facts[INPUT].value + facts[OUTPUT].value
         if window and needed > window:
@@ -214,9 +216,9 @@ def _raw(name: str, value: Any) -> Any:
 
 def _entry_of(home: Home, provider: Provider, model: Model) -> str:
     """Which entry the catalogue's values are from, and what it says that has no row."""
-    if not (match := home.public(provider, model)):
+    if not (match := home.knowledge.public(provider, model)):
         return tr("It does not know this model.") if model.id else tr("It fills in what you leave open.")
-    public, wire = match.model, wire_of(home.served_by(provider, model))
+    public, wire = match.model, wire_of(home.knowledge.served_by(provider, model))
     names = {"model": public.id, "provider": match.provider.name}
     parts = {
         tr("{model} at {provider}", **names): match.by_address,

@@ -89,7 +89,9 @@ class FallbackList(QWidget):
         taken = {self._own, *(link for _, link in self._chosen)}
         free = {link: pair for link, pair in self._models().items() if link not in taken and pair[0].enabled}
         if same := [
-            pair for pair in self._home.same_elsewhere(*self._subject()) if link_to(pair[0].id, pair[1].sid) in free
+            pair
+            for pair in self._home.knowledge.same_elsewhere(*self._subject())
+            if link_to(pair[0].id, pair[1].sid) in free
         ]:
             self.menu.addAction(tr("The same model elsewhere")).setEnabled(False)
             for provider, model in same:

@@ -78,7 +78,7 @@ def _note(offered: Offered, is_changed: bool) -> tuple[str, str, str]:
 
 
 def _facts(context: GuiContext, provider: Provider, model: Model) -> list[str]:
-    facts, tariff = context.home.facts(provider, model), tariff_of(context.home, provider, model)
+    facts, tariff = context.home.knowledge.facts(provider, model), tariff_of(context.home, provider, model)
     limits, base = facts.limits, tariff.tiers[0]
     figures = ["?" if source == "assumed" else format_tokens(count) for count, source in (limits[::2], limits[1::2])]
     rates = (SIGNS[tariff.currency] + number_text(float(f"{rate * 1e6:.3g}")) for rate in (base.input, base.output))

@@ -84,7 +84,7 @@ class UndoHistory(QWidget):
 def _named(home: Home, config: Config, refs: Sequence[Ref]) -> str:
     if len(refs) == 1 and (provider := config.provider(refs[0][0])):
         model = provider.model(refs[0][1] or "")
-        return home.facts(provider, model).name.value if model else provider.name
+        return home.knowledge.facts(provider, model).name.value if model else provider.name
     if all(sid for _, sid in refs):
         return tr("{count:,} models", count=len(refs))
     return tr("{count:,} items", count=len(refs))

@@ -61,7 +61,7 @@ class ModelForm(Form):
 
     def fill(self) -> None:
         model = self._base = self.stored() or self._base
-        self.title.setText(self.home.facts(self.provider, model).name.value or tr("New model"))
+        self.title.setText(self.home.knowledge.facts(self.provider, model).name.value or tr("New model"))
         self.id.raw, self.family.raw, self.version.raw = model.id, model.family, model.version
         self.id.set_hint(tr("Clients ask for it as {id}", id=model.public_id) if model.public_id != model.id else "")
         self.facts.fill(model)

@@ -147,6 +147,6 @@ def _fallbacks_for(home: Home, refs: Sequence[Ref]) -> dict[Ref, str]:
     """For one model, the same one at other providers comes first."""
     config = home.config.value
     lone = list(undoable.models_in(config, refs)) if len(refs) == 1 else []
-    same = [pair for provider, model in lone for pair in home.same_elsewhere(provider, model.id)]
+    same = [pair for provider, model in lone for pair in home.knowledge.same_elsewhere(provider, model.id)]
     offered = (pair for pair in (*same, *config.offered_models()) if [(pair[0].id, pair[1].sid)] != refs)
     return {(provider.id, model.sid): f"{model.public_id} · {provider.name}" for provider, model in offered}

@@ -68,7 +68,7 @@ class ModelsPage(Page):
         for provider in context.home.config.value.providers:
             yield Offer(provider.name, (provider.id, None), provider.api_endpoint, "provider")
             for model in provider.models:
-                name = context.home.facts(provider, model).name.value
+                name = context.home.knowledge.facts(provider, model).name.value
                 detail = provider.name if name == model.public_id else f"{provider.name} · {model.public_id}"
                 yield Offer(name, (provider.id, model.sid), detail, "models")
         for key, (title, keys) in COMMANDS.items():

@@ -62,7 +62,7 @@ def abilities_of(has: Facts) -> list[str]:
 
 def model_row(home: Home, provider: Provider, model: Model, condition: Condition) -> ModelRow:
     """Where the window is unknown, the input limit stands for it."""
-    facts, troubles = home.facts(provider, model), condition.troubles
+    facts, troubles = home.knowledge.facts(provider, model), condition.troubles
     limits, own = facts.limits, [rest for rest in troubles if rest.model == model.id]
     keys = range(max((rest.keys for rest in troubles), default=1))
     is_ill = all(any(rest.covers(model, key) for rest in troubles) for key in keys)

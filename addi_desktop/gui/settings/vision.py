@@ -25,7 +25,7 @@ class VisionChoice(Choice):
             self.clear()
             self.addItem(tr("Off"), "")
             for provider, model in sorted(config.offered_models(), key=lambda pair: name_order(pair[1].public_id)):
-                if home.facts(provider, model).vision:
+                if home.knowledge.facts(provider, model).vision:
                     self.addItem(f"{model.public_id} · {provider.name}", model.public_id)
             if self.findData(chosen) < 0:
                 self.addItem(chosen, chosen)
@@ -35,6 +35,6 @@ class VisionChoice(Choice):
     def hint(self) -> str:
         if not self._home.config.value.settings.vision_model:
             return tr("Pick a model with vision. The images then go to its provider.")
-        if describer := self._home.describer():
+        if describer := self._home.knowledge.describer():
             return tr("The images go to {provider}.", provider=describer[0].name)
         return tr("This model is missing, is switched off or has no vision. Pick another.")

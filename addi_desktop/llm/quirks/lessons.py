@@ -110,7 +110,7 @@ class Notebook:
     def assumed_output(self) -> int:
         """The output limit that would count if none had been learned: the catalogue's, or the assumed one."""
         learned = {lesson.quirk: lesson.value for lesson in self.lessons if lesson.quirk != Quirks.output_limit.name}
-        return replace(self._home.facts(self._provider, self._model), learned=learned).limits.output
+        return replace(self._home.knowledge.facts(self._provider, self._model), learned=learned).limits.output
 
     async def note(self, evidence: Evidence) -> None:
         if evidence.needed or evidence.stated or any(quirk_of(lesson) in evidence.needless for lesson in self.lessons):

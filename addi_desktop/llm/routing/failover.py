@@ -164,10 +164,12 @@ class Failover:
 def _fallbacks_for(request: Request, home: Home) -> tuple[list[tuple[Provider, Model]], list[tuple[str, Phrase]]]:
     """Those that can take the request, and the others' names, each with the reason."""
     names = [name for name in dict.fromkeys(request.model.fallbacks) if name != request.model.public_id]
-    body = SERVED[request.wire].read(request.body, ()) if names else {"messages": []}
+    if not names:
+        return [], []
+    body = SERVED[request.wire].read(request.body, ())
     tokens, usable, skipped = estimate_prompt(body), [], []
     for provider, model in filter(None, map(home.config.value.find, names)):
-        if why := _unfit(provider, home.facts(provider, model), tokens, "tools" in body):
+        if why := _unfit(provider, home.knowledge.facts(provider, model), tokens, "tools" in body):
             skipped.append((model.public_id, why))
         else:
             usable.append((provider, model))

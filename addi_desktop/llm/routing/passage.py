@@ -4,13 +4,17 @@ Quirks, extra fields and the guard all act on the Chat body. What they did shows
 translation with them and without them, and only this difference is made to the client's body.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from addi_desktop.llm.body import merged
 from addi_desktop.llm.events import Json
+from addi_desktop.llm.http.outgoing import Outgoing
 from addi_desktop.llm.quirks.record import Quirks
 from addi_desktop.llm.wires.writing import CHAT_FIELDS
+
+#: Translates a Chat body under these quirks, for a model that streams or not.
+Writer = Callable[[Json, Quirks, bool], Outgoing]
 
 #: These hang together, so a change to one cannot be made to the client's own form of the others.
 _CONVERSATION = ("messages", "system", "input", "tools")
@@ -31,8 +35,14 @@ class Passage:
     #: Only its translation will do, since it has thinking that was translated or images that were described.
     needs_rewriting: bool = False
 
-    def changed(self, plain: Json, shaped: Json) -> Json | None:
-        """The client's body with the difference between these two. None if the conversation itself differs."""
+    def under(self, quirks: Quirks, body: Json, streaming: bool, write: Writer) -> Json | None:
+        """The client's body with what has been done to its Chat `body`. None if that changes the conversation."""
+        if self.needs_rewriting or quirks.rewrite:
+            return None
+        if streaming and not quirks.values and body == self.plain:
+            return self.body
+        plain = write(self.plain, self.habits, True).body or {}
+        shaped = write(body, Quirks({**self.habits.values, **quirks.values}), streaming).body or {}
         if any(plain.get(name) != shaped.get(name) for name in _CONVERSATION):
             return None
         return _changed(self.body, plain, shaped)

@@ -115,7 +115,7 @@ class Route:
         headers = self._client_headers(_ANY_PROTOCOL)
         if (passage := self.passage) and (relaying := SERVED[self.request.wire].relaying):
             features = headers | self._client_headers(relaying.headers)
-            own = None if passage.needs_rewriting or quirks.rewrite else self._passed(passage, body, quirks)
+            own = passage.under(quirks, body, self.model.streaming, self._written)
             if own or self.uncarried:
                 sent = relaying.address(self.target, quirks.trim(own or passage.body))
                 raw = self.request.raw if sent.body == self.request.body else b""
@@ -128,13 +128,6 @@ class Route:
     def _client_headers(self, names: re.Pattern[str]) -> dict[str, str]:
         headers = self.request.headers.items()
         return {name: text for name, text in headers if names.fullmatch(name) and _PRINTABLE.fullmatch(text)}
-
-    def _passed(self, passage: Passage, body: Json, quirks: Quirks) -> Json | None:
-        if self.model.streaming and not quirks.values and body == passage.plain:
-            return passage.body
-        plain = self._written(passage.plain, passage.habits, streaming=True)
-        shaped = self._written(body, Quirks({**passage.habits.values, **quirks.values}), self.model.streaming)
-        return passage.changed(plain.body or {}, shaped.body or {})
 
     def _written(self, body: Json, quirks: Quirks, streaming: bool) -> Outgoing:
         wire = wire_for(self.target.provider)

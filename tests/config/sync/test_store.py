@@ -257,8 +257,8 @@ def test_one_public_id_given_out_twice_is_settled_the_same_everywhere(a, b):
     a.receive(b.data)
     b.receive(first)
     exchange(a, b)
-    assert a.home.describe_models() == b.home.describe_models()
-    assert (len({model["id"] for model in a.home.describe_models()}), a.conflicts) == (3, {})
+    assert a.home.knowledge.describe_models() == b.home.knowledge.describe_models()
+    assert (len({model["id"] for model in a.home.knowledge.describe_models()}), a.conflicts) == (3, {})
 
 
 @pytest.mark.parametrize(

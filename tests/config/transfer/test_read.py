@@ -84,7 +84,7 @@ def test_1x_models_keep_their_meaning_and_what_is_left_is_listed():
 @pytest.mark.parametrize("pair", [(4028, 1024), (80_000, 128_000), (256_000, 512_000)])
 def test_the_extensions_guesses_become_assumed_defaults(load, home, pair):
     assert "guess" in load([record({"id": "m", "maxInputTokens": pair[0], "maxOutputTokens": pair[1]})]).out
-    (model,) = home.describe_models()
+    (model,) = home.knowledge.describe_models()
     assert (model["maxInputTokens"], model["maxOutputTokens"], model["limitSources"]["input"]) == (
         128_000,
         8192,
@@ -113,7 +113,7 @@ def test_vs_codes_own_file(load, home):
     ]
     model = providers[0].models[0]
     assert (model.extra_body, model.extra_header) == ({"temperature": 1}, {"Authorization": "****", "X-Key": "****"})
-    assert (home.limits(providers[0], model)[:2], model.capabilities.reasoning) == ((30_000, 2000), True)
+    assert (home.knowledge.limits(providers[0], model)[:2], model.capabilities.reasoning) == ((30_000, 2000), True)
     assert all(words in out for words in ("editTools", "Mine needs its key", "API key, X-Key", "Addi: this group"))
 
 

@@ -125,7 +125,7 @@ def test_fetching_again_follows_a_model_that_was_reloaded_with_a_larger_window(u
         assert rows(fetch())[0][:2] == ["m", "Changed"]
         user.click("Add")
         user.until(lambda: user.front is user.window and not asyncio.all_tasks())
-        assert home.describe_models()[0]["contextWindow"] == window
+        assert home.knowledge.describe_models()[0]["contextWindow"] == window
     assert rows(fetch())[0][:2] == ["m", "Added"]
 
 

@@ -62,7 +62,7 @@ def test_a_typed_value_can_go_back_to_its_source(user, edit, home):
     user.type("Output limit", "60k")
     assert sources(form)[OUTPUT] == "typed" and "Cut to 32,000, to fit the window." in user.text()
     saved(user, home)
-    facts = home.facts(*home.find("m")).by_field()
+    facts = home.knowledge.facts(*home.find("m")).by_field()
     assert (facts[VISION], facts[WINDOW], facts[THINKING]) == ((False, "typed"), (64_000, "typed"), (True, "catalogue"))
     user.click("Vision: go back to on (catalogue)")
     user.click("Context window: go back to 200,000 (catalogue)")

@@ -48,7 +48,7 @@ def test_add_reorder_and_remove_by_keyboard(user, page, home):
 def test_the_catalogue_finds_the_same_model_under_another_id(home):
     know(home, "seer-2")
     add_provider(home, URL, "seer-2-20260101", "seer-3", name="C")
-    assert [m.id for _, m in home.same_elsewhere(home.find("m")[0], "seer-2")] == ["seer-2-20260101"]
+    assert [m.id for _, m in home.knowledge.same_elsewhere(home.find("m")[0], "seer-2")] == ["seer-2-20260101"]
 
 
 def test_an_unsaved_choice_does_not_pass_to_a_model_that_took_its_id(user, page, home):

@@ -345,8 +345,8 @@ def test_fetching_fills_in_what_a_saved_model_lacks(user, page, home, upstream):
     user.click("Fetch models…")
     user.sees("2 of 2 ticked")
     user.click("Add")
-    user.until(lambda: home.describe_models()[0]["imageInput"])
-    assert [(m["maxInputTokens"], m["maxOutputTokens"]) for m in home.describe_models()] == [
+    user.until(lambda: home.knowledge.describe_models()[0]["imageInput"])
+    assert [(m["maxInputTokens"], m["maxOutputTokens"]) for m in home.knowledge.describe_models()] == [
         (30_000, 2000),
         (5000, 2000),
     ]

@@ -102,7 +102,7 @@ def test_a_lesson_holds_only_for_requests_like_those_that_needed_it(proxy, upstr
 
 def test_a_limit_on_unstreamed_requests_does_not_reach_vs_code(proxy, acme):
     teach(proxy.home, "m", Lesson(quirk="output_limit", value=4096, when={"streamed": False}))
-    assert proxy.home.limits(acme, acme.models[0]).output == 8192
+    assert proxy.home.knowledge.limits(acme, acme.models[0]).output == 8192
 
 
 def test_a_limit_on_unstreamed_requests_is_met_by_streaming(proxy, upstream):
@@ -157,7 +157,10 @@ def test_an_output_limit_that_vs_code_was_told_is_still_tested(proxy, acme, upst
     teach(proxy.home, "m", Lesson(quirk="output_limit", value=1024))
     refuse(upstream, lambda body: body["max_tokens"] > real, f"max_tokens must be at most {real}")
     assert ask(max_tokens=100).text == ask(max_tokens=1024).text == "fine"
-    assert (sent(upstream, "max_tokens"), proxy.home.limits(acme, acme.models[0]).output) == ([100, *asked], after)
+    assert (sent(upstream, "max_tokens"), proxy.home.knowledge.limits(acme, acme.models[0]).output) == (
+        [100, *asked],
+        after,
+    )
 
 
 @pytest.mark.parametrize("source", ["typed", "listed", "measured"])
@@ -166,12 +169,12 @@ def test_a_named_window_never_shrinks_a_model_whose_limits_are_known(proxy, upst
     origins = dict.fromkeys(("maxInputTokens", "maxOutputTokens"), Origin(source=source))
     model = Model(id="known", max_input_tokens=100_000, max_output_tokens=output, origins=origins)
     provider = add_provider(proxy.home, upstream.url, model)
-    before = proxy.home.limits(provider, provider.models[0])
+    before = proxy.home.knowledge.limits(provider, provider.models[0])
     upstream.script(error(400, "the model is loaded with context length of only 4096 tokens"), says("fine"))
     assert ask("known", max_tokens=64_000).error["code"] == "context_length_exceeded"
     ask("known", [USER | {"content": "word " * 14_000}], max_tokens=64_000)
     assert sent(upstream, "max_tokens") == [64_000] * 2
-    assert proxy.home.limits(provider, provider.models[0]) == before
+    assert proxy.home.knowledge.limits(provider, provider.models[0]) == before
 
 
 @pytest.mark.parametrize(("typed", "refusals"), [(None, 2), (100_000, 4)])
