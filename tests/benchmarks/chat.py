@@ -1,17 +1,13 @@
 """Searching 50,000 files, and the Chat page with 500 chats. Run `python -m tests.benchmarks.chat [files] [page]`."""
 
 import asyncio
-import os
 import shutil
 import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-import keyring
-import qasync
-from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
+from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from addi_desktop.agent.chat import ChatEntry, Header
 from addi_desktop.agent.search import FoundChat
@@ -19,13 +15,11 @@ from addi_desktop.gui.chat.picker import ModelPicker
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window, import_pages
 from addi_desktop.llm.events import ToolCall
-from addi_desktop.service import Service
-from addi_desktop.system.paths import Paths
 from addi_desktop.tools.builtin.changes import FileChange, Snapshot
 from addi_desktop.tools.types import ToolContext
+from tests.benchmarks.support import measure, on_qts_loop, scratch
 from tests.support.client import add_provider
-from tests.support.keyrings import FileKeyring
-from tests.support.upstream import Answer, Upstream, chunk, ending
+from tests.support.upstream import Answer, chunk, ending
 
 CODE = "def total(items):\n    return sum(item.price for item in items if item.count > 0)  # in cents\n"
 REPLY = f"The **total** comes from `items`, as this shows. {'More words follow. ' * 12}\n\n- one\n- two\n\n```python\n{CODE * 6}```\n\n"  # noqa: E501
@@ -59,22 +53,6 @@ async def search(service, root):
     began = time.perf_counter()
     await asyncio.get_running_loop().shutdown_default_executor()
     print(f"cancelled search, until its thread is free: {(time.perf_counter() - began) * 1000:.0f} ms")
-
-
-async def measure(title, act, done, step=lambda: None):
-    """How long the window's thread takes to come back to a 5 ms timer, from `act` until a while after `done`.
-
-    The thread's own CPU time is given too, since a busy machine stretches the clock's.
-    """
-    gaps, work, began, took = [], 0, time.perf_counter(), 0
-    while not took or time.perf_counter() - began < took + 0.5:
-        clock, cpu = time.perf_counter(), time.thread_time()
-        step() if gaps else act()
-        await asyncio.sleep(0.005)
-        gaps.append((time.perf_counter() - clock) * 1000)
-        work = max(work, (time.thread_time() - cpu) * 1000)
-        took = took or (time.perf_counter() - began if done() else 0)
-    print(f"{title}: done in {took:.2f} s, worst gap {max(gaps):.0f} ms, of CPU {work:.0f} ms")
 
 
 def fill(service):
@@ -154,19 +132,13 @@ async def chat(service, upstream):
 
 
 def main():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory() as folder, Upstream() as upstream:
-        os.environ.update(ADDI_HOME=f"{folder}/addi", TEST_KEYRING=f"{folder}/keyring.json")
-        keyring.set_keyring(FileKeyring())
-        service = Service(Paths.find())
+    with scratch() as (service, upstream, folder):
         add_provider(service.home, upstream.url, "m", *(f"model-{number}" for number in range(1, 2000)))
         parts = sys.argv[1:] or ["files", "page"]
         if "files" in parts:
-            asyncio.run(search(service, Path(folder, "tree")))
+            asyncio.run(search(service, folder / "tree"))
         if "page" in parts:
-            with qasync.QEventLoop(QApplication([])) as loop:
-                loop.run_until_complete(chat(service, upstream))
-        service.stop()
+            on_qts_loop(chat(service, upstream))
 
 
 if __name__ == "__main__":

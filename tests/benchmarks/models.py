@@ -1,24 +1,17 @@
 """The window's longest pause in each action on 2,000 models. Run `python -m tests.benchmarks.models [ROUNDS]`."""
 
 import asyncio
-import os
 import sys
-import tempfile
 import time
-from pathlib import Path
 from statistics import median
 
-import keyring
-import qasync
 from PySide6.QtWidgets import QApplication, QDialog
 
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.window import Window, import_pages
-from addi_desktop.service import Service
-from addi_desktop.system.paths import Paths
+from tests.benchmarks.support import on_qts_loop, scratch
 from tests.support.client import add_provider
-from tests.support.keyrings import FileKeyring
-from tests.support.upstream import Upstream, as_json
+from tests.support.upstream import as_json
 
 PROVIDERS, EACH = 4, 500
 
@@ -96,23 +89,16 @@ async def measure(service, rounds):
 
 
 def main(rounds=3):
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory() as folder, Upstream() as upstream:
-        os.environ.update(HOME=folder, ADDI_HOME=f"{folder}/addi", TEST_KEYRING=f"{folder}/keyring.json")
-        keyring.set_keyring(FileKeyring())
-        service = Service(Paths.find())
+    with scratch() as (service, upstream, folder):
         for number in range(PROVIDERS):
             ids = (f"maker{number}/model-{each}" for each in range(EACH))
             add_provider(service.home, upstream.url, *ids, name=f"Provider {number}")
         listed = as_json({"data": [{"id": f"maker0/model-{each}", "context_length": 9000} for each in range(EACH)]})
         upstream.answer = lambda seen: listed
-        (editor := Path(folder, "User")).mkdir()
+        (editor := folder / "User").mkdir()
         service.connections.connect(editor)
         service.start(port=0)
-        with qasync.QEventLoop(QApplication([])) as loop:
-            asyncio.set_event_loop(loop)
-            loop.run_until_complete(measure(service, int(rounds)))
-        service.stop()
+        on_qts_loop(measure(service, int(rounds)))
 
 
 if __name__ == "__main__":

@@ -1,23 +1,13 @@
 """Ctrl+P with 2,000 models and 500 chats. Run `python -m tests.benchmarks.palette`."""
 
 import asyncio
-import os
-import tempfile
-
-import keyring
-import qasync
-from PySide6.QtWidgets import QApplication
 
 from addi_desktop.agent.chats import ChatEntry, Header
 from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.palette import Palette
 from addi_desktop.gui.window import Window
-from addi_desktop.service import Service
-from addi_desktop.system.paths import Paths
-from tests.benchmarks.chat import measure
+from tests.benchmarks.support import measure, on_qts_loop, scratch
 from tests.support.client import add_provider
-from tests.support.keyrings import FileKeyring
-from tests.support.upstream import Upstream
 
 
 async def search(service):
@@ -35,18 +25,12 @@ async def search(service):
 
 
 def main():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory() as folder, Upstream() as upstream:
-        os.environ.update(ADDI_HOME=f"{folder}/addi", TEST_KEYRING=f"{folder}/keyring.json")
-        keyring.set_keyring(FileKeyring())
-        service = Service(Paths.find())
+    with scratch() as (service, upstream, _):
         for number in range(5):
             add_provider(service.home, upstream.url, *(f"model-{number}-{n}" for n in range(400)), name=f"P{number}")
         for number in range(500):
             service.agent.chats.append(Header(title=f"About cart {number}"), ChatEntry(role="user", text="Hi"))
-        with qasync.QEventLoop(QApplication([])) as loop:
-            loop.run_until_complete(search(service))
-        service.stop()
+        on_qts_loop(search(service))
 
 
 if __name__ == "__main__":
