@@ -12,7 +12,7 @@ from addi_desktop.llm.errors import cause_text
 from addi_desktop.llm.routing.condition import Condition, trouble_text
 
 #: This many rows are worked out at a time, so that a long list does not hold up the window.
-SLICE = 50
+SLICE = 25
 #: Between two steps of such work, so that the window can finish what has queued up.
 TURN_SECONDS = 0.005
 ABILITIES = {"tools": Phrase("Tools"), "vision": Phrase("Vision"), "thinking": Phrase("Thinking")}
