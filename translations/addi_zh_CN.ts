@@ -20,6 +20,10 @@
       <translation>1 次请求</translation>
     </message>
     <message>
+      <source>1 tool</source>
+      <translation>1 个工具</translation>
+    </message>
+    <message>
       <source>? marks requests without a price</source>
       <translation>? 表示有请求未定价</translation>
     </message>
@@ -5120,6 +5124,10 @@ If this provider has no model list, add models by hand.</source>
     <message>
       <source>{count} times</source>
       <translation>{count} 次</translation>
+    </message>
+    <message>
+      <source>{count} tools</source>
+      <translation>{count} 个工具</translation>
     </message>
     <message>
       <source>{earlier}

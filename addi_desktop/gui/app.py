@@ -29,10 +29,11 @@ class _Door(QObject):
     knocked = Signal()
 
 
-async def _opened(start: Future[None]) -> None:
+async def _opened(window: Window, start: Future[None]) -> None:
     await asyncio.wrap_future(start)
     await asyncio.sleep(1)  # Clients that have waited for the port come first.
     await asyncio.to_thread(import_pages)
+    await window.status.tools.follow()
 
 
 def run(service: Service) -> int:
@@ -57,7 +58,7 @@ def run(service: Service) -> int:
             QTimer.singleShot(TRAY_WAIT_MS, window, lambda: None if window.isVisible() else window.put_away())
         else:
             window.show()
-        context.spawn(window, _opened(service.begin(window=True)))
+        context.spawn(window, _opened(window, service.begin(window=True)))
         Tray(context, window)
         on_ending(lambda: QTimer.singleShot(0, app.exit))
         loop.add_reader(signalled.fileno(), signalled.recv, 64)

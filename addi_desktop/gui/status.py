@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFrame
 from addi_desktop.activity.periods import last_days
 from addi_desktop.activity.summary import today_text
 from addi_desktop.gui.context import GuiContext
-from addi_desktop.gui.widgets import Handler, button, label, restyle, row
+from addi_desktop.gui.tool_count import ToolCount
+from addi_desktop.gui.widgets import Elided, Handler, button, label, restyle, row
 from addi_desktop.i18n import tr
 from addi_desktop.service import Service
 
@@ -51,11 +52,13 @@ class StatusBar(QFrame):
     def __init__(self, context: GuiContext, leave: Handler) -> None:
         super().__init__()
         self._service = service = context.service
-        self.dot, self.serving, self.editor = label("●", wrap=False), label(wrap=False), label("", "muted", wrap=False)
+        self.dot, self.serving, self.editor = label("●", wrap=False), label(wrap=False), Elided("", "muted")
+        self.tools = ToolCount(context)
         self.pause = button("", lambda: service.host.set_paused(not service.host.paused), "flat")
         self.quit = button("", leave, "flat")
         self.today = button("", lambda: context.revealed.emit("activity", "today"), "flat")
-        layout = row(self.dot, self.serving, 16, self.editor, None, self.today, self.pause, self.quit)
+        layout = row(self.dot, self.serving, 16, self.editor, self.tools, self.today, self.pause, self.quit)
+        layout.setStretchFactor(self.editor, 1)
         layout.setContentsMargins(14, 1, 10, 1)
         self.setLayout(layout)
         self.setProperty("role", "bar")

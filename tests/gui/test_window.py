@@ -24,6 +24,7 @@ from addi_desktop.gui.context import GuiContext
 from addi_desktop.gui.tray import Tray
 from addi_desktop.gui.window import PAGES, SMALLEST
 from tests.support.client import add_provider, request
+from tests.tools.support import global_folder, write
 
 URL = "https://api.example.test/v1"
 
@@ -111,6 +112,20 @@ def test_the_tray_shows_the_state_and_pauses(user, window, service, client):
     assert client.post("/v1/chat/completions", json=request()).json()["error"]["code"] == "paused"
     user.click("Resume")
     user.until(lambda: tray.state == "serving")
+
+
+def test_the_status_bar_counts_the_tools_that_are_served(user, window, service, tmp_path):
+    first = write(global_folder() / "a.yml", "echo")
+    write(tmp_path / ".addi/public/b.yml", "echo")
+    service.registry.workspaces.set_trusted(tmp_path, False)
+    window.context.spawn(window, window.status.tools.follow())
+    user.until(lambda: user.find("1 tool"))
+    service.registry.workspaces.set_trusted(tmp_path, True)
+    user.click("2 tools")
+    user.sees("Your scripts as tools")
+    first.unlink()
+    service.registry.workspaces.set_trusted(tmp_path, False)
+    user.until(window.status.tools.isHidden)
 
 
 def test_a_blocked_keyring_shows_in_the_window_and_the_tray_until_it_answers(user, window, service, slow_keyring):
