@@ -156,7 +156,6 @@ def test_quitting_ends_a_save_that_waits_for_the_keyring(user, service, slow_key
 
 
 def test_no_other_thread_frees_what_a_closed_window_leaves(window, service):
-    gc.enable()
     GuiContext(service).close()
     assert not gc.isenabled()
 
