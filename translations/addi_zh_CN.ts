@@ -1606,6 +1606,10 @@
       <translation>两者都保留</translation>
     </message>
     <message>
+      <source>Keep matching text out of replies</source>
+      <translation>拦截回复中与正则匹配的文本</translation>
+    </message>
+    <message>
       <source>Keep mine</source>
       <translation>保留我的</translation>
     </message>
@@ -1616,10 +1620,6 @@
     <message>
       <source>Keep statistics</source>
       <translation>统计保留天数</translation>
-    </message>
-    <message>
-      <source>Keep text that matches a pattern out of replies</source>
-      <translation>拦截回复中与正则匹配的文本</translation>
     </message>
     <message>
       <source>Keep the output limit below the window of {value} tokens</source>
@@ -4020,12 +4020,12 @@ Undo those changes before it answers again?</source>
       <translation>立即重试</translation>
     </message>
     <message>
-      <source>Turn thinking off beside tools (the Responses protocol allows both)</source>
-      <translation>使用工具时关闭思考（Responses 协议可同时使用两者）</translation>
+      <source>Turn printed tool calls into real ones</source>
+      <translation>把写成普通文本的工具调用转为真正的调用</translation>
     </message>
     <message>
-      <source>Turn tool calls printed as text into real calls</source>
-      <translation>把写成普通文本的工具调用转为真正的调用</translation>
+      <source>Turn thinking off beside tools (the Responses protocol allows both)</source>
+      <translation>使用工具时关闭思考（Responses 协议可同时使用两者）</translation>
     </message>
     <message>
       <source>Two providers in the file have the same id.</source>

@@ -27,8 +27,8 @@ class GuardEditor(QWidget):
             body.addLayout(rows := Rows(fields))
             return rows
 
-        (self.rescue,) = switches.ticks(tr("Rescue"), tr("Turn tool calls printed as text into real calls"))
-        (self.enabled,) = switches.ticks(tr("Output guard"), tr("Keep text that matches a pattern out of replies"))
+        (self.rescue,) = switches.ticks(tr("Rescue"), tr("Turn printed tool calls into real ones"))
+        (self.enabled,) = switches.ticks(tr("Output guard"), tr("Keep matching text out of replies"))
         self._ready = QMenu(self)
         self._ready.aboutToShow.connect(self._offer_ready)
         editor, add = (

@@ -88,6 +88,7 @@ def test_the_rows_fit_a_small_window(user, edit, window):
     area = edit(model).findChild(QScrollArea)
     user.sees("The typed limits do not fit the window of 9,000 tokens.")
     user.until(lambda: area.widget().width() <= area.viewport().width())
+    assert area.widget().minimumSizeHint().width() * 1.1 <= area.viewport().width(), "no room for a wider font"
 
 
 def test_a_models_own_protocol_is_named(user, edit, home):

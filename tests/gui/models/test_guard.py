@@ -4,7 +4,7 @@ from addi_desktop.config.types import Model
 from addi_desktop.llm.filters.guard import preview
 from tests.support.client import add_provider
 
-GUARD = "Keep text that matches a pattern out of replies"
+GUARD = "Keep matching text out of replies"
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ def test_a_ready_pattern_brings_its_group_and_sample(user, edit):
 
 def test_rescue_can_be_switched_off_and_an_unused_guard_is_not_stored(user, edit, service):
     edit()
-    user.click("Turn tool calls printed as text into real calls")
+    user.click("Turn printed tool calls into real ones")
     model = saved(user, service)
     assert (model.rescue_tool_calls, model.capabilities.scrub_settings) == (False, None)
 

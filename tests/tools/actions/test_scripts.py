@@ -187,7 +187,7 @@ class TestInBash:
         step = {"id": "a", "run": f"{script} | tee $GITHUB_ENV > $GITHUB_OUTPUT".replace("§", "${{ inputs.x }}")}
         outputs = {"all": {"value": "${{ toJSON(steps.a.outputs) }}"}}
         result = await run(source(step, 'echo "[$admin]"', inputs={"x": {}}, outputs=outputs), tmp_path, x=value)
-        assert json.loads(result.details["outputs"]["all"]) == {"v": value}
+        assert json.loads(result.details["outputs"]["all"]) == {"v": value}, result.text
         assert result.text.startswith("[]\n")
 
 
