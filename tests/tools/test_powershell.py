@@ -96,6 +96,26 @@ async def test_a_command_line_reports_how_its_last_command_ended(command, line, 
     assert report.startswith(f"Exit code {code}.") and shown in report
 
 
+@pytest.mark.parametrize(
+    ("ending", "code"),
+    [("exit", 0), ("if ($true) { & { exit 4 } }", 4), ("throw 'why'", 1), ("Get-Item why -EA Stop", 1), ("break", 0)],
+)
+async def test_a_table_is_printed_however_the_script_ends(command, folder, ending, code):
+    script = f"{TABLE}; {ending}; 'af' + 'ter'"
+    report, result = await command(script), await run(source({"shell": "pwsh", "run": script}), folder)
+    assert report.startswith(f"Exit code {code}.")
+    assert f"exit code {code}." in result.text if code else not result.is_error
+    for text in (report, result.text):
+        _, table, rest = " ".join(text.split()).partition("Name ---- 中文")
+        assert table and "after" not in rest and ("why" in rest if code == 1 else not rest), text
+
+
+async def test_output_is_otherwise_left_as_it_is(command):
+    """Through PowerShell's hands, what a program prints would gain a line break."""
+    line = f"$null; Get-Job; , (1, 2); {PYTHON} -c 'print(end=chr(97))'; 'b' | Out-Default; 'c'; exit 2"
+    assert await command(line) == "Exit code 2.\n1\n2\nab\nc"
+
+
 async def test_a_command_line_arrives_whole_through_a_launcher_script(command, tmp_path, monkeypatch):
     """conda's `pwsh` is one. On Windows, cmd reads its arguments."""
     real = shutil.which("pwsh")
