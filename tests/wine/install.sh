@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
-# install.sh DIR: puts Windows Python 3.12, Node.js, PowerShell 7, Addi's dependencies and a Wine prefix in DIR.
+# install.sh DIR: puts Windows Python 3.12, Node.js, PowerShell 7, Git, Addi's dependencies and a Wine prefix in DIR.
 # Needs micromamba and Debian 12, as root unless the packages below are there already.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 checkout=$(realpath "$here/../..")
 mkdir -p "$1" && cd "$1"
-stamp=installed-$(cat "$here/install.sh" "$checkout"/{pyproject.toml,constraints.txt} | sha256sum | cut -c1-16)
+stamp=installed-$(cat "$here"/{install,git}.sh "$checkout"/{pyproject.toml,constraints.txt} | sha256sum | cut -c1-16)
 [ -e "$stamp" ] && exit 0
 command -v micromamba >/dev/null || { echo "Install micromamba first: it fetches Windows Python." >&2; exit 2; }
 echo "Setting up Wine in $PWD" >&2
 
-packages=(wine wine64 xvfb xauth binutils-mingw-w64-x86-64 locales fonts-dejavu-core fonts-wqy-microhei)
+packages=(wine wine64 xvfb xauth locales fonts-dejavu-core fonts-wqy-microhei)
+packages+=(binutils-mingw-w64-x86-64 gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev make xz-utils)
 if ! dpkg -s "${packages[@]}" &>/dev/null; then
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -qq -y -o DPkg::Lock::Timeout=300 --no-install-recommends \
@@ -22,6 +23,7 @@ fi
 [ -e node/node.exe ] || micromamba create -q -y -p "$PWD/node" -c conda-forge --platform win-64 nodejs=22 >/dev/null
 [ -e pwsh/powershell/pwsh.exe ] ||
   micromamba create -q -y -p "$PWD/pwsh" -c conda-forge --platform win-64 powershell=7 >/dev/null
+[ -e git/bin/git.exe ] || bash "$here/git.sh" "$PWD/git"
 # From Linux, pip lands in lib/, which Wine could take for Lib/.
 if [ -d python/lib ]; then cp -r python/lib/python*/site-packages python/Lib && rm -r python/lib; fi
 rm -f python/DLLs/_wmi.pyd # It crashes Wine 8, and `platform` does without it.

@@ -10,7 +10,8 @@ export WINEPREFIX=$dir/prefix WINEDEBUG=${WINEDEBUG:--all}
 # Without winedbg, a crash shows no dialog to wait for. The mount manager makes each use of a file many times slower.
 export WINEDLLOVERRIDES='winedbg.exe,winemenubuilder.exe,mountmgr.sys,mshtml='
 # What `conda activate` would put on PATH: python.exe for tools, and the DLLs of ssl and sqlite3.
-export WINEPATH="Z:$dir/python;Z:$dir/python/Library/bin;Z:$dir/node;Z:$dir/pwsh/powershell"
+export WINEPATH="Z:$dir/python;Z:$dir/python/Library/bin;Z:$dir/node;Z:$dir/pwsh/powershell;Z:$dir/git/bin"
+WINEPATH+=";Z:$dir/python/Lib/site-packages/bin" # For ruff.exe.
 export PYTHONPATH=Z:$(realpath "$(dirname "$0")/../..")
 unset PYTHONDONTWRITEBYTECODE # Compiling the libraries at each start would take most of the time.
 unset PYTEST_DEBUG_TEMPROOT # It names a folder that Linux runs use too.
