@@ -1,10 +1,11 @@
 """Days and hours in the time zone of the moment. A day can have 23 or 25 hours."""
 
-import sys
 import time
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
+
+from addi_desktop.system import time_zone
 
 #: Windows has no local time before 1970.
 EARLIEST = date(1971, 1, 1)
@@ -21,8 +22,7 @@ class Span(NamedTuple):
 
 
 def today() -> date:
-    if sys.platform != "win32":
-        time.tzset()  # The C library would keep the zone in which Addi was started.
+    time_zone.refresh()
     return date.fromtimestamp(time.time())
 
 

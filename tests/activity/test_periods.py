@@ -1,6 +1,5 @@
 """Today is what the clock on the wall says, also after a journey or a change to summer time."""
 
-import sys
 import time
 from datetime import datetime
 
@@ -9,9 +8,11 @@ import pytest
 from addi_desktop.activity.journal import Journal
 from addi_desktop.activity.periods import last_days
 from addi_desktop.activity.records import Record
+from addi_desktop.system import time_zone
 from tests.support.client import eventually
+from tests.support.systems import windows_lacks
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="A process cannot be given another time zone there.")
+summer_time = windows_lacks("rules for summer time in the variable TZ")
 NEW_YORK, SANTIAGO = "EST5EDT,M3.2.0,M11.1.0", "CLT4CLST,M9.1.6/24,M4.1.6/24"
 
 
@@ -27,7 +28,7 @@ def travel(monkeypatch):
 
     yield travel
     monkeypatch.undo()
-    time.tzset()
+    time_zone.refresh()
 
 
 @pytest.mark.parametrize(
@@ -35,9 +36,9 @@ def travel(monkeypatch):
     [
         ("NPT-5:45", "2026-06-01T18:15", "2026-06-01T18:15", 24),
         ("NPT-5:45", "2026-06-01T18:14:59", "2026-05-31T18:15", 24),
-        (NEW_YORK, "2026-03-08T20:00", "2026-03-08T05:00", 23),
-        (NEW_YORK, "2026-11-01T20:00", "2026-11-01T04:00", 25),
-        (SANTIAGO, "2026-09-06T20:00", "2026-09-06T04:00", 23),
+        pytest.param(NEW_YORK, "2026-03-08T20:00", "2026-03-08T05:00", 23, marks=summer_time),
+        pytest.param(NEW_YORK, "2026-11-01T20:00", "2026-11-01T04:00", 25, marks=summer_time),
+        pytest.param(SANTIAGO, "2026-09-06T20:00", "2026-09-06T04:00", 23, marks=summer_time),
     ],
 )
 def test_a_day_begins_at_its_midnight(travel, zone, now, begin, hours):
