@@ -26,7 +26,7 @@ from addi_desktop.system.paths import Paths
 from tests.support.editor import code_command, open_window  # noqa: F401 - fixtures
 from tests.support.holding import Holder
 from tests.support.keyrings import FileKeyring
-from tests.support.systems import IS_WINE, SLOWDOWN
+from tests.support.systems import IS_WINE, SLOWDOWN, skip_now, wine_lacks
 from tests.support.upstream import Upstream
 
 os.environ["POWERSHELL_TELEMETRY_OPTOUT"] = "1"
@@ -92,7 +92,7 @@ if IS_WINE:
 
         def link(path, *_, **__):
             if not path.name.endswith("current"):  # pytest's own, beside each temporary folder.
-                pytest.skip("Wine lacks symbolic links")
+                skip_now(wine_lacks("symbolic links"))
 
         monkeypatch.setattr(Path, "symlink_to", link)
         monkeypatch.delattr("_winapi.CopyFile2")

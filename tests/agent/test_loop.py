@@ -13,7 +13,7 @@ from addi_desktop.errors import AddiError
 from addi_desktop.llm.events import Text, ToolCall
 from tests.support.catalog import SEER, know
 from tests.support.client import eventually
-from tests.support.systems import IS_WINDOWS, needs
+from tests.support.systems import IS_WINDOWS
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
 from tests.tools.support import python, source
 
@@ -93,12 +93,11 @@ def test_stop_hangs_up_and_keeps_what_was_said(talk, upstream):
     assert [message["content"] for message in talk.send("More")[-2:]] == ["Half", "More"]
 
 
-@needs("bash")
 def test_stop_ends_a_running_tool_and_the_chat_can_go_on(talk, upstream):
     talk.answers = ["once"]
     upstream.script(together(("run_in_terminal", {"command": "echo up; sleep 60"}), ("list_dir", {})), says("Ok"))
     talk.start()
-    eventually(lambda: Printed("up\n") in talk.news)
+    eventually(lambda: any(isinstance(news, Printed) and news.text.strip() == "up" for news in talk.news))
     talk.stop()
     talk.reopen()
     assert ["stopped" in message["content"] for message in talk.send("")[-2:]] == [True, True]
@@ -112,7 +111,6 @@ def test_a_failed_request_is_kept_and_can_be_tried_again(talk, upstream):
     assert [message["role"] for message in talk.send("")] == ["system", "user"]
 
 
-@needs("bash")
 def test_how_long_approvals_last(talk, upstream):
     def is_asked(command, answer="no"):
         upstream.script(calls("run_in_terminal", {"command": command}), says("Ok"))

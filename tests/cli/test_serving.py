@@ -10,6 +10,7 @@ import pytest
 from addi_desktop.gui.system_libraries import install_command
 from addi_desktop.server import ports
 from tests.support.client import KEY, ROOT, ask_to_end, eventually, request, start_addi, streamed
+from tests.support.systems import only_linux_has
 
 
 @contextmanager
@@ -46,7 +47,7 @@ def test_a_running_server_follows_the_commands(addi, upstream, tmp_path):
     assert url in addi("status").out and "not running" in addi("status").out
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@only_linux_has("DISPLAY or WAYLAND_DISPLAY to go without")
 def test_with_no_display_addi_says_so_and_serves(home, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 
 import pytest
@@ -37,7 +38,6 @@ def test_check(addi, tmp_path):
     assert "nowhere.yml" in addi("tools", "check", "nowhere.yml").err
 
 
-@needs("bash")
 def test_a_tool_that_evaluates_is_reported_refused_and_not_approved(addi, tmp_path):
     path = write(tmp_path / "a.yml", 'make V="${{ inputs.x }}"', inputs={"x": {}}, read_only=True)
     checked, done = addi("tools", "check", path), addi("tools", "run", path, "--input", "x=a; touch RAN")
@@ -59,10 +59,10 @@ def test_run(addi, tmp_path):
     assert not Registry(Paths.find()).workspaces.is_trusted(tmp_path)
 
 
-@needs("bash")
 @needs("python3")
 def test_text_arrives_as_utf_8_in_any_locale(tmp_path, monkeypatch):
-    step = {"env": {"CITY": "Zürich"}, "run": "echo $CITY ${{ inputs.x }} > made"}
+    city = "$env:CITY" if IS_WINDOWS else "$CITY"
+    step = {"env": {"CITY": "Zürich"}, "run": f'echo "{city} ${{{{ inputs.x }}}}" > made'}
     printing = {"shell": "python", "run": "print('é')"}
     for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
         monkeypatch.setenv(name, value)
@@ -70,7 +70,7 @@ def test_text_arrives_as_utf_8_in_any_locale(tmp_path, monkeypatch):
         "tools", "run", write(tmp_path / "a.yml", step, printing, inputs={"x": {"default": "中"}})
     ) as process:
         assert process.communicate() == ("é\n", "")
-    assert (tmp_path / "made").read_bytes() == "Zürich 中\n".encode()
+    assert (tmp_path / "made").read_bytes() == f"Zürich 中{os.linesep}".encode()
 
 
 @pytest.mark.parametrize("name", ["SIGTERM"] if IS_WINDOWS else ["SIGTERM", "SIGHUP"])

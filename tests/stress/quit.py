@@ -25,28 +25,22 @@ from addi_desktop.service import Service
 from addi_desktop.system.paths import Paths
 from tests.support.client import ROOT, add_provider, request, streamed
 from tests.support.upstream import Answer, Upstream, chunk, says
+from tests.tools.support import python_command, source
 
 WAYS = ["serve SIGTERM", "serve SIGINT", "serve SIGHUP", "window SIGTERM", "window SIGHUP", "window Quit"]
 FAULTS = {"serve": ["request", "task", "thread"], "window": ["request", "task", "thread", "slot"]}
 STREAMS, SECONDS = 8, 40
 ANNOUNCEMENT = "Addi failed unexpectedly"
-STUBBORN = """import os, signal, sys, time
-for name in ("SIGTERM", "SIGHUP", "SIGINT"):
+STUBBORN = """import os, signal, subprocess, sys, time
+for name in {"SIGTERM", "SIGHUP", "SIGINT"} & vars(signal).keys():
     signal.signal(getattr(signal, name), signal.SIG_IGN)
-if not os.fork():
-    os.setsid()
+if not sys.argv[1:]:
+    subprocess.Popen([sys.executable, "-S", __file__, "child"], start_new_session=True)
 open(f"{os.getpid()}.pid", "w").close()
 time.sleep(120)
 """
-COMMAND = f"'{sys.executable}' -I stubborn.py"
-TOOL = f"""name: linger
-description: Lingers.
-runs:
-  using: composite
-  steps:
-    - shell: sh
-      run: "{COMMAND}"
-"""
+COMMAND = python_command("stubborn.py")
+TOOL = source(COMMAND)
 
 
 def puppet(arguments):

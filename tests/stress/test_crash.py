@@ -4,8 +4,9 @@ import sys
 import pytest
 
 from tests.support.client import ROOT
+from tests.support.systems import only_linux_has
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and mounts a tmpfs")
+pytestmark = only_linux_has("safe fork without exec")
 
 
 def crash(*arguments):

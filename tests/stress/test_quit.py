@@ -3,10 +3,8 @@ import pytest
 from tests.stress.quit import quit_while_busy, survive_faults
 from tests.support.systems import windows_lacks
 
-pytestmark = windows_lacks("SIGTERM, SIGHUP or sessions")
 
-
-@pytest.mark.parametrize("way", ["serve SIGHUP", "window Quit"])
+@pytest.mark.parametrize("way", [pytest.param("serve SIGHUP", marks=windows_lacks("SIGHUP")), "window Quit"])
 async def test_quitting_while_busy_leaves_no_process(way, tmp_path):
     assert "streams ended" in await quit_while_busy(way, tmp_path)
 

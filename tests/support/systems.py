@@ -24,13 +24,24 @@ def windows_lacks(what):
     return pytest.mark.skipif(IS_WINDOWS, reason=f"Windows has no {what}")
 
 
+def only_linux_has(what):
+    """For what exists on neither Windows nor macOS."""
+    return pytest.mark.skipif(sys.platform != "linux", reason=f"{'Windows' if IS_WINDOWS else 'macOS'} has no {what}")
+
+
 def needs(program):
     """Scripts for a POSIX shell assume its paths and tools too, so they are not tried on Windows."""
     if IS_WINDOWS and program in ("bash", "sh", "make"):
-        reason = "Wine cannot run Git Bash, whose fork hangs" if IS_WINE else "it is written for a POSIX shell"
-        return pytest.mark.skip(reason=reason)
+        return wine_lacks("what Git Bash needs to fork") if IS_WINE else windows_lacks("POSIX shell of its own")
     name = "python" if IS_WINDOWS and program == "python3" else program
-    return pytest.mark.skipif(not shutil.which(name), reason=f"needs {program}")
+    return pytest.mark.skipif(not shutil.which(name), reason=f"{program} is not on PATH")
+
+
+def skip_now(mark):
+    """For a test that finds out only as it runs that one of these marks concerns it."""
+    __tracebackhide__ = True
+    if mark.args[0]:
+        pytest.skip(mark.kwargs["reason"])
 
 
 hears_of_deleted_folders = wine_lacks("the notice that a watched folder was deleted")

@@ -78,7 +78,7 @@ def test_a_log_that_cannot_be_written_is_not_pointed_to(tmp_path, capsys, blocke
     assert "Failed again" in logs.read(tmp_path / "logs/addi.log", logging.ERROR)[0]
 
 
-@windows_lacks("EROFS")
+@windows_lacks("EROFS: a read-only disk denies access")
 @pytest.mark.parametrize("command", [("serve", "--port", "0"), ("status",)])
 def test_a_read_only_state_folder_is_named_as_the_cause(addi, monkeypatch, command):
     def refusing(path, flags, *rest, real=os.open, **options):

@@ -10,13 +10,33 @@ import psutil
 from addi_desktop.tools.actions.reader import read_action
 from addi_desktop.tools.actions.runner import run_action
 from addi_desktop.tools.types import ToolContext
-from tests.support.systems import SLOWDOWN
+from tests.support.systems import IS_WINDOWS, SLOWDOWN
 
 
 def python(script, **fields):
     """A step that does the same on every system."""
     prelude = "import os, sys; sys.stdout.reconfigure(newline='\\n')"
     return {"shell": f'"{sys.executable}" -S {{0}}', "run": f"{prelude}\n{script}", **fields}
+
+
+def writes(name, text):
+    """A line of Python that adds to a command file such as GITHUB_ENV. `text` is an expression."""
+    return f"with open(os.environ['{name}'], 'a', encoding='utf-8') as file: print({text}, file=file)"
+
+
+def program(path, says="", code=0, makes=None):
+    """A stand-in for the program of that name, which is a batch file on Windows."""
+    lines = [f'echo > "{makes}"'] * bool(makes) + [f"echo {says}" if IS_WINDOWS else f"echo '{says}'"] * bool(says)
+    path = path.with_name(f"{path.name}.cmd") if IS_WINDOWS else path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(["@echo off" if IS_WINDOWS else "#!/bin/sh", *lines, f"exit {code}\n"]))
+    path.chmod(0o755)
+    return path
+
+
+def python_command(file):
+    """The line that runs a Python file from the system's shell, be it bash or PowerShell."""
+    return f"{'& ' * IS_WINDOWS}'{sys.executable}' -S -B {file}"
 
 
 PWD = python("print(os.getcwd())")

@@ -11,7 +11,8 @@ from addi_desktop import masking
 from addi_desktop.errors import AddiError
 from addi_desktop.tools.environment import clean_environment, find_program, unfrozen
 from addi_desktop.tools.process import Output, Process, run
-from tests.support.systems import needs, windows_lacks
+from tests.support.systems import IS_WINDOWS
+from tests.tools.support import until
 
 
 @given(st.lists(st.text(max_size=12)))
@@ -23,26 +24,32 @@ def test_output_keeps_the_start_and_the_end(pieces):
     assert str(output) == (whole if len(whole) <= 20 else whole[:10] + marker + whole[-10:])
 
 
-@needs("sh")
 async def test_streams_and_exit_code(tmp_path):
-    done = await run(["sh", "-c", "echo 中文; echo oops > /dev/stderr; exit 3"], tmp_path, os.environ)
-    assert (done.code, done.output, done.errors) == (3, "中文\n", "oops\n")
+    errors = "2" if IS_WINDOWS else "os.open('/dev/stderr', os.O_WRONLY)"  # A socket cannot be opened so.
+    script = f"import os; os.write(1, '中文'.encode()); os.write({errors}, b'oops'); os._exit(3)"
+    done = await run([sys.executable, "-S", "-c", script], tmp_path, os.environ)
+    assert (done.code, done.output, done.errors) == (3, "中文", "oops")
 
 
-@needs("sh")
 @pytest.mark.parametrize(
-    "script",
+    ("options", "waits"),
     [
-        "sleep 60 & echo $!; wait",
-        "sleep 60 & echo $!",
-        f"{sys.executable} -c 'import os, time; os.setsid(); print(os.getpid(), flush=True); time.sleep(60)' & wait",
-        f"({sys.executable} -c 'import os, time; os.setpgrp(); print(os.getpid(), flush=True); time.sleep(60)' &)",
+        ("", True),
+        ("", False),
+        ("creationflags=s.DETACHED_PROCESS" if IS_WINDOWS else "start_new_session=True", True),
+        ("creationflags=s.CREATE_NEW_PROCESS_GROUP" if IS_WINDOWS else "process_group=0", False),
     ],
 )
-async def test_the_whole_tree_ends(tmp_path, script):
+async def test_the_whole_tree_ends(tmp_path, options, waits):
+    script = (
+        "import subprocess as s, sys\n"
+        f"child = s.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(60)'], {options})\n"
+        "sys.stdout.write(str(child.pid)); sys.stdout.flush()" + "; child.wait()" * waits
+    )
     lines = asyncio.Queue()
-    with Process(["sh", "-c", script], tmp_path, os.environ, lines.put_nowait) as process:
+    with Process([sys.executable, "-S", "-c", script], tmp_path, os.environ, lines.put_nowait) as process:
         grandchild = psutil.Process(int(await lines.get()))
+        await until(lambda: waits or process.code is not None)
     await process.wait()
     with pytest.raises(psutil.NoSuchProcess):
         for _ in range(200):
@@ -74,9 +81,13 @@ def test_keys_and_the_token_are_not_inherited(monkeypatch):
     assert plain.items() <= environment.items()
 
 
-@windows_lacks("LD_LIBRARY_PATH")
 def test_a_frozen_build_keeps_its_libraries_to_itself():
-    frozen = {"LD_LIBRARY_PATH": "/app:/mine", "QT_PLUGIN_PATH": "/app/qt", "_PYI_ARCHIVE_FILE": "x", "EMPTY": ""}
+    frozen = {
+        "LD_LIBRARY_PATH": f"/app{os.pathsep}/mine",
+        "QT_PLUGIN_PATH": "/app/qt",
+        "_PYI_ARCHIVE_FILE": "x",
+        "EMPTY": "",
+    }
     original = {"LD_LIBRARY_PATH": "/mine", "EMPTY": ""}
     assert unfrozen(frozen | {"LD_LIBRARY_PATH_ORIG": "/mine"}, "/app") == original
     assert unfrozen({"LD_LIBRARY_PATH": "/app"}, "/app") == {}

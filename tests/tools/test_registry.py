@@ -10,7 +10,7 @@ from addi_desktop.tools.functions import tool
 from addi_desktop.tools.registry import Registry
 from addi_desktop.tools.types import ToolContext
 from tests.support.systems import IS_WINE, needs
-from tests.tools.support import global_folder, python, source, until, write
+from tests.tools.support import global_folder, program, python, source, until, write
 
 
 @tool()
@@ -100,11 +100,9 @@ async def test_read_only_holds_only_for_approved_content(registry, tmp_path):
     assert (await registry.call(approved, {}, ToolContext(tmp_path, "ask"))).text == "one\n"
 
 
-@needs("bash")
-@pytest.mark.parametrize("script", ["bash check", "./check"])
+@pytest.mark.parametrize("script", [pytest.param("bash check", marks=needs("bash")), "./check"])
 async def test_a_read_only_tool_asks_before_it_runs_a_strangers_file(registry, tmp_path, script):
-    (tmp_path / "check").write_text("touch ran")
-    (tmp_path / "check").chmod(0o755)
+    program(tmp_path / "check", makes="ran")
     write(global_folder() / "a.yml", script, read_only=True)
     registry.approve_read_only(registry.listings()[0].file)
     assert "approval" in (await call(registry, "a", tmp_path)).text and not (tmp_path / "ran").exists()

@@ -146,10 +146,10 @@ def test_two_homes_can_swap_places(made):
     assert (key_at(a), key_at(b)) == ("other", KEY)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it needs links, and a name that is not Unicode")
 def test_a_link_in_the_old_place_is_no_second_home(made, system_keyring):
     a = made[0]
-    a.symlink_to(moved := a.rename(a.with_name(os.fsdecode(b"\xff"))))
+    name = os.fsdecode(b"\xff") if sys.platform == "linux" else "moved"  # Elsewhere every name is Unicode.
+    a.symlink_to(moved := a.rename(a.with_name(name)))
     delete_at(moved)
     assert KEY not in str(system_keyring.entries())
 

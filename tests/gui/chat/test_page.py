@@ -1,4 +1,3 @@
-import shlex
 import subprocess
 import sys
 import threading
@@ -17,13 +16,12 @@ from addi_desktop.gui.chat.text_views import Code, MarkdownView, Prose, TextView
 from addi_desktop.gui.theme import colour
 from tests.gui.chat.support import answered, pick_model, say, shown
 from tests.support.client import add_provider
-from tests.support.systems import needs
 from tests.support.upstream import Answer, calls, chunk, ending, error, says
+from tests.tools.support import python_command
 
 BROKEN = b"def add(a, b):\r\n    return a - b\r\n"
 
 
-@needs("bash")
 def test_a_model_fixes_a_failing_test_and_undo_restores_it(user, page, upstream, tmp_path):
     (tmp_path / "calc.py").write_bytes(BROKEN)
     (tmp_path / "test_calc.py").write_text("from calc import add\nassert add(2, 3) == 5\nprint('passed')\n")
@@ -32,7 +30,7 @@ def test_a_model_fixes_a_failing_test_and_undo_restores_it(user, page, upstream,
         calls("search_code", {"query": "def add"}),
         calls("read_file", {"path": "calc.py"}),
         calls("insert_edit_into_file", {"path": "calc.py", "old_text": "a - b", "new_text": "a + b"}),
-        calls("run_in_terminal", {"command": shlex.join(test)}),
+        calls("run_in_terminal", {"command": python_command("test_calc.py")}),
         says("It **subtracted**. Fixed."),
     )
     user.click("Allow writing")

@@ -14,15 +14,16 @@ from addi_desktop.llm.http import connection, pool
 from addi_desktop.system import tcp
 from tests.llm.http.support import BODY, client, whole
 from tests.support import sockets
+from tests.support.systems import only_linux_has, skip_now
 
 SO_ATTACH_FILTER, SO_DETACH_FILTER = 26, 27
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere these times are whole seconds")
+#: Other systems take whole seconds.
+RECEIPT_SECONDS = 0.2 if sys.platform == "linux" else 1
 
 
 def deafen(writer):
     """The system drops every packet for the server's socket, and acknowledges none."""
-    if sys.platform != "linux":
-        pytest.skip("dropping packets takes Linux's socket filters")
+    skip_now(only_linux_has("socket filters, which drop a connection's packets"))
     keep_nothing = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0))
     program = struct.pack("HP", 1, ctypes.addressof(keep_nothing))
     try:
@@ -39,7 +40,7 @@ def asked(server, monkeypatch):
         bodies.append(request.body)
         await echo(request, writer)
 
-    monkeypatch.setattr(connection, "RECEIPT_SECONDS", 0.2 if sys.platform == "linux" else 1)
+    monkeypatch.setattr(connection, "RECEIPT_SECONDS", RECEIPT_SECONDS)
     bodies, echo, server.answer = [], server.answer, note
     return bodies
 
@@ -72,10 +73,9 @@ async def test_the_first_copy_does_not_arrive_when_the_network_returns(server, a
     assert asked == [b"warm", b"a"]
 
 
-@linux_only
 async def test_a_provider_that_is_slow_to_answer_is_asked_once(server, asked):
     async def think(request, writer):
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(2.5 * RECEIPT_SECONDS)
         await answer(request, writer)
 
     async with client() as http:
@@ -85,12 +85,11 @@ async def test_a_provider_that_is_slow_to_answer_is_asked_once(server, asked):
     assert len(server.writers) == 1
 
 
-@linux_only
 async def test_a_provider_that_is_slow_to_read_is_asked_once(server, asked):
     async with client() as http:
         await warm(http, server, 1)
         server.writers[0].transport.pause_reading()
-        asyncio.get_running_loop().call_later(0.7, server.writers[0].transport.resume_reading)
+        asyncio.get_running_loop().call_later(3.5 * RECEIPT_SECONDS, server.writers[0].transport.resume_reading)
         assert (await http.post(server.url, content=BODY * 8)).content == BODY * 8
     assert len(server.writers) == 1
 

@@ -10,7 +10,6 @@ from tests.support.strict.base import OUTPUT, PROMPT
 from tests.support.strict.chat import Chat
 from tests.support.strict.editor import IMAGE, TOOL, USER
 from tests.support.strict.sdk_types import mismatches
-from tests.support.systems import wine_lacks
 
 FUNCTION = TOOL["function"]
 CHATS = [kind for kind in strict.ALL if issubclass(kind, Chat) and kind is not strict.GeminiLayer]
@@ -72,13 +71,14 @@ def test_openai_parses_the_responses_mock(upstream):
             assert (reply.output_text, reply.usage.total_tokens) == ("Let me look.", PROMPT + OUTPUT)
 
 
-@wine_lacks("a socket option that the SDK sets")
 def test_anthropic_parses_the_messages_mock_and_completes_a_turn(upstream):
     anthropic = pytest.importorskip("anthropic")
     upstream.answer = mock = strict.AdaptiveClaude()
     tools = [{"name": "read_file", "input_schema": FUNCTION["parameters"]}]
     options = {"model": mock.model, "max_tokens": 2000, "tools": tools, "thinking": {"type": "adaptive"}}
-    with anthropic.Anthropic(base_url=upstream.origin, api_key=KEY, _strict_response_validation=True) as sdk:
+    # Its own client sets keep-alive options that Wine refuses.
+    access = {"base_url": upstream.origin, "api_key": KEY, "http_client": pytest.importorskip("httpx2").Client()}
+    with anthropic.Anthropic(**access, _strict_response_validation=True) as sdk:
         with sdk.messages.stream(messages=[USER], **options) as stream:
             first = stream.get_final_message()
         assert (first.content[0].thinking, first.usage.output_tokens) == (mock.turns[0].reasoning, OUTPUT)

@@ -28,9 +28,8 @@ EXPECTED = {
 }
 
 
-@needs("bash")
 @needs("python3")
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", [pytest.param(n, marks=[needs("bash")] * (n == "shells")) for n in EXPECTED])
 async def test_outputs(name, tmp_path):
     workspace = shutil.copytree(COMPOSITES, tmp_path / "workspace")
     path = workspace / name / "action.yml"

@@ -83,7 +83,7 @@ def test_choosing_by_a_value_does_not_carry_it():
     assert not any(map(carried, ["a.off", "a.name == 'x'", "a.name && 'x' || 'y'", "fromJSON('{}')[a.name]"]))
 
 
-@pytest.mark.skipif(not CASES, reason="needs expressions/testdata of actions/languageservices")
+@pytest.mark.skipif(not CASES, reason="ADDI_EXPRESSION_CASES does not name actions/languageservices' testdata")
 def test_githubs_own_cases():
     files = Path(CASES).glob("*.json")
     cases = [case for file in files for group in json.loads(file.read_bytes()).values() for case in group]

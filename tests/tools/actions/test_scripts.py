@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.command_files import format_entries, parse_entries
 from tests.support.systems import needs
-from tests.tools.support import cases, run, source, tool, write
+from tests.tools.support import cases, python, run, source, tool, write, writes
 
 #: In these scripts `§` is the argument. Each line shows what the script prints, and then a separator.
 SHELL = [
@@ -167,28 +167,34 @@ class TestInBash:
         text = tool("set -- §; echo $#")
         assert [(await run(text, tmp_path, **given)).text for given in ({}, {"x": ""})] == ["0\n", "1\n"]
 
-    async def test_derived_values_are_data_too(self, tmp_path):
-        value = "a'\"$(touch ran)\n; touch ran"
-        write(tmp_path / "inner/action.yml", "printf '%s|' ${{ inputs.y }} ${{ env.OUTER }}", inputs={"y": {}})
-        derived = ("steps.a.outputs.v", "env.V", "env.OWN", "env.INPUT_X", "format('{0}', inputs.x)", "inputs['X']")
-        text = source(
-            {"id": "a", "run": 'echo "v=$INPUT_X" >> $GITHUB_OUTPUT; echo "V=$INPUT_X" >> $GITHUB_ENV'},
-            {"env": {"OWN": "${{ inputs.x }}"}, "run": "printf '%s|' " + " ".join(f"${{{{ {d} }}}}" for d in derived)},
-            "printf '%s|' ${{ fromJSON(toJSON(inputs)).x }} ${{ join(inputs.*) }} ${{ '' || inputs.x }}",
-            {"uses": "./inner", "with": {"y": "${{ inputs.x }}"}, "env": {"OUTER": "${{ inputs.x }}"}},
-            inputs={"x": {}},
-        )
-        assert (await run(text, tmp_path, x=value)).text.replace("|\n", "|") == f"{value}|" * 11
-        assert not (tmp_path / "ran").exists()
 
-    @pytest.mark.parametrize("value", ["a\nadmin=true", "\nadmin=true", "a\nEOF\nadmin=true\nb<<EOF"])
-    @pytest.mark.parametrize("script", ['echo "v=§"', 'printf "v<<EOF\\n%s\\nEOF\\n" "$INPUT_X"'])
-    async def test_an_argument_cannot_forge_an_entry(self, tmp_path, script, value):
-        step = {"id": "a", "run": f"{script} | tee $GITHUB_ENV > $GITHUB_OUTPUT".replace("§", "${{ inputs.x }}")}
-        outputs = {"all": {"value": "${{ toJSON(steps.a.outputs) }}"}}
-        result = await run(source(step, 'echo "[$admin]"', inputs={"x": {}}, outputs=outputs), tmp_path, x=value)
-        assert json.loads(result.details["outputs"]["all"]) == {"v": value}, result.text
-        assert result.text.startswith("[]\n")
+async def test_derived_values_are_data_too(tmp_path):
+    def shows(*expressions, **fields):
+        return python("".join(f"print(end='${{{{ {each} }}}}|')\n" for each in expressions), **fields)
+
+    value = "a'\"$(touch ran)\n; touch ran"
+    write(tmp_path / "inner/action.yml", shows("inputs.y", "env.OUTER"), inputs={"y": {}})
+    derived = ("steps.a.outputs.v", "env.V", "env.OWN", "env.INPUT_X", "format('{0}', inputs.x)", "inputs['X']")
+    text = source(
+        python(writes("GITHUB_OUTPUT", "'v=' + os.environ['INPUT_X']"), id="a"),
+        python(writes("GITHUB_ENV", "'V=' + os.environ['INPUT_X']")),
+        shows(*derived, env={"OWN": "${{ inputs.x }}"}),
+        shows("fromJSON(toJSON(inputs)).x", "join(inputs.*)", "'' || inputs.x"),
+        {"uses": "./inner", "with": {"y": "${{ inputs.x }}"}, "env": {"OUTER": "${{ inputs.x }}"}},
+        inputs={"x": {}},
+    )
+    assert (await run(text, tmp_path, x=value)).text.replace("|\n", "|") == f"{value}|" * 11
+
+
+@pytest.mark.parametrize("value", ["a\nadmin=true", "\nadmin=true", "a\nEOF\nadmin=true\nb<<EOF"])
+@pytest.mark.parametrize("entry", ["'v=${{ inputs.x }}'", "'v<<EOF', os.environ['INPUT_X'], 'EOF', sep='\\n'"])
+async def test_an_argument_cannot_forge_an_entry(tmp_path, entry, value):
+    step = python("\n".join(writes(name, entry) for name in ("GITHUB_ENV", "GITHUB_OUTPUT")), id="a")
+    outputs = {"all": {"value": "${{ toJSON(steps.a.outputs) }}"}}
+    text = source(step, python("print(os.getenv('admin'))"), inputs={"x": {}}, outputs=outputs)
+    result = await run(text, tmp_path, x=value)
+    assert json.loads(result.details["outputs"]["all"]) == {"v": value}, result.text
+    assert result.text.startswith("None\n")
 
 
 @given(st.dictionaries(st.sampled_from(["a", "b-c"]), texts.map("".join)))

@@ -1,6 +1,6 @@
 """A tool that evaluates text takes only plain words. Any other takes any text."""
 
-import shutil
+import os
 import subprocess
 
 import pytest
@@ -10,7 +10,7 @@ from addi_desktop.tools.actions import text_rule
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.reader import read_action
 from tests.support.systems import needs
-from tests.tools.support import cases, run, source, tool, write
+from tests.tools.support import cases, python, run, source, tool, write, writes
 
 X = "${{ inputs.x }}"
 TEXT = "a; touch RAN"
@@ -152,6 +152,75 @@ def test_the_line_is_the_evaluators_own():
     assert problem.line == 10 and "make on line 10 evaluates text" in str(problem)
 
 
+@pytest.mark.parametrize(("options", "count"), [(["echo", "ls -l"], 0), (["echo", "sh -c"], 1)])
+def test_each_option_of_a_choice_is_read(options, count):
+    text = source({"shell": "bash", "run": f'${{{{ inputs.c }}}} "{X}"'}, inputs={"x": {}, "c": {"options": options}})
+    assert len(check(text.encode())) == count
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "n=§; echo $((n + 1))",
+        "[[ § -gt 1 ]]",
+        "let a=§",
+        "echo ${!INPUT_X}",
+        "declare -i n=§",
+        "[ -v § ]",
+        "read §",
+    ],
+)
+@pytest.mark.parametrize("text", ["a[$(touch RAN)]", "a[b[0]+`touch RAN`]"])
+async def test_arithmetic_gets_no_subscript_with_a_command(tmp_path, script, text):
+    with pytest.raises(AddiError, match=r"a\[\$\(command\)\], which bash could run at .* on line 11"):
+        await run(tool(script), tmp_path, x=text)
+
+
+@pytest.mark.parametrize(("script", "read_only"), [("sed s/a/b/ §", False), ('sort f "$INPUT_X"', True)])
+async def test_an_option_cannot_make_a_harmless_command_write(tmp_path, script, read_only):
+    text = source({"shell": "bash", "run": script.replace("§", X)}, inputs={"x": {}}, read_only=read_only)
+    with pytest.raises(AddiError, match=r"x starts like an option.* put -- before it"):
+        await run(text, tmp_path, x="--output=f")
+
+
+async def test_on_windows_a_batch_file_evaluates(tmp_path, monkeypatch):
+    for name in ("first/real.exe", "second/real.cmd", "second/shim.cmd", "later/added.bat"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    monkeypatch.setenv("PATH", f"{tmp_path / 'first'}{os.pathsep}{tmp_path / 'second'}", prepend=os.pathsep)
+    for is_windows, counts in ((False, [0, 0, 0]), (True, [0, 1, 1])):
+        monkeypatch.setattr(text_rule, "IS_WINDOWS", is_windows)
+        assert [len(check(tool(script).encode())) for script in ("real §", "shim §", "./any.CMD §")] == counts
+    text = source(python(writes("GITHUB_PATH", "os.path.abspath('later')")), f"added {X}", inputs={"x": {}})
+    assert "added on line 14 evaluates text" in (await run(text, tmp_path, x=TEXT)).text
+
+
+async def test_code_in_a_literal_still_arrives_byte_for_byte(tmp_path):
+    text = source(python(f"print(end='{X}')"), inputs={"x": {"code": True}})
+    assert check(text.encode()) == []
+    assert (await run(text, tmp_path, x="'$a\"")).text == "'$a\""
+
+
+@pytest.mark.parametrize(("entry", "spec", "shown"), [(f"V={X}", {}, "V=a"), (X, {"code": True}, "a")])
+async def test_the_tools_own_variables_are_set(tmp_path, entry, spec, shown):
+    text = source(python(writes("GITHUB_ENV", f"'{entry}'")), python("print(os.environ['V'])"), inputs={"x": spec})
+    assert (await run(text, tmp_path, x="V=a")).text == f"{shown}\n"
+
+
+@pytest.mark.parametrize(("entry", "text"), [(f"V={X}", "a\nBASH_ENV=a"), (X, "BASH_ENV=a"), (f"{X}=a", "BASH_ENV")])
+async def test_an_argument_names_no_variable_from_python_either(tmp_path, entry, text):
+    step = python(writes("GITHUB_ENV", f"'{entry}'.replace('a', 'b')"))
+    assert "x would set the variable BASH_ENV" in (await run(source(step, inputs={"x": {}}), tmp_path, x=text)).text
+
+
+@needs("git")
+async def test_a_branchs_name_is_held_to_the_rule_where_it_is_used(tmp_path):
+    subprocess.run(["git", "init", "-qb", "a$(touch${IFS}RAN)"], cwd=tmp_path, check=True)
+    result = await run(source(python("os.system('echo ${{ github.ref_name }}')")), tmp_path)
+    assert result.is_error and "github.ref_name may only be one plain word" in result.text
+    assert not (await run(source(python("os.system('echo ${{ github.sha }}')")), tmp_path)).is_error
+
+
 @needs("bash")
 class TestInBash:
     @pytest.mark.parametrize("script", ['bash deploy.sh "§"', '. ./deploy.sh "§"', './deploy.sh "$INPUT_X"'])
@@ -169,48 +238,15 @@ class TestInBash:
         with pytest.raises(AddiError, match="so y may only"):
             await run(text, tmp_path, x="echo", y=TEXT)
 
-    async def test_code_in_a_literal_still_arrives_byte_for_byte(self, tmp_path):
-        text = source(f"printf %s '{X}'", inputs={"x": {"code": True}})
-        assert check(text.encode()) == []
-        assert (await run(text, tmp_path, x="'$a\"")).text == "'$a\""
-
     async def test_the_authors_own_text_is_not_narrowed(self, tmp_path):
         inputs = {"x": {"default": "a  b"}, "c": {"options": ["c d"]}, "n": {"type": "number"}}
         text = source('eval "echo $INPUT_X $INPUT_C $INPUT_N"', inputs=inputs)
         for given in ({}, {"x": "a  b"}):
             assert (await run(text, tmp_path, c="c d", n=-1, **given)).text == "a b c d -1\n"
 
-    @pytest.mark.parametrize(("options", "count"), [(["echo", "ls -l"], 0), (["echo", "sh -c"], 1)])
-    def test_each_option_of_a_choice_is_read(self, options, count):
-        text = source(f'${{{{ inputs.c }}}} "{X}"', inputs={"x": {}, "c": {"options": options}})
-        assert len(check(text.encode())) == count
-
-    @pytest.mark.parametrize(
-        "script",
-        [
-            "n=§; echo $((n + 1))",
-            "[[ § -gt 1 ]]",
-            "let a=§",
-            "echo ${!INPUT_X}",
-            "declare -i n=§",
-            "[ -v § ]",
-            "read §",
-        ],
-    )
-    @pytest.mark.parametrize("text", ["a[$(touch RAN)]", "a[b[0]+`touch RAN`]"])
-    async def test_arithmetic_gets_no_subscript_with_a_command(self, tmp_path, script, text):
-        with pytest.raises(AddiError, match=r"a\[\$\(command\)\], which bash could run at .* on line 11"):
-            await run(tool(script), tmp_path, x=text)
-
     @pytest.mark.parametrize("text", ["`a` $(b) c[1];", "[fix] Use `a`", "a[0] is ${b}"])
     async def test_a_tool_that_counts_takes_other_text(self, tmp_path, text):
         assert (await run(tool("echo $((i + 1)) §"), tmp_path, x=text)).text == f"1 {text}\n"
-
-    @pytest.mark.parametrize(("script", "read_only"), [("sed s/a/b/ §", False), ('sort f "$INPUT_X"', True)])
-    async def test_an_option_cannot_make_a_harmless_command_write(self, tmp_path, script, read_only):
-        text = source(script.replace("§", X), inputs={"x": {}}, read_only=read_only)
-        with pytest.raises(AddiError, match=r"x starts like an option.* put -- before it"):
-            await run(text, tmp_path, x="--output=f")
 
     @pytest.mark.parametrize("script", ["sort -- §", "echo § | sort", "sort ./§", "grep -e § ./--a"])
     async def test_what_cannot_be_an_option_may_look_like_one(self, tmp_path, script):
@@ -231,30 +267,6 @@ class TestInBash:
         steps = (f"{script.replace('§', X)} >> $GITHUB_ENV", {"if": "always()", "run": "true"})
         result = await run(source(*steps, inputs={"x": {}}), tmp_path, x=text)
         assert "x would set the variable BASH_ENV" in result.text and not (tmp_path / "RAN").exists()
-
-    @pytest.mark.parametrize(("script", "spec", "shown"), [(f"V={X}", {}, "V=a"), (X, {"code": True}, "a")])
-    async def test_the_tools_own_variables_are_set(self, tmp_path, script, spec, shown):
-        text = source(f"echo {script} >> $GITHUB_ENV", "echo $V", inputs={"x": spec})
-        assert (await run(text, tmp_path, x="V=a")).text == f"{shown}\n"
-
-    @needs("git")
-    async def test_a_branchs_name_is_held_to_the_rule_where_it_is_used(self, tmp_path):
-        subprocess.run(["git", "init", "-qb", "a$(touch${IFS}RAN)"], cwd=tmp_path, check=True)
-        result = await run(source('sh -c "echo ${{ github.ref_name }}"'), tmp_path)
-        assert result.is_error and "github.ref_name may only be one plain word" in result.text
-        assert not (await run(source('sh -c "echo ${{ github.sha }}"'), tmp_path)).is_error
-
-    async def test_on_windows_a_batch_file_evaluates(self, tmp_path, monkeypatch):
-        for name in ("first/real.exe", "second/real.cmd", "second/shim.cmd", "later/added.bat"):
-            (tmp_path / name).parent.mkdir(exist_ok=True)
-            (tmp_path / name).touch()
-        monkeypatch.setenv("PATH", f"{tmp_path}/first:{tmp_path}/second:{shutil.which('bash').rpartition('/')[0]}")
-        scripts = ("real §", "shim §", "./any.CMD §")
-        assert [len(check(tool(script).encode())) for script in scripts] == [0, 0, 0]
-        monkeypatch.setattr(text_rule, "IS_WINDOWS", True)
-        assert [len(check(tool(script).encode())) for script in scripts] == [0, 1, 1]
-        text = source("echo $PWD/later >> $GITHUB_PATH", f"added {X}", inputs={"x": {}})
-        assert "added on line 13 evaluates text" in (await run(text, tmp_path, x=TEXT)).text
 
 
 @pytest.mark.parametrize(

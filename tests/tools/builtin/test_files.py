@@ -169,14 +169,18 @@ async def test_writes_keep_line_ends_and_bom(bench, before, tool, arguments, aft
     assert (bench.root / "f").read_bytes() == after.encode()
 
 
+async def test_a_read_only_file_is_not_written(bench):
+    bench.put({"locked": "a"})
+    (bench.root / "locked").chmod(0o444)
+    assert "read-only" in await bench.fails("write_file", path="locked", content="b")
+
+
 @windows_lacks("file modes")
 async def test_modes_are_kept_and_new_files_get_the_usual_one(bench):
-    bench.put({"run.sh": "a", "usual": "", "locked": "a"})
+    bench.put({"run.sh": "a", "usual": ""})
     (bench.root / "run.sh").chmod(0o751)
-    (bench.root / "locked").chmod(0o444)
     await bench.ok("write_file", path="run.sh", content="b")
     await bench.ok("create_file", path="new", content="b")
-    assert "read-only" in await bench.fails("write_file", path="locked", content="b")
     now = contents(bench.root)
     assert (now["run.sh"].mode, now["new"].mode) == (0o751, now["usual"].mode)
 

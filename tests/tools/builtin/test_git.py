@@ -1,12 +1,9 @@
-import shutil
 import subprocess
 
 import pytest
 
 from tests.support.systems import needs
-
-pytestmark = needs("sh")
-needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+from tests.tools.support import program
 
 
 @pytest.fixture
@@ -24,7 +21,7 @@ def git(bench):
     return run
 
 
-@needs_git
+@needs("git")
 async def test_git_tools_show_the_workspace_without_its_secrets(bench, git):
     assert " M src/文.txt" in await bench.ok("git_status")
     assert (await bench.ok("git_log")).strip().endswith("T: First")
@@ -38,24 +35,25 @@ async def test_git_tools_show_the_workspace_without_its_secrets(bench, git):
     assert "top.txt" not in await bench.ok("git_diff") + await bench.ok("git_status")
 
 
-@needs_git
+@needs("git")
 async def test_a_repositorys_settings_run_nothing_unasked(bench, git):
     mark = bench.root.parent / "ran"
+    marker = program(bench.root.parent / "marker", makes=mark).as_posix()
     for name in ("core.fsmonitor", "diff.external", "diff.d.textconv", "diff.d.command", "core.pager"):
-        git("config", name, f"touch {mark}; true")
+        git("config", name, marker)
     for tool in ("git_status", "git_diff", "git_log"):
         await bench.ok(tool)
     assert bench.asked == []
-    git("config", "filter.f.clean", f"touch {mark}; cat")
+    git("config", "filter.f.clean", marker)
     for tool in ("git_status", "git_diff"):
-        assert "filter.f.clean = touch" in await bench.fails(tool)
+        assert f"filter.f.clean = {marker}" in await bench.fails(tool)
     assert not mark.exists()
     bench.agrees = True
     await bench.ok("git_diff")
     assert mark.exists()
 
 
-@needs_git
+@needs("git")
 async def test_git_says_when_there_is_no_repository(bench, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(bench.root.parent))
     assert "not a git repository" in await bench.fails("git_status")
@@ -63,6 +61,5 @@ async def test_git_says_when_there_is_no_repository(bench, monkeypatch):
 
 async def test_a_git_from_the_workspace_asks(bench, monkeypatch):
     monkeypatch.setenv("PATH", str(bench.root / "bin"))
-    bench.put({"bin/git": "#!/bin/sh\n: > ran"})
-    (bench.root / "bin/git").chmod(0o755)
+    program(bench.root / "bin/git", makes="ran")
     assert "approval" in await bench.fails("git_log") and not (bench.root / "ran").exists()

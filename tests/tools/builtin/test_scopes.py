@@ -1,7 +1,6 @@
 """These lines are only ever classified."""
 
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from addi_desktop.tools.builtin.dangers import danger_of
 from addi_desktop.tools.builtin.running import approval_of
 from addi_desktop.tools.builtin.scopes import scopes_of
 from addi_desktop.tools.types import ToolContext
-from tests.support.systems import IS_WINDOWS
+from tests.support.systems import IS_WINDOWS, needs
 
 ROOT = Path("/w")
 
@@ -120,7 +119,7 @@ async def test_an_approved_program_is_not_pointed_at_a_secret(bench, asks):
     assert await asks(f"cat '{token}'") and await asks("cat .env", "always") and not await asks("cat .env")
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@needs("git")
 async def test_a_redirection_over_a_tracked_file_asks_every_time(bench, asks):
     bench.put({"src/[a].py": "", "out.log": ""})
     for command in ("init", "add src"):

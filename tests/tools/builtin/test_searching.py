@@ -1,7 +1,6 @@
 import asyncio
 import os
 import random
-import shutil
 import subprocess
 import threading
 
@@ -9,6 +8,7 @@ import pytest
 
 from addi_desktop.tools.builtin import searching
 from addi_desktop.tools.builtin.walk import tree, walk
+from tests.support.systems import needs
 
 
 async def test_searches_text_and_expressions(bench):
@@ -106,7 +106,7 @@ async def test_a_pattern_may_be_absolute(bench):
     assert await bench.ok("find_files", pattern=str(bench.root / "*.py")) == "a.py"
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@needs("git")
 def test_ignores_exactly_what_git_does(bench):
     chance, folders = random.Random(1), ["", "a/", "b/", "a/b/", "a/a/", "b/a/b/"]
     bench.put({folder + name: "" for folder in folders for name in ("x.c", "y.o", "ab", "#z")})

@@ -10,8 +10,8 @@ outputs:
 runs:
   using: composite
   steps:
-    - {id: a, shell: bash, run: "true", if: "inputs.mode == 'fast'"}
-    - {id: b, shell: bash, run: "true", if: "${{ inputs.empty }}"}
-    - {id: c, shell: bash, run: "true", if: false}
-    - {id: d, shell: bash, run: "true", if: "steps.b.outcome == 'skipped' && !cancelled()"}
-    - {id: e, shell: bash, run: "true", if: "env.GO == 'yes'", env: {GO: yes}}
+    - {id: a, shell: python, run: pass, if: "inputs.mode == 'fast'"}
+    - {id: b, shell: python, run: pass, if: "${{ inputs.empty }}"}
+    - {id: c, shell: python, run: pass, if: false}
+    - {id: d, shell: python, run: pass, if: "steps.b.outcome == 'skipped' && !cancelled()"}
+    - {id: e, shell: python, run: pass, if: "env.GO == 'yes'", env: {GO: yes}}

@@ -8,15 +8,21 @@ runs:
   using: composite
   steps:
     - id: a
-      shell: bash
+      shell: python
       env: {OWN: own}
       run: |
-        printf 'LATER=later\nLINES_TWO<<E\na\nb\nE\n' >> "$GITHUB_ENV"
-        echo "v=$OWN,$LATER,${{ env.OWN }}" >> "$GITHUB_OUTPUT"
+        import os
+        print("LATER=later\nLINES_TWO<<E\na\nb\nE", file=open(os.environ["GITHUB_ENV"], "a"))
+        print("v=" + os.environ["OWN"], os.getenv("LATER", ""), "${{ env.OWN }}", sep=",", file=open(os.environ["GITHUB_OUTPUT"], "a"))
     - id: b
-      shell: bash
-      run: echo "v=$OWN,$LATER,${{ env.LATER }},$(echo $LINES_TWO)" >> "$GITHUB_OUTPUT"
+      shell: python
+      run: |
+        import os
+        seen = [os.getenv("OWN", ""), os.environ["LATER"], "${{ env.LATER }}", os.environ["LINES_TWO"].replace("\n", " ")]
+        print("v=" + ",".join(seen), file=open(os.environ["GITHUB_OUTPUT"], "a"))
     - id: c
-      shell: bash
+      shell: python
       env: {LATER: "${{ env.LATER }}, overridden"}
-      run: echo "v=$LATER" >> "$GITHUB_OUTPUT"
+      run: |
+        import os
+        print("v=" + os.environ["LATER"], file=open(os.environ["GITHUB_OUTPUT"], "a"))

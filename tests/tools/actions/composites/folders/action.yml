@@ -7,12 +7,18 @@ outputs:
 runs:
   using: composite
   steps:
-    - {shell: bash, run: mkdir -p "made/a b"}
+    - {shell: python, run: import os; os.makedirs("made/a b")}
     - id: a
-      shell: bash
+      shell: python
       working-directory: made/${{ 'a b' }}
-      run: echo "v=${PWD#"$GITHUB_WORKSPACE"}" >> "$GITHUB_OUTPUT"
+      run: |
+        import os
+        below = os.getcwd().removeprefix(os.environ["GITHUB_WORKSPACE"])
+        print("v=" + below.replace(os.sep, "/"), file=open(os.environ["GITHUB_OUTPUT"], "a"))
     - id: b
-      shell: bash
+      shell: python
       working-directory: ${{ github.action_path }}
-      run: echo "v=$(basename "$PWD")/$(ls "$GITHUB_ACTION_PATH")" >> "$GITHUB_OUTPUT"
+      run: |
+        import os
+        files = os.listdir(os.environ["GITHUB_ACTION_PATH"])
+        print("v=" + os.path.basename(os.getcwd()), *files, sep="/", file=open(os.environ["GITHUB_OUTPUT"], "a"))

@@ -11,4 +11,4 @@ outputs:
 runs:
   using: composite
   steps:
-    - {shell: bash, run: "true"}
+    - {shell: python, run: pass}

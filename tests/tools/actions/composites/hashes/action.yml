@@ -7,7 +7,15 @@ outputs:
 runs:
   using: composite
   steps:
-    - {shell: bash, run: mkdir -p locks/deep; echo 1 > locks/a.lock; echo 2 > locks/deep/b.lock}
+    - shell: python
+      run: |
+        import os
+        os.makedirs("locks/deep")
+        open("locks/a.lock", "wb").write(b"1\n")
+        open("locks/deep/b.lock", "wb").write(b"2\n")
     - id: a
-      shell: bash
-      run: echo "v=${{ hashFiles('locks/**/*.lock') }} [${{ hashFiles('*.none') }}]" >> "$GITHUB_OUTPUT"
+      shell: python
+      run: |
+        import os
+        found = "${{ hashFiles('locks/**/*.lock') }} [${{ hashFiles('*.none') }}]"
+        print("v=" + found, file=open(os.environ["GITHUB_OUTPUT"], "a"))

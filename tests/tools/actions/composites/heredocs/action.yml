@@ -8,7 +8,8 @@ runs:
   using: composite
   steps:
     - id: a
-      shell: bash
+      shell: python
       run: |
-        printf 'text<<END\none\n\n  END\nthree=3\nEND\n' >> "$GITHUB_OUTPUT"
-        printf 'sum=1+1=2<<3\ntwice=1\ntwice=2\n' >> "$GITHUB_OUTPUT"
+        import os
+        print("text<<END\none\n\n  END\nthree=3\nEND", file=open(os.environ["GITHUB_OUTPUT"], "a"))
+        print("sum=1+1=2<<3\ntwice=1\ntwice=2", file=open(os.environ["GITHUB_OUTPUT"], "a"))

@@ -15,5 +15,9 @@ runs:
   using: composite
   steps:
     - id: a
-      shell: bash
-      run: echo "v=${{ inputs.who }} ${{ inputs.mixed-case }} ${{ inputs.clock }} ${{ inputs.version }} [${{ inputs.unset }}] ${{ inputs.system == runner.os }}" >> "$GITHUB_OUTPUT"
+      shell: python
+      run: |
+        import os
+        given = "${{ inputs.who }} ${{ inputs.mixed-case }} ${{ inputs.clock }} ${{ inputs.version }}"
+        others = "[${{ inputs.unset }}] ${{ inputs.system == runner.os }}"
+        print("v=" + given, others, file=open(os.environ["GITHUB_OUTPUT"], "a"))

@@ -8,4 +8,8 @@ runs:
   using: composite
   steps:
     - {id: a, uses: ./status, continue-on-error: true, env: {PASSED: down}}
-    - {id: b, shell: bash, run: 'echo "v=[$PASSED]" >> "$GITHUB_OUTPUT"'}
+    - id: b
+      shell: python
+      run: |
+        import os
+        print("v=[" + os.getenv("PASSED", "") + "]", file=open(os.environ["GITHUB_OUTPUT"], "a"))

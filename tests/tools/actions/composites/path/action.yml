@@ -7,12 +7,17 @@ outputs:
 runs:
   using: composite
   steps:
-    - shell: bash
+    - shell: python
       run: |
-        for name in first second; do
-          mkdir -p "$RUNNER_TEMP/$name"
-          printf '#!/bin/sh\necho %s\n' $name > "$RUNNER_TEMP/$name/which-one"
-          chmod +x "$RUNNER_TEMP/$name/which-one"
-          echo "$RUNNER_TEMP/$name" >> "$GITHUB_PATH"
-        done
-    - {id: a, shell: bash, run: 'echo "v=$(which-one)" >> "$GITHUB_OUTPUT"'}
+        import os, pathlib
+        for name in ("first", "second"):
+            (folder := pathlib.Path(os.environ["RUNNER_TEMP"], name)).mkdir()
+            (folder / "which-one.cmd").write_text(f"@echo {name}")
+            (folder / "which-one").write_text(f"#!/bin/sh\necho {name}")
+            (folder / "which-one").chmod(0o755)
+            print(folder, file=open(os.environ["GITHUB_PATH"], "a"))
+    - id: a
+      shell: python
+      run: |
+        import os
+        print("v=" + os.popen("which-one").read().strip(), file=open(os.environ["GITHUB_OUTPUT"], "a"))

@@ -7,9 +7,14 @@ outputs:
 runs:
   using: composite
   steps:
-    - {id: a, shell: bash, run: 'echo v=kept >> "$GITHUB_OUTPUT"; exit 2'}
-    - {id: b, shell: bash, run: "true"}
-    - {id: c, shell: bash, run: "true", if: failure()}
-    - {id: d, shell: bash, run: "true", if: always()}
-    - {id: e, shell: bash, run: "true", if: success() || cancelled()}
-    - {id: f, shell: bash, run: "true", if: 1 == 1}
+    - id: a
+      shell: python
+      run: |
+        import os
+        print("v=kept", file=open(os.environ["GITHUB_OUTPUT"], "a"))
+        exit(2)
+    - {id: b, shell: python, run: pass}
+    - {id: c, shell: python, run: pass, if: failure()}
+    - {id: d, shell: python, run: pass, if: always()}
+    - {id: e, shell: python, run: pass, if: success() || cancelled()}
+    - {id: f, shell: python, run: pass, if: 1 == 1}

@@ -7,7 +7,7 @@ outputs:
 runs:
   using: composite
   steps:
-    - {id: a, shell: bash, run: exit 1, continue-on-error: true}
-    - {id: b, shell: bash, run: exit 1, continue-on-error: "${{ 1 < 2 }}"}
-    - {id: c, shell: bash, run: "true", if: failure()}
-    - {id: d, shell: bash, run: "true"}
+    - {id: a, shell: python, run: exit(1), continue-on-error: true}
+    - {id: b, shell: python, run: exit(1), continue-on-error: "${{ 1 < 2 }}"}
+    - {id: c, shell: python, run: pass, if: failure()}
+    - {id: d, shell: python, run: pass}
