@@ -62,6 +62,7 @@ def failure(status, body, address="example.test", **headers):
         (502, {"error": {"message": "Invalid response from the upstream server"}}, "overloaded"),
         (403, {"error": {"message": "Unsupported parameter: 'seed'"}}, "rejected"),
         (403, {"error": {"message": "No access", "type": "invalid_request_error"}}, "auth"),
+        (403, b"<!DOCTYPE html><title>Just a moment...</title>", "region"),
     ],
 )
 def test_the_kind_of_a_failure(status, body, kind):
@@ -83,6 +84,7 @@ def test_the_wait_is_read_in_each_of_its_forms():
     assert failure(429, {"error": {"details": [RETRY_INFO]}}).wait == 13
     assert failure(429, {}, **{"retry-after": "soon"}).wait is None
     assert failure(429, {"error": {"message": "Slow", "retry_after": 7.5}}).wait == 7.5
+    assert failure(429, {"error": {"message": "Slow", "retry_after_ms": 1500}}).wait == 1.5
 
 
 @pytest.mark.parametrize(
@@ -100,6 +102,10 @@ def test_the_wait_is_read_in_each_of_its_forms():
         ("Try again in a minute", 60),
         ("Retry-After: 30 seconds", 30),
         ("Available in about 30 seconds", 30),
+        ("请于 15 秒 后重试", 15),
+        ("Wait at least 10 seconds", 10),
+        ("Rate limited for 20s", 20),
+        ("Retry 20 seconds later", 20),
         ("Limit: 3 requests in 20s", None),
         ("Try again in 2 months", None),
         ("Try again in a while", None),

@@ -9,7 +9,8 @@ from typing import Any
 
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import KINDS, Fault
-from addi_desktop.llm.quirks.named_limits import read_limit, read_rate
+from addi_desktop.llm.quirks.hints import hinted_kind
+from addi_desktop.llm.quirks.named_limits import OUTPUT_LIMIT, read_limit, read_rate
 
 #: The first row whose pattern is in the provider's code or words decides; failing that, the status does.
 _PHRASES = [
@@ -21,7 +22,7 @@ _PHRASES = [
             r"\b(coding (agent|tool)s?|claude code|codex|clients?)\b|(unauthorized|unsupported|unapproved) client"
             r"|client (is )?not (allowed|permitted)|[仅只](限|允许|供|支持|能).{0,30}(claude code|编[程码]工具|客户端)",
         ),
-        ("billing", r"\[\w+PerDay[\w-]*\]"),
+        ("billing", r"\[\w+PerDay[\w-]*\]|free-models-per-day|(小时|[每本][日周月]).{0,4}使用上限|套餐已[到过]期"),
         ("rate_limit", r"\bRetryInfo\b"),
         (
             "bad_tool_call",
@@ -54,7 +55,10 @@ _PHRASES = [
         (
             "no_vision",
             r"unknown variant `?image_url|image(s| input|_url)?\b.{0,30}\b(not|only) supported|not a multimodal"
-            r"|(not|n't) support.{0,20}\b(images?|vision|multimodal)\b(?! (format|type))|that support image input",
+            r"|(not|n't) support.{0,20}\b(images?|vision|multimodal)\b(?! (format|type))|that support image input"
+            r"|not a VLM|\bmodel (is text.only|only (supports|accepts) text)"
+            r"|(不是|非)(多模态|视觉)模型|模型不支持(多模态|视觉)"
+            r"|(vision|multi-?modal)( inputs?)? (is |are )?not (supported|enabled)",
         ),
         (
             "no_tools",
@@ -71,7 +75,10 @@ _PHRASES = [
     )
 ]
 #: A validation error quotes the request, and a developer's prompt may well speak of rate limits or balances.
-_QUOTED_INPUT = re.compile(r"""(['"]input['"]: |input_value=).*""", re.DOTALL)
+#: So may the names of their tools and arguments.
+_QUOTED_INPUT = re.compile(
+    r"""(['"]input['"]: |input_value=).*|\b(function|tool) ['"`][\w.-]+|\btools(\.|\[)\d\S*""", re.DOTALL
+)
 #: These statuses leave few causes, whatever else the words mention.
 _ONLY = {
     401: {"auth", "client_refused", "billing", "region", "unknown_model"},
@@ -97,6 +104,16 @@ _NAMES_REQUEST = re.compile(
     r"|response_format|cache_control|_penalty|system (message|role)|must alternate|non-empty|must not be empty",
     re.IGNORECASE,
 )
+#: Words about one part of the request are left to the repairs, whatever else they hint at.
+_NAMES_PART = re.compile(
+    rf"{_NAMES_REQUEST.pattern}|{OUTPUT_LIMIT}|output.?token| completion|budget|最大.?token"
+    r"|tool|function|schema|image|\b(file|role|stop)s?\b|thinking|reasoning|(?<!up)stream"
+    r"|\w\[\d|[a-z]\.\d+\.[a-z]|工具|图[片像]|文件|思考",
+    re.IGNORECASE,
+)
+#: With a 5xx, it is the provider's own check of the key, the balance or the content that has failed.
+_BROKE_DOWN = re.compile(r"timed? ?out|unavailable|connection (refused|reset)|超时", re.IGNORECASE)
+_CHECKS = ("auth", "billing", "content_filter")
 #: With a 403 these would prove nothing: OpenAI calls a missing permission an invalid request.
 _WRAPS_400 = re.compile(r"(\[|(status|code|HTTP)\W{1,3})(400|422)\b|invalid_request|bad[ _]?request", re.IGNORECASE)
 
@@ -111,16 +128,26 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _PASSING = re.compile(r"try again|\bretry\b|timed? ?out|unavailable|稍后|重试|超时|繁忙", re.IGNORECASE)
+_FAILED = re.compile(
+    r"error|fail|abort|cancel|time_?out|filter|sensitive|safety|refus|block|prohibit|recitation|malformed|exceed"
+    r"|insufficient|unexpected|missing",
+    re.IGNORECASE,
+)
 _FAILURE_FIELDS = frozenset(("error", "success", "object", "base_resp", "code"))
 _SHORT_WAIT = 120
 _SPENT = re.compile(r"PerDay|insufficient|balance|余额", re.IGNORECASE)
-_WAIT_FIELDS = ("retryDelay", "retry_after", "retry_after_seconds", "retryAfter")
+#: Each with its unit, in seconds.
+_WAIT_FIELDS = {
+    "retry_after_ms": 0.001,
+    **dict.fromkeys(("retryDelay", "retry_after", "retry_after_seconds", "retryAfter", "resets_in_seconds"), 1),
+}
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "milli": 0.001, "小时": 3600, "分": 60, "秒": 1}
 _SPAN = r"(?<![\d.])(\d{1,9}(?:\.\d+)?) ?(milli|ms|[hms]|小时|分|秒)(?:ec|s?econd|in|inute|our)?s?(?![a-z])钟?"
 _WAIT = re.compile(
-    rf"(?:(?:again|retry|try|resets?|available)[ -](?:in|after):?|wait(?: for)?|等待) ?(?:about |~)?"
+    rf"(?:(?:again|retry|try|resets?|available|back)[ -](?:in|after):?|wait(?: for)?|limited for|cool.?down:?|等待)"
+    r" ?(?:about |at least |~)?"
     rf"((?:{_SPAN} ?){{1,3}})"
-    rf"|((?:{_SPAN}){{1,3}})之?[后後]",
+    rf"|((?:{_SPAN}){{1,3}}) ?(?:[之以]?[后後]|later)",
     re.IGNORECASE,
 )
 
@@ -166,11 +193,23 @@ def from_payload(payload: Any, status: int = 0, wait: float | None = None) -> Fa
     refused = 400 <= status < 500 or (
         not status and re.search(r"(?i)invalid|illegal|unsupported|bad_?request|非法|\[(1210|2013)\]", text)
     )
+    if not kind and status == 403 and re.search(r"(?i)<(html|!doctype)", text):
+        kind = "region"  # A firewall's page. The API never saw the key.
+    if not (kind or status in (*_ONLY, 413) or (status != 403 and _NAMES_PART.search(text))):
+        hint = hinted_kind(own)
+        kind = hint if status < 500 or hint == "content_filter" else ""
+    if status >= 500 and kind in _CHECKS and _BROKE_DOWN.search(text):
+        kind = ""
     kind = kind or _STATUSES.get(status) or ("rejected" if refused else "server_error")
     wait = _wait_in(words, found) if wait is None else wait
     if kind == "billing" and status == 429 and wait and wait <= _SHORT_WAIT and not _SPENT.search(text):
         kind = "rate_limit"  # A quota that is back so soon is one for each minute.
     return Fault(kind, words or " ".join(codes), status, param, wait)
+
+
+def is_failure(reason: str) -> bool:
+    """Of a finish reason. Servers have many words of their own for an ordinary end, such as `eos`."""
+    return bool(_FAILED.search(reason))
 
 
 def from_finish(reason: str, detail: str = "") -> Fault:
@@ -244,9 +283,9 @@ def _dig(value: Any, codes: list[str], found: dict[str, str], depth: int) -> str
 
 def _wait_in(words: str, found: dict[str, str]) -> float | None:
     """In seconds, from a field of the error or else from its words."""
-    for name in _WAIT_FIELDS:
+    for name, unit in _WAIT_FIELDS.items():
         if delay := re.fullmatch(r"(\d+(?:\.\d+)?)s?", found.get(name, "")):
-            return float(delay[1])
+            return float(delay[1]) * unit
     if not (said := _WAIT.search(re.sub(r"\b(?:a|one) minute", "1 minute", words[:4000]))):
         return None
     return sum(float(amount) * _SECONDS[unit.lower()] for amount, unit in re.findall(_SPAN, said[0], re.IGNORECASE))

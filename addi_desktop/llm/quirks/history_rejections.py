@@ -12,6 +12,11 @@ from addi_desktop.llm.quirks.record import Quirks, QuirkValue
 
 _IMAGES = re.compile(r"(?<![a-z])images?(?![a-z])|\bmedia\b|图[片像]", re.IGNORECASE)
 _FILES = re.compile(r"(?<![a-z])(files?|pdfs?|documents?)(?![a-z])|content.{0,12}type|文件|文档", re.IGNORECASE)
+#: A server that takes only text often minds an image without naming it.
+_CONTENT = re.compile(
+    r"content.{0,40}(type|string)|type.{0,20}content|modal|text.only|only.{0,20}\btext\b|模态|视觉|[仅只]支持.{0,2}文本",
+    re.IGNORECASE,
+)
 _IMAGE_COUNT = re.compile(
     r"(?:at most|up to|more than|max(?:imum)?|limit(?:ed)?|exceed(?:s|ed|ing)?|>|最多|超过)\D{0,40}?"
     r"\b(\d{1,3})\b(?! ?(?:[mk]i?b|px|pixel|x\d|[.,]\d))",
@@ -24,7 +29,7 @@ _SIGNATURES = re.compile(
 )
 _LOOP = re.compile(
     r"(repetiti|repeat|identical|duplicate).{0,40}(tool|function).?call|(tool|function).?call.{0,40}(loop|repeat)"
-    r"|重复.{0,10}(工具|调用)",
+    r"|loop (was )?detected|in a loop|重复.{0,10}(工具|调用)",
     re.IGNORECASE,
 )
 #: What another model, or a turn that was interrupted, may have left in one conversation.
@@ -59,18 +64,23 @@ def is_about_history(error: ProviderError) -> bool:
 
 
 def last_resorts(error: ProviderError, body: Json) -> Iterator[QuirkValue]:
-    """For words that only mention tools, when nothing milder has helped."""
+    """For words that only mention the type of some content, or tools, when nothing milder has helped."""
+    if _CONTENT.search(error.words[:4000]) and (earlier := _earlier_images(body["messages"])):
+        yield Quirks.without_images(frozenset(range(earlier)))
     if _ROUNDS.search(error.words[:4000]) and not (error.code == "no_tools" and "tools" in body):
         if "tools" in body:
             yield Quirks.rounds_as_text("older")
         yield Quirks.rounds_as_text("all")
 
 
-def _fewer_images(error: ProviderError, messages: list[Json], sent: Json, gone: frozenset[int]) -> Iterator[QuirkValue]:
+def _earlier_images(messages: list[Json]) -> int:
     """An image in the user's newest message always stays: an answer without it would be a wrong one."""
-    images = history.images_in(messages)
-    attached = len(history.images_in(messages[-1:])) if messages[-1]["role"] == "user" else 0
-    left = [number for number in range(len(images) - attached) if number not in gone]
+    return len(history.images_in(messages[:-1] if messages[-1]["role"] == "user" else messages))
+
+
+def _fewer_images(error: ProviderError, messages: list[Json], sent: Json, gone: frozenset[int]) -> Iterator[QuirkValue]:
+    images, earlier = history.images_in(messages), _earlier_images(messages)
+    attached, left = len(images) - earlier, [number for number in range(earlier) if number not in gone]
     if not left or (attached and error.code == "no_vision"):
         return
     named = _named_in(sent, error.words)

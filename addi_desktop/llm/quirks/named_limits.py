@@ -22,7 +22,7 @@ class NamedLimit(NamedTuple):
 #: What providers call the output limit.
 OUTPUT_LIMIT = (
     r"(?:max(?:imum)?[ _]?(?:completion|output|new)?[ _]?tokens|(?:output|completion) (?:token )?(?:limit|length)"
-    r"|输出长度)"
+    r"|(?<![入和与加+])(?:输出|生成)(?:长度| ?token)|最大输出)"
 )
 _AT_MOST = (
     r"(?:<=|≤|less than or equal to|at most|no more than|up to|between {_} and|(?:maximum|limit)(?: \w+)?(?: is| of|:)"
@@ -30,6 +30,7 @@ _AT_MOST = (
 )
 _ABOVE = r"(?<!must be )(?<!should be )(?:greater than|larger than|above)"
 _WINDOW = r"maximum context length (?:is|of) {N}"
+_INPUT_SIZE = r"(?:prompt|input) (?:token count|tokens|length)"
 _FIGURE = r"(?: of| is|:)? \(?{N}"
 # {N} is the limit, {P} the prompt's size, {X} a limit that is itself excluded, and {_} any other number.
 _ROWS: tuple[tuple[Kind, bool, str], ...] = (
@@ -56,7 +57,11 @@ _ROWS: tuple[tuple[Kind, bool, str], ...] = (
     ("window", True, OUTPUT_LIMIT + r".{0,60}(?:exceeds?|than).{0,30}context (?:length|window|size|limit)" + _FIGURE),
     ("window", False, r"(?:exceeds?|exceeded|than) .{0,30}context (?:length|window|size|limit)" + _FIGURE),
     ("window", True, r"context (?:length|window|size|limit) (?:is|of) (?:only )?{N}"),
-    ("input", False, r"(?:prompt|input) (?:token count|tokens|length).{0,30}exceeds.{0,30}(?:limit|length)" + _FIGURE),
+    ("window", True, r"(?:最大上下文(?:长度|窗口)?(?:限制)?|上下文(?:长度|窗口)?上限)[为是:]? ?\(?{N}"),
+    ("window", False, r"prompt_tokens \({P}\) must be less than max_seq_len \({N}"),
+    ("input", False, _INPUT_SIZE + r".{0,30}exceeds?.{0,30}(?:limit|length|maximum)" + _FIGURE),
+    ("input", False, r"`inputs` must have less than {X} tokens"),
+    ("input", False, r"max(?:imum)? input tokens" + _FIGURE),
     ("input", False, r"input tokens exceed the configured limit of {N}"),
     ("input", False, r"input token count.{0,20}exceeds the maximum number of tokens allowed \(?{N}"),
     ("input", False, r"range of input length should be \[{_}, ?{N}\]"),
@@ -77,7 +82,7 @@ _ROWS: tuple[tuple[Kind, bool, str], ...] = (
         r"context_length_exceeded|context_window_exceeded|exceed_context_size|exceeds the (?:available )?context"
         r"|prompt (?:exceeds max length|(?:is )?too long)|(?:longer|greater) than the context length"
         r"|input (?:is )?too long|reduce the length of the messages|context (?:length|window) exceeded"
-        r"|context size has been exceeded|\[1261\]|\[request_too_large\]",
+        r"|context size has been exceeded|exceed max message tokens|\[1261\]|\[request_too_large\]",
     ),
 )
 #: A number that stands alone, and so is no part of a model's name or of a date.

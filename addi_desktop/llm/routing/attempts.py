@@ -17,6 +17,7 @@ from addi_desktop.llm.quirks.causes import sounds_passing
 from addi_desktop.llm.reasoning import ReasoningMemory
 from addi_desktop.llm.request import Attempt
 from addi_desktop.llm.routing.exchange import exchange
+from addi_desktop.llm.routing.health import NEEDS_USER
 from addi_desktop.llm.routing.repair import Repairs, may_be_mended
 from addi_desktop.llm.routing.retry import Retries
 from addi_desktop.llm.routing.route import Route
@@ -101,13 +102,14 @@ class Attempts:
         """
         mendable = may_be_mended(error) and not attempt.wrote
         doubted = mendable and error.status >= 500 and (not self._insisted or sounds_passing(error.words, error.status))
+        doubted |= error.code in NEEDS_USER and error.status >= 500 and not self._insisted
         if mendable and not doubted and await self._repairs.mend(attempt, error):
             return 0
         if (wait := self._retries.wait_after(error, took, attempt.wrote, doubted)) is not None:
             self._insisted |= doubted
             attempt.did("retried", Phrase("After {seconds} s: {cause}", seconds=f"{wait:.1f}", cause=error.phrase))
             return wait
-        return 0 if doubted and self._insisted and await self._repairs.mend(attempt, error) else None
+        return 0 if mendable and doubted and self._insisted and await self._repairs.mend(attempt, error) else None
 
     def _ending(self, attempt: Attempt, finish: Finish) -> list[Event]:
         route, reply, usage = self._route, attempt.reply, settle(attempt)

@@ -52,6 +52,23 @@ def test_an_earlier_image_gives_way_to_a_note_at_a_blind_model(upstream, ask, le
     assert learned() == {}
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "messages.content.type 参数非法，取值范围 ['text']",
+        "The model is not a VLM (Vision Language Model). Please use text-only prompts.",
+        "messages[0].content must be a string",
+        "当前模型不是多模态模型",
+    ],
+)
+def test_a_blind_model_need_not_name_the_image(upstream, ask, learned, words):
+    refuse(upstream, pictures_in, words)
+    assert ask(messages=[picture(0), REPLY, USER]).text == "fine"
+    assert b"An image was left out" in upstream.requests[-1].raw
+    assert words in ask(messages=[picture(0), REPLY, picture(1)]).error["message"]
+    assert learned() == {}
+
+
 PDF = {"role": "user", "content": [{"type": "file", "file": {"file_data": "data:application/pdf;base64,PDF="}}]}
 
 

@@ -20,3 +20,11 @@ def test_each_attempt_is_built_from_the_unchanged_request_and_keeps_its_outcome(
     assert outcomes == [("failed", "rate_limit"), ("failed", "rejected"), ("failed", "rejected"), ("answered", "")]
     assert [attempt.outgoing.body for attempt in asked.attempts] == [seen.body for seen in upstream.requests]
     assert [len(seen.body["messages"]) - len(ROUND) for seen in upstream.requests] == [0, 0, 1, 1]
+
+
+def test_a_5xx_is_sent_again_once_before_it_is_blamed_on_the_key(upstream, ask, acme, short_backoff):
+    upstream.script(error(500, "Invalid API key"), says("Hi"))
+    assert ask().text == "Hi"
+    upstream.script(error(500, "Invalid API key"))
+    assert ask().error["code"] == "auth"
+    assert len(upstream.requests) == 4
