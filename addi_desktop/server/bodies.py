@@ -1,4 +1,4 @@
-"""Reads the body of a request that names a model."""
+"""Reads the body and the headers of a request that names a model."""
 
 import orjson
 from starlette.datastructures import Headers
@@ -45,3 +45,11 @@ def _parsed(data: bytes) -> tuple[Json, bytes]:
 
 def unreadable(error: ValueError | RecursionError) -> InvalidInput:
     return InvalidInput(Phrase("The request cannot be read: {cause}.", cause=describe(error)))
+
+
+def joined(headers: Headers) -> dict[str, str]:
+    """A header on several lines, as `anthropic-beta` may be, is one list."""
+    whole: dict[str, str] = {}
+    for name, value in headers.items():
+        whole[name] = f"{whole[name]},{value}" if name in whole else value
+    return whole

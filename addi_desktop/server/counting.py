@@ -11,7 +11,7 @@ from addi_desktop.llm.counting import count_tokens
 from addi_desktop.llm.pipeline import Pipeline
 from addi_desktop.llm.request import Request
 from addi_desktop.llm.wires import SERVED
-from addi_desktop.server.bodies import read_body, unreadable
+from addi_desktop.server.bodies import joined, read_body, unreadable
 from addi_desktop.server.replies import error_response, json_response
 
 
@@ -26,7 +26,7 @@ class CountingRoute:
                 return
             body, _ = read
             self._admit(False)
-            request = Request(*self._pipeline.home.find(body["model"]), body, "messages", headers=dict(headers.items()))
+            request = Request(*self._pipeline.home.find(body["model"]), body, "messages", headers=joined(headers))
             response = json_response(await count_tokens(self._pipeline, request))
         except AddiError as error:
             response = error_response(error, wire=SERVED["messages"])

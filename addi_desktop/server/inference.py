@@ -29,7 +29,7 @@ from addi_desktop.llm.wires.base import Encoder
 from addi_desktop.llm.wires.chat.encode import ChatEncoder
 from addi_desktop.masking import scrub
 from addi_desktop.server import replies
-from addi_desktop.server.bodies import read_body, unreadable
+from addi_desktop.server.bodies import joined, read_body, unreadable
 from addi_desktop.server.callers import EDITOR, caller_of
 from addi_desktop.server.stream import Outbox
 
@@ -123,7 +123,7 @@ class _Exchange:
             found = pipeline.home.config.value.find(body["model"])
             self._route.recorder.refused(self._caller.name, body["model"], found, error)
             raise
-        headers = dict(self._headers.items())
+        headers = joined(self._headers)
         self._request = request = Request(provider, model, body, self._route.wire, self._caller.name, headers, raw)
         self._encoder = encoder = self._encoder_for(body, request)
         policy = Policy(hear=lambda heard: self._write(encoder.hear(heard))) if isinstance(encoder, Relay) else USUAL

@@ -8,7 +8,9 @@ from addi_desktop.llm.events import Json
 
 _VALID = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 #: What chat templates put around a name, and servers fail to take off.
-_WRAPPING = re.compile(r"^\s*(to=)?(functions?|default_api)[.:/]|(<[|｜/].*|:\d+|\(\))\s*$", re.DOTALL)
+_WRAPPING = re.compile(
+    r"^\s*(to=)?(functions?|tools?|default_api)[.:/]|(<.*|:\d+|\(\)|(?<=[^\W_])commentary)\s*$", re.DOTALL
+)
 
 
 class ToolNames:
@@ -54,7 +56,11 @@ def best_fit(called: str, sent: dict[str, str]) -> str:
     if called in sent.values():
         return called
     wanted = _spelling(_WRAPPING.sub("", called))
-    fits = {as_sent for name, as_sent in sent.items() if wanted in (_spelling(name), _spelling(as_sent))}
+    fits = {
+        as_sent
+        for name, as_sent in sent.items()
+        if wanted in (_spelling(name), _spelling(as_sent)) or called == as_sent * 2  # A gateway joined the repeats.
+    }
     return fits.pop() if wanted and len(fits) == 1 else called
 
 

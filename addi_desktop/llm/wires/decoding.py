@@ -1,7 +1,9 @@
 """What the wires share to decode a reply."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -130,12 +132,30 @@ class Decoder(ABC):
 def _arguments(fragments: list[str]) -> str:
     """The fragments joined, unless the last restates the others: in full, or each time as all that there is so far."""
     joined = "".join(fragments)
-    if len(fragments) < 2 or not fragments[-1].lstrip().startswith("{") or jsonio.parse_arguments(joined) is not None:
+    if jsonio.parse_arguments(joined) is not None:
+        return joined
+    if once := _said_once(joined):
+        return once
+    if len(fragments) < 2 or not fragments[-1].lstrip().startswith("{"):
         return joined
     *earlier, last = ("".join(fragment.split()) for fragment in fragments)
     if last == "{}" and jsonio.parse_arguments("".join(fragments[:-1])):
         return "".join(fragments[:-1])
     return fragments[-1] if last.startswith("".join(earlier)) or all(map(last.startswith, earlier)) else joined
+
+
+def _said_once(text: str) -> str:
+    """The first of several whole values in a row, if they all mean the same, however each is spelt."""
+    values, first, decoder = [], "", json.JSONDecoder(strict=False)
+    with suppress(ValueError, RecursionError):
+        while text := text.lstrip():
+            value, end = decoder.raw_decode(text)
+            if value not in (None, {}):  # These stand for arguments that have not come yet.
+                values.append(value)
+                first = first or text[:end]
+            text = text[end:]
+        return first if all(value == values[0] for value in values) else ""
+    return ""
 
 
 def count(usage: Json | None, *names: str) -> int:

@@ -1,12 +1,18 @@
 """Cuts a reply's bytes into JSON payloads, wherever the network split them."""
 
+import re
 from typing import Any
+
+import orjson
 
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.errors import Fault
 from addi_desktop.llm.jsonio import MAX_PAYLOAD
 
 DONE = object()
+#: A surrogate pair's halves, at the end of one string and at the start of another.
+_FIRST_HALF = re.compile(rb'(?<!\\)\\ud[89ab][\da-f]{2}(?=")', re.IGNORECASE)
+_SECOND_HALF = re.compile(rb'(?<=")(?=\\ud[c-f][\da-f]{2})', re.IGNORECASE)
 
 
 class Framer:
@@ -20,7 +26,7 @@ class Framer:
         self._pending = bytearray()
         self._unfinished = bytearray()
         self._after_cr = False
-        self._other = b""
+        self._other = self._half = b""
         self._seen_data = self._in_error = False
 
     def feed(self, chunk: bytes) -> list[Any]:
@@ -76,9 +82,9 @@ class Framer:
                         raise Fault("unreadable", f"> {MAX_PAYLOAD >> 20} MB")
                 elif data:
                     try:
-                        payloads.append(jsonio.loads(data))
+                        payloads.append(orjson.loads(data))
                     except ValueError:
-                        self._unfinished += data
+                        payloads += self._leniently(data)
             elif line.startswith(b"event:"):
                 self._in_error = line[6:].strip() == b"error"
             elif not line:
@@ -93,6 +99,16 @@ class Framer:
             elif not line.startswith((b":", b"id:", b"retry:")) and len(self._other) < 2000:
                 self._other += line[:2000] + b" "
         return payloads
+
+    def _leniently(self, data: bytes) -> list[Any]:
+        """Gateways written in JavaScript cut text inside an emoji. Its first half waits for the second."""
+        data, first = _SECOND_HALF.sub(lambda _: self._half, data), _FIRST_HALF.search(data)
+        self._half = first[0] if first else b""
+        try:
+            return [jsonio.loads(_FIRST_HALF.sub(b"", data))]
+        except ValueError:
+            self._unfinished += data
+            return []
 
 
 def _parsed(data: bytes) -> Any:

@@ -125,6 +125,13 @@ def test_nothing_changes_but_the_model_and_the_key(proxy, upstream, client, serv
     assert whole.json() == document(client, *parts)
 
 
+def test_a_header_on_several_lines_goes_on_whole(proxy, upstream, client, serve):
+    serve(stream(client, "Fine."))
+    name = "anthropic-beta" if client is MessagesAgent else "openai-beta"
+    proxy.post(client.path, json=body_for(client), headers=[(name, "a"), (name, "b")])
+    assert upstream.requests[0].headers[name] == "a,b"
+
+
 def test_a_body_that_needs_no_change_goes_on_byte_for_byte(proxy, upstream, client, serve):
     serve(stream(client, "Fine."))
     exact = json.dumps(body_for(client, big=2**70 + 1, note="é"), indent=1).encode()

@@ -317,3 +317,9 @@ def test_what_only_looks_like_an_agents_habit_is_left_alone(proxy, upstream, acm
     upstream.script(error(401, "Their words"))
     response = proxy.post("/v1/chat/completions", json=request(), headers={"user-agent": COPILOT_CLI["user-agent"]})
     assert response.status_code == 401 and "prompt is too long" not in response.text
+
+
+def test_a_text_document_keeps_its_title_and_context():
+    document = {"type": "document", "title": "a.md", "context": "Old.", "source": {"type": "text", "data": "Body"}}
+    body = SERVED["messages"].read({"messages": [{"role": "user", "content": [document]}]}, ())
+    assert body["messages"][0]["content"] == "a.md\n\nOld.\n\nBody"

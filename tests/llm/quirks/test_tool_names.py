@@ -14,6 +14,10 @@ def tools(*names):
             (["read_file", "read_files"], called, "read_file")
             for called in (
                 "read_file<|channel|>commentary",
+                "read_filecommentary",
+                "read_file\n<arg_key>",
+                "read_fileread_file",
+                "tools.read_file",
                 "Read_file",
                 "readFile",
                 "functions.read_file:0",
@@ -25,6 +29,7 @@ def tools(*names):
         (["read_file", "Read_File"], "Read_File", "Read_File"),
         (["read_file", "readFile"], "READ_FILE", "READ_FILE"),
         (["read_file"], "read", "read"),
+        (["add"], "add_commentary", "add_commentary"),
         (["read_file"], "unread_file", "unread_file"),
         (["_"], "<|channel|>", "<|channel|>"),
     ],

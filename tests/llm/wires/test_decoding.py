@@ -256,3 +256,32 @@ def test_a_cut_call_that_claude_closed_is_not_passed_on(proxy, upstream, ask):
     block = {"type": "tool_use", "id": "t", "name": "write_file", "input": {"path": "a.py"}}
     upstream.script(as_json({"type": "message", "content": [block], "stop_reason": "max_tokens"}))
     assert ((shown := ask()).calls, shown.finish) == ([], "length")
+
+
+def written(*pieces):
+    opening = {"index": 0, "id": "c", "function": {"name": "f"}}
+    rest = ({"index": 0, "function": {"arguments": piece}} for piece in pieces)
+    return [*(chunk(tool_calls=[fragment]) for fragment in (opening, *rest)), *ending("tool_calls")]
+
+
+def test_arguments_that_are_said_again_in_another_spelling_count_once():
+    for pieces in (
+        ['{"a":"\\u4e2d",', '"b":1}', '{ "b": 1, "a": "中" }'],
+        ['{"a":"中","b":1}{"a":"中","b":1}'],
+        ["null", '{"a":"中","b":1}'],
+    ):
+        assert functions(chat, *written(*pieces)) == [("f", {"a": "中", "b": 1})]
+    [call] = decode(chat, written('{"a":1}{"a":2}'))[0].calls
+    assert parse_arguments(call.arguments) is None
+
+
+def test_an_emoji_that_a_gateway_cut_in_two_arrives_whole():
+    pieces = ("a\ud83d", "\ude00b\ud83d", "\ude01", "\\ud83d", "\ude00")
+    assert decode(chat, [*(chunk(content=piece) for piece in pieces), *ending()])[0].text == "a😀b😁\\ud83d\ufffd"
+    assert functions(chat, *written('{"a":"\ud83d', '\ude00"}')) == [("f", {"a": "😀"})]
+
+
+@pytest.mark.parametrize(("reason", "kind"), [("eos", None), ("refusal", "content_filter"), ("error", "server_error")])
+def test_a_messages_servers_own_word_for_the_end_is_no_failure(reason, kind):
+    reply, fault = decode(messages, [json.dumps({"content": [], "stop_reason": reason}).encode()])
+    assert (reply.finish, fault and fault[0]) == ("stop", kind)

@@ -10,9 +10,11 @@ _IN_SENTENCE = (
 _EXAMPLE = "beispiel|exemple|ejemplo|exemplo|esempio|пример|예시|例"
 #: These count as the last words.
 _LAST = (
-    r"^\W*(?:\w+ )?(?:examples?|format|syntax)|(?<![\w./-])(?:examples?|format|syntax)(?=[\s*]*[:：])",
+    r"^\W*(?:\w+ )?(?:examples?|format|syntax)|^\W*samples?|(?<![\w./-])(?:examples?|format|syntax)(?=[\s*]*[:：])",
     rf"(?:^\W*|\b(?:zum|ein|par|por|per|ad|un|um) )(?:{_EXAMPLE})",
     r"\b(?:format|syntax) is(?: as follows)?|\blike (?:this|so)|\bsuch as|\blooks? like|\bwould be(?: as follows)?",
+    r"\b(?:(?:text|line|output|reply|message|markup) (?:was|is|read)|(?:written|appears) as)(?=[\s*]*:)",
+    r"长这样|像这样|(?:原文|原始输出)(?:如下|是|为)|\bressemble(?: à (?:ceci|cela|ça))?|\bso aus|выглядит так",
     r"(?:示例|例子|範例|格式)(?:如下|是|为)?|(?:调用|写法)(?:会|将会?)是",
     r"\bz\. ?B\.|\bbeispielsweise|\bнапример|例えば|たとえば|예를 들[어면]",
 )

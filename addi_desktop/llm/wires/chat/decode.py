@@ -9,18 +9,13 @@ import orjson
 
 from addi_desktop.llm.body import picked, text_of
 from addi_desktop.llm.events import Event, Json, Opaque, PartEnd, PartialCall, Prose, Text, Thinking, ToolCall
-from addi_desktop.llm.quirks.causes import from_finish, from_payload
+from addi_desktop.llm.quirks.causes import from_finish, from_payload, is_failure
 from addi_desktop.llm.wires.decoding import Decoder, arguments_text, openai_usage, text
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_text")
 #: Generated media, and tools that the provider ran.
 _OPAQUE_FIELDS = ("images", "audio", "executed_tools")
 _LENGTH = re.compile(r"length|max_\w*tokens|model_length", re.IGNORECASE)
-_FAILED = re.compile(
-    r"error|fail|abort|cancel|time_?out|filter|sensitive|safety|refus|block|prohibit|recitation|malformed|exceed"
-    r"|insufficient|unexpected|missing",
-    re.IGNORECASE,
-)
 
 
 class ChatDecoder(Decoder):
@@ -50,7 +45,7 @@ class ChatDecoder(Decoder):
         if usage := payload.get("usage") or choice.get("usage"):
             self.usage = openai_usage(usage) or self.usage
         if reason := choice.get("finish_reason"):
-            if _FAILED.search(reason) and reason != "error":
+            if is_failure(reason) and reason != "error":
                 raise from_finish(reason)
             if reason == "error":  # The cause may follow in a chunk of its own.
                 self.failure = from_finish(reason, text(choice.get("native_finish_reason")))

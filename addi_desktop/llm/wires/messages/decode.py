@@ -7,7 +7,7 @@ from typing import Any
 from addi_desktop.llm import jsonio
 from addi_desktop.llm.body import picked
 from addi_desktop.llm.events import Event, FinishReason, Json, Opaque, PartEnd, PartialCall, Text, Thinking, Usage
-from addi_desktop.llm.quirks.causes import from_finish
+from addi_desktop.llm.quirks.causes import from_finish, is_failure
 from addi_desktop.llm.wires.decoding import Decoder, arguments_text, count, reported_cost, text
 
 #: Gateways let Chat's reasons through.
@@ -112,6 +112,6 @@ class MessagesDecoder(Decoder):
                 prompt, count(counts, "output_tokens"), read, written, thinking, cost=reported_cost(usage)
             )
         if reason := message.get("stop_reason"):
-            if reason not in _FINISHES and not self.relays:
+            if is_failure(reason) and not self.relays:
                 raise from_finish(reason, text((message.get("stop_details") or {}).get("explanation")))
-            self.finish = _FINISHES.get(reason, "pause")
+            self.finish = _FINISHES.get(reason, "pause" if self.relays else "stop")

@@ -148,7 +148,8 @@ class _Reader(ChatDraft):
             return [text_part(f"{block.get('title')} ({block.get('source')})"), *self._content(block["content"])]
         source = block["source"] if kind in ("image", "document") else {}
         if source.get("type") in ("text", "content"):
-            return self._content(source.get("data") or source.get("content"))
+            about = [text_part(string(block[name])) for name in given(block, ("title", "context"))]
+            return [*about, *self._content(source.get("data") or source.get("content"))]
         url = f"data:{source['media_type']};base64,{source['data']}" if source.get("type") == "base64" else ""
         if kind == "image" and (url := url or source.get("url", "")):
             return [{"type": "image_url", "image_url": {"url": string(url)}}]

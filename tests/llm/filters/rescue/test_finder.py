@@ -73,6 +73,13 @@ def test_calls_that_end_the_text_are_found_after_any_introduction(markup):
         assert both(lead + markup) == (lead, [CALL])
 
 
+def test_markup_that_is_introduced_as_a_specimen_stays_text():
+    for lead in ("A call is written as:", "The raw output was:", "Sample:", "调用长这样：", "Er sieht so aus:"):
+        assert both(f"{lead}\n{HERMES}") == (f"{lead}\n{HERMES}", [])
+    for lead in ("Let me see what the output was:", "Checking the samples:", "The next step is:", "先看原文："):
+        assert both(f"{lead}\n{HERMES}") == (f"{lead}\n", [CALL])
+
+
 @pytest.mark.parametrize("end", ["<|im_end|>", "\n<｜end▁of▁sentence｜>", "</s>", "<|eom_id|>\n", "<|tool_response>"])
 def test_the_end_of_the_turn_may_follow(end):
     assert both(f"{HERMES},\n{HERMES}{end}") == ("", [CALL] * 2)
