@@ -178,6 +178,8 @@ def _inherit(imported: Provider, old: Provider | None, taken: set[str]) -> Provi
             model.extra_header = _with_saved_headers(twin.extra_header, model.extra_header)
         else:
             model.public_id = "" if model.public_id in taken else model.public_id
+            # The same on every computer that imports this file, or a sync would keep the model twice.
+            model.sid = model.sid or str(uuid.uuid5(uuid.NAMESPACE_OID, f"{new.id} {model.id}"))
             model.sid = "" if model.sid in saved_sids else model.sid  # Links to that sid mean the saved model.
         if model.sid in used or " " in model.sid:
             model.sid = new_id()

@@ -250,6 +250,15 @@ def test_a_file_that_arrives_during_a_save_is_merged(a, b):
     assert (names(a.home), a.config.settings.theme, a.conflicts) == (["Renamed"], "dark", {})
 
 
+def test_one_file_imported_on_both_computers_gives_each_model_once(a, b):
+    for ids in (["x", "y"], ["x", "y", "z"]):
+        data = json.dumps([{"name": "New", "apiEndpoint": URL, "models": [{"id": name} for name in ids]}]).encode()
+        for computer in (a, b):
+            merge(computer.home, read.parse(data).providers)
+        exchange(a, b)
+        assert ([model.public_id for model in a.config.providers[1].models], a.conflicts) == (ids, {})
+
+
 def test_one_public_id_given_out_twice_is_settled_the_same_everywhere(a, b):
     add_provider(a.home, URL, "new", name="A")
     add_provider(b.home, URL, "new", name="B")
