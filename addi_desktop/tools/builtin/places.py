@@ -22,6 +22,7 @@ _GUARDED = re.compile(
 _DATA = r"(json|ya?ml|toml|ini|txt|xml|csv|cfg|conf|properties)"
 _SECRET_PLACES = (
     r"\.(ssh|aws|gnupg|kube|azure|docker|oci|secrets|password-store|config/(gcloud|gh|rclone|sops))(/.*)?",
+    r"\.config/(github-copilot/.*|hub)|\.?huggingface/(stored_)?tokens?|\.kaggle/kaggle\.json",
     rf"secrets/([^/.]+|[^/]*\.{_DATA})|\.git/(.*/)?config|\.(m2/settings\.xml|gradle/gradle\.properties)",
     r"\.?(codex|opencode|composer)/auth\.json",
 )
@@ -31,7 +32,8 @@ _SECRET_NAMES = (
     r"\.(vault[-_](token|pass\w*)(\.txt)?|\w+_history|claude\.json)|id_(rsa|dsa|ecdsa|ed25519)([-_][^/.]*)?",
     rf"\.?(credentials|secrets?|kubeconfig)|([^/]*[-_.])?(credentials|secrets?|kubeconfig)(\.\w+)?\.{_DATA}",
     r"(service[-_]?account|client_secret|[^/]*-adminsdk-)[^/]*\.json|(token|local\.settings)\.json",
-    r"wp-config\.php|key(store)?\.properties|rclone\.conf",
+    r"wp-config\.php|key(store)?\.properties|rclone\.conf|\.(sentryclirc|databrickscfg)|oauth_creds\.json",
+    r"([^/]*[-_.])?(api[-_]?keys?|passwords?|token)\.txt|\.?api[-_]?keys?",
     r"[^/]*\.(env|pem|key|p8|p12|pfx|jks|keystore|keytab|ppk|kdbx|ovpn|kubeconfig|tf(vars|state)(\.json)?|tfplan)",
 )
 #: A copy of a secret is one too: `prod.tfstate.backup`, `server.key~`, `.env.swp`.
@@ -41,6 +43,8 @@ _SECRET_PLACE = re.compile(rf"/({'|'.join(_SECRET_PLACES)}){_COPY}$")
 _SECRET_NAME = re.compile(rf"({'|'.join(_SECRET_NAMES)}){_COPY}")
 #: `~name` alone is a file's name, as in Word's `~$notes.docx`.
 _HOME = re.compile(r"(~|\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)(?=/|$)", re.IGNORECASE)
+#: Routers name folders such as `$id`, so a bare name counts only in capitals.
+_VARIABLE = re.compile(r"(%\w+%|\$[A-Z_][A-Z_\d]*|\$\{[\w:]+\}|\$(?i:env):\w+)(?=/)")
 
 
 def expanded(path: str) -> str:
@@ -59,8 +63,10 @@ def inside(root: Path, path: str, follow: bool = True) -> Path:
     named = root / (plain := expanded(path))
     # A URL, or a Windows path on another system, would become a folder called `file:` or `C:`.
     is_foreign = re.match(r"[A-Za-z]:/|\w+://", plain) and not Path(plain).is_absolute()
+    # So would any variable other than the home folder's.
+    is_variable = (variable := _VARIABLE.match(plain)) and not os.path.lexists(root / variable[0])
     # Merely resolving another drive's path would have Windows contact a network share.
-    if named.drive.lower() == root.drive.lower() and not is_foreign:
+    if named.drive.lower() == root.drive.lower() and not (is_foreign or is_variable):
         whole = follow or named.name == ".."
         real = Path(os.path.realpath(named)) if whole else Path(os.path.realpath(named.parent), named.name)
         # At a loop of links, `realpath` gives up and leaves the rest of the path unresolved.

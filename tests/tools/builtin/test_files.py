@@ -124,7 +124,8 @@ async def test_more_kinds_of_secret_and_their_copies_ask(bench):
     tls.pem~ .env~ .env.swp id_ed25519_work AuthKey_X1.p8 kubeconfig vpn.ovpn .my.cnf .vault-token
     .bash_history db-credentials.json secrets.prod.yaml secrets/db_password .config/gh/hosts.yml
     .codex/auth.json wp-config.php app-firebase-adminsdk-x1.json serviceAccountKey.json
-    .dev.vars.staging credentials.json.orig"""
+    .dev.vars.staging credentials.json.orig openai_api_key.txt passwords.txt token.txt .apikey
+    .gemini/oauth_creds.json .config/github-copilot/apps.json .cache/huggingface/token .sentryclirc"""
     names = names.split()
     bench.put(dict.fromkeys(names, "hunter2"))
     assert [name for name in names if not (await bench("read_file", path=name)).is_error] == []
@@ -134,7 +135,7 @@ async def test_more_kinds_of_secret_and_their_copies_ask(bench):
 async def test_ordinary_files_do_not_ask(bench):
     names = """.env.example secrets.py environment.yml id_rsa.pub .github/ci.yml .gitignore main.tf notes.txt.bak
     config/secrets/vault.py secrets.example.yaml locales/en/auth.json tokens.json api.key.ts id_rsa_work.pub
-    docs/secrets.md secretary.json prod.tfvars.example profile.py"""
+    docs/secrets.md secretary.json prod.tfvars.example profile.py tokens.txt api_key.py reset_password.html"""
     for name in names.split():
         await bench.ok("create_file", path=name, content="x")
         await bench.ok("read_file", path=name)
@@ -254,6 +255,15 @@ async def test_the_home_folder_and_other_systems_paths_never_become_folders(benc
     assert contents(bench.root) == {}
 
 
+@pytest.mark.parametrize("name", ["%TEMP%", "$PWD", "$HOMEPAGE", "${workspaceFolder}"])
+async def test_a_variable_is_a_folders_name_only_if_that_folder_exists(bench, name):
+    assert "outside the workspace" in await bench.fails("write_file", path=f"{name}\\a", content="x")
+    assert contents(bench.root) == {}
+    (bench.root / name).mkdir()
+    await bench.ok("write_file", path=f"{name}/a", content="x")
+    assert (bench.root / name / "a").read_text() == "x"
+
+
 async def test_a_path_from_the_home_folder_may_lead_into_the_workspace(bench, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(bench.root.parent))
@@ -265,7 +275,7 @@ async def test_a_path_from_the_home_folder_may_lead_into_the_workspace(bench, mo
         assert "outside the workspace" in await bench.fails("find_files", pattern=pattern)
 
 
-@pytest.mark.parametrize("name", ["~$notes.docx", "a~", "./~/a", "d/~/a", "$id.tsx", "$HOMEPAGE/a", "[id]/a"])
+@pytest.mark.parametrize("name", ["~$notes.docx", "a~", "./~/a", "d/~/a", "$id.tsx", "$id/a", "./$PWD/a", "[id]/a"])
 async def test_names_that_only_look_special_are_taken_as_they_are(bench, name):
     await bench.ok("create_file", path=name, content="x")
     assert (bench.root / name).read_text() == "x"
