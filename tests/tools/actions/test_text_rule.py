@@ -32,6 +32,9 @@ EVALUATING = {
         *("php -r 'echo §;' a", "npx -p a -c §", "awk '{print | \"sort\"}'", "awk '{print | \"sh\"}'"),
         *("echo § | sqlite3 a.db", "echo § | mysql a", "psql -c § -c 'select 1'", "sh a.sh; sh a.sh", "$D/a"),
         *("python3 a.py § > a.py; python3 a.py", 'echo § > a.sh; "$D/a.sh"', "echo § | sqlite3 -separator , a.db"),
+        *("R -e §", "julia -e §", "npx ts-node -e §", "docker exec box perl -0pe §", "mingw32-make §", "npm exec -c §"),
+        *("docker exec db psql -U me -tAc §", "kubectl exec db -- mysql --execute=§", "python3 manage.py shell -c §"),
+        *("adb -s a shell ls §", "nix-shell -p a --run §", "tmux new -d §", "bundle exec rails runner §"),
         *("su me -c a", "watch §", "sqlite3 a.db §", "psql -c §", "BASH_ENV=§ a", "echo ${V@P}", "pwsh -Command a"),
     ],
     "pwsh": [
@@ -73,6 +76,9 @@ ORDINARY = {
         *("node --test --test-name-pattern=§", "python3 manage.py a; python3 manage.py b §", "node -r a.js b.js §"),
         *('"$JAVA_HOME/bin/java" -jar a.jar §', '"$(git rev-parse --show-toplevel)/a.sh" §', "npx eslint -c a.js §"),
         *("awk '{print $1 \"|\" $2}' §", "ls § | sed 's/.sh$//'", "sqlite3 -csv a.db .dump | grep §"),
+        *("docker exec db psql -c 'select 1' | grep §", "docker logs mysql --since §", "julia a.jl §", "grep -R -e §"),
+        *("docker run --name mysql -e MYSQL_PASSWORD=§ mysql", "tmux capture-pane -pt §", "python3 manage.py a -c §"),
+        *("adb install §", "grep R -e §", "R CMD check §", "rails runner a.rb §", "grep shell -e §", "npm exec a §"),
         *("psql -d a -c 'select 1' | grep §", "mysql -e 'select 1' a | grep §"),
     ],
     "pwsh": [
@@ -184,13 +190,14 @@ async def test_an_option_cannot_make_a_harmless_command_write(tmp_path, script, 
 
 
 async def test_on_windows_a_batch_file_evaluates(tmp_path, monkeypatch):
-    for name in ("first/real.exe", "second/real.cmd", "second/shim.cmd", "later/added.bat"):
+    for name in ("first/real.exe", "second/real.cmd", "second/shim.cmd", "second/npx.cmd", "later/added.bat"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     monkeypatch.setenv("PATH", f"{tmp_path / 'first'}{os.pathsep}{tmp_path / 'second'}", prepend=os.pathsep)
-    for is_windows, counts in ((False, [0, 0, 0]), (True, [0, 1, 1])):
+    for is_windows, counts in ((False, [0, 0, 0, 0]), (True, [0, 1, 1, 1])):
         monkeypatch.setattr(text_rule, "IS_WINDOWS", is_windows)
-        assert [len(check(tool(script).encode())) for script in ("real §", "shim §", "./any.CMD §")] == counts
+        scripts = ("real §", "shim §", "./any.CMD §", "npx real §")
+        assert [len(check(tool(script).encode())) for script in scripts] == counts
     text = source(python(writes("GITHUB_PATH", "os.path.abspath('later')")), f"added {X}", inputs={"x": {}})
     assert "added on line 14 evaluates text" in (await run(text, tmp_path, x=TEXT)).text
 

@@ -20,7 +20,10 @@ _LEAD = re.compile(
     r"|ionice|setsid|stdbuf|xargs|busybox|npx|(uv|poetry|pipenv|pdm|conda) run) (-[ugCkI] \S+ |[-\d]\S* )*)*"
 )
 _SHELL = r"(ba|da|z|k|a|c|tc|fi)?sh"
-_INTERPRETER = r"(python[\d.]*w?|py|pypy3?|node(js)?|deno|bun|tsx|perl|ruby|php|lua|osascript|rscript)"
+_INTERPRETER = (
+    r"(i?python[\d.]*w?|py|pypy3?|node(js)?|deno|bun|tsx|ts-node|perl|ruby|php|lua(jit)?|osascript|rscript|julia"
+    r"|groovy|elixir|tclsh)"
+)
 #: An interpreter's options that take the next word.
 _VALUED = r"(-[WXr]|--require|--import) [^-\s]\S* "
 _FILE = r"(?!-|/dev/|/proc/)[\w./\\:~@+-]+ "
@@ -32,13 +35,18 @@ _FIXED_FILE = re.compile(
 )
 #: These count wherever they stand, as in `docker exec box sh -c ...`.
 _EVALUATOR = re.compile(
-    rf"({_SHELL}|pwsh|powershell|ssh|[gn]?make|runuser|wsl) |cmd (\S+ )*/+(?i:[ck]) |(flock|script) (\S+ )*-\w*c "
-    rf"|{_INTERPRETER} ({_VALUED}|-\S+ )*(-([a-z]*[ceEpr])?|--eval\S*|eval) |sudo (-\S+ )*-[si] |env (-\S+ )*-S"
-    r"|npx ((-p|--package) [^-\s]\S* |-\S+ )*-\w*c "
+    rf"({_SHELL}|pwsh|powershell|ssh|([gn]|mingw32-)?make|runuser|wsl) |cmd (\S+ )*/+(?i:[ck]) |(flock|script) (\S+ )*-\w*c "
+    rf"|{_INTERPRETER} ({_VALUED}|-\S+ )*(-([a-z\d]*[ceEpr])?|--eval\S*|eval) |sudo (-\S+ )*-[si] "
+    r"|env (-\S+ )*-S|(npx|npm (exec|x)) ((-p|--package) [^-\s]\S* |-\S+ )*-\w*c "
+    r"|tmux (-\S+ \S+ )*(new|send|split|run|respawn)|adb (\S+ )*shell |nix-shell (\S+ )*--(run|command)"
+    # A statement that is not fixed, for a database in a container or for a framework's own shell.
+    r"|(mysql|mariadb|mongosh|psql|(manage\.py|django-admin) shell\w*) (\S+ )*"
+    rf"(-[A-Za-z]*[ce] |--(command|execute|eval)[ =])(?![A-Z_]+=)\S*{_OPEN}"
+    rf"|rails (runner|r) (-\S+ \S+ )*\S*{_OPEN}"
 )
 _EVALUATING_COMMAND = re.compile(
     r"(eval|source|\.|alias|su|cmd|watch|parallel|at|just|iex|invoke-expression|add-type|start-process|saps|start"
-    r"|(docker|podman)(?=.* --entrypoint)) "
+    r"|(docker|podman)(?=.* --entrypoint)|r(?! (CMD|-f|--file|--version)\b)) "
     rf"|(?!(bun|deno) (?!run |exec )[a-z]+ ){_INTERPRETER} (?!({_VALUED}|-\S+ )*(-m \w|--(version|test) )|-[vV] $)"
     # A database's shell, unless the command is fixed and holds its own statement.
     rf"|(?!(?!.*{_OPEN})((sqlite3|duckdb) (-\S+ )*\w\S* [.\w]\S* $|.* -[ce] ))"
@@ -84,7 +92,7 @@ def mentions(words: Sequence[Word], read_only: bool) -> Iterator[tuple[Word, Kin
     """With a shell or an interpreter that only runs a fixed file comes that file's name."""
     first = len(words) - len(from_program(words))
     for at, word in enumerate(words):
-        if at != first and not re.fullmatch(r"(.*[/\\]bin[/\\])?[\w.]+", word.text):
+        if at != first and not re.fullmatch(r"(.*[/\\]bin[/\\])?\w[\w.-]*", word.text):
             continue
         # The word as a program's name, with as many of its arguments as can be options.
         call = _line([Word(0, word.name.lower().removesuffix(".exe")), *words[at + 1 : at + 30]])
@@ -98,5 +106,5 @@ def mentions(words: Sequence[Word], read_only: bool) -> Iterator[tuple[Word, Kin
             yield word, "file", word.name
         elif at == first and (read_only or word.name in ("sed", "gsed")) and _OPEN_OPTION.match(_line(words[at:])):
             yield word, "options", ""  # A read-only tool runs unasked, and sed takes code from an option.
-        if at == first:
+        if at in (0, first):  # What leads up to the program may be one too, as `npx` is.
             yield word, "program", word.text
