@@ -92,7 +92,7 @@ _STATUSES = {
     404: "wrong_address",
     405: "wrong_address",
     407: "proxy",
-    408: "overloaded",
+    **dict.fromkeys((408, 409, 499), "overloaded"),  # Timed out, aborted, cancelled: no fault of the request.
     413: "context_overflow",
     429: "rate_limit",
     **dict.fromkeys((502, 503, 504, 529), "overloaded"),
