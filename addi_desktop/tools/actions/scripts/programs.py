@@ -35,7 +35,8 @@ _FIXED_FILE = re.compile(
 )
 #: These count wherever they stand, as in `docker exec box sh -c ...`.
 _EVALUATOR = re.compile(
-    rf"({_SHELL}|pwsh|powershell|ssh|([gn]|mingw32-)?make|runuser|wsl) |cmd (\S+ )*/+(?i:[ck]) |(flock|script) (\S+ )*-\w*c "
+    rf"({_SHELL}|pwsh|powershell|ssh|([gn]|mingw32-)?make|runuser|wsl) |cmd (\S+ )*/+(?i:[ck]) "
+    r"|(flock|script) (\S+ )*-\w*c "
     rf"|{_INTERPRETER} ({_VALUED}|-\S+ )*(-([a-z\d]*[ceEpr])?|--eval\S*|eval) |sudo (-\S+ )*-[si] "
     r"|env (-\S+ )*-S|(npx|npm (exec|x)) ((-p|--package) [^-\s]\S* |-\S+ )*-\w*c "
     r"|tmux (-\S+ \S+ )*(new|send|split|run|respawn)|adb (\S+ )*shell |nix-shell (\S+ )*--(run|command)"
