@@ -25,7 +25,9 @@ _SECRET_VALUE = re.compile(
     re.IGNORECASE,
 )
 _SECRET_FIELD = re.compile(
-    r"(^key|^token|api.?key|(access|auth).?token|secret|password|authorization)\0|\0(sk-|bearer )\S+$", re.IGNORECASE
+    r"(^key|^token|(api|app|access|secret|private|subscription).?key|(api|access|auth|refresh|session|hf|_ad).?token"
+    r"|secret|passw(or)?d|credentials?|authorization)\0|\0(sk-|bearer )\S+$",
+    re.IGNORECASE,
 )
 _PUBLIC_HEADERS = {"anthropic-beta", "anthropic-version", "http-referer", "user-agent", "x-title"}
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from addi_desktop import masking
 from addi_desktop.config.endpoints import clean_endpoint, clean_proxy, origin, refuse_own_address
-from addi_desktop.config.parsing import clean_key, is_secret_header, parse_headers, parse_tokens
+from addi_desktop.config.parsing import clean_key, is_secret_header, parse_headers, parse_tokens, secret_fields
 from addi_desktop.config.presets import PRESETS, complete_endpoint
 from addi_desktop.errors import InvalidInput
 
@@ -144,3 +144,11 @@ def test_a_known_secret_is_masked_in_every_spelling():
     text = "key/with+odd=chars key%2Fwith%2Bodd%3Dchars key\\/with+odd=chars k3y donk3ys"
     assert masking.scrub(text, quoted=True) == "key/***hars key/***hars key/***hars **** donk3ys"
     assert masking.scrub("Check the API k3y") == "Check the API k3y"
+
+
+def test_a_gateways_credentials_are_secrets_in_a_body_and_their_look_alikes_are_not():
+    secret = "aws_secret_access_key aws_session_token langfuse_secret_key appKey vertex_credentials azure_ad_token"
+    plain = "prompt_cache_key routing_key eos_token pad_token session_id"
+    body = dict.fromkeys(f"{secret} {plain}".split(), "0123456789abcdef")
+    assert secret_fields(body) == secret.split()
+    assert secret_fields({"metadata": body}) == ["metadata"]

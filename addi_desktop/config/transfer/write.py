@@ -78,7 +78,7 @@ def _fields(owner: Provider | Model, secrets: bool) -> Raw:
     headers = {name: value for name, value in owner.extra_header.items() if name not in withheld}
     if withheld:  # Not as `****` among the others, which the extension would send.
         raw[NEEDED_HEADERS] = withheld
-    unsafe = () if secrets else secret_fields(owner.extra_body)  # Only an edit by hand can have put one there.
+    unsafe = () if secrets else secret_fields(owner.extra_body)  # From an edit by hand, or from 0.1.0.
     extras = {"extraHeader": headers, "extraBody": {n: v for n, v in owner.extra_body.items() if n not in unsafe}}
     return raw | {name: json.dumps(value, ensure_ascii=False) for name, value in extras.items() if value}
 
