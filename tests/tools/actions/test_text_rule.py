@@ -35,6 +35,8 @@ EVALUATING = {
         *("R -e §", "julia -e §", "npx ts-node -e §", "docker exec box perl -0pe §", "mingw32-make §", "npm exec -c §"),
         *("docker exec db psql -U me -tAc §", "kubectl exec db -- mysql --execute=§", "python3 manage.py shell -c §"),
         *("adb -s a shell ls §", "nix-shell -p a --run §", "tmux new -d §", "bundle exec rails runner §"),
+        *("echo § | docker exec -i db psql -U me", "docker compose exec -T db mysql <<< §", "scp a me@box:/tmp/§"),
+        *("echo § | kubectl exec -i box -- python3 -u", 'rsync -a "$HOST:$V" .'),
         *("su me -c a", "watch §", "sqlite3 a.db §", "psql -c §", "BASH_ENV=§ a", "echo ${V@P}", "pwsh -Command a"),
     ],
     "pwsh": [
@@ -79,6 +81,9 @@ ORDINARY = {
         *("docker exec db psql -c 'select 1' | grep §", "docker logs mysql --since §", "julia a.jl §", "grep -R -e §"),
         *("docker run --name mysql -e MYSQL_PASSWORD=§ mysql", "tmux capture-pane -pt §", "python3 manage.py a -c §"),
         *("adb install §", "grep R -e §", "R CMD check §", "rails runner a.rb §", "grep shell -e §", "npm exec a §"),
+        *("echo § | docker exec -i box python3 a.py", "docker exec -i db psql -tAc 'select 1' | grep §"),
+        *("scp § box:/tmp/", "scp box:a.log ./§", "rsync -a --chown=a:§ a/ b:c/", "scp C:/§ box:", "rsync a b::c/§"),
+        *("docker run -dit -e MYSQL_PASSWORD=§ mysql", "docker exec -it mysql ls §"),
         *("psql -d a -c 'select 1' | grep §", "mysql -e 'select 1' a | grep §"),
     ],
     "pwsh": [

@@ -44,6 +44,11 @@ _EVALUATOR = re.compile(
     r"|(mysql|mariadb|mongosh|psql|(manage\.py|django-admin) shell\w*) (\S+ )*"
     rf"(-[A-Za-z]*[ce] |--(command|execute|eval)[ =])(?![A-Z_]+=)\S*{_OPEN}"
     rf"|rails (runner|r) (-\S+ \S+ )*\S*{_OPEN}"
+    # A path that the other computer's shell may read.
+    rf"|(scp|rsync) (\S+ )*(?!-|[A-Za-z]:)[^\s/:]+:(?!//|:)\S*{_OPEN}"
+    # A program in a container that reads its statements from the input.
+    r"|(docker(-compose)?|podman|kubectl) (\S+ )*exec (\S+ )*(-t?[iT]t?|--interactive|--stdin) (\S+ )+(\S*/)?"
+    rf"({_INTERPRETER} (-\S+ )*$|(sqlite3|duckdb|mysql|mariadb|mongosh|psql) (?!(\S+ )*-[A-Za-z]*[cef] ))"
 )
 _EVALUATING_COMMAND = re.compile(
     r"(eval|source|\.|alias|su|cmd|watch|parallel|at|just|iex|invoke-expression|add-type|start-process|saps|start"
