@@ -110,6 +110,21 @@ async def test_a_table_is_printed_however_the_script_ends(command, folder, endin
         assert table and "after" not in rest and ("why" in rest if code == 1 else not rest), text
 
 
+@pytest.mark.parametrize("prologue", ["Remove-Variable * -EA Ignore", "Set-StrictMode -Version Latest"])
+@pytest.mark.parametrize("ending", ["", "exit"])
+async def test_a_scripts_usual_first_line_does_not_disturb_its_output(command, folder, prologue, ending):
+    script = f"{prologue}; {TABLE}; {ending}"
+    result = await run(source({"shell": "pwsh", "run": script}), folder)
+    assert (await command(script)).split() == ["Exit", "code", "0.", "Name", "----", "中文"]
+    assert result.text.split() == ["Name", "----", "中文"] and not result.is_error
+
+
+@pytest.mark.skipif(not IS_WINDOWS, reason="only on Windows has a tool a console, whose width can be set")
+async def test_a_wide_table_keeps_its_columns(command):
+    report = await command("[pscustomobject]@{ Path = 'x' * 260; Size = 12 }")
+    assert report.split()[-2:] == ["x" * 260, "12"]
+
+
 async def test_output_is_otherwise_left_as_it_is(command):
     """Through PowerShell's hands, what a program prints would gain a line break."""
     line = f"$null; Get-Job; , (1, 2); {PYTHON} -c 'print(end=chr(97))'; 'b' | Out-Default; 'c'; exit 2"
