@@ -14,6 +14,7 @@ from addi_desktop.config.types import Model, Provider
 from addi_desktop.errors import AddiError, unexpected
 from addi_desktop.i18n import Phrase
 from addi_desktop.masking import scrub
+from addi_desktop.system.clock import unique_time
 
 if TYPE_CHECKING:
     from addi_desktop.activity.capture import Capture
@@ -38,7 +39,7 @@ class Recorder:
     @contextmanager
     def recording(self, request: "Request") -> Iterator[Callable[[], None]]:
         """Surrounds a request, and gives a function to call at its first token."""
-        began, clock, first = time.time(), time.perf_counter(), list[float]()
+        began, clock, first = unique_time(), time.perf_counter(), list[float]()
         failure: Exception | None = None
         self.under_way += 1
         try:
@@ -61,7 +62,7 @@ class Recorder:
 
     def refused(self, client: str, asked: str, found: tuple[Provider, Model] | None, error: AddiError) -> None:
         """For a request that failed before it could be sent."""
-        record = Record(time.time(), client, found[1].id if found else scrub(asked[:100]), "error", code=error.code)
+        record = Record(unique_time(), client, found[1].id if found else scrub(asked[:100]), "error", code=error.code)
         if found:
             record = record._replace(provider_id=found[0].id, provider=found[0].name)
         self._add(record, [error.phrase])

@@ -13,6 +13,7 @@ from typing import Any
 from addi_desktop.config.store import Store
 from addi_desktop.errors import AddiError
 from addi_desktop.i18n import Phrase, tr
+from addi_desktop.system.clock import unique_time
 from addi_desktop.system.paths import Paths
 from addi_desktop.tools import authoring
 from addi_desktop.tools.actions.runner import run_action
@@ -143,7 +144,7 @@ class Registry:
 
     async def call(self, tool: Tool, arguments: Mapping[str, Any], context: ToolContext) -> Result:
         """Every failure becomes a result; only cancellation is raised. Give each call a context of its own."""
-        started, clock = time.time(), time.perf_counter()
+        started, clock = unique_time(), time.perf_counter()
         result = Result(tr("The call was cancelled."), is_error=True)
         context.environment = lambda: clean_environment(self._key_variables())
         try:

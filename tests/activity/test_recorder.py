@@ -1,9 +1,11 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import threading
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from addi_desktop.activity.diagnostics import diagnostics
 from addi_desktop.activity.records import unpack
 from addi_desktop.config.types import Model
 from addi_desktop.system import logs
+from addi_desktop.tools.functions import tool
+from addi_desktop.tools.types import Result, ToolContext
 from tests.support.client import EDITOR, KEY, add_provider, eventually, request, streamed
 from tests.support.systems import needs
 from tests.support.upstream import CUT, Answer, chunk, data, ending, error, says
@@ -92,6 +96,28 @@ def test_the_database_keeps_cause_and_remedy_but_no_quoted_text(service, client,
     assert "my private prompt" in service.recorder.notes(record)[0]
     assert (record.status, "Top up" in str(unpack(record.notes)[0])) == (402, True)
     assert not any(b"private" in path.read_bytes() for path in service.journal.database.path.parent.iterdir())
+
+
+async def test_records_of_one_tick_of_the_clock_keep_their_own_words(service, client, upstream, monkeypatch):
+    """On Windows a tick is 16 ms, and agents send requests and call tools side by side."""
+
+    @tool()
+    def fail(context: ToolContext, word: str) -> Result:
+        """Fails."""
+        return Result(word, is_error=True)
+
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now)
+    service.recorder.set_capturing(True)
+    upstream.answer = lambda seen: error(404, seen.body["messages"][0]["content"])
+    for word in ("apple", "pear"):
+        client.post(CHAT, json=request(word))
+        client.post(CHAT, json=request(model=f"{word}s"))
+        await service.registry.call(fail, {"word": word}, ToolContext(None))
+    found = records(service, 6)
+    words = [re.findall("apple|pear", service.recorder.notes(record)[-1])[0] for record in found]
+    assert words == ["apple"] * 3 + ["pear"] * 3
+    assert "apple" in service.recorder.captured(found[0]).asked and service.recorder.captured(found[1]) is None
 
 
 @pytest.mark.parametrize("damage", ["garbage", "no room"])
