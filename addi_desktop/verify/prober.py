@@ -150,13 +150,13 @@ class Prober:
     async def send(self, body: Json, glance: bool = False, thinking: bool = False, guarded: bool = False) -> Outcome:
         """A `glance` hangs up at the first event. With `thinking`, it hangs up once the model thinks."""
         request, policy, outcome = self._request(body, thinking, guarded), self._policy(glance), Outcome()
-        began = time.monotonic()
+        began = time.perf_counter()
         try:
             async with asyncio.timeout(PROBE_SECONDS), aclosing(self.pipeline.run(request, policy)) as events:
                 async for event in events:
                     outcome.reply.add(event)
                     if isinstance(event, Prose):
-                        outcome.last_token = time.monotonic() - began
+                        outcome.last_token = time.perf_counter() - began
                         outcome.first_token = outcome.first_token or outcome.last_token
                     if thinking and isinstance(event, Thinking) and event.text.strip():
                         break

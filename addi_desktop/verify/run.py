@@ -66,7 +66,7 @@ class _Run:
         self._other_model, self._known = "", limits.Known()
 
     async def connect(self) -> Result:
-        began = time.monotonic()
+        began = time.perf_counter()
         outcome = await self._prober.accepts(SMALL_LIMIT)
         if outcome.error:
             error = await self._explained(outcome.error)
@@ -84,7 +84,7 @@ class _Run:
                 model=self._model.id,
             )
             self._report.notes.append(note)
-        return "yes", Phrase("Answered in {ms:,} ms.", ms=round((time.monotonic() - began) * 1000))
+        return "yes", Phrase("Answered in {ms:,} ms.", ms=round((time.perf_counter() - began) * 1000))
 
     async def _explained(self, error: AddiError) -> AddiError:
         """A bare 404 may mean the address or the model. If the list answers at this address, it is the model."""

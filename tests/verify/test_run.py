@@ -61,6 +61,12 @@ def test_a_dead_first_key_changes_no_finding_and_is_not_tried_for_every_probe(ru
     assert sum(seen.method == "POST" and "dead" in seen.headers["authorization"] for seen in upstream.requests) == 1
 
 
+def test_a_reply_within_one_tick_of_windows_clock_is_timed(run, monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 1000.0)
+    report = run(Fake())
+    assert report.tokens_per_second > 0
+
+
 def test_a_whole_run(run, upstream):
     fake = Fake(listed={"context_length": 128_000})
     report = run(fake)
