@@ -53,20 +53,31 @@ async def changes_in(
         thread.shutdown(wait=False)
 
 
-def _observe(stack: ExitStack, folders: set[str], noticed: Callable[[str], None]) -> None:
-    from watchdog import events, observers
+if sys.platform == "win32":
 
-    class Handler(events.FileSystemEventHandler):
-        def dispatch(self, event: events.FileSystemEvent) -> None:
-            if not isinstance(event, events.DirModifiedEvent):  # That only repeats a change to one of its files.
-                for path in filter(None, (event.src_path, event.dest_path)):
-                    noticed(os.fsdecode(path))
+    def _observe(stack: ExitStack, folders: set[str], noticed: Callable[[str], None]) -> None:
+        from addi_desktop.system.watch_windows import watching
 
-    # The named kinds keep Linux from reporting each read as well, and their base lets all that it does report through.
-    kinds = [events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent, events.FileSystemEvent]
-    observer = observers.Observer()
-    observer.start()
-    stack.callback(observer.stop)
-    for folder in folders:
-        with suppress(PermissionError):
-            observer.schedule(Handler(), folder, event_filter=kinds)
+        for folder in folders:
+            with suppress(PermissionError):
+                stack.enter_context(watching(folder, noticed))
+
+else:
+
+    def _observe(stack: ExitStack, folders: set[str], noticed: Callable[[str], None]) -> None:
+        from watchdog import events, observers
+
+        class Handler(events.FileSystemEventHandler):
+            def dispatch(self, event: events.FileSystemEvent) -> None:
+                if not isinstance(event, events.DirModifiedEvent):  # That only repeats a change to one of its files.
+                    for path in filter(None, (event.src_path, event.dest_path)):
+                        noticed(os.fsdecode(path))
+
+        # The named kinds keep Linux from reporting each read too, and their base lets through all that it does report.
+        kinds = [events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent, events.FileSystemEvent]
+        observer = observers.Observer()
+        observer.start()
+        stack.callback(observer.stop)
+        for folder in folders:
+            with suppress(PermissionError):
+                observer.schedule(Handler(), folder, event_filter=kinds)

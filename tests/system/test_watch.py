@@ -1,13 +1,15 @@
 import asyncio
 import shutil
 import sys
+import threading
 from contextlib import aclosing
+from pathlib import Path
 
 import pytest
 
 from addi_desktop.system.files import write_atomic
 from addi_desktop.system.watch import changes_in
-from tests.support.systems import hears_of_deleted_folders
+from tests.support.systems import IS_WINDOWS, hears_of_deleted_folders
 
 
 async def test_a_change_wakes_it_and_reading_or_other_files_do_not(tmp_path):
@@ -23,6 +25,17 @@ async def test_a_change_wakes_it_and_reading_or_other_files_do_not(tmp_path):
             await asyncio.wait_for(anext(changes), 0.3)
 
 
+async def test_each_change_of_a_burst_is_noticed_under_its_name(tmp_path):
+    names, noticed = {f"工具 {'x' * number}.yml" for number in range(20)}, set()
+    async with aclosing(changes_in([tmp_path], lambda path: noticed.add(Path(path).name) or True)) as changes:
+        await anext(changes)
+        for name in names:
+            (tmp_path / name).write_text("")
+        while len(noticed) < len(names):
+            await asyncio.wait_for(anext(changes), 10)
+    assert noticed == names
+
+
 @hears_of_deleted_folders
 async def test_it_ends_when_its_folder_is_replaced(tmp_path):
     (folder := tmp_path / "folder").mkdir()
@@ -31,6 +44,32 @@ async def test_it_ends_when_its_folder_is_replaced(tmp_path):
         shutil.rmtree(folder)
         folder.mkdir()
         assert await asyncio.wait_for(anext(changes, "ended"), 10) == "ended"
+
+
+@pytest.mark.skipif(not IS_WINDOWS, reason="only Windows watches through handles")
+@pytest.mark.parametrize("is_deleted", [False, True])
+async def test_the_folders_handle_is_closed_once_and_never_read_afterwards(tmp_path, monkeypatch, is_deleted):
+    from addi_desktop.system.watch_windows import _kernel as kernel
+
+    calls, read, close, others = [], kernel.ReadDirectoryChangesW, kernel.CloseHandle, set(threading.enumerate())
+    stopping = threading.Event()
+
+    def late_read(*arguments):
+        stopping.wait(0 if is_deleted else 10)
+        calls.append("read")
+        return not is_deleted and read(*arguments)
+
+    monkeypatch.setattr(kernel, "ReadDirectoryChangesW", late_read)
+    monkeypatch.setattr(kernel, "CloseHandle", lambda handle: calls.append("close") or close(handle))
+    async with aclosing(changes_in([tmp_path])) as changes:
+        while await anext(changes, "ended") is None and is_deleted:
+            pass
+    await asyncio.sleep(0.1)
+    stopping.set()
+    for thread in set(threading.enumerate()) - others:
+        if thread.name.startswith("watch"):
+            thread.join()
+    assert calls == ["read", "close"]
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS watches a path whether or not it exists")
