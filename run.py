@@ -45,10 +45,11 @@ def install(requirement: str) -> None:
     stamp.touch()
 
 
-def limit(seconds: int) -> list[str]:
-    """Options that end a test after so long. One that hangs holding the GIL ends its process, with every stack."""
+def limit(seconds: int, has_signals: bool = os.name != "nt") -> list[str]:
+    """Options that end a test after so long. One that cannot be interrupted ends its process, with every stack."""
     hard = [f"faulthandler_timeout={seconds * 2}", "faulthandler_exit_on_timeout=true"]
-    return [f"--timeout={seconds}", *(f"--override-ini={option}" for option in hard)]
+    # Without signals, pytest-timeout would end a worker and print nothing.
+    return [f"--timeout={seconds if has_signals else 0}", *(f"--override-ini={option}" for option in hard)]
 
 
 def test(options: list[str]) -> None:
@@ -79,7 +80,7 @@ def main(arguments: list[str]) -> None:
     if command == "windows":
         wine = os.environ.get("ADDI_WINE_DIR") or str(ROOT / ".wine")
         call("bash", "tests/wine/install.sh", wine)
-        call("bash", "tests/wine/python.sh", wine, "-m", "pytest", *limit(300), *arguments[1:])
+        call("bash", "tests/wine/python.sh", wine, "-m", "pytest", *limit(150, has_signals=False), *arguments[1:])
         return
     install(".[dev]" if command in ("test", "e2e", "check", "translate") else ".")
     if command in ("", "test"):
