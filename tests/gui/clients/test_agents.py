@@ -31,8 +31,7 @@ def test_an_agent_that_is_found_is_connected_switched_and_disconnected(user, win
     user.sees("Not found: Claude Code, OpenCode, Copilot CLI.")
     user.choose("Model of Codex", "b&c")
     user.click("Connect")
-    user.until(lambda: user.find("Disconnect"))
-    assert model_in(config) == "b&c"
+    user.until(lambda: user.find("Disconnect") and model_in(config) == "b&c")
     user.sees("No request yet")
     service.journal.add(Record(time.time() - 200, "Codex", "a", "ok"))
     user.sees("Last request 3 min ago")

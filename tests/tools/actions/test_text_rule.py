@@ -113,7 +113,8 @@ async def test_an_evaluator_narrows_the_input_and_the_checker_says_the_same(shel
 
 
 @pytest.mark.parametrize(("shell", "script"), cases(ORDINARY))
-def test_other_tools_are_not_narrowed(shell, script):
+def test_other_tools_are_not_narrowed(shell, script, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # On Windows, npm would be found as a batch file.
     assert check(tool(script, shell).encode()) == []
 
 
