@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 import urllib.request
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -149,6 +150,14 @@ def check_environment(addi, text, how):
     check(kept and not stray, f"a YAML tool run {how} gets the user's environment, without keys", text)
 
 
+def check_extension(addi, file):
+    addi("extension", file)
+    with zipfile.ZipFile(file) as packed:
+        manifest = json.loads(packed.read("extension/package.json"))
+        code = packed.read(f"extension/{manifest['main'].removeprefix('./')}")
+    check(b"activate" in code, "addi extension writes the companion extension", manifest)
+
+
 def use(addi, upstream):
     body = {"model": "m", "stream": True, "messages": [{"role": "user", "content": "Hi"}]}
     reply = addi.post("/v1/chat/completions", body)
@@ -167,6 +176,7 @@ def session(folder):
     (home / ".addi").mkdir()
     (home / ".addi/show_env.yml").write_text(TOOL)
     check_environment(addi, addi("tools", "run", home / ".addi/show_env.yml"), "by the command")
+    check_extension(addi, folder / "addi.vsix")
     with Upstream(lambda seen: says("你", "好")) as upstream:
         provider = {"name": "Acme", "apiEndpoint": upstream.url, "apiKey": KEY, "models": [{"id": "m"}]}
         (folder / "providers.json").write_text(json.dumps([provider]))

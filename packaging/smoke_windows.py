@@ -18,7 +18,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
-from smoke import KEY, PAGES, SHOTS, Addi, Upstream, check, inspect_bundle, says, started, use, wait_for
+from smoke import (
+    KEY,
+    PAGES,
+    SHOTS,
+    Addi,
+    Upstream,
+    check,
+    check_extension,
+    inspect_bundle,
+    says,
+    started,
+    use,
+    wait_for,
+)
 
 import tests.support.systems  # noqa: F401 - under Wine, it lists the drives for PowerShell.
 
@@ -111,6 +124,7 @@ def session(addi):
     pages = {}
     (addi.home / ".addi").mkdir()
     (addi.home / ".addi/show_env.yml").write_text(TOOL)
+    check_extension(addi, addi.home / "扩展.vsix")
     with Upstream(lambda seen: says("你", "好")) as upstream, imported(addi, upstream):
         in_clear = [path for path in addi.home.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
         check(not in_clear, "the key is nowhere in clear", in_clear)
