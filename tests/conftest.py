@@ -21,7 +21,7 @@ from addi_desktop.config.secrets import waiting
 from addi_desktop.llm.balance.balances import Balances
 from addi_desktop.llm.routing import retry
 from addi_desktop.service import Service
-from addi_desktop.system import autostart, garbage
+from addi_desktop.system import autostart, background, garbage
 from addi_desktop.system.paths import Paths
 from tests.support.editor import code_command, open_window  # noqa: F401 - fixtures
 from tests.support.holding import Holder
@@ -72,6 +72,10 @@ def isolated(tmp_path_factory, monkeypatch):
 
 
 if sys.platform == "win32":
+
+    def pytest_asyncio_loop_factories():
+        """The loop that Addi uses there. Under Wine, asyncio's own now and then sleeps through a thread's call."""
+        return {"libuv": background.new_event_loop}
 
     @pytest.fixture(autouse=True)
     def own_login_entry(monkeypatch):

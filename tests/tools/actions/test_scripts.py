@@ -11,6 +11,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from addi_desktop.system.background import new_event_loop
 from addi_desktop.tools.actions.checker import check
 from addi_desktop.tools.actions.command_files import format_entries, parse_entries
 from tests.support.systems import needs
@@ -103,8 +104,8 @@ def test_any_text_arrives_byte_for_byte(shell, values):
     lines = [line.replace("§", f"${{{{ inputs.{name} }}}}") for name in arguments for line, _ in cases]
     text = source({"shell": shell, "run": "\n".join([prelude, *lines])}, inputs={name: {} for name in arguments})
     assert check(text.encode()) == []
-    with tempfile.TemporaryDirectory() as folder:
-        result = asyncio.run(run(text, Path(folder), **arguments))
+    with tempfile.TemporaryDirectory() as folder, asyncio.Runner(loop_factory=new_event_loop) as runner:
+        result = runner.run(run(text, Path(folder), **arguments))
         assert list(Path(folder).iterdir()) == []
     assert result.text.split("<end>")[:-1] == [shown.replace("§", value) for value in values for _, shown in cases]
 
