@@ -10,6 +10,7 @@ from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 _KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
+_REPEAT_MS = 250
 
 
 def fcitx_variables(environ: Mapping[str, str]) -> dict[str, str]:
@@ -71,7 +72,7 @@ class _KeyCatcher(QObject):
 
     def __init__(self, parent: QObject, app: QApplication) -> None:
         super().__init__(parent)
-        self._app, self.is_composing, self._released_at = app, False, -1
+        self._app, self.is_composing, self._released_at, self._repeated_at = app, False, -1, -_REPEAT_MS
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent):
@@ -80,9 +81,14 @@ class _KeyCatcher(QObject):
             self._released_at = event.timestamp() or -1
             return False
         # X11 repeats a key by releasing and pressing it at one instant, which Qt can miss on a busy machine.
-        if not (self.is_composing or event.isAutoRepeat() or event.timestamp() == self._released_at):
+        # Through IBus those events can also overtake each other, so a press close to a repeat is one too.
+        at = event.timestamp()
+        if event.isAutoRepeat() or at == self._released_at or abs(at - self._repeated_at) < _REPEAT_MS:
+            self._repeated_at = at if at and event.key() in _KEYS else -_REPEAT_MS
+        elif not self.is_composing:
             self._app.removeEventFilter(self)
-        elif event.key() in _KEYS:
+            return False
+        if event.key() in _KEYS:
             event.accept()  # Which also overrides a shortcut.
             return True
         return False

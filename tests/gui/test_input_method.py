@@ -12,12 +12,21 @@ from addi_desktop.gui.dialogs import ask_secret
 from addi_desktop.gui.input_method import fcitx_variables, reaching_fcitx
 from tests.support.client import add_provider
 
+DOWN, UP = QEvent.Type.KeyPress, QEvent.Type.KeyRelease
+
 
 def compose(user, box):
     box.window().activateWindow()
     box.setFocus()
     user.until(lambda: QApplication.focusObject() is box)
     QApplication.sendEvent(box, QInputMethodEvent("nihao", []))
+
+
+def enter(box, *strokes, key=Qt.Key.Key_Return):
+    for kind, time in strokes:
+        event = QKeyEvent(kind, key, Qt.KeyboardModifier.NoModifier)
+        event.setTimestamp(time)
+        QApplication.sendEvent(box, event)
 
 
 def confirm(user, box, text):
@@ -29,10 +38,8 @@ def confirm(user, box, text):
     QApplication.sendEvent(box, commit)
     held = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier, "\r", True)
     QApplication.sendEvent(box, held)
-    for kind in (QEvent.Type.KeyRelease, QEvent.Type.KeyPress):  # As X11 repeats it.
-        unmarked = QKeyEvent(kind, Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier)
-        unmarked.setTimestamp(7)
-        QApplication.sendEvent(box, unmarked)
+    enter(box, (UP, 1000), (DOWN, 1000))  # As X11 repeats it.
+    enter(box, (DOWN, 1080), (UP, 1040), (DOWN, 1040), (UP, 1080), (UP, 1100))  # As IBus can reorder that.
 
 
 @pytest.fixture
@@ -41,6 +48,24 @@ def name_box(user, service):
     page.refresh()
     page.spawn(page.pane.edit((provider.id, provider.models[0].sid)))
     return user.until(lambda: user.find("Name"))
+
+
+@pytest.mark.parametrize(
+    ("key", "before"),
+    [
+        (Qt.Key.Key_Return, [(UP, 1540)]),
+        (Qt.Key.Key_Return, [(UP, 1000), (DOWN, 1000), (UP, 1020)]),
+        (Qt.Key.Key_Left, [(UP, 1500), (DOWN, 1500), (UP, 1520)]),
+    ],
+    ids=["tapped", "held", "another key held"],
+)
+def test_a_prompt_second_enter_is_no_repeat(user, name_box, key, before):
+    user.type("Name", "A")
+    compose(user, name_box)
+    QApplication.sendEvent(name_box, QInputMethodEvent())
+    enter(name_box, *before, key=key)
+    enter(name_box, (DOWN, 1600))
+    user.until(lambda: not user.window.page.is_dirty)
 
 
 def test_a_form_is_saved_only_by_the_enter_after_the_candidate(user, service, name_box):
