@@ -73,9 +73,10 @@ def isolated(tmp_path_factory, monkeypatch):
 
 if sys.platform == "win32":
 
-    def pytest_asyncio_loop_factories():
+    def pytest_asyncio_loop_factories(item):
         """The loop that Addi uses there. Under Wine, asyncio's own now and then sleeps through a thread's call."""
-        return {"libuv": background.new_event_loop}
+        needs_asyncio = "over_stdio" in item.name  # The MCP SDK's client cannot start a program on any other.
+        return {"loop": asyncio.new_event_loop if needs_asyncio else background.new_event_loop}
 
     @pytest.fixture(autouse=True)
     def own_login_entry(monkeypatch):
