@@ -87,6 +87,7 @@ def test_a_turn_with_an_edit_and_a_yaml_tool(service, upstream, workspace, turn,
     assert (workspace / "note.txt").read_text() == "新\n"
     assert GREETING in json.dumps(provider.accepted[-1])
     assert provider.refusals == []
+    service.journal.flush()
     assert NAMES[agent] in service.journal.last_calls()
 
 
