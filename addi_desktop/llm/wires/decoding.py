@@ -1,6 +1,7 @@
 """What the wires share to decode a reply."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -25,6 +26,8 @@ from addi_desktop.llm.events import (
 )
 from addi_desktop.llm.quirks.causes import check_payload
 from addi_desktop.llm.wires.framing import DONE, Framer
+
+_NOT_SPACE = re.compile(r"\S")
 
 
 class Decoder(ABC):
@@ -146,14 +149,13 @@ def _arguments(fragments: list[str]) -> str:
 
 def _said_once(text: str) -> str:
     """The first of several whole values in a row, if they all mean the same, however each is spelt."""
-    values, first, decoder = [], "", json.JSONDecoder(strict=False)
+    values, first, end, decoder = [], "", 0, json.JSONDecoder(strict=False)
     with suppress(ValueError, RecursionError):
-        while text := text.lstrip():
-            value, end = decoder.raw_decode(text)
+        while start := _NOT_SPACE.search(text, end):
+            value, end = decoder.raw_decode(text, start.start())
             if value not in (None, {}):  # These stand for arguments that have not come yet.
                 values.append(value)
-                first = first or text[:end]
-            text = text[end:]
+                first = first or text[start.start() : end]
         return first if all(value == values[0] for value in values) else ""
     return ""
 
