@@ -52,11 +52,9 @@ class Setup:
         return f"{self.url}/mcp{mark}{query}"
 
     def _describe(self, provider: Provider, model: Model) -> AgentModel:
-        facts, wire = (
-            self._home.knowledge.facts(provider, model),
-            wire_of(self._home.knowledge.served_by(provider, model)),
-        )
-        return AgentModel(model.public_id, provider, facts, wire, self._home.knowledge.takes_images(facts))
+        knowledge = self._home.knowledge
+        facts, wire = knowledge.facts(provider, model), wire_of(knowledge.served_by(provider, model))
+        return AgentModel(model.public_id, provider, facts, wire, knowledge.takes_images(facts))
 
 
 class TerminalAgent(ABC):
